@@ -1,0 +1,100 @@
+"""A finding as one value, made once and shown by every output.
+
+All text here is plain: each output escapes it in its own way. Text inside a Plotly figure is the exception, and goes
+through `theme.plain` where the figure is built.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+import plotly.graph_objects as go
+
+Tone = Literal["worse", "better", "neutral", "unsure"]
+Format = Literal["count", "rate", "chance", "decimal", "date", "datetime"]
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """Where a chart's data came from, printed inside it."""
+
+    files: tuple[str, ...]
+    filters: tuple[str, ...] = ()
+    sample: bool = False
+    scope: str = ""  # dates and counts, such as "1 Jan – 1 Mar 2026 · 6,000 inspected"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    text: str
+    tone: Tone = "neutral"
+    next_step: str = ""
+
+
+@dataclass(frozen=True)
+class KeyFigure:
+    label: str
+    value: str
+    detail: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """A figure with no title or footer of its own: `frame` adds both, wrapped to the size at which it is shown."""
+
+    key: str  # a slug, unique in the product; names the saved picture
+    finding: str
+    figure: go.Figure
+    stamp: Stamp
+    reading: str = ""  # one line under the title on how to read it
+    height: int = 300  # of the plot with its axes, in pixels on a page
+    half: bool = False  # fits beside another half chart
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Numbers and dates stay numbers and dates; `formats` says how a column is printed."""
+
+    key: str
+    title: str
+    rows: pd.DataFrame
+    formats: Mapping[str, Format] = field(default_factory=dict)
+    listing: bool = False  # a working list of any length: downloadable and in the workbook, but not on slides
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    key: str
+    title: str
+    verdict: Verdict | None = None
+    figures: tuple[KeyFigure, ...] = ()
+    charts: tuple[Chart, ...] = ()
+    tables: tuple[Table, ...] = ()
+    notes: tuple[str, ...] = ()
+    technical: bool = False  # fits and diagnostics: folded away on pages, in the report's appendix, not on slides
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """One line of the overview."""
+
+    verdict: Verdict
+    figure: KeyFigure
+    chart: Chart  # small: about 150 pixels high
+    page: Literal["daily_defects", "retest_summary", "mode_comparison"]
+    weight: float  # units at stake; the heaviest comes first
+
+
+@dataclass(frozen=True, eq=False)
+class Chapter:
+    title: str
+    sections: tuple[Section, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    stamp: Stamp
+    findings: tuple[Finding, ...]
+    chapters: tuple[Chapter, ...]
+    method: tuple[str, ...]  # the appendix, a paragraph each

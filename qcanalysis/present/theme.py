@@ -1,0 +1,56 @@
+"""The one look of every chart. A colour has one meaning, and the set also reads in grey and with colour blindness."""
+
+import html
+import textwrap
+from typing import Any
+
+import plotly.graph_objects as go
+
+from qcanalysis.present.section import Tone
+from qcanalysis.present.words import PPM_BELOW
+
+WORSE = "#B3400C"
+BETTER = "#1B7FB8"
+UNSURE = "#D9A02B"
+NEUTRAL = "#46566B"
+MUTED = "#A3AEBC"
+GRID = "#E7EBF0"
+INK = "#1B2533"
+FONT = "Source Sans, Segoe UI, Helvetica, Arial, sans-serif"
+
+TONE_COLOURS: dict[Tone, str] = {"worse": WORSE, "better": BETTER, "neutral": NEUTRAL, "unsure": UNSURE}
+
+_AXIS = {"automargin": True, "zeroline": False, "gridcolor": GRID, "linecolor": MUTED, "title": {"standoff": 8}}
+TEMPLATE = {
+    "layout": {
+        "font": {"family": FONT, "size": 14, "color": INK},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "colorway": [NEUTRAL],
+        "showlegend": False,
+        "xaxis": {**_AXIS, "showgrid": False, "showline": True, "ticks": "outside", "tickcolor": MUTED},
+        "yaxis": _AXIS,
+    }
+}
+
+
+def figure(traces: list[dict[str, Any]], **layout: Any) -> go.Figure:
+    """A figure from plain, fully nested dicts. Plotly's validation takes longer than the analysis, so tests do that."""
+    return go.Figure({"data": traces, "layout": {"template": TEMPLATE, **layout}}, _validate=False)
+
+
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def plain(text: str, width: int = 0, lines: int = 2) -> str:
+    """A user's text made inert for Plotly, and wrapped to `width` characters if given."""
+    parts = textwrap.wrap(text, width, max_lines=lines, placeholder="…") if width else [text]
+    return "<br>".join(html.escape(part, quote=False) for part in parts)
+
+
+def rate_axis(largest: float) -> tuple[float, dict[str, Any]]:
+    """The factor to plot rates by, and the axis settings that print them in per cent or ppm."""
+    scale, suffix = (1e6, " ppm") if 0 < largest < PPM_BELOW else (100.0, "%")
+    return scale, {"ticksuffix": suffix, "tickformat": ",~f"}

@@ -1,0 +1,101 @@
+"""Validated data: what reading hands to the models."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+PASSED = -1  # the code of a pass in a column of failure modes
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A text column as a code per row. Spellings that differ only in case or spacing share a code."""
+
+    codes: NDArray[np.signedinteger]
+    names: tuple[str, ...]
+
+    def take(self, rows: NDArray | slice) -> "Labels":
+        return Labels(self.codes[rows], self.names)
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """When each row happened.
+
+    dates: milliseconds since 1970 on the plant's wall clock.
+    clock: milliseconds since the first day's midnight, for times of day with no date.
+    order: a step from 0, with one of `names` per step (sample numbers, month names), or none for plain row order.
+    """
+
+    kind: Literal["dates", "clock", "order"]
+    ticks: NDArray[np.int64]
+    names: tuple[str, ...] = ()
+
+    def take(self, rows: NDArray | slice) -> "Timeline":
+        return Timeline(self.kind, self.ticks[rows], self.names)
+
+
+@dataclass(frozen=True, eq=False)
+class DailyCounts:
+    """One row per sample, in any order; several may share a period. Each has inspected > 0 and defective <= inspected."""
+
+    time: Timeline
+    inspected: NDArray[np.int64]
+    defective: NDArray[np.int64]
+    attributes: Mapping[str, Labels] = field(default_factory=dict)  # by heading: line, shift, product...
+    defect_types: Mapping[str, NDArray[np.int64]] = field(default_factory=dict)  # a count per row for each type
+    notes: Mapping[int, str] = field(default_factory=dict)  # by tick, from a notes column
+
+
+@dataclass(frozen=True, eq=False)
+class AttemptLog:
+    """One row per test, grouped into histories (a unit at an operation), each from its first attempt on, in order.
+
+    Without serials every row is a history of its own, and only the defect rate can be analysed.
+    """
+
+    starts: NDArray[np.signedinteger]  # history h is rows starts[h]:starts[h + 1]
+    time: Timeline
+    mode: Labels  # PASSED for a pass
+    serials: "pa.Array | pa.ChunkedArray | None" = None  # each distinct serial once
+    unit: NDArray[np.signedinteger] | None = None  # per history, its place in `serials`
+    attributes: Mapping[str, Labels] = field(default_factory=dict)  # per row, by heading
+    operation: str | None = None  # the heading in `attributes` that holds the operation
+    station: str | None = None  # the heading in `attributes` that holds the tester or fixture
+
+
+@dataclass(frozen=True, eq=False)
+class AttemptSummary:
+    """Counts by mode and attempt. A pair may repeat, or be absent for zero."""
+
+    mode: Labels  # PASSED for a pass
+    attempt: NDArray[np.int64]  # from 1
+    count: NDArray[np.int64]
+    attributes: Mapping[str, Labels] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class RowCount:
+    """Data rows: read = used + all set aside."""
+
+    read: int
+    set_aside: Mapping[str, int]
+
+    @property
+    def used(self) -> int:
+        return self.read - sum(self.set_aside.values())
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """Everything read from a set of files, those of one kind joined."""
+
+    rows: RowCount
+    names: Mapping[Literal["daily", "log", "summary"], tuple[str, ...]]  # the files of each kind present
+    daily: DailyCounts | None = None
+    log: AttemptLog | None = None
+    summary: AttemptSummary | None = None

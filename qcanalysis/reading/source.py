@@ -1,0 +1,26 @@
+"""What goes into reading: the files, and the user's decisions about them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    content: "bytes | Path | pd.DataFrame"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Overrides for what reading would otherwise work out or ask. Hashable, so that it can key a cache."""
+
+    columns: tuple[tuple[str, str | int], ...] = ()  # (role, heading or 1-based column number)
+    pass_values: tuple[str, ...] = ()
+    sample_size: int | None = None
+    day_first: bool | None = None
+    sheet: str | None = None
+    encoding: str | None = None

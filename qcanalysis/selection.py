@@ -1,0 +1,67 @@
+"""Which part of the data the user is looking at."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.present import words
+from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.records import Labels, Timeline
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Filters shared by every page. In a log they pick whole histories, by the first attempt."""
+
+    where: tuple[tuple[str, tuple[str, ...]], ...] = ()  # (heading, the values to keep)
+    start: date | None = None
+    end: date | None = None
+    excluded: tuple[date, ...] = ()
+
+    def describe(self) -> tuple[str, ...]:
+        filters = [f"{heading}: {words.listed(values)}" for heading, values in self.where]
+        if self.excluded:
+            filters.append("excluding " + words.listed([words.day(day) for day in sorted(self.excluded)]))
+        return tuple(filters)
+
+    def keep(self, attributes: Mapping[str, Labels], time: Timeline | None) -> NDArray[np.bool_] | None:
+        """A mask of the chosen rows, or None for all of them."""
+        masks = [_matching(find_attribute(attributes, heading), heading, values) for heading, values in self.where]
+        if time is not None and time.kind == "dates":
+            moments = time.ticks.view("datetime64[ms]")
+            if self.start:
+                masks.append(moments >= np.datetime64(self.start))
+            if self.end:
+                masks.append(moments < np.datetime64(self.end + timedelta(days=1)))
+            if self.excluded:
+                masks.append(~np.isin(moments.astype("datetime64[D]"), np.array(self.excluded, "datetime64[D]")))
+        if not masks:
+            return None
+        keep = np.logical_and.reduce(masks)
+        if not keep.any():
+            raise InputError("No rows are left under these filters. Widen the dates or remove a filter.")
+        return keep
+
+
+def _fold(text: str) -> str:
+    return " ".join(text.split()).casefold()
+
+
+def find_attribute(attributes: Mapping[str, Labels], heading: str) -> Labels:
+    for name, labels in attributes.items():
+        if _fold(name) == _fold(heading):
+            return labels
+    offer = f"Choose from {words.listed(list(attributes), most=12)}." if attributes else "The file has no such columns."
+    raise InputError(f'There is no column "{heading}" to filter or group by. {offer}')
+
+
+def _matching(labels: Labels, heading: str, values: tuple[str, ...]) -> NDArray[np.bool_]:
+    wanted = {_fold(value) for value in values}
+    chosen = np.array([_fold(name) in wanted for name in labels.names])
+    if not chosen.any():
+        found = words.listed(labels.names, most=8)
+        raise InputError(f'No row has {words.listed(values)} in the column "{heading}", which holds {found}.')
+    return chosen[labels.codes]
