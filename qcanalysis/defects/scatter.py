@@ -1,0 +1,131 @@
+"""How a period's count scatters about the level of its stage."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, gammaln, ndtr
+
+from qcanalysis.defects.counts import Counts
+
+Floats = NDArray[np.float64]
+
+ONE_OFF = 0.01  # the chance that a period is unusual
+ONE_OFF_AGAIN = 0.3  # the same, right after an unusual period
+ONE_OFF_SPREAD = 1.0
+ANY_COUNT = 0.1  # the share of unusual periods in which any count is as likely as any other
+
+NO_SCATTER = 0.4  # prior weights
+CARRY_OVER = {0.0: 0.8, 0.5: 0.12, 0.8: 0.08}
+TYPICAL_SPREAD, SPREAD_DOUBT = 0.2, 1.2  # the log-normal prior of the spread
+
+_FAINTEST = 0.15  # extra variance, as a share of the binomial's, under which scatter counts as none
+_FEWEST_TO_CARRY = 1.5  # expected defects under which a period says too little about the next
+
+
+@dataclass(frozen=True)
+class Scatter:
+    spread: float = 0.0  # standard deviation of a period's true rate, on the logit scale
+    carry_over: float = 0.0  # its correlation with the next period's
+    prior: float = 1.0
+
+    def inflation(self, inspected: NDArray | float, rate: float | Floats, lasting: bool = False) -> Floats:
+        """Variance over the binomial's: of one period or, if `lasting`, as it counts in an average of many."""
+        memory = (1 + self.carry_over) / (1 - self.carry_over) if lasting else 1.0
+        return 1 + (np.asarray(inspected) - 1) * rate * (1 - rate) * self.spread**2 * memory
+
+
+def plausible_scatters(counts: Counts) -> list[Scatter]:
+    """A few kinds of scatter that span what the period-to-period differences allow, each with its prior weight."""
+    information = counts.inspected * counts.pooled * (1 - counts.pooled)
+    faintest = np.sqrt(_FAINTEST / max(information.mean(), _FAINTEST))
+    low, high = _spread_range(counts, faintest)
+    scatters = [Scatter(prior=NO_SCATTER + (1 - NO_SCATTER) * _below(faintest))]
+    for carry_over, weight in CARRY_OVER.items():
+        if carry_over and np.median(information) < _FEWEST_TO_CARRY:
+            continue
+        # Carry-over hides part of the spread from the differences.
+        hidden = 1 / np.sqrt(1 - carry_over)
+        edges = np.geomspace(low * hidden if low > faintest else low, high * hidden, 4 if carry_over else 5)
+        spreads, priors = np.sqrt(edges[1:] * edges[:-1]), (1 - NO_SCATTER) * weight * np.diff(_below(edges))
+        scatters += [Scatter(float(s), carry_over, float(p)) for s, p in zip(spreads, priors, strict=True)]
+    return scatters
+
+
+def _below(spread: Floats) -> Floats:
+    return ndtr(np.log(spread / TYPICAL_SPREAD) / SPREAD_DOUBT)
+
+
+def _spread_range(counts: Counts, faintest: float) -> tuple[float, float]:
+    """Differences between neighbours hardly feel a change of level, so they can size the scatter beforehand."""
+    n, y = counts.inspected.astype(float), counts.defective
+    pair = (y[1:] + y[:-1]) / (n[1:] + n[:-1])
+    telling = (pair > 0) & (pair < 1)
+    variance = (pair * (1 - pair))[telling]
+    binomial = variance * (1 / n[1:] + 1 / n[:-1])[telling]
+    spreads = np.geomspace(faintest, max(2.0, 2 * faintest), 48)
+    total = binomial + 2 * (variance * spreads[:, None]) ** 2
+    fit = np.log(0.97 * np.exp(-(np.diff(counts.rates)[telling] ** 2) / total / 2) / np.sqrt(total) + 0.01 / variance)
+    score = fit.sum(axis=1)
+    allowed = spreads[score > score.max() - 4]
+    return max(faintest, allowed[0] / 1.25), allowed[-1] * 1.4
+
+
+def log_chance(inspected: NDArray, defective: NDArray, levels: Floats, spread: float) -> Floats:
+    """Beta-binomial log probabilities, without the binomial coefficient: a row per period, a column per level."""
+    good = inspected - defective
+    if spread == 0:
+        return np.outer(defective, -np.logaddexp(0, -levels)) + np.outer(good, -np.logaddexp(0, levels))
+    bad_shape, good_shape = beta_shapes(expit(levels), spread)
+    return _rising(bad_shape, defective) + _rising(good_shape, good) - _rising(bad_shape + good_shape, inspected)
+
+
+def beta_shapes(rate: Floats, spread: float) -> tuple[Floats, Floats]:
+    return 1 / (spread**2 * (1 - rate)), 1 / (spread**2 * rate)
+
+
+def _rising(shape: Floats, steps: NDArray) -> Floats:
+    distinct, index = np.unique(steps, return_inverse=True)
+    return (gammaln(shape + distinct[:, None]) - gammaln(shape))[index]
+
+
+class Likelihood:
+    """The chance of each period's count at each level."""
+
+    def __init__(self, counts: Counts, levels: Floats) -> None:
+        n, y = counts.inspected, counts.defective
+        self._counts, self._levels = counts, levels
+        self._ways = (gammaln(n + 1) - gammaln(y + 1) - gammaln(n - y + 1))[:, None]
+        wide = np.exp(self._ways + log_chance(n, y, levels, ONE_OFF_SPREAD))
+        self._unusual = (1 - ANY_COUNT) * wide + ANY_COUNT / (n[:, None] + 1)
+
+    def under(self, scatter: Scatter) -> tuple[Floats, Floats]:
+        """The chances where a period opens a stage, and where it follows another period of the same stage."""
+        counts, unusual = self._counts, self._unusual
+        log_usual = log_chance(counts.inspected, counts.defective, self._levels, scatter.spread) + self._ways
+        usual = _exp(log_usual)
+        opening = (1 - ONE_OFF) * usual + ONE_OFF * unusual
+        was_unusual = ONE_OFF * unusual[:-1] / opening[:-1]
+        if scatter.carry_over:
+            linked = _exp(log_usual[1:] + self._log_link(log_usual, scatter))
+            after_usual = (1 - ONE_OFF) * linked + ONE_OFF * unusual[1:]
+        else:
+            after_usual = opening[1:]
+        after_unusual = (1 - ONE_OFF_AGAIN) * usual[1:] + ONE_OFF_AGAIN * unusual[1:]
+        return opening, np.vstack([opening[:1], after_usual + was_unusual * (after_unusual - after_usual)])
+
+    def _log_link(self, log_usual: Floats, scatter: Scatter) -> Floats:
+        """A Gaussian copula between neighbouring periods, on their signed root deviances."""
+        counts = self._counts
+        best = log_usual.argmax(axis=1)[:, None]
+        score = np.sqrt(np.take_along_axis(log_usual, best, 1) - log_usual)  # over the square root of 2
+        np.negative(score, out=score, where=np.arange(len(self._levels)) > best)
+        informative = counts.inspected * counts.pooled * (1 - counts.pooled) >= _FEWEST_TO_CARRY
+        real = np.sqrt(1 - 1 / scatter.inflation(counts.inspected, counts.pooled)) * informative
+        link = (scatter.carry_over ** np.diff(counts.slots) * real[1:] * real[:-1])[:, None]
+        return score[1:] ** 2 - (score[1:] - link * score[:-1]) ** 2 / (1 - link**2) - np.log1p(-(link**2)) / 2
+
+
+def _exp(logs: Floats) -> Floats:
+    """Far below the chance of an unusual period nothing matters, and underflow is slow."""
+    return np.exp(np.maximum(logs, -80))
