@@ -1,0 +1,136 @@
+"""A chart made to stand alone: its finding above it and its source below, wrapped to the size at which it is shown."""
+
+import html
+import math
+import re
+import unicodedata
+from typing import Any
+
+from qcanalysis.present import theme, words
+from qcanalysis.present.section import Chart, Stamp
+
+SAMPLE_MARK = "SAMPLE DATA"
+PICTURE_HEIGHT = 540  # at which 14-pixel text becomes 14 points on a slide
+SOFT_INK = "#5B6878"
+SAMPLE_INK = "#8A5A00"
+EDGE = 6
+LINE_SPACING = 1.3  # Plotly's own
+
+Figure = dict[str, Any]
+
+
+def framed(chart: Chart, width: int, height: int | None = None, titled: bool = True, corner: int = 0) -> Figure:
+    """The whole figure, `height` high or else as high as its text needs. `corner` pixels stay free at the bottom right."""
+    figure = chart.figure.to_plotly_json()
+    layout, small = figure["layout"], chart.height < 200 and height is None
+    title, title_height = _title(chart, width, 13 if small else 17 if height is None else 21) if titled else ({}, 0)
+    footer, footer_height = _footer(chart.stamp, width - corner, 10 if small else 12)
+    margin = {"l": EDGE, "r": 16, "t": 8, "b": EDGE} | layout.get("margin", {})
+    layout |= {
+        "title": title,
+        "height": height or chart.height + title_height + footer_height,
+        "margin": margin,
+        "showlegend": True,
+        "legend": {"visible": bool(layout.get("showlegend"))} | layout.get("legend", {}),
+        "legend9": footer,
+        "shapes": [*layout.get("shapes", ()), _FOOTER_ENTRY],
+        "annotations": [*layout.get("annotations", ()), *([_watermark(small)] if chart.stamp.sample else [])],
+    }
+    return figure
+
+
+def picture(chart: Chart, shape: float = 16 / 9, titled: bool = True, least_height: int = PICTURE_HEIGHT) -> Figure:
+    """The figure at a fixed shape. A tall chart gets a larger canvas, so that its labels keep their room."""
+    height = 9 * math.ceil(max(least_height, chart.height + (130 if titled else 40)) / 9)
+    width, border = round(height * shape), 22 if titled else 0
+    figure = framed(chart, width - 2 * border, height - 2 * border, titled)
+    figure["layout"] |= {"width": width - 2 * border, "meta": {"border": border}}
+    return figure
+
+
+def picture_name(chart: Chart) -> str:
+    return file_name(chart.stamp, chart.key, "png")
+
+
+def file_name(stamp: Stamp, subject: str, extension: str) -> str:
+    source = stamp.files[0].rsplit(".", 1)[0][:60] if stamp.files else ""
+    return re.sub(r"[\W_]+", "-", f"{source} {subject}").strip("-") + f".{extension}"
+
+
+def describe(stamp: Stamp) -> str:
+    return " · ".join(filter(None, [words.listed(stamp.files), *stamp.filters, stamp.scope]))
+
+
+def wrap(text: str, width: float, size: float, most: int = 4) -> list[str]:
+    """Lines no wider than `width` pixels. Breaks at spaces, and within a word only if it would not fit on any line."""
+    lines, room = [""], width / size
+    for word in re.findall(r"\S+\s*", " ".join(text.split())):
+        for piece in [word] if ems(word) <= room else word:
+            if lines[-1] and ems(lines[-1] + piece.rstrip()) > room:
+                lines.append("")
+            lines[-1] += piece
+    if len(lines) > most:
+        lines[most - 1 :] = [lines[most - 1][:-2] + "…"]
+    return [line.strip() for line in lines if line.strip()]
+
+
+def ems(text: str) -> float:
+    """The width of text in font sizes, for the widest of the fonts that a viewer is likely to have."""
+    return sum(map(_letter_ems, text))
+
+
+def _letter_ems(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF" or letter in "MW@%…—ЖШЩЮМжшщю":
+        return 1.0
+    if letter in " iljtfrI.,:;'|!()-·/":
+        return 0.3
+    return 0.85 if letter in "mw" else 0.72 if letter.isupper() else 0.56 if letter.isascii() else 0.62
+
+
+def _markup(lines: list[str]) -> str:
+    return "<br>".join(html.escape(line, quote=False) for line in lines)
+
+
+def _title(chart: Chart, width: int, size: int) -> tuple[dict[str, Any], int]:
+    reading_size = max(11, round(size * 0.72))
+    finding = wrap(chart.finding, width - 2 * EDGE, size * 1.04)
+    reading = wrap(chart.reading, width - 2 * EDGE, reading_size)
+    text = "<br>".join(
+        [f"<b>{_markup([line])}</b>" for line in finding]
+        + [f'<span style="font-size:{reading_size}px;color:{SOFT_INK}">{_markup([line])}</span>' for line in reading]
+    )
+    height = round((len(finding) + len(reading)) * size * LINE_SPACING) + 2 * EDGE
+    place = {"xref": "container", "x": 0, "xanchor": "left", "yref": "container", "y": 1, "yanchor": "top"}
+    return {"text": text, "font": {"size": size}, "automargin": True, "pad": {"l": EDGE, "t": EDGE}, **place}, height
+
+
+def _footer(stamp: Stamp, width: int, size: int) -> tuple[dict[str, Any], int]:
+    """A legend's title is the only text, besides the chart's title, that Plotly pins to the edge and makes room for."""
+    lines = wrap(f"{SAMPLE_MARK} · " * stamp.sample + describe(stamp), width - 60, size)
+    text = _markup(lines)
+    if stamp.sample:
+        text = text.replace(SAMPLE_MARK, f'<b><span style="color:{SAMPLE_INK}">{SAMPLE_MARK}</span></b>', 1)
+    legend = {
+        "title": {"text": text, "side": "left", "font": {"size": size, "color": SOFT_INK}},
+        "font": {"size": 1},
+        "orientation": "h",
+        "bgcolor": "rgba(0,0,0,0)",
+        "itemclick": False,
+        "itemdoubleclick": False,
+    }
+    place = {"xref": "container", "x": 0, "xanchor": "left", "yref": "container", "y": 0, "yanchor": "bottom"}
+    return legend | place, round(len(lines) * size * LINE_SPACING) + 2 * EDGE
+
+
+# An invisible line, since a legend with no entry is not drawn.
+_FOOTER_ENTRY = {"type": "line", "xref": "paper", "yref": "paper", "x0": 0, "x1": 0, "y0": 0, "y1": 0} | {
+    "line": {"width": 0},
+    "name": " ",
+    "showlegend": True,
+    "legend": "legend9",
+}
+
+
+def _watermark(small: bool) -> dict[str, Any]:
+    font = {"size": 26 if small else 48, "color": theme.faded(theme.INK, 0.06), "weight": 700}
+    return {"text": "SAMPLE", "font": font, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5, "showarrow": False}

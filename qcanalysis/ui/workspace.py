@@ -1,0 +1,45 @@
+"""One run's data and view, with their results cached."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from qcanalysis.analysis import Analysis, View, analyze_defects, analyze_retests
+from qcanalysis.reading.records import Records
+from qcanalysis.ui.cache import Shelf
+
+if TYPE_CHECKING:
+    from qcanalysis.defects.results import DefectResults
+    from qcanalysis.retest.results import RetestResults
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    records: Records
+    view: View
+    shelf: Shelf
+
+    def cached(self, function: Callable[..., T], *args: Hashable) -> T:
+        """`function(*args)`, worked out once for these files.
+
+        The function must be a module's own, not a lambda or one defined in a page, and must not call Streamlit.
+        Records and results are hashed by identity, so they may be arguments. The value is shared: never change it.
+        """
+        if self.shelf.holds(function, *args) or get_script_run_ctx(suppress_warning=True) is None:
+            return self.shelf.result(function, *args)
+        with st.spinner("Working it out…", show_time=True):
+            return self.shelf.result(function, *args)
+
+    def defects(self) -> "DefectResults | None":
+        return self.cached(analyze_defects, self.records, self.view.selection, self.view.period)
+
+    def retests(self) -> "RetestResults | None":
+        return self.cached(analyze_retests, self.records, self.view.selection, self.view.max_attempts)
+
+    def analysis(self) -> Analysis:
+        return self.cached(Analysis, self.records, self.view, self.defects(), self.retests())

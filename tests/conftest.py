@@ -1,0 +1,7 @@
+from hypothesis import HealthCheck, settings
+
+# The same examples on every run, and no deadline, so that a busy machine fails nothing.
+settings.register_profile(
+    "steady", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("steady")
