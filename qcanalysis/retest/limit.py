@@ -1,0 +1,61 @@
+"""The attempt limit, inferred from where retesting stops."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+USUAL_LIMIT = 4  # where the data cannot tell
+HIGHEST_LIMIT = 30  # longer runs are debugging, not a retest rule
+HORIZON = HIGHEST_LIMIT + 2  # attempts to count in order to infer the limit
+STRAGGLERS = 0.1  # a smaller share of the failed units going on is an exception to the rule
+FEW = 3
+
+
+def limit_of_log(tested: NDArray[np.int64], failed: NDArray[np.int64]) -> int:
+    """Both are units by first mode and attempt, up to HORIZON."""
+    tests, failures = tested.sum(0), failed.sum(0)
+    limit = _last_routine_attempt(tests, failures, tested, failed)
+    stopped = failures[limit - 1] - tests[limit]
+    if stopped <= 0 or (limit == 1 and stopped < FEW):
+        return max(limit, USUAL_LIMIT)
+    return limit
+
+
+def limit_of_summary(failed: NDArray[np.int64], passes: NDArray[np.int64] | None, highest: int) -> int:
+    """The highest rank in the file, stragglers aside. `failed` is by code and attempt, up to HORIZON."""
+    failures = failed.sum(0)
+    if passes is None:
+        return _limit_without_passes(failures, highest)
+    limit = _last_routine_attempt(failures + passes, failures, failed, failed)
+    return limit if failures[limit - 1] else max(limit, min(highest, HIGHEST_LIMIT))
+
+
+def _last_routine_attempt(tests: NDArray, failures: NDArray, mode_tests: NDArray, mode_failures: NDArray) -> int:
+    """Errs on the high side: pulled units must not hide the attempts that the others get."""
+    longest = int(np.count_nonzero(tests))
+    for attempt in range(1, HIGHEST_LIMIT + 1):
+        going_on, due = tests[attempt], failures[attempt - 1]
+        if going_on == 0:
+            return attempt
+        if going_on >= FEW:
+            own_rule = mode_tests[:, attempt] >= np.maximum(2 * FEW, mode_failures[:, attempt - 1] / 2)
+            routine = going_on >= STRAGGLERS * due or own_rule.any()
+        else:
+            routine = 2 * going_on >= due and (attempt < USUAL_LIMIT or longest <= attempt + FEW)
+        if not routine and attempt > 1:
+            return attempt
+    stopped = failures[:HIGHEST_LIMIT] - tests[1 : HIGHEST_LIMIT + 1]
+    return int(np.flatnonzero(stopped >= stopped.max() / 4)[-1]) + 1 if stopped.max() > 0 else USUAL_LIMIT
+
+
+def _limit_without_passes(failures: NDArray[np.int64], highest: int) -> int:
+    """Failures alone thin out by passing too, so only a cliff or a long thin tail marks stragglers."""
+    if highest <= USUAL_LIMIT:
+        return highest
+    longest = int(np.count_nonzero(failures))
+    for attempt in range(2, min(highest, HIGHEST_LIMIT + 1)):
+        before, here, after = failures[attempt - 2 : attempt + 1]
+        cliff = 0 < after < STRAGGLERS * here and 5 * after * before < here * here
+        thin_tail = 0 < after < FEW and attempt >= USUAL_LIMIT and longest > attempt + FEW
+        if cliff or thin_tail:
+            return attempt
+    return highest if highest <= HIGHEST_LIMIT else USUAL_LIMIT

@@ -1,0 +1,86 @@
+"""The retest analysis of a log or a summary. What only one tab needs is worked out later, from `histories`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.estimates import Estimate
+from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.records import AttemptLog, AttemptSummary
+from qcanalysis.retest.histories import Histories, follow_units
+from qcanalysis.retest.limit import HORIZON, limit_of_summary
+from qcanalysis.retest.modes import Mode, judge_modes
+from qcanalysis.retest.poisson import CountFit, fit_counts
+from qcanalysis.retest.tally import count_summary, tally_log, tally_summary
+from qcanalysis.retest.yields import Yields, yields_of_log, yields_of_summary
+
+MOST_ATTEMPTS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class RetestResults:
+    max_attempts: int
+    inferred_attempts: int  # what the limit would be if the user had not set one
+    modes: tuple[Mode, ...]  # most units lost first
+    yields: Yields | None  # None for a summary with no pass rows
+    histories: Histories | None = None  # None for a summary
+
+    @property
+    def measurable(self) -> tuple[Mode, ...]:
+        return tuple(mode for mode in self.modes if mode.measurable)
+
+    @cached_property
+    def poisson(self) -> dict[str, CountFit]:
+        """Fitted on first use, as the verdicts do not rest on it and statsmodels is slow to import."""
+        return fit_counts({mode.name: mode.counts for mode in self.measurable if mode.counts[0]})
+
+    def to_dict(self) -> dict[str, Any]:
+        yields = self.yields
+        return {
+            "max_attempts": self.max_attempts,
+            "units": yields.units if yields else None,
+            "retests": yields.retests if yields else None,
+            "first_pass_yield": yields.first_pass.value if yields else None,
+            "final_yield": yields.final.value if yields else None,
+            "modes": {mode.name: _mode_dict(mode, self.poisson.get(mode.name)) for mode in self.modes},
+        }
+
+
+def measure_retests(
+    data: AttemptLog | AttemptSummary, keep: NDArray[np.bool_] | None, max_attempts: int | None
+) -> RetestResults:
+    """`keep` picks histories of a log, or rows of a summary."""
+    if max_attempts is not None and not 1 <= max_attempts <= MOST_ATTEMPTS:
+        raise InputError(
+            f"The attempt limit is {max_attempts}, but it must be from 1 to {MOST_ATTEMPTS}. "
+            "Give the number of tests allowed before scrap, the first included."
+        )
+    if isinstance(data, AttemptSummary):
+        return _measure_summary(data, keep, max_attempts)
+    histories = follow_units(data, keep, max_attempts)
+    tally = tally_log(histories)
+    yields = yields_of_log(histories, tally)
+    return RetestResults(histories.limit, histories.inferred_limit, judge_modes(tally), yields, histories)
+
+
+def _measure_summary(
+    summary: AttemptSummary, keep: NDArray[np.bool_] | None, max_attempts: int | None
+) -> RetestResults:
+    inferred = limit_of_summary(*count_summary(summary, None, HORIZON), highest=int(summary.attempt.max()))
+    limit = max_attempts or inferred
+    codes, passes = count_summary(summary, keep, limit)
+    yields = None if passes is None else yields_of_summary(summary, keep, codes.sum(0), passes)
+    return RetestResults(limit, inferred, judge_modes(tally_summary(summary.mode.names, codes, passes)), yields)
+
+
+def _mode_dict(mode: Mode, fit: CountFit | None) -> dict[str, Any]:
+    estimates: dict[str, Estimate | None] = {
+        "never_passed": mode.never_passed,
+        "poisson": fit.persistence if fit else None,
+        "geometric": mode.geometric,
+    }
+    plain = {"units": mode.units, "judged": mode.judged, "label": mode.label, "ratio": mode.ratio}
+    return plain | {name: estimate.to_dict() if estimate else None for name, estimate in estimates.items()}

@@ -1,0 +1,62 @@
+"""Logs and summaries built directly, with no file in between."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from qcanalysis.reading.records import PASSED, AttemptLog, AttemptSummary, Labels, Timeline
+from qcanalysis.retest.results import measure_retests
+
+
+def labels(values):
+    codes, names = pd.factorize(np.asarray(values, object))
+    return Labels(codes, tuple(names))
+
+
+def modes(results):
+    results = np.asarray(results, object)
+    failures = labels(results[results != "PASS"])
+    codes = np.full(len(results), PASSED)
+    codes[results != "PASS"] = failures.codes
+    return Labels(codes, failures.names)
+
+
+def log_of(table):
+    """From columns timestamp, serial and result; any of line, station and operation come along."""
+    keys = [key for key in ("serial", "operation") if key in table]
+    table = table.sort_values([*keys, "timestamp"], kind="stable")
+    starts = np.flatnonzero(~table.duplicated(keys))
+    serials = labels(table.serial)
+    return AttemptLog(
+        np.append(starts, len(table)),
+        Timeline("dates", table.timestamp.to_numpy("datetime64[ms]").astype(np.int64)),
+        modes(table.result),
+        pa.array(serials.names),
+        serials.codes[starts],
+        {name: labels(table[name]) for name in ("line", "station", "operation") if name in table},
+        operation="operation" if "operation" in table else None,
+        station="station" if "station" in table else None,
+    )
+
+
+def table_of(histories, closing=20):
+    """A minute per test; `closing` good units follow, so that no history is recent."""
+    rows = [
+        (f"U{unit:05}", result) for unit, tests in enumerate([*histories, *[["PASS"]] * closing]) for result in tests
+    ]
+    table = pd.DataFrame(rows, columns=["serial", "result"])
+    return table.assign(timestamp=pd.date_range("2026-05-04", periods=len(table), freq="min"))
+
+
+def from_histories(histories, closing=20, limit=None):
+    return measure_retests(log_of(table_of(histories, closing)), None, limit)
+
+
+def from_counts(limit=None, **counts):
+    rows = [(mode, rank, count) for mode, row in counts.items() for rank, count in enumerate(row, 1)]
+    names, ranks, numbers = zip(*rows, strict=True)
+    return measure_retests(AttemptSummary(modes(names), np.array(ranks), np.array(numbers)), None, limit)
+
+
+def named(results, name):
+    return next(mode for mode in results.modes if mode.name == name)
