@@ -22,7 +22,7 @@ def serve(port: int | None, open_browser: bool) -> None:
         threading.Thread(target=_open_when_ready, args=(port,), daemon=True).start()
     from streamlit.web.cli import main as streamlit
 
-    streamlit(["run", str(_script()), f"--server.port={port}", "--server.headless=true"], prog_name="streamlit")
+    streamlit(["run", str(_script()), f"--server.port={port}"], prog_name="streamlit")
 
 
 def _script() -> Path:

@@ -1,6 +1,5 @@
 """A chart made to stand alone: its finding above it and its source below, wrapped to the size at which it is shown."""
 
-import html
 import math
 import re
 import unicodedata
@@ -11,8 +10,6 @@ from qcanalysis.present.section import Chart, Stamp
 
 SAMPLE_MARK = "SAMPLE DATA"
 PICTURE_HEIGHT = 540  # at which 14-pixel text becomes 14 points on a slide
-SOFT_INK = "#5B6878"
-SAMPLE_INK = "#8A5A00"
 EDGE = 6
 LINE_SPACING = 1.3  # Plotly's own
 
@@ -20,16 +17,19 @@ Figure = dict[str, Any]
 
 
 def framed(chart: Chart, width: int, height: int | None = None, titled: bool = True, corner: int = 0) -> Figure:
-    """The whole figure, `height` high or else as high as its text needs. `corner` pixels stay free at the bottom right."""
+    """The whole figure, as high as its text needs unless given. `corner` pixels stay free at the bottom right."""
     figure = chart.figure.to_plotly_json()
     layout, small = figure["layout"], chart.height < 200 and height is None
-    title, title_height = _title(chart, width, 13 if small else 17 if height is None else 21) if titled else ({}, 0)
+    size = 13 if small else 17 if height is None else 21
+    lines = _title_lines(chart, width - 2 * EDGE, size) if titled else []
+    title_height = round(len(lines) * size * LINE_SPACING) + EDGE
     footer, footer_height = _footer(chart.stamp, width - corner, 10 if small else 12)
+    height = height or chart.height + title_height + footer_height
     margin = {"l": EDGE, "r": 16, "t": 8, "b": EDGE} | layout.get("margin", {})
     layout |= {
-        "title": title,
-        "height": height or chart.height + title_height + footer_height,
-        "margin": margin,
+        "title": _title(lines, size, height),
+        "height": height,
+        "margin": margin | {"t": margin["t"] + title_height},
         "showlegend": True,
         "legend": {"visible": bool(layout.get("showlegend"))} | layout.get("legend", {}),
         "legend9": footer,
@@ -58,7 +58,9 @@ def file_name(stamp: Stamp, subject: str, extension: str) -> str:
 
 
 def describe(stamp: Stamp) -> str:
-    return " · ".join(filter(None, [words.listed(stamp.files), *stamp.filters, stamp.scope]))
+    return " · ".join(
+        filter(None, [SAMPLE_MARK * stamp.sample, words.listed(stamp.files), *stamp.filters, stamp.scope])
+    )
 
 
 def wrap(text: str, width: float, size: float, most: int = 4) -> list[str]:
@@ -74,6 +76,11 @@ def wrap(text: str, width: float, size: float, most: int = 4) -> list[str]:
     return [line.strip() for line in lines if line.strip()]
 
 
+def shorten(text: str, width: float, size: float, lines: int) -> str:
+    wrapped = wrap(text, width, size, lines)
+    return " ".join(wrapped) if wrapped and wrapped[-1].endswith("…") else text
+
+
 def ems(text: str) -> float:
     """The width of text in font sizes, for the widest of the fonts that a viewer is likely to have."""
     return sum(map(_letter_ems, text))
@@ -87,31 +94,28 @@ def _letter_ems(letter: str) -> float:
     return 0.85 if letter in "mw" else 0.72 if letter.isupper() else 0.56 if letter.isascii() else 0.62
 
 
-def _markup(lines: list[str]) -> str:
-    return "<br>".join(html.escape(line, quote=False) for line in lines)
+def _title_lines(chart: Chart, width: int, size: int) -> list[str]:
+    reading_size = max(11, round(size * 0.75))
+    reading_style = f"font-size:{reading_size}px;color:{theme.SOFT_INK}"
+    return [f"<b>{theme.plain(line)}</b>" for line in wrap(chart.finding, width, size * 1.04)] + [
+        f'<span style="{reading_style}">{theme.plain(line)}</span>' for line in wrap(chart.reading, width, reading_size)
+    ]
 
 
-def _title(chart: Chart, width: int, size: int) -> tuple[dict[str, Any], int]:
-    reading_size = max(11, round(size * 0.72))
-    finding = wrap(chart.finding, width - 2 * EDGE, size * 1.04)
-    reading = wrap(chart.reading, width - 2 * EDGE, reading_size)
-    text = "<br>".join(
-        [f"<b>{_markup([line])}</b>" for line in finding]
-        + [f'<span style="font-size:{reading_size}px;color:{SOFT_INK}">{_markup([line])}</span>' for line in reading]
-    )
-    height = round((len(finding) + len(reading)) * size * LINE_SPACING) + 2 * EDGE
-    place = {"xref": "container", "x": 0, "xanchor": "left", "yref": "container", "y": 1, "yanchor": "top"}
-    return {"text": text, "font": {"size": size}, "automargin": True, "pad": {"l": EDGE, "t": EDGE}, **place}, height
+def _title(lines: list[str], size: int, height: int) -> dict[str, Any]:
+    """Placed by its first baseline: Plotly's top anchor and automatic margin misplace a title of several lines."""
+    place = {"x": 0, "xanchor": "left", "y": 1 - (EDGE + size * 0.9) / height, "yanchor": "bottom"}
+    return {"text": "<br>".join(lines), "font": {"size": size}, "pad": {"l": EDGE}, **place}
 
 
 def _footer(stamp: Stamp, width: int, size: int) -> tuple[dict[str, Any], int]:
     """A legend's title is the only text, besides the chart's title, that Plotly pins to the edge and makes room for."""
-    lines = wrap(f"{SAMPLE_MARK} · " * stamp.sample + describe(stamp), width - 60, size)
-    text = _markup(lines)
+    lines = wrap(describe(stamp), width - 60, size)
+    text = "<br>".join(map(theme.plain, lines))
     if stamp.sample:
-        text = text.replace(SAMPLE_MARK, f'<b><span style="color:{SAMPLE_INK}">{SAMPLE_MARK}</span></b>', 1)
+        text = text.replace(SAMPLE_MARK, f'<b><span style="color:{theme.UNSURE_INK}">{SAMPLE_MARK}</span></b>', 1)
     legend = {
-        "title": {"text": text, "side": "left", "font": {"size": size, "color": SOFT_INK}},
+        "title": {"text": text, "side": "left", "font": {"size": size, "color": theme.SOFT_INK}},
         "font": {"size": 1},
         "orientation": "h",
         "bgcolor": "rgba(0,0,0,0)",

@@ -16,11 +16,20 @@ NEUTRAL = "#46566B"
 MUTED = "#A3AEBC"
 GRID = "#E7EBF0"
 INK = "#1B2533"
+SOFT_INK = "#5B6878"
+UNSURE_INK = "#8A5A00"  # UNSURE is too pale for text
+ACCENT = "#24466E"  # headings and buttons; never data
 FONT = "Source Sans, Segoe UI, Helvetica, Arial, sans-serif"
 
 TONE_COLOURS: dict[Tone, str] = {"worse": WORSE, "better": BETTER, "neutral": NEUTRAL, "unsure": UNSURE}
 
-_AXIS = {"automargin": True, "zeroline": False, "gridcolor": GRID, "linecolor": MUTED, "title": {"standoff": 8}}
+_AXIS = {
+    "automargin": True,
+    "zeroline": False,
+    "gridcolor": GRID,
+    "linecolor": MUTED,
+    "title": {"standoff": 8, "font": {"size": 14, "color": SOFT_INK}},
+}
 TEMPLATE = {
     "layout": {
         "font": {"family": FONT, "size": 14, "color": INK},

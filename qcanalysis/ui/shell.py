@@ -1,4 +1,4 @@
-"""The frame around every page: the sidebar, the line that names the data, and what stands in for a page that cannot run."""
+"""The frame around every page: the sidebar, the line that names the data, and any reason why it cannot run."""
 
 import html
 from collections.abc import Mapping

@@ -10,7 +10,7 @@ _REWRITTEN = re.compile(r":(?=[\w/+-]+:|//)|www(?=\.)|@(?=\w)|[-<>~](?=[->=])")
 
 
 def escape(text: str) -> str:
-    """For anything that Streamlit reads as Markdown: labels, captions, alerts, tabs, and the options of pills and radios."""
+    """For whatever Streamlit reads as Markdown: labels, captions, alerts, tabs, and options of pills and radios."""
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", _REWRITTEN.sub("\\g<0>\u2060", " ".join(text.split())))
 
 

@@ -1,0 +1,173 @@
+"""A real server and a real browser, for the browser tests and the benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psutil
+from playwright.sync_api import expect, sync_playwright
+
+COMMAND = (sys.executable, "-m", "qcanalysis", "--no-browser", "--port")
+PATIENCE = 90  # seconds; long enough for a busy machine
+QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+def find_chromium():
+    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome", "chrome", "msedge"]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@dataclass(frozen=True)
+class Server:
+    port: int
+    process: psutil.Popen
+    log: Path
+
+    @property
+    def url(self):
+        return f"http://localhost:{self.port}"
+
+    def stop(self):
+        """Ends it as a user would, and returns the processes that outlived it, which are then ended too."""
+        if self.process.poll() is not None:
+            return []
+        family = [self.process, *self.process.children(recursive=True)]
+        self.process.terminate()
+        return end_survivors(family)
+
+
+def end_survivors(processes, seconds=10):
+    deadline = time.monotonic() + seconds
+    while (alive := [process for process in processes if _is_alive(process)]) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    for process in alive:
+        process.kill()
+    return alive
+
+
+def _is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@contextmanager
+def serving(command=COMMAND):
+    """Runs `command PORT` from an empty folder, and waits for it to listen without sending it a request."""
+    port = free_port()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        log = Path(folder) / "server.log"
+        with log.open("w") as output:
+            process = psutil.Popen([*command, str(port)], cwd=folder, stdout=output, stderr=subprocess.STDOUT)
+        server = Server(port, process, log)
+        try:
+            _wait_until_listening(server)
+            yield server
+        finally:
+            server.stop()
+
+
+def _wait_until_listening(server):
+    deadline = time.monotonic() + PATIENCE
+    while server.process.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", server.port)) == 0:
+                return
+        time.sleep(0.02)
+    raise RuntimeError(f"The server did not start:\n{server.log.read_text()}")
+
+
+@contextmanager
+def browsing():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET_CHROMIUM)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+class Tab:
+    """One user at the dashboard, in a browser profile of their own."""
+
+    def __init__(self, browser, url, width=1366, height=768):
+        self.context = browser.new_context(
+            viewport={"width": width, "height": height}, permissions=["clipboard-read", "clipboard-write"]
+        )
+        self.context.set_default_timeout(PATIENCE * 1000)
+        self.requests = []
+        self.context.on("request", lambda request: self.requests.append(request.url))
+        self.page = self.context.new_page()
+        self.main = self.page.get_by_test_id("stMain")
+        self.charts = self.main.locator(".js-plotly-plot:has(.gtitle)")
+        self.page.goto(url)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.context.close()
+
+    def upload(self, *files):
+        """Each file is a path, or a name with its bytes."""
+        payloads = [
+            {"name": file[0], "mimeType": "text/csv", "buffer": file[1]} if isinstance(file, tuple) else file
+            for file in files
+        ]
+        self.page.locator("input[type=file]").set_input_files(payloads)
+
+    def remove(self, name):
+        self.page.get_by_role("button", name=f"Remove {name}").click()
+
+    def go(self, title):
+        self.page.get_by_test_id("stHeader").get_by_role("link", name=title).click()
+        expect(self.page).to_have_title(title)
+        self.settle()
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name).first.click()
+
+    def sees(self, text):
+        expect(self.main).to_contain_text(text)
+
+    def settle(self):
+        """Waits until the script has been idle, and every chart drawn, for a moment."""
+        self.page.evaluate("window.busyAt = performance.now()")
+        self.page.wait_for_function(
+            """() => {
+                const idle = document.querySelector('[data-test-script-state="notRunning"]');
+                const pending = document.querySelector('[data-testid="stPlotlyChart"]:not(:has(.main-svg)), '
+                    + '[data-testid="stSkeleton"]');
+                if (!idle || pending) window.busyAt = performance.now();
+                return performance.now() - window.busyAt > 400;
+            }""",
+            polling=50,
+        )
+
+    def download(self, button):
+        """The name and the bytes of what a click on this button saves."""
+        with self.page.expect_download() as saving:
+            self.click(button)
+        return saving.value.suggested_filename, Path(saving.value.path()).read_bytes()
+
+    def outside_requests(self):
+        places = [urlsplit(url) for url in self.requests]
+        return [
+            place.geturl() for place in places if place.scheme in ("http", "https") and place.hostname != "localhost"
+        ]
