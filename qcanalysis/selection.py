@@ -7,6 +7,7 @@ from datetime import date, timedelta
 import numpy as np
 from numpy.typing import NDArray
 
+from qcanalysis.defects.counts import DAY
 from qcanalysis.present import words
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.records import Labels, Timeline
@@ -27,17 +28,21 @@ class Selection:
             filters.append("excluding " + words.listed([words.day(day) for day in sorted(self.excluded)]))
         return tuple(filters)
 
-    def keep(self, attributes: Mapping[str, Labels], time: Timeline | None) -> NDArray[np.bool_] | None:
-        """A mask of the chosen rows, or None for all of them."""
-        masks = [_matching(find_attribute(attributes, heading), heading, values) for heading, values in self.where]
-        if time is not None and time.kind == "dates":
-            moments = time.ticks.view("datetime64[ms]")
+    def keep(
+        self, attributes: Mapping[str, Labels], time: Timeline | None, rows: NDArray | slice
+    ) -> NDArray[np.bool_] | None:
+        """Which of `rows` are chosen, or None for all of them."""
+        masks = [_matching(find_attribute(attributes, name).take(rows), name, values) for name, values in self.where]
+        if time is not None and (self.start or self.end or self.excluded):
+            moments = time.ticks[rows].view("datetime64[ms]")
             if self.start:
                 masks.append(moments >= np.datetime64(self.start))
             if self.end:
                 masks.append(moments < np.datetime64(self.end + timedelta(days=1)))
             if self.excluded:
-                masks.append(~np.isin(moments.astype("datetime64[D]"), np.array(self.excluded, "datetime64[D]")))
+                masks.append(
+                    ~np.isin(moments.view(np.int64) // DAY, np.array(self.excluded, "datetime64[D]").astype(int))
+                )
         if not masks:
             return None
         keep = np.logical_and.reduce(masks)
@@ -48,6 +53,10 @@ class Selection:
 
 def _fold(text: str) -> str:
     return " ".join(text.split()).casefold()
+
+
+def has_attribute(attributes: Mapping[str, Labels], heading: str) -> bool:
+    return _fold(heading) in map(_fold, attributes)
 
 
 def find_attribute(attributes: Mapping[str, Labels], heading: str) -> Labels:

@@ -56,6 +56,11 @@ class Counts:
     def when(self, index: int) -> datetime:
         return self.start_of(self.slots[[index]])[0].item()
 
+    @property
+    def last_day(self) -> date:
+        """The last day of the last period."""
+        return (self.start_of(self.slots[-1:] + 1)[0] - 1).item().date()
+
     def index_from(self, day: date) -> int:
         """The first period that starts on or after this day."""
         return int(np.searchsorted(self.starts, np.datetime64(day)))

@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from qcanalysis.defects.posterior import Model, Posterior
-from qcanalysis.defects.scatter import Floats, Likelihood
+from qcanalysis.defects.scatter import Chances, Floats
 
-SURE = 0.78  # to say that anything changed
-ALSO = 0.6  # to list a further change beside a sure one
+SURE = 0.75  # to say that anything changed
+ALSO = 0.7  # to list a further change beside a sure one
 HINT = 0.5
 SHORTEST_LAST_STAGE = 3
 RANGE = 0.9
@@ -36,11 +36,11 @@ class _Split:
     log_odds: float  # against no change between the same neighbours
 
 
-def find_steps(model: Model, likelihood: Likelihood, posterior: Posterior) -> tuple[list[Step], Step | None]:
+def find_steps(model: Model, chances: Chances, posterior: Posterior) -> tuple[list[Step], Step | None]:
     """The changes to assert, and the latest of those that are only likelier than not or too fresh."""
     if posterior.no_change > 1 - HINT:
         return [], None
-    splitter = _Splitter(model, likelihood, posterior)
+    splitter = _Splitter(model, chances, posterior)
     likely = splitter.settle(_candidates(posterior), HINT)
     lasting = [step for step in likely if model.shortest <= step.index <= len(model.counts) - SHORTEST_LAST_STAGE]
     steps = splitter.settle([step.index for step in lasting], ALSO, lasting=True)
@@ -62,11 +62,11 @@ def _candidates(posterior: Posterior) -> list[int]:
 class _Splitter:
     """Dates one change between two others, under the likeliest scatter."""
 
-    def __init__(self, model: Model, likelihood: Likelihood, posterior: Posterior) -> None:
+    def __init__(self, model: Model, chances: Chances, posterior: Posterior) -> None:
         self._model, self._posterior = model, posterior
-        opening, following = likelihood.under(model.scatters[int(posterior.changed_scatters.argmax())])
-        self._through = np.log(following).cumsum(axis=0)
-        self._before = self._through - np.log(opening)  # a stage from a to b has log chance through[b] - before[a]
+        self._through = np.log(chances.following).cumsum(axis=0)
+        # A stage from a to b has the log chance through[b] - before[a].
+        self._before = self._through - np.log(chances.opening)
         self._split = cache(self._find_split)
 
     def settle(self, indices: list[int], least: float, lasting: bool = False) -> list[Step]:

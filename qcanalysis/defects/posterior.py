@@ -13,8 +13,8 @@ from qcanalysis.defects.levels import Levels, choose_levels
 from qcanalysis.defects.scatter import Floats, Likelihood, Scatter, plausible_scatters
 
 SHORTEST_STAGE = 5
-CHANGE_RATE = 1.5  # changes expected in a series that has any
-STEADY = 0.6  # the prior chance of none
+STEADY = 0.5  # the prior chance of no change
+CHANGE_RATE = 0.8  # given some, their number is about Poisson with this mean
 
 _NEGLIGIBLE = np.log(1e-7)
 _MOST_CELLS = 3_000_000  # periods × scatters × levels held at once
@@ -43,7 +43,6 @@ class Posterior:
     rise: Floats  # the chance that each period is the first at a higher level
     fall: Floats
     scatters: Floats  # the weight of each of the model's scatters
-    changed_scatters: Floats  # the same, given some change
 
 
 def build_model(counts: Counts, looks: int = 1) -> Model:
@@ -54,17 +53,16 @@ def build_model(counts: Counts, looks: int = 1) -> Model:
 
 def find_posterior(model: Model, likelihood: Likelihood) -> Posterior:
     size = max(1, _MOST_CELLS // (len(model.counts) * len(model.levels.logits)))
-    parts = [_sum_paths(model, likelihood, model.scatters[at : at + size]) for at in range(0, len(model.scatters), size)]
+    parts = [
+        _sum_paths(model, likelihood, model.scatters[at : at + size]) for at in range(0, len(model.scatters), size)
+    ]
     steady, changed, rise, fall = (np.concatenate(part) for part in zip(*parts, strict=True))
     # With odds `hazard` at each period, the paths with some change weigh about e^rate - 1 against 1 for none.
     changed_prior = np.log((1 - model.steady) / np.expm1(CHANGE_RATE))
     logs = np.array([steady + np.log(model.steady), changed + changed_prior])
     weights = np.exp(logs - logs.max())
     weights /= weights.sum()
-    given_change = np.exp(changed - changed.max())
-    return Posterior(
-        float(weights[0].sum()), weights[1] @ rise, weights[1] @ fall, weights.sum(0), given_change / given_change.sum()
-    )
+    return Posterior(float(weights[0].sum()), weights[1] @ rise, weights[1] @ fall, weights.sum(axis=0))
 
 
 def _sum_paths(model: Model, likelihood: Likelihood, scatters: list[Scatter]) -> tuple[Floats, Floats, Floats, Floats]:
@@ -97,8 +95,8 @@ def _steps(model: Model, likelihood: Likelihood, scatters: list[Scatter]) -> tup
     enter = np.zeros_like(stay)
     following = np.ones((padded, stay.shape[2]))
     for index, scatter in enumerate(scatters):
-        opening, following[:periods] = likelihood.under(scatter)
-        window = opening[1:]
+        chances = likelihood.under(scatter)
+        window, following[:periods] = chances.opening[1:], chances.following
         for later in range(2, lag + 1):
             window *= following[later : periods - 1 + later]
         stay[:, index], enter[lag : periods - 1 + lag, index] = following, window

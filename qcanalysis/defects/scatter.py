@@ -89,6 +89,15 @@ def _rising(shape: Floats, steps: NDArray) -> Floats:
     return (gammaln(shape + distinct[:, None]) - gammaln(shape))[index]
 
 
+@dataclass(frozen=True, eq=False)
+class Chances:
+    """[period, level]: the chance of a period's count."""
+
+    opening: Floats  # as the first of a stage
+    following: Floats  # given the period before, in the same stage
+    unusual: Floats  # the probability that it is a one-off
+
+
 class Likelihood:
     """The chance of each period's count at each level."""
 
@@ -99,20 +108,20 @@ class Likelihood:
         wide = np.exp(self._ways + log_chance(n, y, levels, ONE_OFF_SPREAD))
         self._unusual = (1 - ANY_COUNT) * wide + ANY_COUNT / (n[:, None] + 1)
 
-    def under(self, scatter: Scatter) -> tuple[Floats, Floats]:
-        """The chances where a period opens a stage, and where it follows another period of the same stage."""
+    def under(self, scatter: Scatter) -> Chances:
         counts, unusual = self._counts, self._unusual
         log_usual = log_chance(counts.inspected, counts.defective, self._levels, scatter.spread) + self._ways
         usual = _exp(log_usual)
         opening = (1 - ONE_OFF) * usual + ONE_OFF * unusual
-        was_unusual = ONE_OFF * unusual[:-1] / opening[:-1]
+        is_unusual = ONE_OFF * unusual / opening
         if scatter.carry_over:
             linked = _exp(log_usual[1:] + self._log_link(log_usual, scatter))
             after_usual = (1 - ONE_OFF) * linked + ONE_OFF * unusual[1:]
         else:
             after_usual = opening[1:]
         after_unusual = (1 - ONE_OFF_AGAIN) * usual[1:] + ONE_OFF_AGAIN * unusual[1:]
-        return opening, np.vstack([opening[:1], after_usual + was_unusual * (after_unusual - after_usual)])
+        following = after_usual + is_unusual[:-1] * (after_unusual - after_usual)
+        return Chances(opening, np.vstack([opening[:1], following]), is_unusual)
 
     def _log_link(self, log_usual: Floats, scatter: Scatter) -> Floats:
         """A Gaussian copula between neighbouring periods, on their signed root deviances."""

@@ -6,10 +6,11 @@ through `theme.plain` where the figure is built.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import pandas as pd
-import plotly.graph_objects as go
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
 
 Tone = Literal["worse", "better", "neutral", "unsure"]
 Format = Literal["count", "rate", "chance", "decimal", "date", "datetime"]
@@ -45,7 +46,7 @@ class Chart:
 
     key: str  # a slug, unique in the product; names the saved picture
     finding: str
-    figure: go.Figure
+    figure: "go.Figure"
     stamp: Stamp
     reading: str = ""  # one line under the title on how to read it
     height: int = 300  # of the plot with its axes, in pixels on a page
@@ -58,7 +59,7 @@ class Table:
 
     key: str
     title: str
-    rows: pd.DataFrame
+    rows: "pd.DataFrame"
     formats: Mapping[str, Format] = field(default_factory=dict)
     listing: bool = False  # a working list of any length: downloadable and in the workbook, but not on slides
 

@@ -1,0 +1,35 @@
+"""Has the defect rate changed, since when, and by how much?"""
+
+from dataclasses import replace
+from functools import partial
+
+from qcanalysis.analysis import stamp_defects
+from qcanalysis.defects.model_sections import textbook_section, workings_section
+from qcanalysis.defects.trend_sections import verdict_section
+from qcanalysis.present.section import Section
+from qcanalysis.ui import daily_controls, daily_tabs, display, session
+
+TABS = {
+    "Where": daily_tabs.where,
+    "Control chart": daily_tabs.control,
+    "Did the fix work?": daily_tabs.fix,
+    "Cost": daily_tabs.cost,
+    "Are we sampling enough?": daily_tabs.simulator,
+}
+
+space = session.require("defects")
+results, stamp = space.defects(), stamp_defects(space.records, space.view)
+assert results
+chosen = daily_controls.daily_settings()
+
+verdict = space.cached(verdict_section, results, stamp, chosen.events, chosen.target)
+display.show(replace(verdict, tables=(), notes=()))
+daily_controls.chart_options(space, results.trend.counts)
+display.show(Section("changes", "", tables=verdict.tables, notes=verdict.notes))
+
+# With nothing to break down by, the first tab would open empty.
+order = list(TABS) if results.inspections.has_breakdown else [*list(TABS)[1:], "Where"]
+display.tabs("daily_tab", {name: partial(TABS[name], space, results, stamp) for name in order})
+
+trend = results.trend
+display.show_technical("daily", lambda: (space.cached(textbook_section, trend, stamp), workings_section(trend)))

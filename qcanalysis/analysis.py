@@ -1,0 +1,195 @@
+"""Files and options to results."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from qcanalysis.defects.counts import PERIODS, Period
+from qcanalysis.defects.groups import Group, break_down
+from qcanalysis.defects.inspections import gather_inspections
+from qcanalysis.defects.results import DefectResults, measure_defects, trend_to_dict
+from qcanalysis.present.section import Stamp
+from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.read import read_sources
+from qcanalysis.reading.records import AttemptLog, AttemptSummary, DailyCounts, Records
+from qcanalysis.reading.source import ReadOptions, Source
+from qcanalysis.retest.results import RetestResults, measure_retests
+from qcanalysis.selection import Selection, find_attribute, has_attribute
+
+Input = str | os.PathLike[str] | bytes | pd.DataFrame
+Data = DailyCounts | AttemptLog | AttemptSummary
+
+
+@dataclass(frozen=True)
+class View:
+    """What the user chose to look at, once the files are read."""
+
+    selection: Selection = field(default_factory=Selection)
+    period: Period | None = None
+    max_attempts: int | None = None
+    by: str | None = None
+    sample: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    records: Records
+    view: View
+    defects: DefectResults | None
+    retests: RetestResults | None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The results as plain JSON values."""
+        records, rows = self.records, self.records.rows
+        return {
+            "kind": "log" if records.log else "daily" if records.daily else "summary",
+            "rows": {"read": rows.read, "used": rows.used, "set_aside": dict(rows.set_aside)},
+            "defects": self.defects and trend_to_dict(self.defects.trend, self.defects.origin) | self._defect_groups(),
+            "retest": self.retests and self.retests.to_dict() | self._retest_groups(),
+        }
+
+    def _defect_groups(self) -> dict[str, Any]:
+        if not (
+            self.defects and self.view.by and has_attribute(self.defects.inspections.data.attributes, self.view.by)
+        ):
+            return {}
+        return {
+            "groups": {group.name: trend_to_dict(group.trend) for group in analyze_groups(self.defects, self.view.by)}
+        }
+
+    def _retest_groups(self) -> dict[str, Any]:
+        data, by = retest_data(self.records), self.view.by
+        if not (data and self.retests and by and has_attribute(data.attributes, by)):
+            return {}
+        labels, keep = find_attribute(data.attributes, by), _keep(data, self.view.selection)
+        codes = labels.codes[data.starts[:-1]] if isinstance(data, AttemptLog) else labels.codes
+        if keep is not None:
+            codes = np.where(keep, codes, -1)
+        groups = {
+            labels.names[code]: measure_retests(data, codes == code, self.view.max_attempts).to_dict()
+            for code in np.unique(codes[codes >= 0])
+        }
+        return {"groups": groups}
+
+
+def analyze(
+    source: Input | Iterable[Input],
+    *,
+    columns: Mapping[str, str | int] | None = None,
+    pass_values: object = (),
+    sample_size: int | None = None,
+    max_attempts: int | None = None,
+    day_first: bool | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    where: Mapping[str, object] | None = None,
+    by: str | None = None,
+    period: Period | None = None,
+) -> Analysis:
+    """Runs the dashboard's analysis on a path, bytes, a DataFrame, or a list of them.
+
+    Raises InputError for input that is unusable or needs a decision. The options are listed in docs/interface.md.
+    """
+    if period not in (None, *PERIODS):
+        raise InputError(f'The period is "{period}", but it must be hour, day, week or month.')
+    options = ReadOptions(tuple((columns or {}).items()), _texts(pass_values), sample_size, day_first, sheet, encoding)
+    records = read_sources(_sources(source), options)
+    selection = Selection(tuple((heading, _texts(values)) for heading, values in (where or {}).items()))
+    attributes = {heading: labels for data in _datasets(records) for heading, labels in data.attributes.items()}
+    for heading in filter(None, [*(where or {}), by]):
+        find_attribute(attributes, heading)
+    defects, retests = analyze_defects(records, selection, period), analyze_retests(records, selection, max_attempts)
+    return Analysis(records, View(selection, period, max_attempts, by), defects, retests)
+
+
+def defect_data(records: Records) -> DailyCounts | AttemptLog | None:
+    return records.daily or records.log
+
+
+def retest_data(records: Records) -> AttemptLog | AttemptSummary | None:
+    return records.log if records.log and records.log.serials is not None else records.summary
+
+
+def analyze_defects(records: Records, selection: Selection, period: Period | None) -> DefectResults | None:
+    data = defect_data(records)
+    return measure_defects(gather_inspections(data, _keep(data, selection), period)) if data else None
+
+
+def analyze_retests(records: Records, selection: Selection, max_attempts: int | None) -> RetestResults | None:
+    data = retest_data(records)
+    return measure_retests(data, _keep(data, selection), max_attempts) if data else None
+
+
+def analyze_groups(defects: DefectResults, heading: str) -> tuple[Group, ...]:
+    return break_down(defects.inspections, find_attribute(defects.inspections.data.attributes, heading))
+
+
+def filter_choices(records: Records) -> dict[str, tuple[str, ...]]:
+    choices: dict[str, set[str]] = {}
+    for data in _datasets(records):
+        for heading, labels in data.attributes.items():
+            choices.setdefault(heading, set()).update(labels.names)
+    # Shorter names first puts "Line 2" before "Line 10".
+    return {heading: tuple(sorted(names, key=lambda name: (len(name), name))) for heading, names in choices.items()}
+
+
+def date_span(records: Records) -> tuple[date, date] | None:
+    dated = [data.time.ticks for data in (records.daily, records.log) if data and data.time.kind == "dates"]
+    if not dated:
+        return None
+    first, last = min(int(ticks.min()) for ticks in dated), max(int(ticks.max()) for ticks in dated)
+    return np.datetime64(first, "ms").item().date(), np.datetime64(last, "ms").item().date()
+
+
+def stamp_defects(records: Records, view: View) -> Stamp:
+    return _stamp(records, defect_data(records), view)
+
+
+def stamp_retests(records: Records, view: View) -> Stamp:
+    return _stamp(records, retest_data(records), view)
+
+
+def _stamp(records: Records, data: Data | None, view: View) -> Stamp:
+    assert data
+    files = records.names["daily" if data is records.daily else "log" if data is records.log else "summary"]
+    return Stamp(files, _applied(view.selection, data).describe(), view.sample)
+
+
+def _applied(selection: Selection, data: Data) -> Selection:
+    """The filters that these data have the columns for: files of different kinds need not share them."""
+    where = tuple(pair for pair in selection.where if has_attribute(data.attributes, pair[0]))
+    dated = not isinstance(data, AttemptSummary) and data.time.kind == "dates"
+    return replace(selection, where=where) if dated else Selection(where)
+
+
+def _keep(data: Data, selection: Selection) -> NDArray[np.bool_] | None:
+    time = None if isinstance(data, AttemptSummary) else data.time
+    rows = data.starts[:-1] if isinstance(data, AttemptLog) else slice(None)
+    return _applied(selection, data).keep(data.attributes, time, rows)
+
+
+def _datasets(records: Records) -> list[Data]:
+    return [data for data in (records.daily, records.log, records.summary) if data]
+
+
+def _sources(source: Any) -> list[Source]:
+    sources = []
+    for number, item in enumerate(
+        [source] if isinstance(source, str | os.PathLike | bytes | pd.DataFrame) else source, 1
+    ):
+        if isinstance(item, str | os.PathLike):
+            sources.append(Source(Path(item).name, Path(item)))
+        else:
+            sources.append(Source(f"table {number}", item))
+    return sources
+
+
+def _texts(values: object) -> tuple[str, ...]:
+    return tuple(map(str, values)) if isinstance(values, list | tuple | set) else (str(values),)

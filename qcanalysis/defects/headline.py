@@ -1,0 +1,153 @@
+"""The verdict on a trend, in a sentence or two."""
+
+from qcanalysis.defects.counts import FEWEST_PERIODS, Counts
+from qcanalysis.defects.origin import Origin
+from qcanalysis.defects.trend import Change, Trend
+from qcanalysis.present import words
+
+
+def headline(trend: Trend, origin: Origin | None = None) -> str:
+    if trend.verdict == "too_little_data":
+        return _too_little(trend.counts)
+    if not trend.changes:
+        return f"{_steady(trend)} {_latest_news(trend) or _unseen(trend)}".strip()
+    if origin and origin.kind == "mix":
+        return f"{_story(trend)} {describe_origin(origin)}"
+    return f"{_story(trend)} {_latest_news(trend) or _certainty(trend)}"
+
+
+def finding(trend: Trend) -> str:
+    """The verdict cut down to a chart's title."""
+    counts, changes = trend.counts, trend.changes
+    first, now = words.rates(trend.stages[0].level.value, trend.stages[-1].level.value)
+    if trend.verdict == "too_little_data":
+        return f"Too little data to judge a trend: {now} defective so far"
+    if not changes:
+        return f"No clear change: the defect rate is about {now}"
+    if len(changes) == 1:
+        return f"Defects {_moved(changes[0])} {around(counts, changes[0])}"
+    if trend.verdict == "back_to_normal":
+        assert trend.main is not None
+        main = changes[trend.main]
+        return f"Defects {_moved(main)} {around(counts, main)}, and are back at {now}"
+    return (
+        f"Defects are {'up' if trend.verdict == 'worse' else 'down'} from {first} to {now} after {len(changes)} changes"
+    )
+
+
+def on(counts: Counts, index: int) -> str:
+    lead = {"day": "on", "week": "in the week of", "month": "in"}.get(counts.period, "at")
+    return f"{lead} {counts.name(index)}"
+
+
+def around(counts: Counts, change: Change) -> str:
+    if change.gradual:
+        return _between(counts, change)
+    return on(counts, change.index) if change.earliest == change.latest else f"around {counts.name(change.index)}"
+
+
+def describe_origin(origin: Origin) -> str:
+    before, after = words.rates(origin.before, origin.after)
+    group = f"{origin.heading} “{origin.name}”"
+    if origin.kind == "mix":
+        return (
+            f"Only the mix moved: {group} went from {before} to {after} of the units, "
+            f"and within each {origin.heading} the rate shows no such change."
+        )
+    rest_before, rest_after = words.rates(*origin.rest)
+    return (
+        f"It comes from {group}, which went from {before} to {after}; the rest went from {rest_before} to {rest_after}."
+    )
+
+
+def _between(counts: Counts, change: Change) -> str:
+    return f"between {counts.name(change.earliest)} and {counts.name(change.latest)}"
+
+
+def _moved(change: Change) -> str:
+    before, after = words.rates(change.before.value, change.after.value)
+    verbs = ("drifted up", "drifted down") if change.gradual else ("rose", "fell")
+    return f"{verbs[not change.rises]} from {before} to {after}"
+
+
+def _dated(counts: Counts, change: Change) -> str:
+    if change.gradual:
+        return f"gradually {_between(counts, change)}, with no single date"
+    if change.earliest == change.latest:
+        return on(counts, change.index)
+    return f"most likely {on(counts, change.index)} ({_between(counts, change)})"
+
+
+def _story(trend: Trend) -> str:
+    assert trend.main is not None
+    counts, main, last = trend.counts, trend.changes[trend.main], trend.changes[-1]
+    first, now = words.rates(trend.stages[0].level.value, trend.stages[-1].level.value)
+    if len(trend.changes) == 1:
+        return f"Defects {_moved(main)}, {_dated(counts, main)}."
+    if len(trend.changes) == 2:
+        opening = f"Defects {_moved(trend.changes[0])} {around(counts, trend.changes[0])}"
+        if trend.verdict == "back_to_normal":
+            return f"{opening}, and came back to {now} {around(counts, last)}."
+        state = "still" if last.rises != (trend.verdict == "worse") else "now"
+        side = "above" if trend.verdict == "worse" else "below"
+        return f"{opening}, then {_moved(last)} {around(counts, last)}: {state} {side} where they started."
+    state = {"worse": f"up from {first}", "better": f"down from {first}"}.get(trend.verdict, "back where they started")
+    story = (
+        f"Defects are at {now}, {state}, after {len(trend.changes)} changes: they {_moved(main)} {around(counts, main)}"
+    )
+    return f"{story}." if main is last else f"{story}, and last {_moved(last)} {around(counts, last)}."
+
+
+def _certainty(trend: Trend) -> str:
+    least = min(change.probability for change in trend.changes)
+    if least >= 0.95:
+        return "This is very unlikely to be chance."
+    subject = "this is a real change" if len(trend.changes) == 1 else "even the least certain of these is real"
+    return f"The chance that {subject} is {words.chance(least)}."
+
+
+def _too_little(counts: Counts) -> str:
+    return (
+        f"Too little data to judge a trend: {counts.length(len(counts))}, and it takes at least {FEWEST_PERIODS}. "
+        f"So far {words.count(counts.defective.sum())} of {words.counted(counts.inspected.sum(), 'unit')} "
+        f"({words.rate(counts.pooled)}) were defective."
+    )
+
+
+def _steady(trend: Trend) -> str:
+    counts = trend.counts
+    apart = f", apart from {one_offs(trend)}" if trend.one_off else ""
+    if not counts.defective.any():
+        return f"No clear change: none of the {words.counted(counts.inspected.sum(), 'unit')} inspected was defective."
+    rate = words.rate(trend.stages[0].level.value)
+    return f"No clear change: the defect rate has been about {rate} for {counts.length(len(counts))}{apart}."
+
+
+def one_offs(trend: Trend) -> str:
+    names = words.listed([trend.counts.name(index) for index in trend.one_off])
+    number, unit = trend.counts.length(len(trend.one_off)).split()
+    return f"{'one' if number == '1' else number} unusual {unit} ({names})"
+
+
+def _latest_news(trend: Trend) -> str:
+    counts, hint, last = trend.counts, trend.hint, len(trend.counts) - 1
+    if hint and hint.index < last:
+        level = words.rate(counts.take(slice(hint.index, None)).pooled)
+        way = "higher" if hint.rises else "lower"
+        early = "too early to say" if len(counts) - hint.index < len(counts) / 3 else "the evidence is too weak to say"
+        return f"It has possibly been {way} ({level}) since {counts.name(hint.index)}; {early}."
+    if last in trend.one_off:
+        return (
+            f"The latest {counts.period} was at {words.rate(counts.rates[last])}; too early to say whether that lasts."
+        )
+    return ""
+
+
+def _unseen(trend: Trend) -> str:
+    visible = trend.smallest_visible_rise()
+    if trend.stages[0].level.value == 1:
+        return ""
+    if visible > 0.99:
+        return "With so few units, even a large rise could have gone unseen."
+    shown = words.rates(trend.stages[0].level.value, visible)[1]
+    return f"A lasting rise to less than about {shown} could have gone unseen."

@@ -1,0 +1,87 @@
+"""The analysis of a defect rate, as the pages and `to_dict` see it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from qcanalysis.defects.control import measure_sigma_z, set_limits
+from qcanalysis.defects.counts import Counts
+from qcanalysis.defects.headline import headline
+from qcanalysis.defects.inspections import Inspections
+from qcanalysis.defects.origin import Origin, find_origin
+from qcanalysis.defects.single_change import fit_single_change, objection
+from qcanalysis.defects.trend import Change, Trend, find_trend
+
+
+@dataclass(frozen=True, eq=False)
+class DefectResults:
+    inspections: Inspections
+    trend: Trend
+    origin: Origin | None
+
+
+def measure_defects(inspections: Inspections) -> DefectResults:
+    trend = find_trend(inspections.count())
+    return DefectResults(inspections, trend, find_origin(inspections, trend))
+
+
+def trend_to_dict(trend: Trend, origin: Origin | None = None) -> dict[str, Any]:
+    counts = trend.counts
+    return {
+        "periods": len(counts),
+        "period": counts.period,
+        "inspected": int(counts.inspected.sum()),
+        "defective": int(counts.defective.sum()),
+        "first": _iso_date(counts, 0),
+        "last": _iso_date(counts, -1),
+        "verdict": trend.verdict,
+        "headline": headline(trend, origin),
+        "changes": [_change_to_dict(counts, change) for change in trend.changes],
+        "one_off": _positions(trend.one_off),
+        "origin": origin and {"kind": origin.kind, "column": origin.heading, "group": origin.name},
+        "control_chart": _control_chart(counts),
+        "single_change": None if objection(trend) else _single_change(trend),
+    }
+
+
+def _iso_date(counts: Counts, index: int) -> str | None:
+    return counts.when(index).date().isoformat() if counts.dated else None
+
+
+def _positions(indices: tuple[int, ...]) -> list[int]:
+    return [index + 1 for index in indices]
+
+
+def _change_to_dict(counts: Counts, change: Change) -> dict[str, Any]:
+    return {
+        "position": change.index + 1,
+        "earliest": change.earliest + 1,
+        "latest": change.latest + 1,
+        "date": _iso_date(counts, change.index),
+        "gradual": change.gradual,
+        "probability": change.probability,
+        "before": change.before.to_dict(),
+        "after": change.after.to_dict(),
+    }
+
+
+def _control_chart(counts: Counts) -> dict[str, Any]:
+    centre = np.full(len(counts), counts.pooled)
+    sigma_z = measure_sigma_z(counts, centre)
+    return {
+        "centre": counts.pooled,
+        "sigma_z": sigma_z,
+        "beyond_p": _positions(set_limits(counts, centre).beyond),
+        "beyond_laney": _positions(set_limits(counts, centre, sigma_z).beyond),
+    }
+
+
+def _single_change(trend: Trend) -> dict[str, Any]:
+    model = fit_single_change(trend)
+    return {
+        "probability": model.probability.tolist(),
+        "before": model.before.to_dict(),
+        "after": model.after.to_dict(),
+        "p_worse": model.p_worse,
+    }

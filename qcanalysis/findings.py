@@ -1,0 +1,41 @@
+"""Results to what is told: the overview's findings, and the report that every export is made from."""
+
+from qcanalysis.analysis import Analysis, analyze_groups, stamp_defects, stamp_retests
+from qcanalysis.defects import model_sections
+from qcanalysis.defects.chapter import DailySettings, defect_chapter, defect_findings
+from qcanalysis.present.section import Chapter, Finding, Report, Stamp
+from qcanalysis.retest import chapters as retest_chapters
+from qcanalysis.retest.chapters import RetestSettings
+from qcanalysis.selection import has_attribute
+
+MOST_FINDINGS = 5
+
+
+def top_findings(analysis: Analysis, daily: DailySettings) -> tuple[Finding, ...]:
+    findings: list[Finding] = []
+    if defects := analysis.defects:
+        findings += defect_findings(defects, stamp_defects(analysis.records, analysis.view), daily)
+    if retests := analysis.retests:
+        findings += retest_chapters.retest_findings(retests, stamp_retests(analysis.records, analysis.view))
+    return tuple(sorted(findings, key=lambda finding: -finding.weight)[:MOST_FINDINGS])
+
+
+def build_report(
+    analysis: Analysis, daily: DailySettings | None = None, retest: RetestSettings | None = None
+) -> Report:
+    records, view, daily = analysis.records, analysis.view, daily or DailySettings()
+    chapters: list[Chapter] = []
+    method: list[str] = []
+    if defects := analysis.defects:
+        chosen = view.by if view.by and has_attribute(defects.inspections.data.attributes, view.by) else None
+        by = chosen or (defects.origin.heading if defects.origin else None)
+        groups = analyze_groups(defects, by) if by else ()
+        chapters.append(defect_chapter(defects, stamp_defects(records, view), daily, by, groups))
+        method += model_sections.METHOD
+    if retests := analysis.retests:
+        chapters += retest_chapters.retest_chapters(retests, stamp_retests(records, view), retest or RetestSettings())
+        method += retest_chapters.METHOD
+    findings = top_findings(analysis, daily)
+    files = tuple(name for names in records.names.values() for name in names)
+    stamp = Stamp(files, view.selection.describe(), view.sample, findings[0].chart.stamp.scope if findings else "")
+    return Report(stamp, findings, tuple(chapters), tuple(method))
