@@ -56,7 +56,8 @@ class Histories:
     wait: int  # ticks within which nearly every failed unit finishes
     end: int
 
-    def __len__(self) -> int:
+    @property
+    def units(self) -> int:
         return len(self.log.starts) - 1 if self.keep is None else int(np.count_nonzero(self.keep))
 
     @property

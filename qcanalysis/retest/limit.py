@@ -15,9 +15,7 @@ def limit_of_log(tested: NDArray[np.int64], failed: NDArray[np.int64]) -> int:
     tests, failures = tested.sum(0), failed.sum(0)
     limit = _last_routine_attempt(tests, failures, tested, failed)
     stopped = failures[limit - 1] - tests[limit]
-    if stopped <= 0 or (limit == 1 and stopped < FEW):
-        return max(limit, USUAL_LIMIT)
-    return limit
+    return limit if stopped > 1 else max(limit, USUAL_LIMIT)
 
 
 def limit_of_summary(failed: NDArray[np.int64], passes: NDArray[np.int64] | None, highest: int) -> int:

@@ -14,6 +14,7 @@ from qcanalysis.retest.histories import Histories, follow_units
 from qcanalysis.retest.limit import HORIZON, limit_of_summary
 from qcanalysis.retest.modes import Mode, judge_modes
 from qcanalysis.retest.poisson import CountFit, fit_counts
+from qcanalysis.retest.stations import Stations, compare_stations
 from qcanalysis.retest.tally import count_summary, tally_log, tally_summary
 from qcanalysis.retest.yields import Yields, yields_of_log, yields_of_summary
 
@@ -36,6 +37,14 @@ class RetestResults:
     def poisson(self) -> dict[str, CountFit]:
         """Fitted on first use, as the verdicts do not rest on it and statsmodels is slow to import."""
         return fit_counts({mode.name: mode.counts for mode in self.measurable if mode.counts[0]})
+
+    @cached_property
+    def stations(self) -> Stations | None:
+        return compare_stations(self.histories, self.modes) if self.histories else None
+
+    @property
+    def most_wasteful(self) -> Mode | None:
+        return max((mode for mode in self.modes if mode.wasted), key=lambda mode: mode.wasted, default=None)
 
     def to_dict(self) -> dict[str, Any]:
         yields = self.yields

@@ -85,7 +85,8 @@ def _day_effect(histories: Histories, judged: NDArray[np.bool_], lost: NDArray[n
     between = ((losses - rate[:, None] * units) ** 2).sum(1) * (freedom + 1) / freedom
     excess = np.maximum(between / np.maximum(total * rate * (1 - rate), 1e-9) - 1, 0)
     few_days = (stdtrit(np.maximum(freedom, 4), TAIL) / ndtri(TAIL)) ** 2
-    return np.minimum(1 + excess * few_days, total)
+    at_most = np.maximum((units**2).sum(1) / total, 1)  # if all of a day's units shared one fate
+    return np.minimum(1 + excess * few_days, at_most)
 
 
 def count_summary(

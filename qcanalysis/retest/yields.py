@@ -47,7 +47,7 @@ class OperationYield:
 
 
 def yields_of_log(histories: Histories, tally: Tally) -> Yields:
-    units, failed, outcomes = len(histories), histories.failed, tally.outcomes.sum(0)
+    units, failed, outcomes = histories.units, histories.failed, tally.outcomes.sum(0)
     return Yields(
         units,
         retests=int(failed.tests.sum()) - len(failed.tests),

@@ -27,9 +27,9 @@ GAP = 16
 
 def show(section: Section) -> None:
     if section.technical:
-        folded(section.key, lambda: _draw(section), f"{WORKINGS}: {section.title[:1].lower()}{section.title[1:]}")
+        folded(section.key, lambda: show_open(section), f"{WORKINGS}: {section.title[:1].lower()}{section.title[1:]}")
     else:
-        _draw(section)
+        show_open(section)
 
 
 def show_all(sections: Iterable[Section]) -> None:
@@ -37,7 +37,7 @@ def show_all(sections: Iterable[Section]) -> None:
     sections = tuple(sections)
     for section in sections:
         if not section.technical:
-            _draw(section)
+            show_open(section)
     if technical := [section for section in sections if section.technical]:
         show_technical(technical[0].key, lambda: technical)
 
@@ -47,7 +47,7 @@ def show_technical(key: str, build: Callable[[], Iterable[Section]]) -> None:
 
     def draw() -> None:
         for section in build():
-            _draw(section)
+            show_open(section)
 
     folded(key, draw)
 
@@ -113,7 +113,8 @@ def show_finding(finding: Finding) -> None:
             show_chart(finding.chart, share=0.5)
 
 
-def _draw(section: Section) -> None:
+def show_open(section: Section) -> None:
+    """A section with no fold of its own, even if it is technical."""
     st.html(markup.PARTS.lead(section, copy=True))
     side_by_side = browser.page_width() >= 2 * NARROWEST_HALF
     for half, run in itertools.groupby(section.charts, lambda chart: chart.half and side_by_side):

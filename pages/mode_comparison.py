@@ -1,0 +1,16 @@
+"""The failure modes against each other, and what their retests are worth."""
+
+from qcanalysis.retest.sections.ranking import ranking_section
+from qcanalysis.ui import display, fits, retest_controls
+from qcanalysis.ui.retest_tabs import open_retests
+
+tabs = open_retests()
+results = tabs.results
+
+display.show(tabs.space.cached(ranking_section, results, tabs.stamp))
+retest_controls.attempt_limit(results)
+
+if results.measurable:
+    views = {"Head to head": tabs.pair, "Retest policy": tabs.policy, "Models side by side": tabs.models}
+    display.tabs("comparison_tab", views)
+    fits.start(results)

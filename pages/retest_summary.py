@@ -1,0 +1,25 @@
+"""Which failures are real, which are false, and what to do about them."""
+
+from qcanalysis.retest.sections.summary import answer_section
+from qcanalysis.ui import display, fits, retest_controls
+from qcanalysis.ui.retest_tabs import open_retests
+
+tabs = open_retests()
+results = tabs.results
+
+display.show(tabs.space.cached(answer_section, results, tabs.stamp))
+retest_controls.attempt_limit(results)
+
+offered = (
+    ("Failure modes", tabs.modes, results.modes),
+    ("Yield", tabs.yields, True),
+    ("Attempt by attempt", tabs.attempts, results.modes),
+    ("Stations", tabs.stations, results.modes and results.stations),
+    ("Over time", tabs.trends, results.modes and results.histories),
+    ("Units", tabs.units, results.histories),
+)
+display.tabs("retest_tab", {label: draw for label, draw, applies in offered if applies})
+
+if results.measurable:
+    display.folded("retest-workings", tabs.workings)
+    fits.start(results)

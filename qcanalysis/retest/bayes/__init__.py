@@ -1,0 +1,1 @@
+"""The PyMC fits. They run in a process of their own, and only `models` imports PyMC."""

@@ -1,0 +1,1 @@
+"""Figures of the retest results. Sections give them their findings."""

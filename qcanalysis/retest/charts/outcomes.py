@@ -1,0 +1,84 @@
+"""Which modes fail most, and what becomes of their units."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import NDArray
+
+from qcanalysis.present import theme, words
+from qcanalysis.retest import wording
+from qcanalysis.retest.charts import parts
+from qcanalysis.retest.histories import Outcome
+from qcanalysis.retest.modes import Mode
+
+_FILLS = {
+    Outcome.SCRAPPED: (theme.WORSE, ""),
+    Outcome.LEFT: (theme.WORSE, "/"),
+    Outcome.PASSED_LATE: (theme.UNSURE, "."),
+    Outcome.RECOVERED: (theme.faded(theme.BETTER, 0.45), ""),
+    Outcome.OPEN: (theme.NEUTRAL, "x"),
+    Outcome.UNKNOWN: (theme.MUTED, "\\"),
+}
+
+
+def pareto(modes: Sequence[Mode], most: int) -> tuple[go.Figure, int]:
+    """The commonest modes and the one that loses most, with the rest in one row."""
+    ranked = sorted((mode for mode in modes if mode.units), key=lambda mode: -mode.units)
+    room = most if len(ranked) <= most else most - 1
+    chosen = list(dict.fromkeys([modes[0], *ranked]))[:room]
+    shown, rest = [mode for mode in ranked if mode in chosen], [mode for mode in ranked if mode not in chosen]
+    rows = [(parts.label(mode.name), mode.outcomes, wording.label(mode)) for mode in shown]
+    if rest:
+        rows.append((f"{len(rest):,} other modes", np.sum([mode.outcomes for mode in rest], axis=0), ""))
+    labels, outcomes = [row[0] for row in rows], np.array([row[1] for row in rows])
+    texts = [f"<b>{count.sum():,}</b>  {verdict}" for _, count, verdict in rows]
+    right, anchor = parts.beside(parts.row_axis(texts))
+    figure = theme.figure(
+        [*_stacks(outcomes), anchor],
+        barmode="stack",
+        bargap=0.25,
+        xaxis={"visible": False},
+        yaxis=parts.row_axis(labels),
+        yaxis2=right,
+        **parts.KEY_ABOVE,
+    )
+    return figure, parts.rows_height(labels, rest=40)
+
+
+def _stacks(outcomes: NDArray[np.int64]) -> list[parts.Part]:
+    roomy = 0.05 * outcomes.sum(1).max()
+    return [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": wording.OUTCOMES[outcome],
+            "x": outcomes[:, outcome].tolist(),
+            "y": list(range(len(outcomes))),
+            "marker": {"color": fill, "pattern": {"shape": pattern, "size": 5, "solidity": 0.5}},
+            "text": [words.count(n) if n >= roomy and not pattern else "" for n in outcomes[:, outcome]],
+            "textposition": "inside",
+            "insidetextanchor": "middle",
+            "textangle": 0,
+            "textfont": {"size": 13, "color": "white" if fill == theme.WORSE else theme.INK},
+            "hoverinfo": "x+name",
+        }
+        for outcome, (fill, pattern) in _FILLS.items()
+        if outcomes[:, outcome].any()
+    ]
+
+
+def bars(rows: Sequence[tuple[str, float, str, str]], axis_title: str = "") -> tuple[go.Figure, int]:
+    """Each row is a label ready for Plotly, a length, the text beside it and a colour."""
+    labels, lengths, texts, colours = (list(column) for column in zip(*rows, strict=True))
+    bar = {"type": "bar", "orientation": "h", "x": lengths, "y": list(range(len(rows))), "marker": {"color": colours}}
+    right, anchor = parts.beside(parts.row_axis(texts))
+    axis = {"showticklabels": False, "ticks": "", "showline": False, "title": {"text": axis_title}}
+    figure = theme.figure(
+        [bar | {"hoverinfo": "skip"}, anchor],
+        bargap=0.3 if len(rows) > 2 else 0.55,
+        xaxis=axis | {"range": [0, max(lengths) or 1]},
+        yaxis=parts.row_axis(labels),
+        yaxis2=right,
+    )
+    return figure, parts.rows_height(labels, rest=40)

@@ -1,0 +1,1 @@
+"""The retest results in words, charts and tables."""

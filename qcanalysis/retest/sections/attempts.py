@@ -1,0 +1,168 @@
+"""Attempt by attempt: pass rates, the share still failing, and the fits to the counts."""
+
+import pandas as pd
+
+from qcanalysis.present import words
+from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Verdict
+from qcanalysis.retest import wording
+from qcanalysis.retest.charts import attempts as charts
+from qcanalysis.retest.charts.parts import MOST_ROWS, SYMBOLS
+from qcanalysis.retest.modes import Mode
+from qcanalysis.retest.poisson import CountFit, dispersion, fit_negative_binomial
+from qcanalysis.retest.results import RetestResults
+from qcanalysis.retest.wording import percent, quoted
+
+MOST_DRAWN = len(SYMBOLS)
+FALSE_ALARM = 0.05  # for all modes together
+
+
+def attempt_sections(results: RetestResults, stamp: Stamp, drawn: tuple[str, ...]) -> tuple[Section, ...]:
+    """`drawn` names the modes to chart; by default, the commonest."""
+    counts, title = _counts_table(results), "Attempt by attempt"
+    if not results.measurable:
+        return (Section("attempts", title, Verdict("No mode has retests that can be followed."), tables=(counts,)),)
+    stamp, common = wording.scoped(results, stamp), sorted(results.measurable, key=lambda mode: -mode.units)
+    modes = ([mode for mode in common if mode.name in drawn] or common)[:MOST_DRAWN]
+    fitted = [mode for mode in modes if mode.name in results.poisson]
+    drawings = [_pass_rates(modes, stamp), _still_failing(modes, stamp)]
+    if fitted:
+        drawings.append(_count_fits(fitted, results.poisson, stamp))
+    notes = [f"The charts show {len(modes)} of {len(common):,} modes."] * (len(modes) < len(common))
+    if results.histories:
+        notes.append("The counts are of failure codes, and leave out units too recent to have finished.")
+    return (
+        Section("attempts", title, _constancy(results), charts=tuple(drawings), tables=(counts,), notes=tuple(notes)),
+    )
+
+
+def count_fit_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
+    if not (fits := results.poisson):
+        return ()
+    wide, alpha = fit_negative_binomial(fits)
+    overall, modes = dispersion(list(fits.values())), [mode for mode in results.modes if mode.name in fits]
+    table = pd.DataFrame([_fit_row(mode.name, fits[mode.name], wide[mode.name]) for mode in modes])
+    if overall is None:
+        text = "These counts leave no degrees of freedom, so the fits are exact and dispersion cannot be measured."
+    else:
+        text = f"The Pearson dispersion is {overall:,.2f}, where Poisson counts give 1. The negative binomial's alpha is {alpha:.2g}."
+    formats: dict[str, Format] = {"Poisson": "rate", "Negative binomial": "rate"}
+    fit_section = Section(
+        "count-fits",
+        "Poisson, quasi-Poisson and negative binomial",
+        Verdict(text),
+        charts=() if overall is None else (_residuals(fits, wording.scoped(results, stamp)),),
+        tables=(Table("count-fits", "Persistence from the counts", table, formats), _checks_table(results)),
+        notes=_FIT_NOTES,
+        technical=True,
+    )
+    return (fit_section,)
+
+
+_FIT_NOTES = (
+    "Each fit is log count = α + β × (attempt − 1), with persistence exp β, capped at 100%. Dispersion is X² over its "
+    "degrees of freedom. Quasi-Poisson widens a mode's range by its dispersion and never narrows it.",
+    "The counts are the same units thinning out, so dispersion is a weak check. The verdict on constant persistence "
+    "uses the binomial deviance of the re-fail rates. “Can never pass” assumes two kinds of unit, dead and sound.",
+)
+
+
+def _constancy(results: RetestResults) -> Verdict:
+    chances = {mode: chance for mode in results.measurable if (chance := mode.retests.constancy()) is not None}
+    if not chances:
+        return Verdict("With one retest per unit, the data cannot show whether persistence is constant.")
+    uneven = [mode for mode, chance in chances.items() if chance < FALSE_ALARM / len(chances)]
+    if not uneven:
+        return Verdict(
+            "A constant persistence fits: no mode's chance of passing differs between retests beyond chance."
+        )
+    fading = [mode for mode in uneven if _fades(mode)]
+    rising = [mode for mode in uneven if mode not in fading]
+    said = []
+    if fading:
+        said.append(
+            f"for {wording.named(fading)}: later retests pass less often, which points to dead units mixed with false failures"
+        )
+    if rising:
+        said.append(
+            f"for {wording.named(rising)}: later retests pass more often, which points to repair or adjustment in between"
+        )
+    step = "See what the later retests are worth under Retest policy, on the Mode comparison page." if fading else ""
+    return Verdict(f"A constant persistence does not fit {'. Nor does it '.join(said)}.", "unsure", step)
+
+
+def _fades(mode: Mode) -> bool:
+    retests = mode.retests
+    return bool(retests.failed[0] / retests.tested[0] < retests.failures / retests.total)
+
+
+def _pass_rates(modes: list[Mode], stamp: Stamp) -> Chart:
+    rates = {mode: (mode.retests.passed / mode.retests.tested.clip(1))[mode.retests.tested > 0] for mode in modes}
+    top = modes[0]
+    finding = f"{percent(rates[top][0])} of {quoted(top.name)} units pass their first retest"
+    figure = charts.curves(rates, first=2)
+    return Chart("pass-rate-by-attempt", finding, figure, stamp, "Share of those retested that pass", half=True)
+
+
+def _still_failing(modes: list[Mode], stamp: Stamp) -> Chart:
+    shares = {mode: mode.retests.still_failing() for mode in modes}
+    top = max(modes, key=lambda mode: mode.lost)
+    finding = (
+        f"{percent(shares[top][-1])} of {quoted(top.name)} units still fail after {wording.attempts(len(shares[top]))}"
+    )
+    reading = "Share still failing, if all were retested (Kaplan-Meier)"
+    return Chart("still-failing", finding, charts.curves(shares, first=1, stepped=True), stamp, reading, half=True)
+
+
+def _count_fits(modes: list[Mode], fits: dict[str, CountFit], stamp: Stamp) -> Chart:
+    figure, height = charts.count_fits(modes, fits)
+    fastest = min(modes, key=lambda mode: fits[mode.name].persistence.high)
+    fall = percent(1 - fits[fastest.name].persistence.value)
+    reading = "Bars count the failures with each code; the line is the Poisson fit, with its 95% range"
+    return Chart(
+        "poisson-fits",
+        f"{quoted(fastest.name)} failures fall by about {fall} per attempt",
+        figure,
+        stamp,
+        reading,
+        height,
+    )
+
+
+def _residuals(fits: dict[str, CountFit], stamp: Stamp) -> Chart:
+    worst = sorted(fits, key=lambda name: -abs(fits[name].residuals).max())[:MOST_ROWS]
+    figure, height = charts.residuals({name: fits[name] for name in worst})
+    beyond = sum(int((abs(fit.residuals) > 2).sum()) for fit in fits.values())
+    finding = f"The Poisson fit misses {words.counted(beyond, 'count')} by more than 2 standard errors"
+    return Chart("pearson-residuals", finding, figure, stamp, "Pearson residuals, worst fit first", height)
+
+
+def _counts_table(results: RetestResults) -> Table:
+    headings = ["Mode", *(f"Attempt {attempt + 1}" for attempt in range(results.max_attempts))]
+    rows = pd.DataFrame([[mode.name, *mode.counts] for mode in results.modes], columns=headings)
+    return Table("counts-by-attempt", "Failures by mode and attempt", rows, listing=results.max_attempts > 8)
+
+
+def _fit_row(name: str, fit: CountFit, wide: CountFit) -> dict[str, object]:
+    own = dispersion([fit])
+    return {
+        "Mode": name,
+        **wording.estimate_columns("Poisson", fit.persistence),
+        "Dispersion": float("nan") if own is None else own,
+        "Quasi-Poisson, 95% range": wording.interval(fit.quasi().persistence),
+        **wording.estimate_columns("Negative binomial", wide.persistence),
+    }
+
+
+def _checks_table(results: RetestResults) -> Table:
+    rows = [
+        {
+            "Mode": mode.name,
+            "Retests": mode.retests.total,
+            "Failed": mode.retests.failures,
+            "Constant persistence, p-value": mode.retests.constancy(),
+            **wording.estimate_columns("Can never pass", mode.retests.dead_share()),
+        }
+        for mode in results.measurable
+    ]
+    formats: dict[str, Format] = {"Constant persistence, p-value": "chance", "Can never pass": "rate"}
+    return Table("constant-persistence", "Is persistence constant?", pd.DataFrame(rows), formats)

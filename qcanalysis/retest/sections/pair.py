@@ -1,0 +1,71 @@
+"""Two chosen modes head to head."""
+
+import math
+
+from qcanalysis.present import words
+from qcanalysis.present.section import Chart, KeyFigure, Section, Stamp, Verdict
+from qcanalysis.retest import wording
+from qcanalysis.retest.charts import persistence
+from qcanalysis.retest.comparison import Comparison, summarise
+from qcanalysis.retest.modes import Mode
+from qcanalysis.retest.results import RetestResults
+from qcanalysis.retest.wording import percent, quoted
+
+Pair = tuple[Mode, Mode]
+
+
+def choose_pair(results: RetestResults, first: str | None, second: str | None) -> Pair | None:
+    """By default, the mode that loses most units against the one that wastes most retests."""
+    modes = {mode.name: mode for mode in results.measurable}
+    if len(modes) < 2:
+        return None
+    one = modes.get(first or "") or next(mode for mode in modes.values() if mode.name != second)
+    others = [mode for mode in modes.values() if mode is not one]
+    return one, max(others, key=lambda mode: (mode.name == second, mode.wasted))
+
+
+def pair_section(results: RetestResults, stamp: Stamp, first: str | None, second: str | None) -> Section:
+    title = "Head to head"
+    if not (pair := choose_pair(results, first, second)):
+        return Section("pair", title, Verdict("A comparison needs two modes with retests."))
+    comparison = Comparison(*(mode.retests.posterior(mode.day_effect) for mode in pair))
+    figures = [
+        KeyFigure(mode.name, percent(mode.retests.failures / mode.retests.total), _retests(mode)) for mode in pair
+    ]
+    figures.append(KeyFigure("Chance that the first persists more", words.chance(comparison.first_higher)))
+    verdict = _verdict(pair, comparison, pairs=math.comb(len(results.measurable), 2))
+    return Section(
+        "pair", title, verdict, tuple(figures), pair_charts("pair", pair, comparison, wording.scoped(results, stamp))
+    )
+
+
+def pair_charts(key: str, pair: Pair, comparison: Comparison, stamp: Stamp) -> tuple[Chart, Chart]:
+    first, second = (quoted(mode.name) for mode in pair)
+    gap = summarise(comparison.differences).scaled(100)
+    both = persistence.posteriors({pair[0].name: comparison.first, pair[1].name: comparison.second})
+    chance = f"The chance that {first} persists more than {second} is {words.chance(comparison.first_higher)}"
+    size = f"The gap is {gap.value:+.1f} points, probably between {gap.low:+.1f} and {gap.high:+.1f}".replace("-", "−")
+    difference = persistence.difference(comparison.differences)
+    return (
+        Chart(
+            f"{key}-posteriors", chance, both, stamp, "The higher the curve, the likelier that value", 240, half=True
+        ),
+        Chart(f"{key}-difference", size, difference, stamp, f"{first} minus {second}", 240, half=True),
+    )
+
+
+def _retests(mode: Mode) -> str:
+    return f"{mode.retests.failures:,} of {words.counted(mode.retests.total, 'retest')} failed"
+
+
+def _verdict(pair: Pair, comparison: Comparison, pairs: int) -> Verdict:
+    higher, lower = (quoted(mode.name) for mode in (pair if comparison.first_higher > 0.5 else pair[::-1]))
+    if not comparison.differs():
+        return Verdict(f"There is no clear difference in how often {higher} and {lower} fail a retest.")
+    if not comparison.differs(pairs):
+        return Verdict(
+            f"{higher} seems to fail retests more often than {lower}, but among {pairs:,} possible pairs of modes "
+            "a gap like this can turn up by chance.",
+            "unsure",
+        )
+    return Verdict(f"{higher} fails retests more often than {lower}. This is very unlikely to be chance.")

@@ -1,0 +1,184 @@
+"""The answer on retests: which mode loses units, which wastes tests, and where every unit ended up."""
+
+import pandas as pd
+
+from qcanalysis.present import words
+from qcanalysis.present.section import Chart, Format, KeyFigure, Section, Stamp, Table, Verdict
+from qcanalysis.retest import wording
+from qcanalysis.retest.charts.outcomes import pareto
+from qcanalysis.retest.histories import Outcome
+from qcanalysis.retest.modes import Label, Mode
+from qcanalysis.retest.results import RetestResults
+from qcanalysis.retest.sections.stations import station_step
+from qcanalysis.retest.wording import quoted
+
+PARETO_ROWS = 8
+HOLD = "Find them before they ship: the Units tab of the retest summary lists them."
+
+_TERMS = "“Never pass” is the share of the judged units with no pass. Persistence is the chance of failing a retest."
+_CAUTIONS: dict[Label, str] = {
+    "too_few": "the range is still too wide to tell which kind of failure it is",
+    "not_retested": "hardly any of its units got a second test, so the data cannot tell what one would do",
+    "unclear": "its counts rise with the attempt, or too many failures are followed by no test; a log would settle it",
+}
+
+
+def answer_section(results: RetestResults, stamp: Stamp) -> Section:
+    failing = any(mode.units for mode in results.modes)
+    charts = (pareto_chart(results, stamp, PARETO_ROWS),) if failing else ()
+    verdict = _headline(results) if failing else _no_first_failures(results)
+    return Section("retests", "Retests", verdict, _key_figures(results), charts)
+
+
+def losing_most(results: RetestResults) -> Verdict:
+    worst, *rest = results.modes
+    tied = [mode for mode in rest if mode.lost == worst.lost]
+    counts = f"{worst.lost:,} of the {worst.units:,} that failed with it never passed"
+    if tied:
+        text = f"{wording.named([worst, *tied])} lose most units: {worst.lost:,} each never passed."
+    elif results.histories:
+        text = f"{quoted(worst.name)} loses most units: {counts}."
+    else:
+        text = f"{quoted(worst.name)} loses most units: {worst.lost:,} never passed, against {worst.units:,} first failures."
+    steps = {
+        "persistent": f"Send {quoted(worst.name)} units for fault analysis; a retest seldom clears them.",
+        "too_few": f"Watch {quoted(worst.name)}; too few units have finished to tell which kind it is.",
+        "not_retested": f"Retest a few {quoted(worst.name)} units to learn whether the fault is real.",
+    }
+    step = steps.get(worst.label, f"Look for what the scrapped {quoted(worst.name)} units have in common.")
+    return Verdict(text, "unsure" if worst.label == "too_few" else "worse", step)
+
+
+def wasting_most(mode: Mode) -> Verdict:
+    spent = f"{mode.wasted:,} went on {words.counted(mode.outcomes[Outcome.RECOVERED], 'unit')} that then passed"
+    step = f"Check the fixture and test limits behind {quoted(mode.name)}." if mode.label == "recovers" else ""
+    return Verdict(f"{quoted(mode.name)} wastes most retests: {spent}.", "unsure", step)
+
+
+def pareto_chart(results: RetestResults, stamp: Stamp, rows: int) -> Chart:
+    top, total = max(results.modes, key=lambda mode: mode.units), sum(mode.units for mode in results.modes)
+    worst, tied = results.modes[0], sum(mode.units == top.units for mode in results.modes) > 1
+    finding = f"{quoted(top.name)} {'is among the commonest' if tied else 'is the commonest'} first failure{'s' * tied}"
+    finding += f" ({wording.percent(top.units / total)})"
+    if worst.lost > top.lost:
+        finding += f", but {quoted(worst.name)} loses more units"
+    figure, height = pareto(results.modes, rows)
+    return Chart("first-failures", finding, figure, wording.scoped(results, stamp), height=height)
+
+
+def modes_section(results: RetestResults) -> Section:
+    by_label = {
+        label: [mode for mode in results.modes if mode.label == label and mode.units] for label in wording.LABELS
+    }
+    cautions = [f"{wording.LABELS[label]}: {text}." for label, text in _CAUTIONS.items() if by_label[label]]
+    table = pd.DataFrame([_mode_row(mode) for mode in results.modes])
+    formats: dict[str, Format] = {"No pass": "count", "Never pass": "rate", "Persistence": "rate"}
+    return Section(
+        "modes",
+        "Real defect or false failure?",
+        _sorting(by_label),
+        tables=(Table("failure-modes", "Failure modes, most units lost first", table, formats),),
+        notes=(_TERMS, *cautions, *_basis(results)),
+    )
+
+
+def _headline(results: RetestResults) -> Verdict:
+    unclear = [mode for mode in results.modes if mode.label == "unclear"]
+    parts = [losing_most(results)] if results.modes[0].lost else []
+    if not (parts or unclear):
+        waiting = sum(mode.outcomes[Outcome.OPEN] for mode in results.modes)
+        parts.append(
+            Verdict("No unit has been scrapped" + (f"; {waiting:,} still open." if waiting else "."), "better")
+        )
+    if wasteful := results.most_wasteful:
+        parts.append(wasting_most(wasteful))
+    if unclear:
+        step = "Upload the log of single tests, which follows each unit."
+        parts.append(
+            Verdict(f"The counts for {wording.named(unclear)} do not show what became of the units.", "unsure", step)
+        )
+    elif not results.measurable:
+        parts.append(Verdict("There are too few retests to tell real defects from false failures."))
+    steps = [part.next_step for part in parts if part.next_step]
+    if results.stations and results.stations.hotspots:
+        steps[1:] = [station_step(results.stations, results.stations.hotspots[0])]
+    return Verdict(" ".join(part.text for part in parts), parts[0].tone, " ".join(steps[:2]))
+
+
+def _no_first_failures(results: RetestResults) -> Verdict:
+    if results.yields and (later := results.yields.failed_after_passing):
+        text = f"Every unit passed its first test, but {later:,} failed a later one and did not pass again."
+        return Verdict(text, "worse", HOLD)
+    return Verdict("No unit failed its first test, so there is nothing to retest.", "better")
+
+
+def _key_figures(results: RetestResults) -> tuple[KeyFigure, ...]:
+    outcomes = [sum(int(mode.outcomes[outcome]) for mode in results.modes) for outcome in Outcome]
+    if not (yields := results.yields):
+        return (
+            KeyFigure("First failures", words.count(sum(outcomes)), "no yields: the file has no count of passes"),
+            KeyFigure("Cleared on retest", words.count(outcomes[Outcome.RECOVERED])),
+            KeyFigure("Never passed", words.count(outcomes[Outcome.SCRAPPED] + outcomes[Outcome.LEFT])),
+        )
+    first, final = words.rates(yields.first_pass.value, yields.final.value)
+    waiting = f", with {yields.open:,} still open" if yields.open else ""
+    wasted = sum(mode.wasted for mode in results.modes)
+    return (
+        KeyFigure("First-pass yield", first, f"{yields.passes[0]:,} of {words.counted(yields.units, 'unit')}"),
+        KeyFigure("Final yield", final, f"{yields.good:,} good{waiting}"),
+        KeyFigure(
+            "Never passed",
+            f"{yields.scrapped + yields.left:,}",
+            f"{yields.scrapped:,} scrapped, {yields.left:,} left early",
+        ),
+        KeyFigure("Retests", f"{yields.retests:,}", f"{wasted:,} on units that then passed" if wasted else ""),
+    )
+
+
+def _sorting(by_label: dict[Label, list[Mode]]) -> Verdict:
+    kinds = [
+        (by_label["persistent"], "keeps failing", "keep failing", ", which points to a real defect"),
+        (
+            by_label["recovers"],
+            "usually clears",
+            "usually clear",
+            " on retest, which points to the test or an intermittent fault",
+        ),
+        (by_label["mixed"], "clears", "clear", " on some units and not on others"),
+    ]
+    said = [
+        f"{wording.named(modes)} {one if len(modes) == 1 else many}{rest}." for modes, one, many, rest in kinds if modes
+    ]
+    if not said:
+        return Verdict(
+            "The counts cannot yet show which modes are real defects and which are false failures.", "unsure"
+        )
+    return Verdict(" ".join(said))
+
+
+def _mode_row(mode: Mode) -> dict[str, object]:
+    return {
+        "Mode": mode.name,
+        "Verdict": wording.label(mode),
+        "First failures": mode.units,
+        "Judged": mode.judged,
+        "No pass": mode.never if mode.never_passed else float("nan"),
+        **wording.estimate_columns("Never pass", mode.never_passed),
+        **wording.estimate_columns("Persistence", mode.geometric),
+    }
+
+
+def _basis(results: RetestResults) -> list[str]:
+    """What the shares are shares of."""
+    if not results.histories:
+        untraced = "" if results.yields else " With no count of passes, a unit scrapped early also looks cleared."
+        return [f"A summary follows codes, not units: a unit that changes code looks as if it had cleared.{untraced}"]
+    notes = []
+    if recent := sum(mode.units - mode.judged for mode in results.modes):
+        notes.append(
+            f"Not yet judged: {words.counted(recent, 'unit')} that first failed too near the end of the log "
+            "to have had time for every retest."
+        )
+    if results.yields and results.yields.passed_late:
+        notes.append(f"A pass beyond the limit of {wording.attempts(results.max_attempts)} counts as no pass here.")
+    return notes

@@ -1,0 +1,96 @@
+"""Yield after each attempt and at each operation, and a count of where every unit ended up."""
+
+import pandas as pd
+
+from qcanalysis.present import theme, words
+from qcanalysis.present.section import Chart, KeyFigure, Section, Stamp, Table, Verdict
+from qcanalysis.retest import wording
+from qcanalysis.retest.charts import parts
+from qcanalysis.retest.charts.outcomes import bars
+from qcanalysis.retest.results import RetestResults
+from qcanalysis.retest.yields import Yields, right_first_time, yields_by_operation
+
+MOST_OPERATIONS = 20
+
+
+def yield_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
+    if not results.yields:
+        verdict = Verdict("Yields need the number of units that passed.", "unsure", "Add rows with the mode SUCCESS.")
+        return (Section("yields", "Yield", verdict),)
+    stamp = wording.scoped(results, stamp)
+    return _yield_section(results.yields, stamp), *_operation_sections(results, stamp)
+
+
+def _yield_section(yields: Yields, stamp: Stamp) -> Section:
+    reached = yields.passes.cumsum() / yields.units
+    first, last = words.rates(reached[0], reached[-1])
+    won = int(yields.passes[1:].sum())
+    gain = f"Retests lift the yield from {first} to {last}" if won else f"Retests add nothing to the yield of {first}"
+    text = (
+        f"{gain}, with {words.counted(won, 'unit')} won back in {words.counted(yields.retests, 'retest')}."
+        if won
+        else f"{gain}."
+    )
+    if yields.failed_after_passing:
+        text += f" Another {yields.failed_after_passing:,} failed after passing, which leaves {words.rate(yields.final.value)}."
+    table = pd.DataFrame(
+        {"Attempt": range(1, len(reached) + 1), "First passes": yields.passes, "Yield so far": reached}
+    )
+    tables = _ledger(yields), Table("yield-by-attempt", "Yield after each attempt", table, {"Yield so far": "rate"})
+    return Section(
+        "yields", "Yield", Verdict(text), charts=(_gain_chart(yields, gain, stamp),) * bool(won), tables=tables
+    )
+
+
+def _gain_chart(yields: Yields, finding: str, stamp: Stamp) -> Chart:
+    reached = words.rates(*(yields.passes.cumsum() / yields.units))
+    rows = [
+        (f"Attempt {attempt}", int(passes), f"<b>+{passes:,}</b>  yield {reached[attempt - 1]}", theme.BETTER)
+        for attempt, passes in enumerate(yields.passes[1:], 2)
+    ]
+    figure, height = bars(rows)
+    return Chart("yield-by-attempt", finding, figure, stamp, "Units that first passed at each retest", height)
+
+
+def _ledger(yields: Yields) -> Table:
+    counts = {
+        "Good by their latest test": yields.good,
+        "Scrapped: failed every attempt allowed": yields.scrapped,
+        "Left without a pass: testing stopped early": yields.left,
+        "Still open: may yet be retested": yields.open,
+        "Failed after passing": yields.failed_after_passing,
+        "All units": yields.units,
+    }
+    rows = pd.DataFrame({"Outcome": list(counts), "Units": list(counts.values())})
+    return Table(
+        "unit-outcomes", "Where every unit ended up", rows.assign(Share=rows.Units / yields.units), {"Share": "rate"}
+    )
+
+
+def _operation_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
+    if not results.histories or len(operations := yields_by_operation(results.histories)) < 2:
+        return ()
+    right, serials = right_first_time(results.histories)
+    finding = f"{words.rate(right / serials)} of serials were right first time at every operation"
+    rows = [
+        (
+            parts.label(each.name),
+            1 - each.first_pass,
+            f"first-pass yield <b>{words.rate(each.first_pass)}</b>",
+            theme.WORSE,
+        )
+        for each in operations[:MOST_OPERATIONS]
+    ]
+    figure, height = bars(rows)
+    chart = Chart("yield-by-operation", finding, figure, stamp, "Bars show the share that fails its first test", height)
+    table = pd.DataFrame(operations).set_axis(["Operation", "Units", "First-pass yield", "Final yield"], axis=1)
+    section = Section(
+        "operations",
+        "Operations",
+        Verdict(f"{finding} they went through."),
+        (KeyFigure("Right first time", words.rate(right / serials), f"{right:,} of {serials:,} serials"),),
+        (chart,) * (operations[0].first_pass < 1),
+        (Table("operations", "Yield at each operation", table, {"First-pass yield": "rate", "Final yield": "rate"}),),
+        notes=("Elsewhere a serial counts as one unit at each operation. Filter by operation to see one alone.",),
+    )
+    return (section,)

@@ -1,0 +1,90 @@
+"""What each tab of the retest pages shows."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from qcanalysis.findings import stamp_retests
+from qcanalysis.present.section import Stamp
+from qcanalysis.retest.results import RetestResults
+from qcanalysis.retest.sections import attempts, bayes, pair, policy, ranking, stations, summary, trends, units, yields
+from qcanalysis.ui import display, fits, retest_controls, session
+from qcanalysis.ui.retest_controls import retest_settings
+from qcanalysis.ui.settings import Setting
+from qcanalysis.ui.text import write
+from qcanalysis.ui.workspace import Workspace
+
+LIST = Setting("list")
+
+
+@dataclass(frozen=True)
+class RetestTabs:
+    space: Workspace
+    results: RetestResults
+    stamp: Stamp
+
+    def modes(self) -> None:
+        display.show(self.space.cached(summary.modes_section, self.results))
+
+    def yields(self) -> None:
+        display.show_all(self.space.cached(yields.yield_sections, self.results, self.stamp))
+
+    def attempts(self) -> None:
+        retest_controls.modes_to_draw(self.results)
+        display.show_all(
+            self.space.cached(attempts.attempt_sections, self.results, self.stamp, retest_settings().drawn)
+        )
+
+    def stations(self) -> None:
+        display.show_all(self.space.cached(stations.station_sections, self.results, self.stamp))
+
+    def trends(self) -> None:
+        display.show_all(self.space.cached(trends.trend_sections, self.results, self.stamp))
+
+    def units(self) -> None:
+        histories = self.results.histories
+        assert histories
+        if serial := st.text_input("Look up a serial", placeholder="Type or scan it", width=360).strip():
+            found = units.serial_history(histories, serial)
+            if len(found.rows):
+                display.show_table(found)
+            else:
+                write("body", f"The log has no serial “{serial}”.")
+        sizes = self.space.cached(units.list_sizes, histories)
+        labels = {name: f"{units.LISTS[name][0]} ({size:,})" for name, size in sizes.items()}
+        bound = LIST.bind(labels, fallback=next((name for name in sizes if sizes[name]), "scrapped"))
+        name = st.pills("Units to act on", labels, format_func=labels.__getitem__, required=True, **bound)
+        display.show_table(self.space.cached(units.unit_list, histories, name))
+
+    def policy(self) -> None:
+        retest_controls.policy(self.results)
+        display.show_all(policy.policy_sections(self.results, self.stamp, retest_settings()))
+
+    def pair(self) -> None:
+        retest_controls.pair(self.results)
+        chosen = retest_settings()
+        display.show(pair.pair_section(self.results, self.stamp, chosen.first, chosen.second))
+        if modes := pair.choose_pair(self.results, chosen.first, chosen.second):
+            build = partial(bayes.bayes_pair_section, self.results, self.stamp, pair=modes)
+            display.folded("pair-fits", lambda: fits.show(self.results, build))
+
+    def models(self) -> None:
+        display.show(self.space.cached(ranking.agreement_section, self.results, self.stamp))
+        display.folded("model-fits", self.bayesian_fits)
+
+    def workings(self) -> None:
+        for section in self.space.cached(attempts.count_fit_sections, self.results, self.stamp):
+            display.show_open(section)
+        self.bayesian_fits()
+
+    def bayesian_fits(self) -> None:
+        fits.show(self.results, partial(bayes.bayes_section, self.results, self.stamp))
+
+
+def open_retests() -> RetestTabs:
+    """Stops the page if there is no log or summary."""
+    space = session.require("retests")
+    results = space.retests()
+    assert results
+    return RetestTabs(space, results, stamp_retests(space.records, space.view))
