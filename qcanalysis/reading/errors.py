@@ -1,5 +1,7 @@
 """The one error that a user is meant to see."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 
@@ -18,3 +20,14 @@ class InputError(ValueError):
     def __init__(self, message: str, question: Question | None = None) -> None:
         super().__init__(message)
         self.question = question
+
+
+@contextmanager
+def naming(file: str | None) -> Iterator[None]:
+    """Says which of several files an error is about."""
+    try:
+        yield
+    except InputError as error:
+        if file is None or file in str(error):
+            raise
+        raise InputError(f"{file}: {error}", error.question) from error

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 PASSED = -1  # the code of a pass in a column of failure modes
 
+Kind = Literal["daily", "log", "summary"]
+
 
 @dataclass(frozen=True, eq=False)
 class Labels:
@@ -90,12 +92,38 @@ class RowCount:
         return self.read - sum(self.set_aside.values())
 
 
+@dataclass(frozen=True)
+class SetAsideRow:
+    file: str
+    number: int  # as a spreadsheet shows it
+    reason: str
+    cells: str
+
+
+@dataclass(frozen=True, eq=False)
+class FileReport:
+    """How one file, or one sheet of a workbook, was understood."""
+
+    name: str
+    kind: Kind
+    headings: tuple[str, ...]
+    roles: Mapping[str, str]  # the heading that has each role
+    tallies: tuple[str, ...]  # the columns of counts by type of defect, or those of a pivot table
+    preview: tuple[tuple[str, ...], ...]
+    encoding: str | None = None
+    worksheet: str | None = None
+    worksheets: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Records:
     """Everything read from a set of files, those of one kind joined."""
 
     rows: RowCount
-    names: Mapping[Literal["daily", "log", "summary"], tuple[str, ...]]  # the files of each kind present
+    names: Mapping[Kind, tuple[str, ...]]  # the files of each kind present
     daily: DailyCounts | None = None
     log: AttemptLog | None = None
     summary: AttemptSummary | None = None
+    files: tuple[FileReport, ...] = ()
+    set_aside: tuple[SetAsideRow, ...] = ()  # the first ten thousand for each reason
+    remarks: tuple[str, ...] = ()  # rules and assumptions that were applied

@@ -24,3 +24,4 @@ class ReadOptions:
     day_first: bool | None = None
     sheet: str | None = None
     encoding: str | None = None
+    rate_in_percent: bool | None = None  # whether a rate of 0.5 means 0.5% or 50%

@@ -1,0 +1,53 @@
+"""Columns of counts, and the rows of totals among them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.reading import limits
+from qcanalysis.reading.labels import having
+from qcanalysis.reading.numbers import read_numbers
+from qcanalysis.reading.records import Labels
+from qcanalysis.reading.table import Fault, Table
+from qcanalysis.reading.vocabulary import VALUES, plain
+
+
+def read_counts(table: Table, headings: Sequence[str]) -> tuple[dict[str, NDArray[np.float64]], list[Fault]]:
+    """By heading, with NaN for a cell that is blank or unusable."""
+    first = [text for heading in headings for text in table.cells[heading][:20].to_pylist() if text]
+    three_decimals = len(headings) > 1 and all(re.search(r"[.,]000$", text) for text in first)
+    counts, faults = {}, []
+    for heading in headings:
+        values = read_numbers(table.cells[heading], whole=not three_decimals)
+        unusable = (values < 0) | (values > limits.COUNT)
+        values[unusable] = np.nan
+        unusable |= np.abs(values - np.round(values)) > 1e-6
+        counts[heading] = np.where(unusable, np.nan, np.round(values))
+        faults.append(
+            table.fault(heading, unusable, "Count is not a whole number of 0 or more", "a whole number of 0 or more")
+        )
+    return counts, faults
+
+
+def labelled_totals(columns: Iterable[Labels], rows: int) -> NDArray[np.bool_]:
+    """Rows labelled "Total", or "Line 2 Total" where there is a Line 2."""
+    totals = np.zeros(rows, bool)
+    for labels in columns:
+        names = {plain(name) for name in labels.names}
+        subtotals = (
+            {text for word in VALUES["total"] for name in names for text in (f"{name} {word}", f"{word} {name}")}
+            if any(" " in name and {*name.split()} & VALUES["total"] for name in names)
+            else set()
+        )
+        if len(names) > 1 and (found := names & (VALUES["total"] | subtotals)):
+            totals |= having(labels, lambda name: plain(name) in found)  # noqa: B023
+    return totals
+
+
+def unlabelled_total(counts: Mapping[str, NDArray], unnamed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """A row with no date or name whose every count is the sum of the other rows'."""
+    sums = [(2 * values == np.nansum(values)) | np.isnan(values) for values in counts.values()]
+    some = np.logical_or.reduce([values > 0 for values in counts.values()])
+    return unnamed & np.logical_and.reduce(sums) & some & (len(unnamed) > 3)

@@ -1,0 +1,164 @@
+"""A table of counts by day or by sample."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.reading import limits
+from qcanalysis.reading.counts import labelled_totals, read_counts, unlabelled_total
+from qcanalysis.reading.defect_types import TYPE, one_row_per_sample
+from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.labels import BLANK, distinct, having, tidy
+from qcanalysis.reading.ledger import TOTAL, Ledger
+from qcanalysis.reading.rates import defective_from_rate
+from qcanalysis.reading.records import DailyCounts
+from qcanalysis.reading.rows import REPEATED, Rows, all_rows, groups, occurrence, usable_rows, without_overlap
+from qcanalysis.reading.source import ReadOptions
+from qcanalysis.reading.table import Fault, Table
+from qcanalysis.reading.timeline import read_times
+from qcanalysis.reading.vocabulary import VALUES, plain
+
+GAP = "No count (a gap)"
+IDLE = "Nothing inspected"
+_OUTNUMBER = "If one unit can have several defects, these are not defective units: count each unit once, or add a column that does."
+
+
+def read_daily_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
+    times = read_times(table, options.day_first)
+    headings = [table.roles[role] for role in ("inspected", "defective", "good") if role in table.roles]
+    counts, faults = read_counts(table, [*headings, *table.tallies])
+    labels = {role: tidy(distinct(table.column(role))) for role in ("defect_type", "note") if role in table.roles}
+    whole = replace(all_rows(table, ledger), labels=labels)
+    inspected, defective = _inspected_and_defective(table, whole, counts, options, faults, ledger)
+    by_type = "defect_type" in labels
+    unnamed = times.faults[0].rows if times.faults else np.arange(len(table)) == len(table) - 1
+    names = [*whole.attributes.values(), *([labels["defect_type"]] if by_type else [])]
+    totals = labelled_totals(names, len(table)) | unlabelled_total(counts or {"": defective}, unnamed)
+    if not times.faults:
+        totals |= labelled_totals([distinct(table.cells.column(0))], len(table))
+    gaps = np.isnan(defective) | (np.isnan(inspected) & (not by_type))
+    faults = [*times.faults, *faults, _outnumbering(table, inspected, defective)]
+    keep = ledger.enter(table, faults, [(TOTAL, totals), (IDLE, inspected == 0), (GAP, gaps)])
+    numbers = {"inspected": inspected, "defective": defective} | {TYPE + name: counts[name] for name in table.tallies}
+    whole = replace(whole, numbers={name: np.nan_to_num(values).astype(np.int64) for name, values in numbers.items()})
+    rows = _without_overall(usable_rows(table, keep, times, ledger, whole), ledger)
+    _refuse_running_totals(table, rows, options)
+    return rows
+
+
+def _inspected_and_defective(
+    table: Table, rows: Rows, counts: Mapping[str, NDArray], options: ReadOptions, faults: list[Fault], ledger: Ledger
+) -> tuple[NDArray, NDArray]:
+    inspected, defective, good = (counts.get(table.roles.get(role, "")) for role in ("inspected", "defective", "good"))
+    if defective is None and table.tallies and (inspected is None or good is None) and "rate" not in table.roles:
+        tallies = np.array([counts[heading] for heading in table.tallies])
+        defective = np.where(np.isnan(tallies).all(axis=0), np.nan, np.nansum(tallies, axis=0))
+        ledger.remarks.append(
+            f"Defective units are the sum of {', '.join(table.tallies)}. A unit with two defects counts twice."
+        )
+    if inspected is None and defective is not None:
+        if good is not None and "defect_type" not in table.roles:
+            return good + defective, defective
+        if "defect_type" in rows.labels and (passed := having(rows.labels["defect_type"], _is_pass)).any():
+            return np.where(defective > 0, -defective, np.nan), np.where(passed, 0 * defective, defective)
+    if inspected is None:
+        inspected = np.full(len(table), float(_sample_size(options)))
+    if defective is None and good is not None:
+        defective = inspected - good
+    if defective is None:
+        defective, fault = defective_from_rate(table, inspected, options.rate_in_percent)
+        faults.append(fault)
+    return inspected, defective
+
+
+def _is_pass(name: str) -> bool:
+    return plain(name) in VALUES["pass"]
+
+
+def _sample_size(options: ReadOptions) -> int:
+    if options.sample_size is None or not 1 <= options.sample_size <= limits.COUNT or options.sample_size % 1:
+        question = Question("sample_size", "How many units were inspected for each row?")
+        raise InputError(
+            "The file does not say how many units were inspected. Give the sample size, as a whole number.", question
+        )
+    return options.sample_size
+
+
+def _outnumbering(table: Table, inspected: NDArray, defective: NDArray) -> Fault:
+    def explain(row: int) -> str:
+        size = f"only {inspected[row]:,.0f} units inspected"
+        if defective[row] < 0:
+            return f"has {inspected[row] - defective[row]:,.0f} good units but {size}. Check the roles of the columns."
+        swap = "Check the sample size."
+        if {"defective", "inspected"} <= {*table.roles}:
+            swap = (
+                f'Check whether the "{table.roles["defective"]}" and "{table.roles["inspected"]}" columns are swapped.'
+            )
+        return f"has {defective[row]:,.0f} defects but {size}. {swap} {_OUTNUMBER}"
+
+    return Fault(
+        (defective > np.abs(inspected)) | (defective < 0), "More defective or good units than inspected", explain
+    )
+
+
+def _without_overall(rows: Rows, ledger: Ledger) -> Rows:
+    """A row for "All" lines beside each line's own is a total."""
+    for heading in rows.attributes:
+        overall = having(rows.attributes[heading], lambda name: plain(name) in VALUES["all"])
+        if overall.any():
+            rows = rows.without(overall & np.isin(rows.time.ticks, rows.time.ticks[~overall]), TOTAL, ledger)
+    return rows
+
+
+def _refuse_running_totals(table: Table, rows: Rows, options: ReadOptions) -> None:
+    order = np.argsort(rows.time.ticks, kind="stable")
+    inspected, defective = rows.numbers["inspected"][order], rows.numbers["defective"][order]
+    rising = (
+        len(rows) >= 10 and (np.diff(inspected) > 0).all() and (np.diff(defective) >= 0).all() and defective[-1] > 0
+    )
+    if rising and inspected[-1] > len(rows) / 2 * inspected[0] > 0 and "inspected" not in dict(options.columns):
+        heading = table.roles.get("inspected", "good")
+        raise InputError(
+            f'The counts only ever rise, so "{heading}" looks like a running total. Give each period\'s own counts.'
+        )
+
+
+def build_daily(rows: Rows, ledger: Ledger) -> DailyCounts:
+    rows = without_overlap(rows, _keys(rows), [np.abs(rows.numbers["inspected"]), rows.numbers["defective"]], ledger)
+    rows = _without_repeats(rows, ledger)
+    notes = _notes(rows)
+    if "defect_type" in rows.labels:
+        rows = one_row_per_sample(rows, ledger, _OUTNUMBER)
+    types = {name.removeprefix(TYPE): values for name, values in rows.numbers.items() if name.startswith(TYPE)}
+    attributes = {heading: tidy(labels) for heading, labels in rows.attributes.items()}
+    return DailyCounts(rows.time, rows.numbers["inspected"], rows.numbers["defective"], attributes, types, notes)
+
+
+def _keys(rows: Rows) -> Sequence[NDArray]:
+    """What a row's counts are of."""
+    period = occurrence(rows.files) if rows.untimed else rows.time.ticks
+    types = [rows.labels["defect_type"]] if "defect_type" in rows.labels else []
+    return [period, *(labels.codes for labels in [*rows.shared_attributes(), *types])]
+
+
+def _without_repeats(rows: Rows, ledger: Ledger) -> Rows:
+    """Identical rows are copies only in a file that otherwise never has two samples of the same thing."""
+    if rows.untimed:
+        return rows
+    key = groups(rows.files, *_keys(rows))
+    if key.max() + 1 == len(rows) or groups(key, *rows.numbers.values()).max() > key.max():
+        return rows
+    again = occurrence(key) > 0
+    side_by_side = again.mean() >= 0.5 and not np.diff(key)[again[1:]].any()
+    return rows if side_by_side else rows.without(again, REPEATED, ledger)
+
+
+def _notes(rows: Rows) -> dict[int, str]:
+    if "note" not in rows.labels:
+        return {}
+    labels, notes = rows.labels["note"], dict[int, dict[str, None]]()
+    for row in np.flatnonzero(having(labels, lambda name: name != BLANK and any(map(str.isalnum, name)))):
+        notes.setdefault(int(rows.time.ticks[row]), {})[labels.names[labels.codes[row]]] = None
+    return {tick: "; ".join(texts) for tick, texts in notes.items()}

@@ -1,0 +1,108 @@
+"""Results and reasons as passes and failure modes."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from qcanalysis.reading import limits
+from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.labels import BLANK, distinct, frequencies, tidy
+from qcanalysis.reading.ledger import Ledger
+from qcanalysis.reading.measurements import without_measurements
+from qcanalysis.reading.records import PASSED, Labels
+from qcanalysis.reading.table import Table
+from qcanalysis.reading.vocabulary import VALUES, fold, heading_words, is_missing, plain
+
+NO_VERDICT = -2  # the code of a tester status, such as Aborted
+NO_REASON = "No reason given"
+
+
+def read_modes(table: Table, pass_values: Sequence[str], ledger: Ledger) -> Labels:
+    """PASSED, NO_VERDICT or a mode for each row. The mode is blank where the row has no result."""
+    role = "result" if "result" in table.roles else "mode"
+    results = distinct(table.column(role))
+    limits.check(
+        len(results.names), 200 * limits.MODES, f'different values of "{table.roles[role]}"', "Check its role."
+    )
+    passes = _passes(table, role, results, pass_values)
+    statuses = (
+        {name for name in results.names if plain(name) in VALUES["status"]} - passes if role == "result" else set()
+    )
+    if statuses:
+        shown = ", ".join(sorted({fold(name): name for name in statuses}.values()))
+        ledger.remarks.append(
+            f"A result that is only a tester status ({shown}) counts as neither a pass nor a failure."
+        )
+    heading = fold(table.roles[role])
+    names = tuple("" if fold(name) == heading and plain(name) not in VALUES["fail"] else name for name in results.names)
+    codes = [
+        PASSED if name in passes else NO_VERDICT if name in statuses else code
+        for code, name in enumerate(results.names)
+    ]
+    modes = Labels(np.array(codes, np.int32)[results.codes], names)
+    if role == "result" and "mode" in table.roles:
+        modes = _with_reasons(modes, distinct(table.column("mode")))
+    return modes
+
+
+def finish_modes(modes: Labels, ledger: Ledger) -> Labels:
+    names = without_measurements(modes.names, frequencies(modes).tolist())
+    if merged := next((new for old, new in zip(modes.names, names, strict=True) if old != new), None):
+        ledger.remarks.append(f'Reasons that differ only in a measured value are one mode, as in "{merged}".')
+    modes = tidy(Labels(modes.codes, names))
+    limits.check(
+        len(modes.names), limits.MODES, "different failure modes", "Choose a column of failure codes, not free text."
+    )
+    return modes
+
+
+def _comparable(value: str) -> str:
+    return re.sub(r"(?<=\d)[.,]0+$", "", fold(str(value))) or BLANK
+
+
+def _passes(table: Table, role: str, results: Labels, pass_values: Sequence[str]) -> set[str]:
+    """The user's values where the column has any of them; otherwise the words that can only mean a pass."""
+    wanted = {*map(_comparable, pass_values)}
+    if chosen := {name for name in results.names if wanted and _comparable(name) in wanted}:
+        return chosen
+    words = {name: plain(name) for name in results.names}
+    counts = Counter(dict(zip(results.names, frequencies(results).tolist(), strict=True)))
+    passes = {name for name, word in words.items() if word in VALUES["pass"]} or _yes_or_no(table.roles[role], words)
+    if role == "mode" and table.kind == "log":  # with no result column, a row without a failure mode is a pass
+        blanks = {name for name in words if is_missing(name)}
+        passes |= blanks if passes or sum(counts[name] for name in blanks) > counts.total() / 2 else set()
+    only_failures = all(word in VALUES["fail"] | VALUES["status"] or not word for word in words.values())
+    if (
+        passes
+        or ((table.kind == "summary" or only_failures) and not wanted)
+        or (table.kind == "summary" and role == "mode")
+    ):
+        return passes
+    raise _ask_pass(table.roles[role], counts)
+
+
+def _yes_or_no(heading: str, words: dict[str, str]) -> set[str]:
+    """TRUE under "Passed" is a pass, and so is FALSE under "Failed"."""
+    named = {*heading_words(heading)}
+    says_pass, says_fail = bool(named & VALUES["pass"]), bool(named & VALUES["fail"])
+    answer = VALUES["yes" if says_pass else "no"]
+    return {name for name, word in words.items() if word in answer} if says_pass != says_fail else set()
+
+
+def _ask_pass(heading: str, counts: Counter[str]) -> InputError:
+    common = [(name or BLANK, count) for name, count in counts.most_common(8)]
+    choices = tuple((f"{name[:60]} ({count:,} rows)", (name,)) for name, count in common)
+    found = ", ".join(f'"{name[:60]}"' for name, _ in common)
+    question = Question("pass_values", f'Which value of "{heading}" means a pass?', choices)
+    return InputError(f'The column "{heading}" holds {found}. Say which of these means a pass.', question)
+
+
+def _with_reasons(results: Labels, reasons: Labels) -> Labels:
+    """A result that only says "failed" takes the reason as its mode. One that names the mode keeps it."""
+    failing = {fold(name) for name, count in zip(results.names, frequencies(results), strict=True) if count and name}
+    bare = [bool(name) and (len(failing) == 1 or plain(name) in VALUES["fail"]) for name in results.names]
+    explained = np.array([*bare, False, False])[results.codes]
+    names = tuple(NO_REASON if is_missing(name) and not name.isalpha() else name for name in reasons.names)
+    return Labels(np.where(explained, reasons.codes + len(results.names), results.codes), results.names + names)

@@ -1,0 +1,46 @@
+"""Numbers as people write them."""
+
+import math
+import re
+import unicodedata
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from qcanalysis.reading.labels import distinct
+from qcanalysis.reading.vocabulary import VALUES, is_missing, plain
+
+UNREADABLE = math.inf  # a missing number is NaN
+
+_NUMBER = re.compile(r"([-+(]?)(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d{1,2})?([-)]?) ?(\D*)", re.ASCII)
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])(?:\d{2,3}\1)*\d{3}")
+_UNITS = VALUES["filler"] | VALUES["percent"] | {"", "%", "ppm", "ea", "pc", "st", "个", "個", "件", "台"}
+
+
+def parse_number(text: str, whole: bool = True) -> float:
+    """`whole` says that a count is expected, so that 1.200 and 1,200 are both twelve hundred."""
+    if text.isascii() and text.isdigit():
+        return float(text)
+    found = _NUMBER.fullmatch(unicodedata.normalize("NFKC", text[:60]).lower().replace("−", "-").replace("’", "'"))
+    if not found or plain(found[5]) not in _UNITS:
+        return math.nan if is_missing(text) else UNREADABLE
+    digits = _without_marks(found[2].strip(), whole and not found[3] and "%" not in found[5])
+    sign = -1 if found[1] in ("-", "(") or found[4] == "-" else 1
+    return UNREADABLE if digits is None else sign * float(digits + (found[3] or ""))
+
+
+def _without_marks(text: str, whole: bool) -> str | None:
+    grouped = _GROUPED.fullmatch(text)
+    if grouped and (whole or grouped[1] in "' " or text.count(grouped[1]) > 1):
+        return text.replace(grouped[1], "")
+    found = re.fullmatch(r"(.*)([.,])(\d*)", text)
+    units, mark, decimals = found.groups() if found else (text, ".", "")
+    if re.fullmatch(r"\d*", units) or (_GROUPED.fullmatch(units) and mark not in units):
+        return re.sub(r"\D", "", units) + "." + decimals
+    return None
+
+
+def read_numbers(column: pa.ChunkedArray, whole: bool = True) -> NDArray[np.float64]:
+    values = distinct(column)
+    return np.array([parse_number(text, whole) for text in values.names], float)[values.codes]

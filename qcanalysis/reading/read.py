@@ -1,0 +1,155 @@
+"""Files to records."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from qcanalysis.reading.columns import Column, columns_of
+from qcanalysis.reading.daily import build_daily, read_daily_rows
+from qcanalysis.reading.errors import InputError, Question, naming
+from qcanalysis.reading.histories import build_log
+from qcanalysis.reading.ledger import Ledger
+from qcanalysis.reading.log import read_log_rows
+from qcanalysis.reading.opening import open_source
+from qcanalysis.reading.records import AttemptLog, FileReport, Kind, Records
+from qcanalysis.reading.roles import ALL_ROLES, UNUSED, Plan, find_headings, make_plan
+from qcanalysis.reading.rows import Rows, join
+from qcanalysis.reading.sheet import Sheet
+from qcanalysis.reading.source import ReadOptions, Source
+from qcanalysis.reading.summary import build_summary, read_summary_rows
+from qcanalysis.reading.table import load_table
+
+ALL_SHEETS = "*"  # no worksheet can have this name
+PREVIEW_ROWS = 8
+_READERS = {"daily": read_daily_rows, "log": read_log_rows, "summary": read_summary_rows}
+
+
+@dataclass(frozen=True, eq=False)
+class _Stack:
+    """Sheets with the same headings. They are read as one, so that each helps to settle the others' dates."""
+
+    sheets: list[Sheet]
+    columns: list[Column]
+    plan: Plan
+
+
+def read_sources(sources: Sequence[Source], options: ReadOptions = ReadOptions()) -> Records:  # noqa: B008
+    if not sources:
+        raise InputError("There are no files to read.")
+    sheets = []
+    for source in sources:
+        with naming(source.name if len(sources) > 1 else None):
+            sheets += _data_sheets(open_source(source, options), options)
+    _check_options(sheets, options)
+    stacks, ledger = _stack(sheets, options), Ledger()
+    rows: dict[Kind, list[Rows]] = {}
+    for stack in stacks:
+        with naming(stack.sheets[0].name if len(stacks) > 1 and len(stack.sheets) == 1 else None):
+            rows.setdefault(stack.plan.kind, []).append(_read_stack(stack, options, ledger))
+    daily = build_daily(join(rows["daily"]), ledger) if "daily" in rows else None
+    log = _join_logs(rows["log"], [s.plan for s in stacks if s.plan.kind == "log"], ledger) if "log" in rows else None
+    summary = build_summary(join(rows["summary"]), ledger) if "summary" in rows else None
+    files = _reports(stacks)
+    names = {kind: tuple(file.name for file in files if file.kind == kind) for kind in rows}
+    remarks = tuple(dict.fromkeys(ledger.remarks))
+    return Records(ledger.count(), names, daily, log, summary, files, ledger.listing(), remarks)
+
+
+def describe_sources(sources: Sequence[Source], options: ReadOptions) -> tuple[FileReport, ...]:
+    """As much as can be told of files that failed to read, so that their roles or encoding can be mended."""
+    sheets: list[Sheet] = []
+    for source in sources:
+        with suppress(InputError):
+            sheets.append(max(open_source(source, options), key=lambda sheet: sheet.size))
+    return _reports(_stack(sheets, options))
+
+
+def _data_sheets(sheets: list[Sheet], options: ReadOptions) -> list[Sheet]:
+    """Of a workbook's sheets, the one that holds the data."""
+    if len(sheets) == 1:
+        return sheets
+    plans = {sheet: make_plan(columns_of([sheet]), options) for sheet in sheets if sheet.head}
+    usable = [sheet for sheet, plan in plans.items() if plan.doubt is None]
+    usable = [sheet for sheet in usable if "time" in plans[sheet].roles] or usable  # the others are reports on these
+    usable = [sheet for sheet in usable if plans[sheet].kind == "log" and "unit" in plans[sheet].roles] or usable
+    largest = max(usable or sheets, key=lambda sheet: sheet.size)
+    rivals = [sheet for sheet in usable if sheet.headings == largest.headings or 4 * sheet.size > largest.size]
+    if len(rivals) < 2:
+        return [largest]
+    if options.sheet == ALL_SHEETS:
+        return [replace(sheet, name=f"{sheet.name} ({sheet.worksheet})") for sheet in rivals]
+    titles = [str(sheet.worksheet) for sheet in rivals]
+    question = Question(
+        "sheet", "Which sheet holds the data?", (*zip(titles, titles, strict=True), ("All of them", ALL_SHEETS))
+    )
+    raise InputError(
+        f"Several sheets hold data: {', '.join(titles)}. Choose a sheet, or {ALL_SHEETS} for all.", question
+    )
+
+
+def _check_options(sheets: Sequence[Sheet], options: ReadOptions) -> None:
+    titles = list(dict.fromkeys(title for sheet in sheets for title in sheet.worksheets))
+    if titles and options.sheet and options.sheet.casefold() not in (ALL_SHEETS, *map(str.casefold, titles)):
+        question = Question("sheet", "Which sheet holds the data?", tuple(zip(titles, titles, strict=True)))
+        raise InputError(f'There is no sheet "{options.sheet}". The sheets are {", ".join(titles)}.', question)
+    layouts = dict.fromkeys(sheet.headings for sheet in sheets)
+    for role, wanted in dict(options.columns).items():
+        if role not in ALL_ROLES:
+            raise InputError(f'"{role}" is not a role. The roles are {", ".join(ALL_ROLES)}.')
+        if wanted != UNUSED and not any(find_headings(headings, wanted) for headings in layouts):
+            headings = sheets[0].headings[:16]
+            choices = (*((heading, ((role, heading),)) for heading in headings), ("None of them", ((role, UNUSED),)))
+            raise InputError(
+                f'There is no column "{wanted}" to use as {role}. The columns are {", ".join(headings)}.',
+                Question("columns", f'Which column takes the place of "{wanted}"?', choices),
+            )
+
+
+def _stack(sheets: Sequence[Sheet], options: ReadOptions) -> list[_Stack]:
+    alike: dict[tuple[str, ...], list[Sheet]] = {}
+    for sheet in sheets:
+        alike.setdefault(sheet.headings, []).append(sheet)
+    stacks = []
+    for same in alike.values():
+        columns = columns_of(same)
+        stacks.append(_Stack(same, columns, make_plan(columns, options)))
+    return stacks
+
+
+def _read_stack(stack: _Stack, options: ReadOptions, ledger: Ledger) -> Rows:
+    sheets = [sheet for sheet in stack.sheets if sheet.head]
+    if not sheets:
+        raise InputError("There are no data rows under the headings.")
+    if stack.plan.doubt:
+        raise stack.plan.doubt
+    return _READERS[stack.plan.kind](load_table(sheets, stack.plan, stack.columns), options, ledger)
+
+
+def _join_logs(parts: Sequence[Rows], plans: Sequence[Plan], ledger: Ledger) -> AttemptLog:
+    """Files may head their operations and stations differently. The first file's headings serve for all."""
+    shared = {
+        role: plan.roles[role] for plan in reversed(plans) for role in ("operation", "station") if role in plan.roles
+    }
+    renamed = []
+    for part, plan in zip(parts, plans, strict=True):
+        names = {plan.roles[role]: heading for role, heading in shared.items() if role in plan.roles}
+        renamed.append(replace(part, attributes={names.get(h, h): labels for h, labels in part.attributes.items()}))
+    return build_log(join(renamed), shared.get("operation"), shared.get("station"), ledger)
+
+
+def _reports(stacks: Sequence[_Stack]) -> tuple[FileReport, ...]:
+    return tuple(
+        FileReport(
+            sheet.name,
+            stack.plan.kind,
+            sheet.headings,
+            stack.plan.roles,
+            stack.plan.tallies,
+            tuple(map(tuple, sheet.head[:PREVIEW_ROWS])),
+            sheet.encoding,
+            sheet.worksheet,
+            sheet.worksheets,
+        )
+        for stack in stacks
+        for sheet in stack.sheets
+    )

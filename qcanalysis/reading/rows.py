@@ -1,0 +1,171 @@
+"""Usable rows on their way to becoming records, and the joining of several tables' rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.labels import BLANK, join_labels, tidy
+from qcanalysis.reading.ledger import Ledger
+from qcanalysis.reading.records import Labels, Timeline
+from qcanalysis.reading.table import Table
+from qcanalysis.reading.timeline import Times
+from qcanalysis.reading.vocabulary import fold
+
+OVERLAP = "Also in another file"
+REPEATED = "Repeated row"
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    ids: NDArray  # in the ledger
+    files: NDArray  # the same number for the rows of one sheet, rising
+    time: Timeline
+    attributes: Mapping[str, Labels]
+    numbers: Mapping[str, NDArray] = field(default_factory=dict)
+    labels: Mapping[str, Labels] = field(default_factory=dict)
+    serials: pa.Array | None = None
+    partial: frozenset[str] = frozenset()  # the attributes, folded, that some of the files lack
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, rows: NDArray) -> "Rows":
+        return Rows(
+            self.ids[rows],
+            self.files[rows],
+            self.time.take(rows),
+            {heading: labels.take(rows) for heading, labels in self.attributes.items()},
+            {name: values[rows] for name, values in self.numbers.items()},
+            {name: labels.take(rows) for name, labels in self.labels.items()},
+            self.serials and (self.serials.filter(rows) if rows.dtype == bool else self.serials.take(rows)),
+            self.partial,
+        )
+
+    def shared_attributes(self) -> list[Labels]:
+        return [labels for heading, labels in self.attributes.items() if fold(heading) not in self.partial]
+
+    def without(self, rows: NDArray[np.bool_], reason: str, ledger: Ledger) -> "Rows":
+        ledger.set_aside(self.ids[rows], reason)
+        return self.take(~rows) if rows.any() else self
+
+    @property
+    def untimed(self) -> bool:
+        return self.time.kind == "order" and not self.time.names
+
+
+def usable_rows(table: Table, keep: NDArray[np.bool_], times: Times, ledger: Ledger, whole: Rows) -> Rows:
+    """`whole` has every row of the table last entered in the ledger, and no time yet."""
+    if not keep.any():
+        raise ledger.nothing_left()
+    rows, chosen = whole, slice(None) if keep.all() else keep
+    if not keep.all():
+        rows = whole.take(keep)
+        attributes = {heading: tidy(labels) for heading, labels in rows.attributes.items()}
+        rows = replace(rows, attributes=attributes)
+    blank = {h for h, labels in rows.attributes.items() if labels.names == (BLANK,) and h not in table.roles.values()}
+    rows = replace(rows, attributes={h: labels for h, labels in rows.attributes.items() if h not in blank})
+    return replace(rows, time=times.timeline(chosen, rows.attributes, rows.files))
+
+
+def all_rows(table: Table, ledger: Ledger) -> Rows:
+    """To be called before the table is entered in the ledger."""
+    ids = np.arange(ledger.next_id, ledger.next_id + len(table), dtype=np.int32)
+    files = np.repeat((ledger.next_id + table.starts[:-1]).astype(np.int32), np.diff(table.starts))
+    return Rows(ids, files, Timeline("order", np.broadcast_to(np.int64(0), len(table))), table.attributes())
+
+
+def join(parts: Sequence[Rows]) -> Rows:
+    """A column that only some tables have is blank, or 0, in the others."""
+    if len(parts) == 1:
+        return parts[0]
+    if len({part.serials is None for part in parts}) > 1:
+        raise InputError("Some of these logs have serial numbers and some do not. Analyse them separately.")
+    names = dict.fromkeys(name for part in parts for name in part.numbers)
+    headings = [frozenset(map(fold, part.attributes)) for part in parts]
+    return Rows(
+        np.concatenate([part.ids for part in parts]),
+        np.concatenate([part.files for part in parts]),
+        _join_times([part.time for part in parts]),
+        _join_columns(parts, [part.attributes for part in parts]),
+        {name: np.concatenate([part.numbers.get(name, np.zeros(len(part), int)) for part in parts]) for name in names},
+        _join_columns(parts, [part.labels for part in parts]),
+        parts[0].serials and pa.concat_arrays([part.serials for part in parts]),
+        frozenset.union(*headings) - frozenset.intersection(*headings),
+    )
+
+
+def _join_columns(parts: Sequence[Rows], columns: Sequence[Mapping[str, Labels]]) -> dict[str, Labels]:
+    folded = [{fold(heading): labels for heading, labels in each.items()} for each in columns]
+    headings = {fold(heading): heading for each in reversed(columns) for heading in each}
+    blanks = [Labels(np.zeros(len(part), np.int16), (BLANK,)) for part in parts]
+    return {
+        heading: join_labels([each.get(key, blank) for each, blank in zip(folded, blanks, strict=True)])
+        for key, heading in headings.items()
+    }
+
+
+def _join_times(times: Sequence[Timeline]) -> Timeline:
+    if len({(time.kind, bool(time.names)) for time in times}) > 1:
+        raise InputError("These files cannot be joined, as only some of them have dates. Analyse them separately.")
+    if times[0].kind != "order":
+        return Timeline(times[0].kind, np.concatenate([time.ticks for time in times]))
+    starts = np.cumsum([0, *(time.ticks.max() + 1 for time in times)])
+    ticks = np.concatenate([time.ticks + start for time, start in zip(times, starts, strict=False)])
+    return Timeline("order", ticks, tuple(name for time in times for name in time.names))
+
+
+def groups(*keys: NDArray) -> NDArray[np.intp]:
+    """A number from 0 for each row, the same where all the keys are."""
+    order = np.lexsort(keys[::-1])
+    new = np.zeros(len(order), bool)
+    for key in keys:
+        ordered = key[order]
+        new[1:] |= ordered[1:] != ordered[:-1]
+    numbers = np.empty(len(order), np.intp)
+    numbers[order] = new.cumsum()
+    return numbers
+
+
+def occurrence(*keys: NDArray) -> NDArray[np.intp]:
+    """How many earlier rows have the same keys."""
+    group = groups(*keys)
+    order, sizes = np.argsort(group, kind="stable"), np.bincount(group)
+    earlier = np.empty(len(order), np.intp)
+    earlier[order] = np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes)
+    return earlier
+
+
+def in_another_file(same: NDArray, files: NDArray) -> NDArray[np.bool_]:
+    """Marks rows so that each counts as often as it does in the one file that has it most."""
+    return occurrence(same, occurrence(same, files)) > 0
+
+
+def without_overlap(rows: Rows, keys: Sequence[NDArray], counts: Sequence[NDArray], ledger: Ledger) -> Rows:
+    """Counts from several files. Where files cover the same ground and agree, they overlap; otherwise they add up."""
+    if rows.files[0] == rows.files[-1]:
+        return rows
+    key = groups(*keys)
+    again = in_another_file(key, rows.files)
+    copies = in_another_file(groups(key, *counts), rows.files)
+    if not again.any():
+        return rows
+    at_the_edges = again.sum() < np.unique(rows.files, return_counts=True)[1].mean() / 4 * (
+        len(np.unique(rows.files)) - 1
+    )
+    if copies.sum() < 0.8 * again.sum() and not (at_the_edges and rows.time.kind == "dates"):
+        ledger.remarks.append("The files give different counts for the same rows, so they were added together.")
+        return rows
+    return rows.without(_outdone(key, rows.files, counts[0]), OVERLAP, ledger)
+
+
+def _outdone(key: NDArray, files: NDArray, size: NDArray) -> NDArray[np.bool_]:
+    """For each key, the file with the largest count speaks: an earlier export may have caught half a day."""
+    share = groups(key, files)
+    best = np.lexsort((files, np.bincount(share, size)[share], key))
+    winner = np.empty(key.max() + 1, files.dtype)
+    winner[key[best]] = files[best]
+    return files != winner[key]

@@ -1,0 +1,100 @@
+"""Serial numbers as codes.
+
+A hash table over millions of different texts spends its time waiting for memory. Sorting their hashes is several
+times quicker, and comparing the texts that share one keeps the result exact.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.table import Fault, Table
+from qcanalysis.reading.vocabulary import SPELLINGS
+
+_BLOCK = 1 << 16  # rows hashed at a time, so that the work stays in the processor's cache
+_HASHED_BYTES = 64
+_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def read_serials(table: Table) -> tuple[pa.Array, Fault]:
+    serials = pc.ascii_trim_whitespace(table.column("unit")).combine_chunks()
+    if (_bytes(serials)[1] == ord("+")).any():
+        _refuse_rounded(table, serials)
+    words = [*SPELLINGS["no_serial"], *SPELLINGS["total"]]
+    spellings = {spell(word) for word in words for spell in (str.lower, str.upper, str.title)} | {
+        "",
+        table.roles["unit"],
+    }
+    absent = pc.is_in(serials, pa.array(spellings, pa.string())).to_numpy(zero_copy_only=False)
+    return serials, table.fault("unit", absent, "No serial number", "a serial number")
+
+
+def _refuse_rounded(table: Table, serials: pa.Array) -> None:
+    first = pc.index(pc.match_substring_regex(serials, r"^\d([.,]\d+)?[eE]\+\d+$"), True).as_py()
+    if first >= 0:
+        raise InputError(
+            f"Row {table.locate(np.array([first]))[1][0]:,} has the serial number {serials[first]}: a spreadsheet has "
+            f'rounded the column "{table.roles["unit"]}", so different units would look like retests of one. '
+            "Use the original export, or import that column as text."
+        )
+
+
+def number_units(serials: pa.Array) -> tuple[NDArray[np.int32], pa.Array]:
+    """Each row's unit, numbered in order of first appearance, and each unit's serial."""
+    later, first = _repeats(serials)
+    is_first = np.ones(len(serials), bool)
+    is_first[later] = False
+    unit = np.cumsum(is_first, dtype=np.int32) - 1
+    unit[later] = unit[first]
+    return unit, serials.filter(is_first)
+
+
+def sort_with_rows(keys: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+    """A stable sort on the keys' upper bits, quicker than argsort. The lower bits, `row_bits` of them, are lost."""
+    bits = row_bits(len(keys))
+    packed = keys >> bits
+    packed <<= bits
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    rows = (packed & np.uint64((1 << bits) - 1)).view(np.int64)
+    packed >>= bits
+    return packed, rows
+
+
+def row_bits(rows: int) -> int:
+    return rows.bit_length()
+
+
+def _repeats(serials: pa.Array) -> tuple[NDArray, NDArray]:
+    """The rows whose serial was seen before, and where each was first seen."""
+    hashes = np.concatenate([_hash(serials[start : start + _BLOCK]) for start in range(0, len(serials), _BLOCK)])
+    hashes, rows = sort_with_rows(hashes)
+    places = np.flatnonzero(hashes[1:] == hashes[:-1]) + 1
+    run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-1) > 1, places - 1, 0))
+    later, first = rows[places], rows[run_starts]
+    clashes = np.flatnonzero(pc.not_equal(serials.take(later), serials.take(first)).to_numpy(zero_copy_only=False))
+    if len(clashes):
+        codes = serials.take(later[clashes]).dictionary_encode().indices.to_numpy()
+        first[clashes] = later[clashes][np.unique(codes, return_index=True)[1]][codes]
+    return later[later != first], first[later != first]
+
+
+def _bytes(texts: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int32)[texts.offset : texts.offset + len(texts) + 1]
+    return bounds - bounds[0], np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]]
+
+
+def _hash(texts: pa.Array) -> NDArray[np.uint64]:
+    bounds, data = _bytes(texts)
+    starts, sizes = bounds[:-1].astype(np.intp), np.diff(bounds)
+    padded = np.concatenate([data, np.zeros(_HASHED_BYTES + 8, np.uint8)])
+    words = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))  # the eight bytes from every position
+    hashes = np.zeros(len(texts), np.uint64)
+    for place in range(0, min(int(sizes.max()), _HASHED_BYTES), 8):
+        word = (words[place:][starts] & _MASKS[np.clip(sizes - place, 0, 8)]) * (_MIXER + np.uint64(2 * place))
+        hashes += (word ^ (word >> np.uint64(29))) * _MIXER  # 0 past a text's end, whatever else is in the block
+    return hashes

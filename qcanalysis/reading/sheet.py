@@ -1,0 +1,162 @@
+"""One file or worksheet as a grid of text, with its headings found."""
+
+import itertools
+import re
+import statistics
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from qcanalysis.reading import limits
+from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.vocabulary import attempt_number, fold, meanings
+
+HEAD_ROWS = 200  # the rows from which the layout and the roles are worked out
+TITLE_ROWS = 100  # the headings are within these
+
+Grid = Sequence[Sequence[str]]
+_FIGURE = re.compile(
+    r"[-+(]?\d[\d\s.,:/'%)TZ+-]*(?:[AP]M)?|\d{1,2}[ -]\w{3,9}[ -]\d{2,4}.*|\d{4}[年년].*", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    columns: pa.Table  # by heading; text, but for a DataFrame's timestamps
+    overfull: Sequence[int] = ()  # rows with more cells than headings
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    name: str
+    headings: tuple[str, ...]
+    head: Grid  # the first data rows, trimmed, each as wide as the headings
+    first_row: int  # the first data row's number in a spreadsheet
+    size: int  # roughly, in rows
+    load: Callable[[Sequence[str]], Cells]  # every row of the named columns
+    encoding: str | None = None
+    worksheet: str | None = None
+    worksheets: tuple[str, ...] = ()
+
+
+def is_figure(cell: str) -> bool:
+    return bool(_FIGURE.fullmatch(cell[:60]))
+
+
+def lay_out(rows: Grid) -> tuple[tuple[str, ...], int, Grid]:
+    """The headings, the number of rows before the data, and the first data rows."""
+    rows = [[cell.strip() for cell in row] for row in rows]
+    filled = [row for row in rows if any(row)]
+    if not filled:
+        raise InputError("The file is empty.")
+    limits.check(max(map(len, filled)), limits.COLUMNS, "columns", "Export only the columns that matter.")
+    usual = statistics.median_high(sum(map(bool, row)) for row in filled[len(filled) // 2 :])
+    header = _header_row(rows, usual)
+    if header is None:
+        start = next(place for place, row in enumerate(rows) if sum(map(bool, row)) >= usual)
+        names = [""] * max(statistics.multimode(len(row) for row in rows[start:] if any(row)))
+    else:
+        names, start = _heading_block(rows, header)
+    head = [fit(row, len(names)) for row in rows[start:] if any(row)]
+    return unique_headings(names), start, head
+
+
+def fit(row: Sequence[str], width: int) -> list[str]:
+    return [*row[:width], *[""] * (width - len(row))]
+
+
+def unique_headings(names: Sequence[str]) -> tuple[str, ...]:
+    headings: dict[str, str] = {}
+    for number, name in enumerate(names, 1):
+        heading = " ".join(name.split()) or f"Column {number}"
+        while fold(heading) in headings:
+            heading = f"{heading} ({number})"
+        headings[fold(heading)] = heading
+    return tuple(headings.values())
+
+
+def _header_row(rows: Grid, usual: int) -> int | None:
+    """The row with most known headings. Once data have begun, only a row with several of them will do."""
+    best, best_score, data_rows = None, 0.0, 0
+    for place, row in enumerate(rows[:TITLE_ROWS]):
+        cells = [cell for cell in row if cell]
+        if len(cells) < min(usual, 2) or (cells[0].startswith("#") and re.match(r"#.*\w:|# \w+ \w+ \w", cells[0])):
+            continue
+        if not _could_be_headings(row, rows[place + 1 : place + 20]):
+            data_rows += len(cells) >= usual
+            if data_rows and best_score >= max(2.5, 0.6 * usual):
+                break
+            continue
+        known = sum(not cell.endswith(":") and (bool(meanings(cell)) or is_figure(cell)) for cell in {*cells})
+        score = known + min(len(cells) / usual, 1)
+        if score > best_score and (known >= 2 or (not data_rows and len(cells) > 0.6 * usual)):
+            best, best_score = place, score
+    return best
+
+
+def _could_be_headings(row: Sequence[str], below: Grid) -> bool:
+    figures = [cell for cell in row if is_figure(cell)]
+    if figures:  # a pivot table's attempts, or a few numbered columns among well-known ones
+        counts_up = [attempt_number(cell) for cell in figures] in ([*range(n, len(figures) + n)] for n in (0, 1))
+        named = sum(max(meanings(cell).values(), default=0) >= 3 for cell in row if not is_figure(cell))
+        if not (counts_up and len(figures) > 1) and (named < 3 or named <= len(figures)):
+            return False
+    # Headings do not turn up again as values in their own column.
+    others = [other for other in below if list(other) != list(row)]
+    return not any(
+        cell and cell == value and not is_figure(cell)
+        for other in others[1:]
+        for cell, value in zip(row, other, strict=False)
+    )
+
+
+def _heading_block(rows: Grid, header: int) -> tuple[list[str], int]:
+    """Headings may be spread over two rows, or have a row of units beneath."""
+    body = [row for row in rows[header + 1 :] if any(row)]
+    width = max(len(rows[header]), min(statistics.multimode(map(len, body)), default=0) * _spills(rows[header], body))
+    names, start = fit(rows[header], width), header + 1
+    if len(names) == len(rows[header]) + 1 and body and not any(row[-1] == "" for row in body):
+        names = (
+            names if is_figure(body[0][0]) == is_figure(names[0]) else ["", *names[:-1]]
+        )  # row names have no heading
+    if header and sum(map(bool, rows[header - 1])) > 1:
+        names = [name or above for name, above in zip(names, fit(rows[header - 1], width), strict=True)]
+    if start + 1 < len(rows) and _is_subheading(fit(rows[start], width), fit(rows[start + 1], width)):
+        below = fit(rows[start], width)
+        spans = any(lower and not name for name, lower in zip(names, below, strict=True))
+        names = [_joined(name, lower, spans) for name, lower in zip(names, below, strict=True)]
+        start += 1
+    return names, start
+
+
+def _spills(header: Sequence[str], body: Grid) -> bool:
+    """Whether every row ends in the same extra, unnamed, column of text or blanks."""
+    return all(len(row) == len(header) + 1 and not is_figure(row[-1]) for row in body)
+
+
+def _is_subheading(row: Sequence[str], below: Sequence[str]) -> bool:
+    no_figures = not any(map(is_figure, row)) and not re.search(r"\d", row[0])
+    return no_figures and any(cell and is_figure(value) for cell, value in zip(row, below, strict=True))
+
+
+def _joined(name: str, lower: str, spans: bool) -> str:
+    if spans:
+        return lower or name
+    return f"{name} {lower}" if re.search("%|ppm", lower) or (meanings(lower) and not meanings(name)) else name
+
+
+def sheet_of_rows(name: str, rows: Grid) -> Sheet:
+    headings, start, head = lay_out(rows[: TITLE_ROWS + HEAD_ROWS])
+    body, width = rows[start:], len(headings)
+
+    def load(wanted: Sequence[str]) -> Cells:
+        places = {heading: headings.index(heading) for heading in wanted}
+        columns = {
+            heading: pa.array([row[place] if place < len(row) else "" for row in body], pa.string())
+            for heading, place in places.items()
+        }
+        overfull = [place for place, row in enumerate(body) if any(itertools.islice(row, width, None))]
+        return Cells(pa.table(columns), overfull)
+
+    return Sheet(name, headings, head, start + 1, len(body), load)

@@ -1,0 +1,93 @@
+"""A table of counts by mode and attempt, long or as a pivot table."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.reading.counts import labelled_totals, read_counts, unlabelled_total
+from qcanalysis.reading.histories import STATUS
+from qcanalysis.reading.labels import distinct, having, tidy
+from qcanalysis.reading.ledger import TOTAL, Ledger
+from qcanalysis.reading.log import no_mode, read_attempts
+from qcanalysis.reading.modes import NO_VERDICT, finish_modes, read_modes
+from qcanalysis.reading.records import PASSED, AttemptSummary, Labels
+from qcanalysis.reading.rows import REPEATED, Rows, all_rows, groups, occurrence, usable_rows, without_overlap
+from qcanalysis.reading.source import ReadOptions
+from qcanalysis.reading.table import Table
+from qcanalysis.reading.timeline import Times
+from qcanalysis.reading.vocabulary import VALUES, attempt_number, fold, plain
+
+
+def read_summary_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
+    counts, faults = read_counts(table, table.tallies or [table.roles["count"]])
+    whole, unnamed = all_rows(table, ledger), np.zeros(len(table), bool)
+    named = [distinct(table.column(role)) for role in ("mode", "result", "attempt") if role in table.roles]
+    skips: list[tuple[str, NDArray]] = []
+    if {"mode", "result"} & {*table.roles}:
+        modes = _filled_down(read_modes(table, options.pass_values, ledger), pivot=bool(table.tallies))
+        whole = replace(whole, labels={"mode": modes})
+        faults.append(no_mode(table, modes))
+        skips, unnamed = [(STATUS, modes.codes == NO_VERDICT)], faults[-1].rows
+    if "attempt" in table.roles:
+        attempt, no_attempt = read_attempts(table, ledger)
+        whole = replace(whole, numbers={"attempt": attempt})
+        faults.append(no_attempt)
+    totals = labelled_totals([*named, *whole.attributes.values()], len(table)) | unlabelled_total(counts, unnamed)
+    if table.tallies:
+        totals |= having(named[0], lambda name: plain(name) in VALUES["all"])
+    else:
+        faults.append(table.fault("count", np.isnan(counts[table.roles["count"]]), "No count", "a count"))
+    keep = ledger.enter(table, faults, [(TOTAL, totals), *skips])
+    rows = usable_rows(table, keep, Times(None), ledger, whole)
+    return _unpivot(
+        rows,
+        {heading: np.nan_to_num(values[keep]).astype(np.int64) for heading, values in counts.items()},
+        table,
+        options,
+    )
+
+
+def _filled_down(modes: Labels, pivot: bool) -> Labels:
+    """A grouped report names each mode on its first row only."""
+    blank = np.array([*(not name for name in modes.names), False, False])[modes.codes]
+    if pivot or blank.mean() < 0.3:
+        return modes
+    return modes.take(np.maximum.accumulate(np.where(blank, 0, np.arange(len(blank)))))
+
+
+def _unpivot(rows: Rows, counts: dict[str, NDArray], table: Table, options: ReadOptions) -> Rows:
+    long = rows.take(np.repeat(np.arange(len(rows)), len(counts)))
+    column = np.tile(np.arange(len(counts)), len(rows))
+    numbers = {**long.numbers, "count": np.column_stack(list(counts.values())).ravel()}
+    if "attempt" not in numbers:
+        numbers["attempt"] = _attempts_of(table.tallies)[column]
+    if "mode" in long.labels:
+        return replace(long, numbers=numbers)
+    wanted = {*map(fold, options.pass_values)}
+    passes = np.array([fold(name) in wanted or plain(name) in VALUES["pass"] for name in table.tallies])
+    return replace(
+        long, numbers=numbers, labels={"mode": Labels(np.where(passes[column], PASSED, column), table.tallies)}
+    )
+
+
+def _attempts_of(headings: tuple[str, ...]) -> NDArray[np.int64]:
+    numbers = np.array([attempt_number(heading) or 0 for heading in headings])
+    retests = np.array(["retest" in plain(heading) for heading in headings])
+    if not retests.all():  # "Test 1, Retest 1, Retest 2"
+        numbers += retests
+    return numbers + (numbers.min() == 0)
+
+
+def build_summary(rows: Rows, ledger: Ledger) -> AttemptSummary:
+    rows = replace(rows, labels={"mode": tidy(rows.labels["mode"])})
+    rows = without_overlap(rows, _keys(rows), [rows.numbers["count"]], ledger)
+    key = groups(rows.files, *_keys(rows))
+    if np.bincount(key).min() > 1 and groups(key, rows.numbers["count"]).max() == key.max() > 0:  # pasted twice
+        rows = rows.without(occurrence(key) > 0, REPEATED, ledger)
+    attempt, count = rows.numbers["attempt"].astype(np.int64), rows.numbers["count"]
+    return AttemptSummary(finish_modes(rows.labels["mode"], ledger), attempt, count, rows.attributes)
+
+
+def _keys(rows: Rows) -> list[NDArray]:
+    return [rows.labels["mode"].codes, rows.numbers["attempt"], *(labels.codes for labels in rows.shared_attributes())]

@@ -1,0 +1,108 @@
+"""Headings and values looked up in vocabulary.toml."""
+
+import functools
+import re
+import tomllib
+import unicodedata
+from collections.abc import Mapping
+from importlib.resources import files
+
+WHOLE, PADDED, PART = 3, 2, 1  # a heading is the phrase; is the phrase with filler words; or merely contains it
+COUNT_ROLES = ("inspected", "defective", "good", "count")
+
+_DATA = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u9fff]")  # scripts written without spaces between words
+
+
+def fold(text: str) -> str:
+    """The same for spellings that differ only in case, spacing or character width."""
+    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
+
+
+def plain(text: str) -> str:
+    """Folded, and without accents or punctuation, unless punctuation is all there is."""
+    text = text.casefold()
+    if not text.isascii():
+        text = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+    return " ".join(re.findall(r"[^\W_]+", text)) or text.strip()
+
+
+def _phrases(listing: str) -> list[str]:
+    return [" ".join(phrase.split()) for phrase in listing.split(",")]
+
+
+SPELLINGS = {name: _phrases(listing) for name, listing in _DATA["values"].items()}
+VALUES = {name: frozenset(map(plain, phrases)) for name, phrases in SPELLINGS.items()}
+MONTHS = {plain(name): month for month, names in enumerate(_DATA["calendar"]["months"], 1) for name in _phrases(names)}
+_HEADINGS = [
+    (role, plain(phrase), not phrase.startswith("="), 1 - place / 1000)
+    for role, listing in _DATA["headings"].items()
+    for place, phrase in enumerate(_phrases(listing))
+]
+_BY_PHRASE: dict[str, list[tuple[str, bool, float]]] = {}
+for _role, _phrase, _within, _preference in _HEADINGS:
+    _BY_PHRASE.setdefault(_phrase, []).append((_role, _within, _preference))
+_UNSPACED_PHRASES = [phrase for phrase in _BY_PHRASE if _UNSPACED.search(phrase)]
+
+
+def is_missing(text: str) -> bool:
+    return not text or plain(text) in VALUES["missing"]
+
+
+def heading_words(heading: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", heading[:200])
+    return plain(re.sub("[%％]", " percent ", spaced).replace("#", " no ")).split()
+
+
+@functools.lru_cache(maxsize=4096)
+def meanings(heading: str) -> Mapping[str, float]:
+    """The roles that a heading may name. The whole part of a score is the kind of match; the rest is preference."""
+    words = heading_words(heading)
+    scores: dict[str, float] = {}
+    for phrase, match in _readings(heading, words):
+        for role, within, preference in _BY_PHRASE.get(phrase, ()):
+            if match > PART or within:
+                scores[role] = max(scores.get(role, 0), match + 0.9 * preference)
+    if {*words} & (VALUES["percent"] | VALUES["ratio"]) or "率" in heading:
+        return _as_share(scores, words)
+    if "count" in scores and len(words) > 1 and words[-1] in ("no", "nr", "number"):
+        del scores["count"]  # "unit no" numbers the units; it does not count them
+    return scores
+
+
+def _readings(heading: str, words: list[str]) -> list[tuple[str, int]]:
+    whole = " ".join(words)
+    unbracketed = heading_words(re.sub(r"[(\[（].*?[)\]）]", " ", heading[:200]))
+    readings = [(whole, WHOLE), (plain(heading), WHOLE), (" ".join(unbracketed), PADDED)]
+    readings.append((" ".join(word for word in unbracketed if word not in VALUES["filler"]), PADDED))
+    if words and {*words} <= VALUES["filler"]:
+        readings.append(("count", PADDED))
+    readings += [(" ".join(words[start : start + size]), PART) for size in (1, 2, 3) for start in range(len(words))]
+    if not whole.isascii():
+        readings += [(phrase, PART) for phrase in _UNSPACED_PHRASES if phrase in whole]
+    return readings
+
+
+def _as_share(scores: dict[str, float], words: list[str]) -> dict[str, float]:
+    """ "% defective" is a rate and "OK %" a yield; neither is a count."""
+    rest = [word for word in words if word not in VALUES["percent"] | VALUES["ratio"]]
+    counted = meanings(" ".join(rest)) if rest and rest != words else {}
+    shares = {role: score for role, score in scores.items() if role not in COUNT_ROLES}
+    if "defective" in counted:
+        shares.setdefault("rate", counted["defective"])
+    elif "good" in counted:
+        shares.setdefault("yield", counted["good"])
+    if "rate" in shares and "yield" in shares:  # 不良率 contains 良率
+        del shares["yield" if shares["rate"] >= shares["yield"] or "不" in "".join(words) else "rate"]
+    return shares
+
+
+def attempt_number(heading: str) -> int | None:
+    """The attempt that a pivot table's heading stands for: "2", "Attempt 2", "2nd test", "Retest 1"."""
+    found = re.fullmatch(r"(\D*?) ?(\d{1,3})(?: 0|st|nd|rd|th)? ?(\D*)", plain(heading[:200]))
+    if not found:
+        return None
+    word = " ".join(word for word in f"{found[1]} {found[3]}".split() if word not in VALUES["filler"])
+    if word in ("", "test", "r", "第 次", "回目") or "attempt" in meanings(word):
+        return int(found[2])
+    return None
