@@ -5,7 +5,6 @@ from qcanalysis.ui import display, session, welcome
 from qcanalysis.ui.daily_controls import daily_settings
 
 if space := session.workspace():
-    for finding in space.cached(top_findings, space.analysis(), daily_settings()):
-        display.show_finding(finding)
+    display.show_findings(space.cached(top_findings, space.analysis(), daily_settings()))
 else:
     welcome.show()

@@ -32,7 +32,7 @@ def fix_section(trend: Trend, stamp: Stamp, fixed: date | int) -> Section:
     counts = trend.counts
     index = counts.index_from(fixed) if isinstance(fixed, date) else min(fixed - 1, len(counts))
     if index < FEWEST_BEFORE:
-        text = f"There is too little data before the fix to compare with: it takes at least {counts.length(FEWEST_BEFORE)}."
+        text = f"There is too little data from before the fix: it takes at least {counts.length(FEWEST_BEFORE)}."
         return Section("fix", FIX_TITLE, Verdict(text, "unsure"))
     check = check_fix(trend, index)
     when = words.day(fixed) if isinstance(fixed, date) else counts.name(min(index, len(counts) - 1))

@@ -12,6 +12,7 @@ from qcanalysis.present.section import Stamp
 
 Part = dict[str, Any]
 _TICKS = 7
+BACKING = {"bgcolor": "rgba(255,255,255,0.82)", "borderpad": 0}  # legible over points, which still show through
 
 
 def positions(counts: Counts, shift: float = 0.0) -> NDArray[np.float64]:
@@ -24,7 +25,7 @@ def positions(counts: Counts, shift: float = 0.0) -> NDArray[np.float64]:
 
 def time_axis(counts: Counts, ticks: int = _TICKS) -> Part:
     span = [float(positions(counts, -0.7)[0]), float(positions(counts, 0.7)[-1])]
-    if counts.dated and len(counts) > 2:
+    if counts.dated and len(counts) > 2 * ticks:
         stops = [{"dtickrange": [None, 86_399_999], "value": "%H:%M\n%-d %b"}]
         stops += [{"dtickrange": [86_400_000, 2_000_000_000], "value": "%-d %b"}]
         stops += [
@@ -44,7 +45,8 @@ def place(counts: Counts, position: float) -> float:
 
 
 def label(text: str, x: float, y: float, colour: str = theme.INK, size: int = 13, **placing: Any) -> Part:
-    return {"text": text, "x": x, "y": y, "showarrow": False, "font": {"color": colour, "size": size}, **placing}
+    font = {"color": colour, "size": size}
+    return {"text": text, "x": x, "y": y, "showarrow": False, "font": font, **placing}
 
 
 def line(x: Any, y: Any, colour: str, width: float = 2, dash: str = "solid", **extra: Any) -> Part:

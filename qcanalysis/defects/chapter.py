@@ -10,10 +10,11 @@ from qcanalysis.defects.axis import scoped
 from qcanalysis.defects.cost import extra_defects
 from qcanalysis.defects.counts import Counts
 from qcanalysis.defects.group_sections import group_chart, groups_section, pareto_section
-from qcanalysis.defects.groups import Group, break_down
+from qcanalysis.defects.groups import Group
 from qcanalysis.defects.model_sections import textbook_section, workings_section
 from qcanalysis.defects.rate_plot import Event
 from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.trend import find_trend
 from qcanalysis.defects.trend_charts import small_figure
 from qcanalysis.defects.trend_sections import control_section, judge, verdict_section
 from qcanalysis.present import words
@@ -69,7 +70,7 @@ def defect_findings(results: DefectResults, stamp: Stamp, settings: DailySetting
     now = trend.stages[-1].level.estimate
     figure = KeyFigure("Defect rate now", words.rate(now.value), f"likely {words.rate_range(now)}")
     findings = [Finding(judge(results), figure, chart, PAGE, math.inf)]
-    if results.origin and results.origin.kind == "group":
+    if results.origin and results.origin.kind == "group" and trend.verdict != "back_to_normal":
         findings.append(_origin_finding(results, stamp, stake))
     if (fixed := settings.fixed(trend.counts)) and (fix := fix_section(trend, stamp, fixed)).charts:
         findings.append(_from_section(fix, fix.figures[-2], math.inf))
@@ -82,15 +83,16 @@ def defect_findings(results: DefectResults, stamp: Stamp, settings: DailySetting
 def _origin_finding(results: DefectResults, stamp: Stamp, weight: float) -> Finding:
     origin = results.origin
     assert origin
-    (group,) = break_down(results.inspections, results.inspections.data.attributes[origin.heading], only=origin.name)
-    before, after = words.rates(origin.before, origin.after)
-    worse = origin.after > origin.before
-    text = headline.describe_origin(origin).replace("It comes", f"The {'rise' if worse else 'fall'} comes", 1)
-    verdict = Verdict(
-        text, "worse" if weight else "neutral", f"Find out what changed at {origin.heading} “{origin.name}”."
+    labels = results.inspections.labels(results.inspections.data.attributes[origin.heading])
+    trend = find_trend(results.inspections.count(labels.codes == labels.names.index(origin.name)))
+    (before, after), rest = words.rates(origin.before, origin.after), words.rates(*origin.rest)
+    worse, group = origin.after > origin.before, headline.group_name(origin.heading, origin.name)
+    text = (
+        f"In the {'rise' if worse else 'fall'}, {group} went from {before} to {after}; the rest, {' to '.join(rest)}."
     )
-    chart = replace(group_chart(origin.heading, group, stamp, "overview-origin"), half=False)
-    return Finding(verdict, KeyFigure(f"{origin.heading} {origin.name}", after, f"from {before}"), chart, PAGE, weight)
+    verdict = Verdict(text, "worse" if weight else "neutral", f"Compare {group} with the others.")
+    chart = replace(group_chart(origin.heading, origin.name, trend, stamp, "overview-origin"), half=False)
+    return Finding(verdict, KeyFigure(origin.name, after, f"from {before}"), chart, PAGE, weight)
 
 
 def _from_section(section: Section, figure: KeyFigure, weight: float) -> Finding:

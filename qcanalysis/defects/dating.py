@@ -9,8 +9,8 @@ import numpy as np
 from qcanalysis.defects.posterior import Model, Posterior
 from qcanalysis.defects.scatter import Chances, Floats
 
-SURE = 0.75  # to say that anything changed
-ALSO = 0.7  # to list a further change beside a sure one
+SURE = 0.79  # the probability of some change that it takes to report any
+ALSO = 0.6  # the probability that each reported change needs of its own
 HINT = 0.5
 SHORTEST_LAST_STAGE = 3
 RANGE = 0.9
@@ -43,9 +43,8 @@ def find_steps(model: Model, chances: Chances, posterior: Posterior) -> tuple[li
     splitter = _Splitter(model, chances, posterior)
     likely = splitter.settle(_candidates(posterior), HINT)
     lasting = [step for step in likely if model.shortest <= step.index <= len(model.counts) - SHORTEST_LAST_STAGE]
-    steps = splitter.settle([step.index for step in lasting], ALSO, lasting=True)
-    if not steps or max(step.probability for step in steps) < SURE:
-        steps = []
+    sure = posterior.no_change <= 1 - SURE
+    steps = splitter.settle([step.index for step in lasting], ALSO, lasting=True) if sure else []
     fresh = likely and likely[-1].index >= model.shortest and len(likely) > len(steps)
     return steps, likely[-1] if fresh and (not steps or likely[-1].index > steps[-1].latest) else None
 

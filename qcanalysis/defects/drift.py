@@ -10,8 +10,8 @@ from qcanalysis.defects.stages import Level
 
 SHORTEST_DRIFT = 10
 _KNOTS = 17
-_DRIFT_ODDS = np.log(3)  # how much better a slope must explain the data than the steps do
-_STEP_COST = 2.5  # the log evidence that a further step's own date and level use up
+_DRIFT_ODDS = np.log(7)  # how much better a slope must explain the data than the steps do
+_STEP_COST = 2.8  # the log evidence that a further step's own date and level use up
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ def find_drift(rates: Floats, weights: Floats, steps: list[int]) -> Drift | None
     periods = len(rates)
     if periods < 2 * SHORTEST_DRIFT:
         return None
+    weights = np.maximum(weights, weights.max() * 1e-7)  # keeps the sums below clear of rounding error
     centred = rates - np.average(rates, weights=weights)
     knots = np.unique(np.linspace(0, periods - 1, _KNOTS).astype(int))
     starts, stops = (knots[side] for side in np.triu_indices(len(knots), 1))
@@ -36,7 +37,7 @@ def find_drift(rates: Floats, weights: Floats, steps: list[int]) -> Drift | None
     starts, stops = starts[slow], stops[slow]
     shapes = np.clip((np.arange(periods) - starts[:, None]) / (stops - starts)[:, None], 0, 1)
     spreads = shapes**2 @ weights - (shapes @ weights) ** 2 / weights.sum()
-    gains = (shapes @ (weights * centred)) ** 2 / np.maximum(spreads, 1e-300) / 2
+    gains = (shapes @ (weights * centred)) ** 2 / spreads / 2
     # A drift often runs through the whole file, so that case has half the prior.
     whole = stops - starts == periods - 1
     evidence = gains + np.log(np.where(whole, 0.5, 0.5 / len(gains)))
@@ -50,9 +51,9 @@ def _step_evidence(centred: Floats, weights: Floats, steps: list[int]) -> float:
     """On the slopes' scale: one step's date is averaged over, as their ends are."""
     sums, totals = np.add.reduceat(weights * centred, [0, *steps]), np.add.reduceat(weights, [0, *steps])
     left = np.cumsum(weights)[:-1]
-    single = np.cumsum(weights * centred)[:-1] ** 2 / np.maximum(left * (1 - left / weights.sum()), 1e-300) / 2
+    single = np.cumsum(weights * centred)[:-1] ** 2 / (left * (1 - left / weights.sum())) / 2
     dating_cost = single.max() - logsumexp(single) + np.log(len(single))
-    return float((sums**2 / np.maximum(totals, 1e-300)).sum() / 2 - dating_cost - _STEP_COST * (len(steps) - 1))
+    return float((sums**2 / totals).sum() / 2 - dating_cost - _STEP_COST * (len(steps) - 1))
 
 
 def _end_levels(shape: Floats, rates: Floats, weights: Floats) -> list[Level]:

@@ -10,8 +10,9 @@ from qcanalysis.defects import headline
 from qcanalysis.defects.axis import Part, scoped
 from qcanalysis.defects.groups import Group
 from qcanalysis.defects.origin import sides_of_change
+from qcanalysis.defects.rate_plot import HEADROOM, plot_for
 from qcanalysis.defects.results import DefectResults
-from qcanalysis.defects.trend import Outcome
+from qcanalysis.defects.trend import Outcome, Trend
 from qcanalysis.defects.trend_charts import small_figure
 from qcanalysis.present import theme, words
 from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Tone, Verdict
@@ -29,11 +30,12 @@ LABELS: dict[Outcome, str] = {
 
 def groups_section(results: DefectResults, heading: str, groups: tuple[Group, ...], stamp: Stamp) -> Section:
     shown = sorted(groups, key=lambda group: not group.trend.changes)[:MOST_CHARTS]
-    top = max(float(np.quantile(group.trend.counts.rates, 0.95)) for group in shown)
-    charts = [group_chart(heading, group, stamp, f"group-{rank}", top) for rank, group in enumerate(shown, 1)]
-    notes = [
-        f"With {len(groups):,} looked at, each needs stronger evidence than it would alone, so that none is blamed by chance."
+    top = max(plot_for(group.trend).top for group in shown) / HEADROOM
+    charts = [
+        group_chart(heading, group.name, group.trend, stamp, f"group-{rank}", 0, top)
+        for rank, group in enumerate(shown, 1)
     ]
+    notes = [f"The verdicts allow for looking at {len(groups):,} at once, so that none is blamed by chance."]
     if len(groups) > len(shown):
         notes.append(f"The charts show {len(shown)} of them, changed ones first; the table has all.")
     verdict = _judge_groups(results, heading, groups)
@@ -42,11 +44,11 @@ def groups_section(results: DefectResults, heading: str, groups: tuple[Group, ..
     )
 
 
-def group_chart(heading: str, group: Group, stamp: Stamp, key: str, *levels: float) -> Chart:
-    finding = headline.finding(group.trend)
-    stamp = scoped(replace(stamp, filters=(*stamp.filters, f"{heading}: {group.name}")), group.trend.counts)
-    figure = small_figure(group.trend, *levels, *[0.0] * bool(levels))
-    return Chart(key, f"{group.name}: {finding[0].lower()}{finding[1:]}", figure, stamp, height=150, half=True)
+def group_chart(heading: str, name: str, trend: Trend, stamp: Stamp, key: str, *levels: float) -> Chart:
+    finding = headline.finding(trend)
+    stamp = scoped(replace(stamp, filters=(*stamp.filters, f"{heading}: {name}")), trend.counts)
+    title = f"{name}: {finding[0].lower()}{finding[1:]}"
+    return Chart(key, title, small_figure(trend, *levels), stamp, height=150, half=True)
 
 
 def _judge_groups(results: DefectResults, heading: str, groups: tuple[Group, ...]) -> Verdict:
@@ -59,13 +61,13 @@ def _judge_groups(results: DefectResults, heading: str, groups: tuple[Group, ...
     }
     found = [f"{words.listed(named[label])} {phrase}" for label, phrase in phrases.items() if named[label]]
     if found:
-        steady = f"; {len(named['no_change']):,} of {len(groups):,} show{'s' * (len(named['no_change']) == 1)} no clear change"
-        sentences.append(f"By {heading}: {'; '.join(found)}{steady * bool(named['no_change'])}.")
+        steady = f"; no clear change in {words.listed(named['no_change'])}"
+        sentences.append(f"{'; '.join(found)}{steady * bool(named['no_change'])}.")
     elif named["no_change"]:
         sentences.append(f"No {heading} shows a clear change of its own.")
     else:
         sentences.append(f"There is too little data to judge any {heading} on its own.")
-    if results.origin and results.origin.heading == heading:
+    if results.origin and results.origin.heading == heading and (results.origin.kind == "mix" or not found):
         sentences.append(headline.describe_origin(results.origin))
     elif results.trend.changes and not found:
         sentences.append("The overall change shows only when they are added up.")
@@ -114,7 +116,7 @@ def pareto_section(results: DefectResults, stamp: Stamp) -> Section | None:
         leader = moves.idxmax()
         before, after = words.rates(*rates.loc[leader])
         finding = f"“{leader}” {'rose' if main.rises else 'fell'} most: from {before} to {after} of units"
-        reading = f"Defects of each type per unit inspected, before and after the change {headline.around(trend.counts, main)}."
+        reading = f"Defects per unit inspected, before and after the change {headline.around(trend.counts, main)}."
     shown = rates if len(rates) <= MOST_TYPES + 1 else _with_others(rates)
     colour = theme.NEUTRAL if trend.main is None else theme.WORSE if trend.changes[trend.main].rises else theme.BETTER
     height = 50 + len(shown) * (14 + 14 * len(shown.columns))
@@ -153,7 +155,7 @@ def _pareto_figure(rates: pd.DataFrame, colour: str) -> go.Figure:
     scale, axis = theme.rate_axis(largest)
     traces: list[Part] = []
     for name, values in rates.items():
-        texts = [words.rate(value) for value in values]
+        texts = [words.rate(value, beside=largest) for value in values]
         if len(rates.columns) > 1:
             texts[0] += f" {str(name).lower()}"
         bars = {"type": "bar", "orientation": "h", "y": list(range(len(rates))), "x": values.to_numpy() * scale}

@@ -11,9 +11,8 @@ def headline(trend: Trend, origin: Origin | None = None) -> str:
         return _too_little(trend.counts)
     if not trend.changes:
         return f"{_steady(trend)} {_latest_news(trend) or _unseen(trend)}".strip()
-    if origin and origin.kind == "mix":
-        return f"{_story(trend)} {describe_origin(origin)}"
-    return f"{_story(trend)} {_latest_news(trend) or _certainty(trend)}"
+    second = [_latest_news(trend) or _doubt(trend), describe_origin(origin) if origin else ""]
+    return f"{_story(trend)} {' '.join(filter(None, second)) or 'This is very unlikely to be chance.'}"
 
 
 def finding(trend: Trend) -> str:
@@ -46,17 +45,18 @@ def around(counts: Counts, change: Change) -> str:
     return on(counts, change.index) if change.earliest == change.latest else f"around {counts.name(change.index)}"
 
 
+def group_name(heading: str, name: str) -> str:
+    return f"“{name}”" if heading.casefold() in name.casefold() else f"{heading} “{name}”"
+
+
 def describe_origin(origin: Origin) -> str:
+    group = group_name(origin.heading, origin.name)
+    if origin.kind == "group":
+        return f"It comes mainly from {group}."
     before, after = words.rates(origin.before, origin.after)
-    group = f"{origin.heading} “{origin.name}”"
-    if origin.kind == "mix":
-        return (
-            f"Only the mix moved: {group} went from {before} to {after} of the units, "
-            f"and within each {origin.heading} the rate shows no such change."
-        )
-    rest_before, rest_after = words.rates(*origin.rest)
     return (
-        f"It comes from {group}, which went from {before} to {after}; the rest went from {rest_before} to {rest_after}."
+        f"Only the mix moved: {group} went from {before} to {after} of the units, "
+        f"and within each {origin.heading} the rate shows no such change."
     )
 
 
@@ -72,10 +72,10 @@ def _moved(change: Change) -> str:
 
 def _dated(counts: Counts, change: Change) -> str:
     if change.gradual:
-        return f"gradually {_between(counts, change)}, with no single date"
+        return f", gradually {_between(counts, change)}, with no single date"
     if change.earliest == change.latest:
-        return on(counts, change.index)
-    return f"most likely {on(counts, change.index)} ({_between(counts, change)})"
+        return f" {on(counts, change.index)}"
+    return f", most likely {on(counts, change.index)} ({_between(counts, change)})"
 
 
 def _story(trend: Trend) -> str:
@@ -83,7 +83,7 @@ def _story(trend: Trend) -> str:
     counts, main, last = trend.counts, trend.changes[trend.main], trend.changes[-1]
     first, now = words.rates(trend.stages[0].level.value, trend.stages[-1].level.value)
     if len(trend.changes) == 1:
-        return f"Defects {_moved(main)}, {_dated(counts, main)}."
+        return f"Defects {_moved(main)}{_dated(counts, main)}."
     if len(trend.changes) == 2:
         opening = f"Defects {_moved(trend.changes[0])} {around(counts, trend.changes[0])}"
         if trend.verdict == "back_to_normal":
@@ -98,10 +98,10 @@ def _story(trend: Trend) -> str:
     return f"{story}." if main is last else f"{story}, and last {_moved(last)} {around(counts, last)}."
 
 
-def _certainty(trend: Trend) -> str:
+def _doubt(trend: Trend) -> str:
     least = min(change.probability for change in trend.changes)
     if least >= 0.95:
-        return "This is very unlikely to be chance."
+        return ""
     subject = "this is a real change" if len(trend.changes) == 1 else "even the least certain of these is real"
     return f"The chance that {subject} is {words.chance(least)}."
 

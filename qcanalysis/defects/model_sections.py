@@ -126,7 +126,7 @@ def power_section(power: Power) -> Section:
         f"One simulated line. {headline.finding(power.example)}",
         main_figure(power.example),
         stamp,
-        height=290,
+        height=335,
     )
     return Section("simulator", "Are we sampling enough?", verdict, charts=(curve, example))
 
@@ -140,11 +140,11 @@ def _power_words(power: Power, move: str) -> tuple[str, Verdict]:
     tone: Tone = "better" if usually else "worse"
     if usually:
         finding = f"A change from {move} is usually found within {words.counted(usually, 'day')}"
-        text = f"Enough: {finding[0].lower()}{finding[1:]} (half the time within {half}), and in {found} of runs after {days}."
+        text = f"{finding}, and half the time within {half}. After {days} it was found in {found} of runs."
         return finding, Verdict(text, tone)
     finding = f"A change from {move} is found in only {found} of runs after {days}"
     return finding, Verdict(
-        f"Not enough: {finding[0].lower()}{finding[1:]}.", tone, "Try a larger sample, or allow more days."
+        f"{finding}: the sample is too small for it.", tone, "Try a larger sample, or allow more days."
     )
 
 

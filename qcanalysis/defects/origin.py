@@ -117,7 +117,8 @@ def _mix(sides: _Sides, heading: str, names: tuple[str, ...]) -> Origin | None:
     part = own / total if total else 1.0
     if part > 1 - _MOST_OF_IT or abs(total - own) < 3 * error or own * np.sign(total) > 2.5 * error:
         return None
-    group = int(((shares[1] - shares[0]) * np.sign(total) * (rates.mean(0) - (rates * shares).sum(1).mean())).argmax())
+    worse_than_most = np.maximum(rates.mean(axis=0) - (rates * shares).sum(axis=1).mean(), 0)
+    group = int(((shares[1] - shares[0]) * np.sign(total) * worse_than_most).argmax())
     return Origin("mix", heading, names[group], *shares[:, group].tolist(), sides.rest(group), abs(total - own) / error)
 
 

@@ -45,7 +45,7 @@ class Posterior:
     scatters: Floats  # the weight of each of the model's scatters
 
 
-def build_model(counts: Counts, looks: int = 1) -> Model:
+def build_model(counts: Counts, looks: float = 1) -> Model:
     """Among `looks` series, each is that much less likely beforehand to be one that changed."""
     odds = (1 - STEADY) / STEADY / looks
     return Model(counts, choose_levels(counts), plausible_scatters(counts), steady=1 / (1 + odds))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from qcanalysis.defects.axis import Part, label, line, place, positions, time_axis
+from qcanalysis.defects.axis import BACKING, Part, label, line, place, positions, time_axis
 from qcanalysis.defects.counts import Counts
 from qcanalysis.defects.scatter import Floats
 from qcanalysis.defects.stages import Level
@@ -17,11 +17,11 @@ from qcanalysis.present import theme, words
 
 Event = tuple[date, str]
 
+HEADROOM = 1.08
 _CROWDED = 200  # periods beyond which the points become a faint cloud
 _MOST_POINTS = 4000
 _MOST_LABELS = 5
 _LABEL_ROOM = 0.09  # of the axis
-_BACKING = {"bgcolor": "rgba(255,255,255,0.85)", "borderpad": 1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,7 @@ class RatePlot:
 
     def name_level(self, text: str, level: Level, colour: str, index: int, anchor: str) -> None:
         height = min(level.estimate.high, self.top) * self.scale
-        placing = {"xanchor": anchor, "yanchor": "bottom", "yshift": 2, **_BACKING}
+        placing = {"xanchor": anchor, "yanchor": "bottom", "yshift": 2, **BACKING}
         self.labels.append(label(text, float(positions(self.counts)[index]), height, colour, 15, **placing))
 
     def add_flags(self, indices: Sequence[int], centre: Floats, what: str = "") -> None:
@@ -109,7 +109,7 @@ class RatePlot:
                 named.append(along)
                 text = theme.plain(f"{what}{counts.name(index)}: {words.rate(rates[index])}")
                 side = {"xanchor": "right", "xshift": -8} if along > 0.7 else {"xanchor": "left", "xshift": 8}
-                self.labels.append(label(text, float(x[index]), float(y[index]), size=12, **side, **_BACKING))
+                self.labels.append(label(text, float(x[index]), float(y[index]), size=12, **side, **BACKING))
 
     def add_marker(self, position: float, text: str, colour: str, row: int = 0, dash: str = "dash") -> None:
         """A line down the plot, named above it or, in later rows, along its foot."""
@@ -119,7 +119,7 @@ class RatePlot:
             return
         along = place(self.counts, position)
         if row:
-            placing = {"xanchor": "right" if along > 0.6 else "left", "yshift": 17 * (row - 1), **_BACKING}
+            placing = {"xanchor": "right" if along > 0.6 else "left", "yshift": 17 * (row - 1), **BACKING}
         else:
             placing = {"xanchor": "right" if along > 0.93 else "left" if along < 0.07 else "center"}
         self.labels.append(
@@ -147,7 +147,7 @@ def rate_plot(counts: Counts, *levels: float) -> RatePlot:
     lowest = min(*levels, float(rates.min()))
     # From zero, unless everything happens in a narrow band far above it.
     bottom = max(0.0, lowest - (top - lowest or 0.01) * 0.3) if lowest > 0.8 * top else 0.0
-    return RatePlot(counts, bottom, min(1.0, top + (top - bottom) * 0.08), [], [], [])
+    return RatePlot(counts, bottom, min(1.0, bottom + (top - bottom) * HEADROOM), [], [], [])
 
 
 def plot_for(trend: Trend, *levels: float) -> RatePlot:

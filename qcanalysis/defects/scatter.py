@@ -16,10 +16,13 @@ ONE_OFF_SPREAD = 1.0
 ANY_COUNT = 0.1  # the share of unusual periods in which any count is as likely as any other
 
 NO_SCATTER = 0.4  # prior weights
-CARRY_OVER = {0.0: 0.8, 0.5: 0.12, 0.8: 0.08}
+CARRY_OVER = {0.0: 0.7, 0.5: 0.18, 0.8: 0.12}
 TYPICAL_SPREAD, SPREAD_DOUBT = 0.2, 1.2  # the log-normal prior of the spread
 
+# Scatter carries over for days, as a batch or the weather does. What lasts for months is a change.
+_MOST_CARRY_OVER = {"week": 0.5, "month": 0}
 _FAINTEST = 0.15  # extra variance, as a share of the binomial's, under which scatter counts as none
+_LARGEST_SHAPE = 1e11  # beyond which differences of log-gammas lose their digits
 _FEWEST_TO_CARRY = 1.5  # expected defects under which a period says too little about the next
 
 
@@ -41,8 +44,9 @@ def plausible_scatters(counts: Counts) -> list[Scatter]:
     faintest = np.sqrt(_FAINTEST / max(information.mean(), _FAINTEST))
     low, high = _spread_range(counts, faintest)
     scatters = [Scatter(prior=NO_SCATTER + (1 - NO_SCATTER) * _below(faintest))]
+    most_carry_over = _MOST_CARRY_OVER.get(counts.period, 1) if np.median(information) >= _FEWEST_TO_CARRY else 0
     for carry_over, weight in CARRY_OVER.items():
-        if carry_over and np.median(information) < _FEWEST_TO_CARRY:
+        if carry_over > most_carry_over:
             continue
         # Carry-over hides part of the spread from the differences.
         hidden = 1 / np.sqrt(1 - carry_over)
@@ -76,12 +80,9 @@ def log_chance(inspected: NDArray, defective: NDArray, levels: Floats, spread: f
     good = inspected - defective
     if spread == 0:
         return np.outer(defective, -np.logaddexp(0, -levels)) + np.outer(good, -np.logaddexp(0, levels))
-    bad_shape, good_shape = beta_shapes(expit(levels), spread)
-    return _rising(bad_shape, defective) + _rising(good_shape, good) - _rising(bad_shape + good_shape, inspected)
-
-
-def beta_shapes(rate: Floats, spread: float) -> tuple[Floats, Floats]:
-    return 1 / (spread**2 * (1 - rate)), 1 / (spread**2 * rate)
+    bad_rate, good_rate = expit(levels), expit(-levels)
+    shape = np.minimum(1 / (spread**2 * bad_rate * good_rate), _LARGEST_SHAPE)
+    return _rising(shape * bad_rate, defective) + _rising(shape * good_rate, good) - _rising(shape, inspected)
 
 
 def _rising(shape: Floats, steps: NDArray) -> Floats:

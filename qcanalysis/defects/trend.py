@@ -19,7 +19,7 @@ Outcome = Literal["worse", "better", "back_to_normal", "no_change", "too_little_
 
 _STILL_APART = 2.5  # standard errors between the current level and the first
 _AS_GOOD_AS_BACK = 0.1  # of the furthest that the rate went
-_DETECTABLE = 3.9  # standard errors at which a change halfway is found about four times in five
+_DETECTABLE = 4.4  # standard errors at which a change halfway is found about four times in five
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,14 @@ class Trend:
 
     @property
     def main(self) -> int | None:
-        """The change that the verdict is about: the largest in its direction. It lies between stages main and main + 1."""
+        """The change that the verdict is about: the largest in its direction. Stage `main` is the one before it."""
         if not self.changes:
             return None
         went_up = self.verdict == "worse" or (self.verdict == "back_to_normal" and self.furthest > 0)
-        return int(np.argmax(np.diff([stage.level.value for stage in self.stages]) * (1 if went_up else -1)))
+        moves = np.diff([stage.level.value for stage in self.stages]) * (1 if went_up else -1)
+        # What was undone long ago does not explain why the rate is worse or better today.
+        since = 0 if self.verdict == "back_to_normal" else max(filter(self.is_normal, range(len(self.stages))))
+        return since + int(moves[since:].argmax())
 
     @property
     def furthest(self) -> float:
@@ -97,7 +100,7 @@ class Trend:
         return float(np.sin(min(angle, np.pi / 2)) ** 2)
 
 
-def find_trend(counts: Counts, looks: int = 1) -> Trend:
+def find_trend(counts: Counts, looks: float = 1) -> Trend:
     """`looks` is the number of series examined together, among which one could seem to change by chance."""
     if len(counts) < FEWEST_PERIODS:
         return Trend(counts, "too_little_data", (Stage(0, len(counts), measure_level(counts, Scatter())),))
@@ -148,7 +151,7 @@ def _merge_drifts(trend: Trend) -> Trend:
             stop = changes[last].earliest + 1
         steps = [change.index - start for change in changes[first:last] if change.index < stop]
         if drift := steps and find_drift(counts.rates[start:stop], weights[start:stop], steps):
-            middle = start + (drift.start + drift.stop) // 2
+            middle = start + int(np.clip(np.mean(steps), drift.start + 1, drift.stop))
             probability = max(change.probability for change in changes[first:last])
             ends = drift.before.estimate, drift.after.estimate
             changes[first:last] = [Change(middle, start + drift.start, start + drift.stop, probability, *ends, True)]

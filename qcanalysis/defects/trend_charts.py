@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from qcanalysis.defects.axis import Part, label, line, place, positions
+from qcanalysis.defects.axis import BACKING, Part, label, line, place, positions
 from qcanalysis.defects.control import Limits
 from qcanalysis.defects.rate_plot import Event, RatePlot, plot_for, stage_colours
 from qcanalysis.defects.trend import Trend
@@ -17,7 +17,7 @@ _LOWER_PANEL = {"yaxis": "y2", "hoverinfo": "skip"}
 
 
 def main_figure(trend: Trend, events: Sequence[Event] = (), target: float | None = None) -> go.Figure:
-    """The rate with its stages; beneath it the chance of a change at each date; beside it the rates before and after."""
+    """The rate with its stages, the chance of a change beneath it, and the rates before and after beside it."""
     plot = plot_for(trend, *([] if target is None else [target]))
     plot.add_points()
     plot.add_stages(trend)
@@ -76,7 +76,7 @@ def _add_target(plot: RatePlot, target: float | None) -> None:
     if target is not None:
         ends = [positions(plot.counts, -0.7)[0], positions(plot.counts, 0.7)[-1]]
         plot.traces.append(line(ends, [target * plot.scale] * 2, theme.UNSURE_INK, 1.5, "dashdot"))
-        placing = {"xref": "x domain", "yanchor": "top", "bgcolor": "rgba(255,255,255,0.85)"}
+        placing = {"xref": "x domain", "yanchor": "top", **BACKING}
         plot.labels.append(
             label(f"Target {words.rate(target)}", 0.25, target * plot.scale, theme.UNSURE_INK, **placing)
         )
@@ -105,14 +105,17 @@ def _add_posterior(plot: RatePlot, trend: Trend) -> Part:
     firsts = np.arange(0, len(counts), size)
     left, right = positions(counts, -0.5)[firsts], positions(counts, 0.5)[np.append(firsts[1:], len(counts)) - 1]
     heights = [np.add.reduceat(chance, firsts) * 100 for chance in (trend.posterior.rise, trend.posterior.fall)]
-    for height, colour in zip(heights, (theme.WORSE, theme.BETTER), strict=True):
-        marker = {"color": colour if trend.changes else theme.MUTED, "line": {"width": 0}}
-        bars = {"type": "bar", "x": (left + right) / 2, "y": height, "width": (right - left) * 0.88, "marker": marker}
-        plot.traces.append(bars | _LOWER_PANEL)
     tallest = float(np.max(heights[0] + heights[1]))
+    for height, colour in zip(heights, (theme.WORSE, theme.BETTER), strict=True):
+        shown = np.where(height > tallest / 50, height, np.nan)  # Plotly gives the least of bars a full pixel
+        marker = {"color": colour if trend.changes else theme.MUTED, "line": {"width": 0}}
+        bars = {"type": "bar", "x": (left + right) / 2, "y": shown, "width": (right - left) * 0.88, "marker": marker}
+        plot.traces.append(bars | _LOWER_PANEL)
     tick = next((mark for mark in (10, 20, 30, 40, 50, 75) if tallest <= mark), 100)
     when = f"each {counts.period}" if size == 1 else f"each {counts.length(size)}"
     text = f"Chance that a change began in {when}".replace("in each day", "on each day")
+    if any(change.gradual for change in trend.changes):
+        text += " (a drift shows as several small steps)"
     plot.labels.append(
         label(text, 0, 1, theme.SOFT_INK, 12, xref="x domain", yref="y2 domain", xanchor="left", yanchor="top")
     )

@@ -34,7 +34,7 @@ def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
         f"Dots: the share of each {trend.counts.period}'s units that {what}. Lines: the level, with its 95% range."
     )
     figure = main_figure(trend, events, target)
-    chart = Chart("defect-rate", headline.finding(trend), figure, scoped(stamp, trend.counts), reading, height=290)
+    chart = Chart("defect-rate", headline.finding(trend), figure, scoped(stamp, trend.counts), reading, height=335)
     tables = [_change_table(trend)] * bool(trend.changes) + [_event_table(events)] * (len(events) > 3)
     return Section(
         "verdict",
@@ -74,7 +74,7 @@ def key_figures(trend: Trend) -> tuple[KeyFigure, ...]:
             current,
             inspected,
             defective,
-            KeyFigure("Chance it got worse", words.chance(trend.chance_of_rise), "for good"),
+            KeyFigure("Chance it got worse", words.chance(trend.chance_of_rise), "and stayed worse"),
         )
     main = trend.changes[trend.main]
     before, after = words.rates(main.before.value, main.after.value)
@@ -99,18 +99,18 @@ def _next_step(results: DefectResults) -> str:
     trend, origin, counts = results.trend, results.origin, results.trend.counts
     if trend.verdict == "too_little_data":
         return f"Collect at least {counts.length(FEWEST_PERIODS - len(counts))} more."
-    if origin:
-        return (
-            headline.describe_origin(origin) if origin.kind == "group" else f"Judge each {origin.heading} on its own."
-        )
+    if origin and origin.kind == "mix":
+        return f"Judge each {origin.heading} on its own."
     if trend.main is None:
         return f"Find out what happened {headline.on(counts, trend.one_off[-1])}." if trend.one_off else ""
     main = trend.changes[trend.main]
-    if main.gradual:
-        return "Look for something that wears or builds up." if main.rises else ""
-    if main.rises:
-        return f"Check what changed {headline.around(counts, main)}: material, settings, tooling or crew."
-    return f"Find out what changed {headline.around(counts, main)}, so that it stays."
+    place = f" at {headline.group_name(origin.heading, origin.name)}" if origin else ""
+    if main.gradual and main.rises:
+        return f"Look for something{place} that wears or builds up."
+    what = f"what changed{place} {headline.around(counts, main)}"
+    if trend.verdict == "worse":
+        return f"Check {what}: material, settings, tooling or crew."
+    return f"Find out {what}, so that it {'does not return' if main.rises else 'can be kept'}."
 
 
 def _change_table(trend: Trend) -> Table:
@@ -164,7 +164,7 @@ def control_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
         if limits.beyond
         else f"Every {counts.period} is within the control limits"
     )
-    reading = f"{kind}: a dot outside the dashed lines is further from {'its stage’s' if trend.changes else 'the'} level than chance explains."
+    reading = f"{kind}: a dot outside the dashed lines is further from the centre than chance explains."
     figure = control_figure(trend, limits, gather_events(results, typed), target)
     chart = Chart("control-chart", finding, figure, scoped(stamp, counts), reading)
     text = " ".join(filter(None, [f"{finding}.", _reconcile(trend, limits), _against_target(trend, target)]))
@@ -178,7 +178,7 @@ def _reconcile(trend: Trend, limits: Limits) -> str:
     if trend.verdict == "too_little_data":
         return f"With so few {trend.counts.length(2).split()[1]}, the limits are only a rough guide."
     if trend.changes:
-        return "The limits move with each change in the verdict, so they show single unusual results, not the change."
+        return "The limits move with the level, so the change itself does not cross them."
     if len(limits.beyond) > len(trend.one_off) and trend.scatter.carry_over:
         return f"A high or low {period} tends to carry over to the next here, so such runs are no lasting change."
     if limits.beyond:

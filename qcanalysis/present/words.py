@@ -22,9 +22,9 @@ def counted(number: float, noun: str, plural: str = "") -> str:
     return f"{count(number)} {noun if round(number) == 1 else plural or noun + 's'}"
 
 
-def rates(*values: float) -> list[str]:
+def rates(*values: float, beside: float = 0) -> list[str]:
     """Rates in one unit, with enough digits to tell unequal ones apart and never rounded to none or all."""
-    in_ppm = 0 < max(values) < PPM_BELOW
+    in_ppm = 0 < max(*values, beside) < PPM_BELOW
     scale, unit = (1e6, " ppm") if in_ppm else (100, "%")
     largest = max(values) * scale
     fewest = max(0 if in_ppm else 1, 1 - math.floor(math.log10(largest))) if largest > 0 else 0
@@ -35,8 +35,9 @@ def rates(*values: float) -> list[str]:
     return [f"{value * scale:,.{0 if value in (0, 1) else digits}f}{unit}" for value in values]
 
 
-def rate(value: float) -> str:
-    return rates(value)[0]
+def rate(value: float, beside: float = 0) -> str:
+    """`beside` is the largest rate shown with it, whose unit it then shares."""
+    return rates(value, beside=beside)[0]
 
 
 def rate_range(estimate: Estimate) -> str:

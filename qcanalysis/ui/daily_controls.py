@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import streamlit as st
 
-from qcanalysis.analysis import date_span
+from qcanalysis.analysis import date_span, has_clock_times
 from qcanalysis.defects.chapter import DailySettings
 from qcanalysis.defects.counts import FEWEST_PERIODS, PERIODS, Counts
 from qcanalysis.defects.power import Scenario
@@ -53,7 +53,8 @@ def chart_options(space: Workspace, counts: Counts) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if counts.dated and span:
             options = {"label_visibility": "collapsed", "format_func": str.capitalize}
-            st.segmented_control("Period", PERIODS, **options, **settings.PERIOD.bind(fallback=counts.period))
+            offered = PERIODS if space.cached(has_clock_times, space.records) else PERIODS[1:]
+            st.segmented_control("Period", offered, **options, **settings.PERIOD.bind(offered, counts.period))
             with st.popover("Add a note", icon=":material/edit_note:"):
                 _edit_notes(span)
             with st.popover("Exclude days", icon=":material/event_busy:"):

@@ -1,0 +1,71 @@
+import pytest
+from pytest import approx
+
+from qcanalysis.defects.cost import extra_defects
+from qcanalysis.defects.fix import check_fix
+from qcanalysis.defects.power import Scenario, measure_power
+from qcanalysis.defects.trend import find_trend
+from tests.defects.lines import exact, simulate, stepped
+
+
+def after_fix(days, rate, inspected=400):
+    return check_fix(find_trend(exact(stepped((40, 0.04), (20, 0.1), (days, rate)), inspected)), 60)
+
+
+@pytest.mark.parametrize(
+    ("days", "rate", "outcome"),
+    [
+        (20, 0.04, "back"),
+        (20, 0.07, "not_back"),
+        (20, 0.1, "no_better"),
+        (20, 0.2, "no_better"),
+        (2, 0.04, "too_early"),
+        (0, 0.04, "too_early"),
+    ],
+)
+def test_outcomes_of_a_fix(days, rate, outcome):
+    check = after_fix(days, rate)
+    assert check.outcome == outcome
+    assert [check.baseline.value, check.bad.value] == approx([0.04, 0.1], abs=0.003)
+
+
+def test_the_wait_is_long_enough():
+    early = after_fix(1, 0.04, inspected=50)
+    assert early.outcome == "too_early"
+    assert after_fix(1 + early.more_periods, 0.04, inspected=50).outcome == "back"
+
+
+def test_a_fix_with_no_earlier_level():
+    assert check_fix(find_trend(exact(stepped((30, 0.2), (20, 0.1)), 100)), 30).outcome == "better"
+
+
+def test_a_relapse_ends_the_time_that_a_fix_is_judged_on():
+    check = check_fix(find_trend(exact(stepped((30, 0.04), (20, 0.1), (20, 0.04), (20, 0.1)), 400)), 50)
+    assert (check.outcome, check.stop) == ("back", 70)
+
+
+def test_a_useless_fix_after_the_worst_days_is_rarely_praised():
+    praised = 0
+    for seed in range(40):
+        counts = simulate(stepped((80, 0.05)), 200, seed)
+        worst = 10 + int(sum(counts.defective[10 + lag : 60 + lag] for lag in range(3)).argmax())
+        praised += check_fix(find_trend(counts), worst + 3).outcome in {"back", "better", "not_back"}
+    assert praised <= 3
+
+
+def test_extra_defects_use_the_volume_and_stop_at_the_return():
+    extra = extra_defects(find_trend(exact(stepped((30, 0.04), (20, 0.1), (20, 0.04)), 400)), 10_000)
+    assert (extra.start, extra.stop, extra.units.value) == (30, 50, approx(0.06 * 20 * 10_000))
+
+
+def test_the_range_of_extra_defects_covers_the_truth():
+    extras = [
+        extra_defects(find_trend(simulate(stepped((40, 0.04), (30, 0.08)), 300, seed)), 1000) for seed in range(40)
+    ]
+    assert sum(extra.units.low <= 0.04 * 30 * 1000 <= extra.units.high for extra in extras) >= 35
+
+
+def test_a_larger_sample_finds_a_change_sooner_and_more_often():
+    small, large = (measure_power(Scenario(0.04, 0.06, 21, 28, size)) for size in (30, 2000))
+    assert small.found[-1] < 0.3
+    assert large.wait_for(0.8) <= 5

@@ -1,0 +1,43 @@
+import numpy as np
+from pytest import approx
+
+from qcanalysis.analysis import analyze_groups
+from qcanalysis.defects.headline import headline
+from tests.defects.lines import plant, simulate, stepped
+
+STEADY, RISING = stepped((60, 0.04)), stepped((30, 0.04), (30, 0.1))
+
+
+def test_the_line_that_carries_a_rise_is_named_and_ranked_first():
+    results = plant(A=simulate(STEADY, 300, 1), B=simulate(RISING, 300, 2), C=simulate(STEADY, 300, 3))
+    groups = analyze_groups(results, "line")
+    assert (results.origin.kind, results.origin.name) == ("group", "B")
+    assert [group.trend.verdict for group in groups] == ["worse", "no_change", "no_change"]
+    assert (groups[0].name, groups[0].extra) == ("B", approx(0.06 * 300 * 30, rel=0.15))
+
+
+def test_no_line_is_blamed_when_all_rise_alike():
+    for seed in range(15):
+        lines = {"big": (RISING * 2, 2000), "small": (RISING, 200), "other": (RISING, 200)}
+        results = plant(
+            **{name: simulate(*line, 3 * seed + at, spread=0.15) for at, (name, line) in enumerate(lines.items())}
+        )
+        assert (results.trend.verdict, results.origin) == ("worse", None)
+
+
+def test_a_shift_in_the_product_mix_is_called_that():
+    hard = np.repeat([100, 700], 30)
+    results = plant("product", easy=simulate(STEADY / 2, 800 - hard, 1), hard=simulate(STEADY * 3, hard, 2))
+    assert (results.origin.kind, results.origin.name) == ("mix", "hard")
+    assert "Only the mix moved" in headline(results.trend, results.origin)
+
+
+def test_lots_that_follow_each_other_are_no_mix():
+    counts = simulate(RISING, 500, 1)
+    results = plant("lot", **{f"lot {at}": counts.take(slice(at, at + 10)) for at in range(0, 60, 10)})
+    assert (results.trend.verdict, results.origin) == ("worse", None)
+
+
+def test_none_of_many_steady_stations_is_blamed():
+    results = plant(**{f"S{seed}": simulate(STEADY, 100, seed) for seed in range(150)})
+    assert not any(group.trend.changes for group in analyze_groups(results, "line"))
