@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ from qcanalysis.reading.source import ReadOptions, Source
 from qcanalysis.retest.results import RetestResults, measure_retests
 from qcanalysis.selection import Selection, find_attribute, has_attribute
 
-Input = str | os.PathLike[str] | bytes | pd.DataFrame
+Input: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame
 Data = DailyCounts | AttemptLog | AttemptSummary
 
 

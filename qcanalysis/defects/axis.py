@@ -18,7 +18,7 @@ BACKING = {"bgcolor": "rgba(255,255,255,0.82)", "borderpad": 0}  # legible over 
 def positions(counts: Counts, shift: float = 0.0) -> NDArray[np.float64]:
     """Where each period is drawn, moved by `shift` periods. Plotly takes dates as milliseconds."""
     if not counts.dated:
-        return counts.slots + shift
+        return counts.slots.astype(float) + shift
     starts, ends = counts.starts.astype(float), counts.start_of(counts.slots + 1).astype(float)
     return starts + (ends - starts) * shift
 
@@ -44,12 +44,12 @@ def place(counts: Counts, position: float) -> float:
     return float((position - first) / (last - first))
 
 
-def label(text: str, x: float, y: float, colour: str = theme.INK, size: int = 13, **placing: Any) -> Part:
+def label(text: str, x: float, y: float, colour: str = theme.INK, size: int = 13, /, **placing: Any) -> Part:
     font = {"color": colour, "size": size}
     return {"text": text, "x": x, "y": y, "showarrow": False, "font": font, **placing}
 
 
-def line(x: Any, y: Any, colour: str, width: float = 2, dash: str = "solid", **extra: Any) -> Part:
+def line(x: Any, y: Any, colour: str, width: float = 2, dash: str = "solid", /, **extra: Any) -> Part:
     style = {"color": colour, "width": width, "dash": dash} | extra.pop("style", {})
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": style, "hoverinfo": "skip", **extra}
 

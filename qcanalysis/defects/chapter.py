@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Final
 
 from qcanalysis.defects import headline
 from qcanalysis.defects.action_sections import cost_section, fix_section
@@ -20,7 +21,7 @@ from qcanalysis.defects.trend_sections import control_section, judge, verdict_se
 from qcanalysis.present import words
 from qcanalysis.present.section import Chapter, Chart, Finding, KeyFigure, Section, Stamp, Verdict
 
-PAGE = "daily_defects"
+PAGE: Final = "daily_defects"
 SMALL = 150
 
 
@@ -85,8 +86,8 @@ def _origin_finding(results: DefectResults, stamp: Stamp, weight: float) -> Find
     assert origin
     labels = results.inspections.labels(results.inspections.data.attributes[origin.heading])
     trend = find_trend(results.inspections.count(labels.codes == labels.names.index(origin.name)))
-    (before, after), rest = words.rates(origin.before, origin.after), words.rates(*origin.rest)
-    worse, group = origin.after > origin.before, headline.group_name(origin.heading, origin.name)
+    (before, after), rest = words.rates(*origin.own), words.rates(*origin.rest)
+    worse, group = origin.own[1] > origin.own[0], headline.group_name(origin.heading, origin.name)
     text = (
         f"In the {'rise' if worse else 'fall'}, {group} went from {before} to {after}; the rest, {' to '.join(rest)}."
     )

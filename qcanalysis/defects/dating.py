@@ -42,9 +42,11 @@ def find_steps(model: Model, chances: Chances, posterior: Posterior) -> tuple[li
         return [], None
     splitter = _Splitter(model, chances, posterior)
     likely = splitter.settle(_candidates(posterior), HINT)
-    lasting = [step for step in likely if model.shortest <= step.index <= len(model.counts) - SHORTEST_LAST_STAGE]
-    sure = posterior.no_change <= 1 - SURE
-    steps = splitter.settle([step.index for step in lasting], ALSO, lasting=True) if sure else []
+    steps = [step for step in likely if model.shortest <= step.index <= len(model.counts) - SHORTEST_LAST_STAGE]
+    if posterior.no_change > 1 - SURE:
+        steps = []
+    elif steps != likely or any(step.probability < ALSO for step in steps):
+        steps = splitter.settle([step.index for step in steps], ALSO, lasting=True)
     fresh = likely and likely[-1].index >= model.shortest and len(likely) > len(steps)
     return steps, likely[-1] if fresh and (not steps or likely[-1].index > steps[-1].latest) else None
 

@@ -53,7 +53,7 @@ def describe_origin(origin: Origin) -> str:
     group = group_name(origin.heading, origin.name)
     if origin.kind == "group":
         return f"It comes mainly from {group}."
-    before, after = words.rates(origin.before, origin.after)
+    before, after = words.rates(*origin.own)
     return (
         f"Only the mix moved: {group} went from {before} to {after} of the units, "
         f"and within each {origin.heading} the rate shows no such change."

@@ -26,7 +26,7 @@ class Levels:
 
 def choose_levels(counts: Counts) -> Levels:
     """Levels gather around averages over blocks of every length, so they resolve a stage however long or sharp."""
-    sizes = [size for size in 3 * 4 ** np.arange(8) if size < len(counts) / 2] + [len(counts)]
+    sizes = [3 * 4**power for power in range(8) if 3 * 4**power < len(counts) / 2] + [len(counts)]
     blocks = [_block_logits(counts, size) for size in sizes]
     low, high = blocks[0][0].min() - _MARGIN, blocks[0][0].max() + _MARGIN
     clouds = [(logits[:, None] + errors[:, None] * _STANDARD_ERRORS).ravel() for logits, errors in blocks]

@@ -23,9 +23,8 @@ class Origin:
     kind: Literal["group", "mix"]
     heading: str
     name: str
-    before: float  # the group's defect rate or, for a mix, its share of the units
-    after: float
-    rest: tuple[float, float]  # the others' defect rate, before and after
+    own: tuple[float, ...]  # before and after: the group's defect rate or, for a mix, its share of the units
+    rest: tuple[float, ...]  # the others' defect rate
     strength: float
 
 
@@ -119,7 +118,7 @@ def _mix(sides: _Sides, heading: str, names: tuple[str, ...]) -> Origin | None:
         return None
     worse_than_most = np.maximum(rates.mean(axis=0) - (rates * shares).sum(axis=1).mean(), 0)
     group = int(((shares[1] - shares[0]) * np.sign(total) * worse_than_most).argmax())
-    return Origin("mix", heading, names[group], *shares[:, group].tolist(), sides.rest(group), abs(total - own) / error)
+    return Origin("mix", heading, names[group], tuple(shares[:, group]), sides.rest(group), abs(total - own) / error)
 
 
 def _carrier(sides: _Sides, heading: str, names: tuple[str, ...], needed: float) -> Origin | None:
@@ -138,4 +137,4 @@ def _carrier(sides: _Sides, heading: str, names: tuple[str, ...], needed: float)
     score = float((own - rest) * np.sign(extra.sum()) / np.sqrt((np.maximum(count_variances, 0.5) / bad**2).sum()))
     if score < needed:
         return None
-    return Origin("group", heading, names[group], *rates[:, group].tolist(), sides.rest(group), score)
+    return Origin("group", heading, names[group], tuple(rates[:, group]), sides.rest(group), score)

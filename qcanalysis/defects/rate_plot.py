@@ -39,7 +39,7 @@ class RatePlot:
     def scale(self) -> float:
         return theme.rate_axis(self.top)[0]
 
-    def figure(self, ticks: int = 7, **layout: Any) -> go.Figure:
+    def figure(self, ticks: int = 7, /, **layout: Any) -> go.Figure:
         gap = (self.top - self.bottom) * 0.02
         extent = [(self.bottom - gap) * self.scale, (self.top + gap) * self.scale]
         layout["yaxis"] = theme.rate_axis(self.top)[1] | {"range": extent} | layout.get("yaxis", {})
@@ -109,7 +109,7 @@ class RatePlot:
                 named.append(along)
                 text = theme.plain(f"{what}{counts.name(index)}: {words.rate(rates[index])}")
                 side = {"xanchor": "right", "xshift": -8} if along > 0.7 else {"xanchor": "left", "xshift": 8}
-                self.labels.append(label(text, float(x[index]), float(y[index]), size=12, **side, **BACKING))
+                self.labels.append(label(text, float(x[index]), float(y[index]), theme.INK, 12, **side, **BACKING))
 
     def add_marker(self, position: float, text: str, colour: str, row: int = 0, dash: str = "dash") -> None:
         """A line down the plot, named above it or, in later rows, along its foot."""

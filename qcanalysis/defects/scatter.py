@@ -22,6 +22,7 @@ TYPICAL_SPREAD, SPREAD_DOUBT = 0.2, 1.2  # the log-normal prior of the spread
 # Scatter carries over for days, as a batch or the weather does. What lasts for months is a change.
 _MOST_CARRY_OVER = {"week": 0.5, "month": 0}
 _FAINTEST = 0.15  # extra variance, as a share of the binomial's, under which scatter counts as none
+_APART = 0.4  # the step in log variance from one kind of scatter to the next, where few enough will do
 _LARGEST_SHAPE = 1e11  # beyond which differences of log-gammas lose their digits
 _FEWEST_TO_CARRY = 1.5  # expected defects under which a period says too little about the next
 
@@ -43,14 +44,16 @@ def plausible_scatters(counts: Counts) -> list[Scatter]:
     information = counts.inspected * counts.pooled * (1 - counts.pooled)
     faintest = np.sqrt(_FAINTEST / max(information.mean(), _FAINTEST))
     low, high = _spread_range(counts, faintest)
-    scatters = [Scatter(prior=NO_SCATTER + (1 - NO_SCATTER) * _below(faintest))]
+    scatters = [Scatter(prior=NO_SCATTER + (1 - NO_SCATTER) * float(_below(faintest)))]
     most_carry_over = _MOST_CARRY_OVER.get(counts.period, 1) if np.median(information) >= _FEWEST_TO_CARRY else 0
     for carry_over, weight in CARRY_OVER.items():
         if carry_over > most_carry_over:
             continue
         # Carry-over hides part of the spread from the differences.
         hidden = 1 / np.sqrt(1 - carry_over)
-        edges = np.geomspace(low * hidden if low > faintest else low, high * hidden, 4 if carry_over else 5)
+        ends = np.array([low * hidden if low > faintest else low, high * hidden])
+        widening = np.diff(np.log1p(ends**2 * information.mean()))[0]
+        edges = np.geomspace(ends[0], ends[1], 1 + int(np.clip(np.ceil(widening / _APART), 1, 3 if carry_over else 4)))
         spreads, priors = np.sqrt(edges[1:] * edges[:-1]), (1 - NO_SCATTER) * weight * np.diff(_below(edges))
         scatters += [Scatter(float(s), carry_over, float(p)) for s, p in zip(spreads, priors, strict=True)]
     return scatters
@@ -108,21 +111,25 @@ class Likelihood:
         self._ways = (gammaln(n + 1) - gammaln(y + 1) - gammaln(n - y + 1))[:, None]
         wide = np.exp(self._ways + log_chance(n, y, levels, ONE_OFF_SPREAD))
         self._unusual = (1 - ANY_COUNT) * wide + ANY_COUNT / (n[:, None] + 1)
+        self._one_off = ONE_OFF * self._unusual
 
     def under(self, scatter: Scatter) -> Chances:
-        counts, unusual = self._counts, self._unusual
+        counts, unusual, one_off = self._counts, self._unusual, self._one_off
         log_usual = log_chance(counts.inspected, counts.defective, self._levels, scatter.spread) + self._ways
         usual = _exp(log_usual)
-        opening = (1 - ONE_OFF) * usual + ONE_OFF * unusual
-        is_unusual = ONE_OFF * unusual / opening
+        opening = (1 - ONE_OFF) * usual + one_off
+        is_unusual = one_off / opening
         if scatter.carry_over:
             linked = _exp(log_usual[1:] + self._log_link(log_usual, scatter))
-            after_usual = (1 - ONE_OFF) * linked + ONE_OFF * unusual[1:]
+            after_usual = (1 - ONE_OFF) * linked + one_off[1:]
         else:
             after_usual = opening[1:]
-        after_unusual = (1 - ONE_OFF_AGAIN) * usual[1:] + ONE_OFF_AGAIN * unusual[1:]
-        following = after_usual + is_unusual[:-1] * (after_unusual - after_usual)
-        return Chances(opening, np.vstack([opening[:1], following]), is_unusual)
+        following = usual + ONE_OFF_AGAIN * (unusual - usual)  # after an unusual period
+        following[1:] -= after_usual
+        following[1:] *= is_unusual[:-1]
+        following[1:] += after_usual
+        following[0] = opening[0]
+        return Chances(opening, following, is_unusual)
 
     def _log_link(self, log_usual: Floats, scatter: Scatter) -> Floats:
         """A Gaussian copula between neighbouring periods, on their signed root deviances."""
@@ -138,4 +145,5 @@ class Likelihood:
 
 def _exp(logs: Floats) -> Floats:
     """Far below the chance of an unusual period nothing matters, and underflow is slow."""
-    return np.exp(np.maximum(logs, -80))
+    chances = np.maximum(logs, -80)
+    return np.exp(chances, out=chances)

@@ -44,7 +44,7 @@ def small_figure(trend: Trend, *levels: float) -> go.Figure:
     plot = plot_for(trend, *levels)
     plot.add_points(small=True)
     plot.add_stages(trend)
-    return plot.figure(ticks=3, yaxis={"nticks": 4})
+    return plot.figure(3, yaxis={"nticks": 4})
 
 
 def control_figure(trend: Trend, limits: Limits, events: Sequence[Event], target: float | None) -> go.Figure:
@@ -69,7 +69,7 @@ def control_figure(trend: Trend, limits: Limits, events: Sequence[Event], target
 def _name_line(plot: RatePlot, name: str, height: float, apart_from: float | None = None) -> None:
     if apart_from is None or abs(height - apart_from) > (plot.top - plot.bottom) * 0.07:
         placing = {"xref": "x domain", "xanchor": "left", "xshift": 4}
-        plot.labels.append(label(name, 1, min(height, plot.top) * plot.scale, size=12, **placing))
+        plot.labels.append(label(name, 1, min(height, plot.top) * plot.scale, theme.INK, 12, **placing))
 
 
 def _add_target(plot: RatePlot, target: float | None) -> None:

@@ -19,7 +19,8 @@ INK = "#1B2533"
 SOFT_INK = "#5B6878"
 UNSURE_INK = "#8A5A00"  # UNSURE is too pale for text
 ACCENT = "#24466E"  # headings and buttons; never data
-FONT = "Source Sans, Segoe UI, Helvetica, Arial, sans-serif"
+SYSTEM_FONT = "Segoe UI, Helvetica, Arial, sans-serif"
+FONT = f"Source Sans, {SYSTEM_FONT}"  # Streamlit's own comes first
 
 TONE_COLOURS: dict[Tone, str] = {"worse": WORSE, "better": BETTER, "neutral": NEUTRAL, "unsure": UNSURE}
 
