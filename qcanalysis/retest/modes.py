@@ -40,6 +40,12 @@ class Mode:
         return int(self.outcomes[Outcome.SCRAPPED] + self.outcomes[Outcome.LEFT])
 
     @property
+    def lost_untried(self) -> bool:
+        """Whether most of its losses got no retest, so that they say little about what a retest would do."""
+        untried = self.units - self.outcomes[Outcome.OPEN] - self.retests.tested[:1].sum()
+        return bool(self.lost and untried > self.lost / 2)
+
+    @property
     def measurable(self) -> bool:
         """Whether a persistence means anything here."""
         return self.retests.total > 0 and self.label not in ("unclear", "not_retested")

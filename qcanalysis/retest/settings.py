@@ -10,11 +10,15 @@ class RetestSettings:
     drawn: tuple[str, ...] = ()  # the modes to draw attempt by attempt
     limit: int | None = None  # the attempt limit to try
     limits: tuple[tuple[str, int], ...] = ()  # by mode, in place of `limit`
-    test_cost: float | None = None
-    test_minutes: float | None = None
-    hourly_cost: float | None = None
-    unit_value: float | None = None
+    test_cost: float = 0.0
+    test_minutes: float = 0.0
+    hourly_cost: float = 0.0
+    unit_value: float = 0.0
 
     @property
     def cost_per_test(self) -> float:
-        return (self.test_cost or 0) + (self.test_minutes or 0) / 60 * (self.hourly_cost or 0)
+        return self.test_cost + self.test_minutes / 60 * self.hourly_cost
+
+    @property
+    def priced(self) -> bool:
+        return self.cost_per_test > 0 and self.unit_value > 0

@@ -77,13 +77,15 @@ def compare_stations(histories: Histories, modes: tuple[Mode, ...]) -> Stations 
     cells, count = _cells(histories, stations.codes, len(stations.names)), len(stations.names)
     first, common = stations.codes[failed.first_row], [mode for mode in modes if mode.units >= FEWEST_FAILURES]
     units = np.bincount(cells.station, cells.units, count).astype(np.int64)
-    hotspots, moved = [], []
+    hotspots, moved, looks = [], [], len(common) * int(np.count_nonzero(units))
     for mode in common:
         own = np.flatnonzero(failed.mode == mode.code)
         moved.append((mode, _moved(histories, stations.codes, own)))
-        for station, *counts in _standing_out(cells, own, looks=len(common) * int(np.count_nonzero(units))):
+        for station, seen, expected, tested in _standing_out(cells, own, looks):
             hotspots.append(
-                Hotspot(mode, station, *counts, _moved(histories, stations.codes, own[first[own] == station]))
+                Hotspot(
+                    mode, station, seen, expected, tested, _moved(histories, stations.codes, own[first[own] == station])
+                )
             )
     hotspots.sort(key=lambda spot: -spot.excess)
     failures = cross_count(failed.mode, first, len(log.mode.names), count)
@@ -103,12 +105,12 @@ def _cells(histories: Histories, station_of_row: NDArray, stations: int) -> _Cel
 
 
 def _standing_out(cells: _Cells, failed: NDArray[np.int64], looks: int) -> list[tuple[int, int, float, int]]:
-    """Station, failures, failures expected and units, by a binomial test that counts a burst on one day as one event."""
+    """Station, failures, failures expected and units, by a binomial test in which a burst counts as one event."""
     shared = cells.others > 0
     here = np.bincount(cells.of_failed[failed], minlength=len(cells.units)) * shared
     both, part = np.bincount(cells.round, here)[cells.round], cells.units / (cells.units + cells.others)
 
-    def total(values: NDArray) -> NDArray[np.float64]:
+    def total(values: NDArray) -> NDArray:
         return np.bincount(cells.station, values * shared)
 
     seen, trials = total(here), np.maximum(total(both), 1)

@@ -57,14 +57,16 @@ def percent(value: float) -> str:
 
 
 def interval(estimate: Estimate) -> str:
+    if estimate.low >= 1:  # a fit to counts that rise, capped
+        return "counts rise"
     return f"{percent(estimate.low)} to {percent(estimate.high)}"
 
 
-def estimate_columns(heading: str, estimate: Estimate | None, range_heading: str = "") -> dict[str, float | str | None]:
+def estimate_columns(heading: str, estimate: Estimate | None) -> dict[str, float | str | None]:
     """A table's pair of columns for a figure and its interval."""
     return {
         heading: estimate.value if estimate else np.nan,
-        range_heading or f"{heading}, 95% range": interval(estimate) if estimate else None,
+        f"{heading}, 95% range": interval(estimate) if estimate else None,
     }
 
 

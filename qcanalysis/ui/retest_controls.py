@@ -33,7 +33,7 @@ PRICES = {
 
 
 def retest_settings() -> RetestSettings:
-    prices = {name: _price(name).get() for name in PRICES}
+    prices = {name: _price(name).get() or 0.0 for name in PRICES}
     return RetestSettings(FIRST.get(), SECOND.get(), DRAWN.get(), LIMIT.get(), tuple(_mode_limits().items()), **prices)
 
 

@@ -1,8 +1,11 @@
-"""Logs and summaries built directly, with no file in between."""
+"""Logs and summaries built directly, with no file in between, and a way to wait for the background."""
+
+import time
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from hypothesis import strategies as st
 
 from qcanalysis.reading.records import PASSED, AttemptLog, AttemptSummary, Labels, Timeline
 from qcanalysis.retest.results import measure_retests
@@ -60,3 +63,17 @@ def from_counts(limit=None, **counts):
 
 def named(results, name):
     return next(mode for mode in results.modes if mode.name == name)
+
+
+def wait_for(condition, seconds=600):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return value
+
+
+_results = st.sampled_from(["PASS", "leak", "hum"])
+_counts = st.lists(st.sampled_from([0, 1, 2, 7, 40, 900, 10**7]), min_size=1, max_size=6)
+any_histories = st.lists(st.lists(_results, min_size=1, max_size=7), min_size=1, max_size=25)
+any_counts = st.dictionaries(_results, _counts, min_size=1)

@@ -116,10 +116,7 @@ def _counts(data: dict[str, Any], overdispersed: bool) -> None:
     level = _normal("level", data["level"], LEVEL_SD, data["level"], pt.sqrt(data["level_error"] ** 2 + scatter**2 / 3))
     pm.Deterministic("q", pt.sigmoid(odds))
     mean = pm.Deterministic("mean", pt.exp(level[mode] - pt.softplus(-odds)[mode] * data["offset"]))
-    if overdispersed:
-        counts = pm.NegativeBinomial.dist(mu=mean, alpha=scatter**-2)
-    else:
-        counts = pm.Poisson.dist(mean)
+    counts = pm.NegativeBinomial.dist(mu=mean, alpha=scatter**-2) if overdispersed else pm.Poisson.dist(mean)
     pm.Potential("counts", (data["mask"] * pm.logp(counts, data["count"], warn_rvs=False)).sum())
 
 

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from cachetools import LRUCache
 
-import qcanalysis
 from qcanalysis.retest.bayes.jobs import MODELS, Answer, Fits, Job, Model, Posterior, plan
 from qcanalysis.retest.results import RetestResults
 
@@ -109,7 +108,7 @@ def _start() -> subprocess.Popen[bytes]:
         [sys.executable, "-W", "ignore", "-m", "qcanalysis.retest.bayes.worker"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        cwd=Path(qcanalysis.__file__).parents[1],  # so that it finds this very package, installed or not
+        cwd=Path(__file__).parents[3],  # so that it finds this very package, installed or not
         env=os.environ | {"PYTENSOR_FLAGS": flags, "OPENBLAS_NUM_THREADS": "1"},
         process_group=None if _WINDOWS_FLAGS else 0,  # Ctrl+C is for the dashboard alone
         creationflags=_WINDOWS_FLAGS,

@@ -54,11 +54,13 @@ def _fit(fit: CountFit) -> list[parts.Part]:
     band = {"fill": "toself", "fillcolor": theme.faded(theme.NEUTRAL, 0.22), "line": {"width": 0}}
     counts = [words.count(count) if len(x) <= 8 else "" for count in fit.counts]
     above = np.maximum(fit.counts, high)
+    steep = -np.diff(above, prepend=above[0]) > above.max() / 3
+    sides = np.where(steep, "top right", "top center").tolist()
     return [
         {"type": "bar", "x": x, "y": fit.counts, "marker": {"color": theme.faded(theme.MUTED, 0.6)}},
         {"type": "scatter", "mode": "lines", "x": x + x[::-1], "y": [*high, *low[::-1]], **band},
         {"type": "scatter", "mode": "lines+markers", "x": x, "y": fit.fitted, "line": {"color": theme.INK}},
-        {"type": "scatter", "mode": "text", "x": x, "y": above, "text": counts, "textposition": "top center"},
+        {"type": "scatter", "mode": "text", "x": x, "y": above, "text": counts, "textposition": sides},
     ]
 
 

@@ -12,6 +12,8 @@ from qcanalysis.retest.charts import parts
 from qcanalysis.retest.histories import Outcome
 from qcanalysis.retest.modes import Mode
 
+Bar = tuple[str, float, str, str]  # a label ready for Plotly, a length, the text beside it, and a colour
+
 _FILLS = {
     Outcome.SCRAPPED: (theme.WORSE, ""),
     Outcome.LEFT: (theme.WORSE, "/"),
@@ -37,7 +39,7 @@ def pareto(modes: Sequence[Mode], most: int) -> tuple[go.Figure, int]:
     figure = theme.figure(
         [*_stacks(outcomes), anchor],
         barmode="stack",
-        bargap=0.25,
+        bargap=max(0.25, 1 - len(rows) / 5),
         xaxis={"visible": False},
         yaxis=parts.row_axis(labels),
         yaxis2=right,
@@ -68,16 +70,18 @@ def _stacks(outcomes: NDArray[np.int64]) -> list[parts.Part]:
     ]
 
 
-def bars(rows: Sequence[tuple[str, float, str, str]], axis_title: str = "") -> tuple[go.Figure, int]:
-    """Each row is a label ready for Plotly, a length, the text beside it and a colour."""
+def bars(rows: Sequence[Bar], full: float = 0) -> tuple[go.Figure, int]:
+    """Each bar lies on a pale track that leads to its text, and is `full` long, or as long as the longest bar."""
     labels, lengths, texts, colours = (list(column) for column in zip(*rows, strict=True))
-    bar = {"type": "bar", "orientation": "h", "x": lengths, "y": list(range(len(rows))), "marker": {"color": colours}}
+    full = full or max(lengths) or 1
+    bar = {"type": "bar", "orientation": "h", "y": list(range(len(rows))), "hoverinfo": "skip"}
+    track = bar | {"x": [full] * len(rows), "marker": {"color": theme.faded(theme.GRID, 0.5)}}
     right, anchor = parts.beside(parts.row_axis(texts))
-    axis = {"showticklabels": False, "ticks": "", "showline": False, "title": {"text": axis_title}}
     figure = theme.figure(
-        [bar | {"hoverinfo": "skip"}, anchor],
-        bargap=0.3 if len(rows) > 2 else 0.55,
-        xaxis=axis | {"range": [0, max(lengths) or 1]},
+        [track, bar | {"x": lengths, "marker": {"color": colours}}, anchor],
+        barmode="overlay",
+        bargap=max(0.3, 1 - len(rows) / 6),
+        xaxis={"visible": False, "range": [0, full]},
         yaxis=parts.row_axis(labels),
         yaxis2=right,
     )

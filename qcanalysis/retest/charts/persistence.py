@@ -16,6 +16,7 @@ _AXIS = parts.PERCENT | {"showgrid": True, "title": {"text": wording.PERSISTENCE
 _MAP_SIZE = 400, 220  # pixels: the least room that the map's labels must fit in
 _MAP_TOP = 1.22
 _MAP_LABELS = 8
+_SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (0.8, 1), (-0.8, 1), (0.8, -1), (-0.8, -1), (0.8, -1.5))
 
 
 def ranking(estimates: Mapping[Mode, Estimate]) -> tuple[go.Figure, int]:
@@ -59,7 +60,7 @@ def _points(estimates: Sequence[Estimate], rows: Sequence[float], colour: str, s
 
 
 def priority_map(estimates: Mapping[Mode, Estimate]) -> go.Figure:
-    """Volume against persistence. The modes come in order of units lost, and the first get the labels."""
+    """Volume against persistence. The modes come in order of units lost."""
     modes, q = list(estimates), [estimate.value for estimate in estimates.values()]
     right = 1.15 * max(mode.units for mode in modes)
     sizes = [8 + 22 * (mode.lost / max(modes[0].lost, 1)) ** 0.5 for mode in modes]
@@ -73,22 +74,22 @@ def priority_map(estimates: Mapping[Mode, Estimate]) -> go.Figure:
     ]
     return theme.figure(
         [bubbles | hover],
-        xaxis={"range": [0, right], "title": {"text": "First failures"}, "tickformat": ",~r", "nticks": 6},
+        xaxis={"range": [-0.03 * right, right], "title": {"text": "First failures"}, "tickformat": ",~r", "nticks": 6},
         yaxis=parts.PERCENT | {"range": [-0.14, _MAP_TOP], "title": {"text": "Persistence"}},
         annotations=[*corners, *_map_labels(modes, q, sizes, right)],
     )
 
 
 def _map_labels(modes: list[Mode], q: list[float], sizes: list[float], right: float) -> list[parts.Part]:
-    """Each label takes the first side of its bubble that is free, or is left out."""
+    """For the three that lose most, then the commonest: the first side of the bubble that is free, if any is."""
     width, height = _MAP_SIZE
     centres = np.array([[mode.units / right * width, y / _MAP_TOP * height] for mode, y in zip(modes, q, strict=True)])
     taken = [(centre, np.full(2, size / 2)) for centre, size in zip(centres, sizes, strict=True)]
     labels = []
-    for index in sorted(range(len(modes)), key=lambda at: at > 2 and -modes[at].units or -np.inf)[:_MAP_LABELS]:
+    for index in sorted(range(len(modes)), key=lambda at: (min(at, 3), -modes[at].units))[:_MAP_LABELS]:
         text = parts.label(modes[index].name, 150, lines=1)
         half = np.array([frame.ems(text) * 6, 8])
-        for side in ((1, 0), (-1, 0), (0, 1), (0, -1), (0.8, 1), (-0.8, 1), (0.8, -1), (-0.8, -1)):
+        for side in _SIDES:
             shift = np.array(side) * (half + sizes[index] / 2 + 2)
             centre = centres[index] + shift
             free = all((np.abs(centre - other) >= half + extent).any() for other, extent in taken)

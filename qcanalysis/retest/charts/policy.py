@@ -20,7 +20,7 @@ def trade_off(rows: Sequence[tuple[str, Effect]]) -> tuple[go.Figure, int]:
     ]
     figure = theme.figure(
         [_bars(tests, test_texts, theme.BETTER), _bars(units, unit_texts, theme.WORSE) | {"xaxis": "x2"}],
-        bargap=0.3,
+        bargap=max(0.3, 1 - len(rows) / 5),
         xaxis=_axis(tests, [0, 0.48]),
         xaxis2=_axis(units, [0.52, 1]),
         yaxis=parts.row_axis(labels),

@@ -44,7 +44,8 @@ def count_fit_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, .
     if overall is None:
         text = "These counts leave no degrees of freedom, so the fits are exact and dispersion cannot be measured."
     else:
-        text = f"The Pearson dispersion is {overall:,.2f}, where Poisson counts give 1. The negative binomial's alpha is {alpha:.2g}."
+        text = f"The Pearson dispersion is {overall:,.2f}, where Poisson counts give 1."
+        text += f" The negative binomial's alpha is {alpha:.2g}."
     formats: dict[str, Format] = {"Poisson": "rate", "Negative binomial": "rate"}
     fit_section = Section(
         "count-fits",
@@ -77,15 +78,14 @@ def _constancy(results: RetestResults) -> Verdict:
         )
     fading = [mode for mode in uneven if _fades(mode)]
     rising = [mode for mode in uneven if mode not in fading]
-    said = []
-    if fading:
-        said.append(
-            f"for {wording.named(fading)}: later retests pass less often, which points to dead units mixed with false failures"
+    said = [
+        f"for {wording.named(modes)}: later retests pass {way} often, which points to {cause}"
+        for modes, way, cause in (
+            (fading, "less", "dead units mixed with false failures"),
+            (rising, "more", "repair or adjustment in between"),
         )
-    if rising:
-        said.append(
-            f"for {wording.named(rising)}: later retests pass more often, which points to repair or adjustment in between"
-        )
+        if modes
+    ]
     step = "See what the later retests are worth under Retest policy, on the Mode comparison page." if fading else ""
     return Verdict(f"A constant persistence does not fit {'. Nor does it '.join(said)}.", "unsure", step)
 

@@ -15,7 +15,7 @@ from qcanalysis.retest.wording import percent, quoted
 
 PARTING = 0.05  # a smaller gap between the models changes no decision
 MOST_COMPARED = 20
-MOST_MOVES = 10
+MOST_MOVES = 5
 
 
 def ranking_section(results: RetestResults, stamp: Stamp) -> Section:
@@ -25,7 +25,7 @@ def ranking_section(results: RetestResults, stamp: Stamp) -> Section:
         reason = "No mode has retests that can be followed" if results.modes else "No unit failed its first test"
         return Section("ranking", title, Verdict(f"{reason}, so there is no persistence to compare."))
     stamp = wording.scoped(results, stamp)
-    charts = _ranking_chart(estimates, stamp), _map_chart(estimates, stamp)
+    charts = _ranking_chart(estimates, stamp), _map_chart(estimates, sum(mode.lost for mode in results.modes), stamp)
     absent = [mode for mode in results.modes if mode not in estimates]
     notes = [f"Left out, with no retests that can be followed: {wording.named(absent, 6)}."] if absent else []
     return Section("ranking", title, _priority(results), _tally(results), charts, notes=tuple(notes))
@@ -61,9 +61,11 @@ def _priority(results: RetestResults) -> Verdict:
     """By the units that each mode loses and the retests that it wastes, never by persistence alone."""
     worst, wasteful = results.modes[0], results.most_wasteful
     said = []
+    if unclear := [mode for mode in results.modes if mode.label == "unclear"]:
+        said.append(f"The counts for {wording.named(unclear)} cannot be followed, so this covers the others.")
     if worst.lost:
         fails = f", and fails {percent(q.value)} of its retests" if (q := worst.geometric) else ""
-        caution = " That is too few to call it a real defect." if worst.label == "too_few" else ""
+        caution = " The counts are too small to call it a real defect." if worst.label == "too_few" else ""
         said.append(
             f"Start with {quoted(worst.name)}: it has lost {worst.lost:,} of {worst.units:,} units{fails}.{caution}"
         )
@@ -102,13 +104,10 @@ def _ranking_chart(estimates: dict[Mode, Estimate], stamp: Stamp) -> Chart:
     return Chart("persistence-by-mode", finding, figure, stamp, reading, max(height, 270), half=len(shown) <= 12)
 
 
-def _map_chart(estimates: dict[Mode, Estimate], stamp: Stamp) -> Chart:
-    worst, lost = next(iter(estimates)), sum(mode.lost for mode in estimates)
-    finding = (
-        f"{quoted(worst.name)} accounts for {percent(worst.lost / lost)} of these losses"
-        if lost
-        else "No mode loses units"
-    )
+def _map_chart(estimates: dict[Mode, Estimate], lost: int, stamp: Stamp) -> Chart:
+    worst, finding = next(iter(estimates)), "No retested mode has lost a unit"
+    if worst.lost:
+        finding = f"{quoted(worst.name)} accounts for {percent(worst.lost / lost)} of the units lost"
     reading = "The larger the bubble, the more units lost"
     return Chart("what-to-fix-first", finding, persistence.priority_map(estimates), stamp, reading, 270, half=True)
 
@@ -143,21 +142,21 @@ def _cause(results: RetestResults, parted: list[Mode], moves: tuple[Move, ...]) 
 
 
 def _moving(move: Move) -> str:
-    return f"{percent(move.retests / move.of)} of the failed retests of {quoted(move.first)} units read {quoted(move.then)}"
+    part = percent(move.retests / move.of)
+    return f"{part} of the failed retests of {quoted(move.first)} units read {quoted(move.then)}"
 
 
 def _moves_chart(moves: tuple[Move, ...], stamp: Stamp, least_height: int) -> Chart:
-    rows = [
-        (
-            f"{parts.label(move.first, lines=1)}<br>→ {parts.label(move.then, lines=1)}",
-            move.retests,
-            f"<b>{move.retests:,}</b> of {move.of:,}",
-            theme.NEUTRAL,
-        )
-        for move in moves[:MOST_MOVES]
-    ]
-    figure, height = bars(rows)
-    reading = "Failed retests that carry another code than the unit's first failure"
+    """The commonest moves, grouped by first mode, each group ending with the retests that kept their code."""
+    rows, shown = [], moves[:MOST_MOVES]
+    for first, of in dict.fromkeys((move.first, move.of) for move in shown):
+        kept = of - sum(move.retests for move in moves if move.first == first)
+        ends = [(parts.label(move.then, lines=1), move.retests, theme.NEUTRAL) for move in shown if move.first == first]
+        for then, count, fill in [*ends, ("the same code", kept, theme.MUTED)]:
+            text = f"<b>{percent(count / of)}</b>  {count:,} of {of:,}"
+            rows.append((f"{parts.label(first, lines=1)}<br>→ {then}", count / of, text, fill))
+    figure, height = bars(rows, full=1)
+    reading = "Failed retests, by the unit's first code and the retest's code"
     return Chart("moves-between-modes", _moving(moves[0]), figure, stamp, reading, max(height, least_height), half=True)
 
 

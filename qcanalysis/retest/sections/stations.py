@@ -50,7 +50,8 @@ _FAIR = (
 
 def station_verdict(stations: Stations, spot: Hotspot) -> Verdict:
     here, elsewhere = words.rates(spot.failures / spot.units, spot.expected / spot.units)
-    text = f"{quoted(spot.mode.name)} concentrates on {_name(stations, spot)}: {here} of units against {elsewhere} elsewhere."
+    rates = f"{here} of units against {elsewhere} elsewhere"
+    text = f"{quoted(spot.mode.name)} concentrates on {_name(stations, spot)}: {rates}."
     if spot.moved.helps():
         text += f" Moving them helps: {_moved_rates(spot.moved)}."
     return Verdict(text, "worse", station_step(stations, spot))
@@ -73,10 +74,10 @@ def station_chart(stations: Stations, spot: Hotspot, stamp: Stamp, most: int) ->
         (
             parts.label(stations.names[at], 140),
             rates[at],
-            f"<b>{rate}</b>  {failures[at]:,} of {stations.units[at]:,}",
+            f"<b>{words.rate(rates[at])}</b>  {failures[at]:,} of {stations.units[at]:,}",
             theme.WORSE if at in flagged else theme.MUTED,
         )
-        for at, rate in zip(shown, words.rates(*rates[shown]), strict=True)
+        for at in shown
     ]
     figure, height = bars(rows)
     times = (
@@ -105,7 +106,7 @@ def _moved_chart(stations: Stations, spot: Hotspot, stamp: Stamp) -> Chart:
         ("Another station", moved.moved_passed, moved.moved, theme.BETTER),
     ]
     figure, _ = bars(
-        [(name, n / of, f"<b>{percent(n / of)}</b>  {n:,} of {of:,}", fill) for name, n, of, fill in groups]
+        [(name, n / of, f"<b>{percent(n / of)}</b>  {n:,} of {of:,}", fill) for name, n, of, fill in groups], full=1
     )
     finding = f"Units that fail on {_name(stations, spot)} pass more often once moved"
     reading = f"Share of {quoted(spot.mode.name)} units that pass their first retest"

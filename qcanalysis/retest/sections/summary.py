@@ -1,5 +1,8 @@
 """The answer on retests: which mode loses units, which wastes tests, and where every unit ended up."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import pandas as pd
 
 from qcanalysis.present import words
@@ -15,7 +18,13 @@ from qcanalysis.retest.wording import quoted
 PARETO_ROWS = 8
 HOLD = "Find them before they ship: the Units tab of the retest summary lists them."
 
-_TERMS = "“Never pass” is the share of the judged units with no pass. Persistence is the chance of failing a retest."
+_TERMS = "Verdicts go by the share of judged units that never passed. Persistence is the chance of failing a retest."
+_KINDS = {
+    "persistent": "{names} keep{s} failing, which points to a real defect.",
+    "recovers": "{names} usually clear{s} on retest, which points to the test or an intermittent fault.",
+    "mixed": "{names} clear{s} on some units and not on others.",
+    "untried": "{names} may be either: most of {its} lost units got no retest.",
+}
 _CAUTIONS: dict[Label, str] = {
     "too_few": "the range is still too wide to tell which kind of failure it is",
     "not_retested": "hardly any of its units got a second test, so the data cannot tell what one would do",
@@ -32,21 +41,22 @@ def answer_section(results: RetestResults, stamp: Stamp) -> Section:
 
 def losing_most(results: RetestResults) -> Verdict:
     worst, *rest = results.modes
-    tied = [mode for mode in rest if mode.lost == worst.lost]
-    counts = f"{worst.lost:,} of the {worst.units:,} that failed with it never passed"
+    name, tied = quoted(worst.name), [mode for mode in rest if mode.lost == worst.lost]
     if tied:
-        text = f"{wording.named([worst, *tied])} lose most units: {worst.lost:,} each never passed."
+        text = f"{wording.named([worst, *tied])} lose most units: {worst.lost:,} each never passed"
     elif results.histories:
-        text = f"{quoted(worst.name)} loses most units: {counts}."
+        text = f"{name} loses most units: {worst.lost:,} of the {worst.units:,} that failed with it never passed"
     else:
-        text = f"{quoted(worst.name)} loses most units: {worst.lost:,} never passed, against {worst.units:,} first failures."
+        text = f"{name} loses most units: {worst.lost:,} never passed, of {worst.units:,} first failures"
+    if worst.lost_untried:
+        text += "" if tied else ", most of them with no retest"
+        return Verdict(f"{text}.", "worse", f"Retest more {name} units to learn whether the fault is real.")
     steps = {
-        "persistent": f"Send {quoted(worst.name)} units for fault analysis; a retest seldom clears them.",
-        "too_few": f"Watch {quoted(worst.name)}; too few units have finished to tell which kind it is.",
-        "not_retested": f"Retest a few {quoted(worst.name)} units to learn whether the fault is real.",
+        "persistent": f"Send {name} units for fault analysis; a retest seldom clears them.",
+        "too_few": f"Watch {name}; too few units have finished to tell which kind of failure it is.",
     }
-    step = steps.get(worst.label, f"Look for what the scrapped {quoted(worst.name)} units have in common.")
-    return Verdict(text, "unsure" if worst.label == "too_few" else "worse", step)
+    step = steps.get(worst.label, f"Look for what the lost {name} units have in common.")
+    return Verdict(f"{text}.", "unsure" if worst.label == "too_few" else "worse", step)
 
 
 def wasting_most(mode: Mode) -> Verdict:
@@ -67,37 +77,24 @@ def pareto_chart(results: RetestResults, stamp: Stamp, rows: int) -> Chart:
 
 
 def modes_section(results: RetestResults) -> Section:
-    by_label = {
-        label: [mode for mode in results.modes if mode.label == label and mode.units] for label in wording.LABELS
-    }
-    cautions = [f"{wording.LABELS[label]}: {text}." for label, text in _CAUTIONS.items() if by_label[label]]
-    table = pd.DataFrame([_mode_row(mode) for mode in results.modes])
-    formats: dict[str, Format] = {"No pass": "count", "Never pass": "rate", "Persistence": "rate"}
+    labels = {mode.label for mode in results.modes if mode.units}
+    cautions = [f"{wording.LABELS[label]}: {text}." for label, text in _CAUTIONS.items() if label in labels]
+    rows = pd.DataFrame([_mode_row(mode) for mode in results.modes])
+    formats: dict[str, Format] = {"Never passed": "count", "Share": "rate", "Persistence": "rate"}
     return Section(
         "modes",
         "Real defect or false failure?",
-        _sorting(by_label),
-        tables=(Table("failure-modes", "Failure modes, most units lost first", table, formats),),
+        _sorting(results.modes),
+        tables=(Table("failure-modes", "Failure modes, most units lost first", rows, formats),),
         notes=(_TERMS, *cautions, *_basis(results)),
     )
 
 
 def _headline(results: RetestResults) -> Verdict:
-    unclear = [mode for mode in results.modes if mode.label == "unclear"]
-    parts = [losing_most(results)] if results.modes[0].lost else []
-    if not (parts or unclear):
-        waiting = sum(mode.outcomes[Outcome.OPEN] for mode in results.modes)
-        parts.append(
-            Verdict("No unit has been scrapped" + (f"; {waiting:,} still open." if waiting else "."), "better")
-        )
+    parts = _on_losses(results)
     if wasteful := results.most_wasteful:
         parts.append(wasting_most(wasteful))
-    if unclear:
-        step = "Upload the log of single tests, which follows each unit."
-        parts.append(
-            Verdict(f"The counts for {wording.named(unclear)} do not show what became of the units.", "unsure", step)
-        )
-    elif not results.measurable:
+    if not any(mode.measurable or mode.label == "unclear" for mode in results.modes):
         parts.append(Verdict("There are too few retests to tell real defects from false failures."))
     steps = [part.next_step for part in parts if part.next_step]
     if results.stations and results.stations.hotspots:
@@ -105,54 +102,63 @@ def _headline(results: RetestResults) -> Verdict:
     return Verdict(" ".join(part.text for part in parts), parts[0].tone, " ".join(steps[:2]))
 
 
+def _on_losses(results: RetestResults) -> list[Verdict]:
+    """A mode that cannot be followed may be the worst of all, so it comes first."""
+    losses = [losing_most(results)] if results.modes[0].lost else []
+    if unclear := [mode for mode in results.modes if mode.label == "unclear"]:
+        text = f"The counts for {wording.named(unclear)} do not show what became of the units."
+        doubt = Verdict(text, "unsure", "Upload the log of single tests, which follows each unit.")
+        return [doubt, *(replace(loss, text=f"Of the others, {loss.text}") for loss in losses)]
+    waiting = sum(mode.outcomes[Outcome.OPEN] for mode in results.modes)
+    text = f"No unit has been scrapped; {waiting:,} still open." if waiting else "No unit has been scrapped."
+    return losses or [Verdict(text, "better")]
+
+
 def _no_first_failures(results: RetestResults) -> Verdict:
-    if results.yields and (later := results.yields.failed_after_passing):
+    if not results.yields:
+        return Verdict("The file counts no first tests.", "unsure", "Add the counts for attempt 1.")
+    if later := results.yields.failed_after_passing:
         text = f"Every unit passed its first test, but {later:,} failed a later one and did not pass again."
         return Verdict(text, "worse", HOLD)
     return Verdict("No unit failed its first test, so there is nothing to retest.", "better")
 
 
 def _key_figures(results: RetestResults) -> tuple[KeyFigure, ...]:
-    outcomes = [sum(int(mode.outcomes[outcome]) for mode in results.modes) for outcome in Outcome]
     if not (yields := results.yields):
-        return (
-            KeyFigure("First failures", words.count(sum(outcomes)), "no yields: the file has no count of passes"),
-            KeyFigure("Cleared on retest", words.count(outcomes[Outcome.RECOVERED])),
-            KeyFigure("Never passed", words.count(outcomes[Outcome.SCRAPPED] + outcomes[Outcome.LEFT])),
-        )
+        return _figures_without_yields(results)
     first, final = words.rates(yields.first_pass.value, yields.final.value)
     waiting = f", with {yields.open:,} still open" if yields.open else ""
-    wasted = sum(mode.wasted for mode in results.modes)
+    wasted, lost = sum(mode.wasted for mode in results.modes), yields.scrapped + yields.left
     return (
         KeyFigure("First-pass yield", first, f"{yields.passes[0]:,} of {words.counted(yields.units, 'unit')}"),
         KeyFigure("Final yield", final, f"{yields.good:,} good{waiting}"),
-        KeyFigure(
-            "Never passed",
-            f"{yields.scrapped + yields.left:,}",
-            f"{yields.scrapped:,} scrapped, {yields.left:,} left early",
-        ),
+        KeyFigure("Never passed", f"{lost:,}", f"{yields.scrapped:,} scrapped, {yields.left:,} left early"),
         KeyFigure("Retests", f"{yields.retests:,}", f"{wasted:,} on units that then passed" if wasted else ""),
     )
 
 
-def _sorting(by_label: dict[Label, list[Mode]]) -> Verdict:
-    kinds = [
-        (by_label["persistent"], "keeps failing", "keep failing", ", which points to a real defect"),
-        (
-            by_label["recovers"],
-            "usually clears",
-            "usually clear",
-            " on retest, which points to the test or an intermittent fault",
-        ),
-        (by_label["mixed"], "clears", "clear", " on some units and not on others"),
-    ]
+def _figures_without_yields(results: RetestResults) -> tuple[KeyFigure, ...]:
+    units = [sum(int(mode.outcomes[outcome]) for mode in results.modes) for outcome in Outcome]
+    unknown = f"and {units[Outcome.UNKNOWN]:,} unclear" if units[Outcome.UNKNOWN] else ""
+    return (
+        KeyFigure("First failures", f"{sum(units):,}", "no yields: the file has no count of passes"),
+        KeyFigure("Cleared on retest", f"{units[Outcome.RECOVERED]:,}"),
+        KeyFigure("Never passed", f"{units[Outcome.SCRAPPED] + units[Outcome.LEFT]:,}", unknown),
+    )
+
+
+def _sorting(modes: Sequence[Mode]) -> Verdict:
+    kinds: dict[str, list[Mode]] = {kind: [] for kind in _KINDS}
+    for mode in modes:
+        if mode.label in kinds:
+            kinds["untried" if mode.lost_untried and mode.label != "recovers" else mode.label].append(mode)
     said = [
-        f"{wording.named(modes)} {one if len(modes) == 1 else many}{rest}." for modes, one, many, rest in kinds if modes
+        _KINDS[kind].format(names=wording.named(own), s="s" * (len(own) == 1), its="its" if len(own) == 1 else "their")
+        for kind, own in kinds.items()
+        if own
     ]
     if not said:
-        return Verdict(
-            "The counts cannot yet show which modes are real defects and which are false failures.", "unsure"
-        )
+        return Verdict("The counts cannot yet show which modes are real defects and which false failures.", "unsure")
     return Verdict(" ".join(said))
 
 
@@ -162,8 +168,8 @@ def _mode_row(mode: Mode) -> dict[str, object]:
         "Verdict": wording.label(mode),
         "First failures": mode.units,
         "Judged": mode.judged,
-        "No pass": mode.never if mode.never_passed else float("nan"),
-        **wording.estimate_columns("Never pass", mode.never_passed),
+        "Never passed": mode.never if mode.never_passed else float("nan"),
+        **wording.estimate_columns("Share", mode.never_passed),
         **wording.estimate_columns("Persistence", mode.geometric),
     }
 

@@ -1,10 +1,8 @@
 """Modes whose rate changed over time."""
 
-from dataclasses import replace
-
 import pandas as pd
 
-from qcanalysis.defects.trend import Change
+from qcanalysis.defects.headline import around
 from qcanalysis.defects.trend_charts import small_figure
 from qcanalysis.present import words
 from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Verdict
@@ -29,8 +27,9 @@ def trend_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
         )
     trends.sort(key=lambda each: (not each.trend.changes, each.trend.verdict != "worse"))
     changed, stamp = [each for each in trends if each.trend.changes], wording.scoped(results, stamp)
-    charts = tuple(_chart(each, number, stamp) for number, each in enumerate(trends[:MOST_CHARTS], 1))
-    note = f"This covers the {words.counted(len(trends), 'commonest mode')}, and allows for the number looked at."
+    shown = trends[: min(max(2, len(changed) + len(changed) % 2), MOST_CHARTS)]  # in pairs
+    charts = tuple(_chart(each, number, stamp) for number, each in enumerate(shown, 1))
+    note = f"Examined, allowing for their number: {wording.named((each.mode for each in trends), most=8)}."
     tables = (_changes_table(changed),) if changed else ()
     return (Section("mode-trends", TITLE, _verdict(changed), charts=charts, tables=tables, notes=(note,)),)
 
@@ -52,22 +51,14 @@ def _story(each: ModeTrend) -> str:
         return f"{name}: no clear change"
     change = trend.changes[trend.main]
     before, after = words.rates(change.before.value, change.after.value)
-    story = f"{name} {'rose' if change.rises else 'fell'} from {before} to {after} {_when(each, change)}"
+    story = f"{name} {'rose' if change.rises else 'fell'} from {before} to {after} {around(trend.counts, change)}"
     if trend.verdict == "back_to_normal":
-        return f"{story}, and came back {_when(each, trend.changes[-1])}"
+        return f"{story}, and returned to normal {around(trend.counts, trend.changes[-1])}"
     return story if change is trend.changes[-1] else f"{story}, and is now {words.rate(trend.changes[-1].after.value)}"
-
-
-def _when(each: ModeTrend, change: Change) -> str:
-    name = each.trend.counts.name
-    if change.gradual:
-        return f"gradually, between {name(change.earliest)} and {name(change.latest)}"
-    return f"around {name(change.index)}"
 
 
 def _chart(each: ModeTrend, number: int, stamp: Stamp) -> Chart:
     reading = f"Share of units that fail their first test with this mode, each {each.trend.counts.period}"
-    stamp = replace(stamp, scope=f"{stamp.scope} · {each.mode.units:,} with this mode")
     return Chart(f"mode-trend-{number}", _story(each), small_figure(each.trend), stamp, reading, 210, half=True)
 
 
@@ -75,7 +66,7 @@ def _changes_table(changed: list[ModeTrend]) -> Table:
     rows = [
         {
             "Mode": each.mode.name,
-            "When": _when(each, change),
+            "When": around(each.trend.counts, change),
             "Earliest": each.trend.counts.name(change.earliest),
             "Latest": each.trend.counts.name(change.latest),
             "Before": change.before.value,

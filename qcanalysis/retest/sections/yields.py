@@ -32,13 +32,13 @@ def _yield_section(yields: Yields, stamp: Stamp) -> Section:
         else f"{gain}."
     )
     if yields.failed_after_passing:
-        text += f" Another {yields.failed_after_passing:,} failed after passing, which leaves {words.rate(yields.final.value)}."
+        text += f" Failures after a pass bring it down to {words.rate(yields.final.value)}."
     table = pd.DataFrame(
         {"Attempt": range(1, len(reached) + 1), "First passes": yields.passes, "Yield so far": reached}
     )
     tables = _ledger(yields), Table("yield-by-attempt", "Yield after each attempt", table, {"Yield so far": "rate"})
     return Section(
-        "yields", "Yield", Verdict(text), charts=(_gain_chart(yields, gain, stamp),) * bool(won), tables=tables
+        "yields", "Yield", Verdict(text), charts=(_gain_chart(yields, gain, stamp),) if won else (), tables=tables
     )
 
 
@@ -89,7 +89,7 @@ def _operation_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, 
         "Operations",
         Verdict(f"{finding} they went through."),
         (KeyFigure("Right first time", words.rate(right / serials), f"{right:,} of {serials:,} serials"),),
-        (chart,) * (operations[0].first_pass < 1),
+        (chart,) if operations[0].first_pass < 1 else (),
         (Table("operations", "Yield at each operation", table, {"First-pass yield": "rate", "Final yield": "rate"}),),
         notes=("Elsewhere a serial counts as one unit at each operation. Filter by operation to see one alone.",),
     )

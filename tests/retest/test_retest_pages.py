@@ -1,0 +1,78 @@
+"""The two pages, run without a browser, and with a stand-in for the sampling process."""
+
+import threading
+
+import numpy as np
+import pytest
+
+from qcanalysis.retest.bayes.jobs import Posterior
+from qcanalysis.retest.bayes.sampler import Sampler
+from qcanalysis.ui import fits
+from tests.retest.builders import wait_for
+from tests.ui.test_pages import charts, checked, click, start, text, upload, visit
+
+SUMMARY = b"failure_mode,rank,count\nleak,1,90\nleak,2,85\nhum,1,70\nhum,2,6\n"
+
+
+@pytest.fixture(autouse=True)
+def sampler(monkeypatch):
+    """Its jobs wait until the test sets `go`, and then get `reply`."""
+    sampler = Sampler()
+    sampler.go, sampler.reply = threading.Event(), None
+    sampler._ask = lambda job: sampler.go.wait() and sampler.reply(job)
+    monkeypatch.setattr(fits, "_sampler", lambda: sampler)
+    return sampler
+
+
+@pytest.mark.parametrize(
+    ("page", "address", "sentence"),
+    [
+        ("retest_summary", {"retest_tab": "Yield"}, "Where every unit ended up"),
+        ("retest_summary", {"retest_tab": "Attempt by attempt"}, "A constant persistence does not fit"),
+        ("retest_summary", {"retest_tab": "Stations"}, "“Probe contact” concentrates on “Tester 4”"),
+        ("retest_summary", {"retest_tab": "Over time"}, "“RF power low” rose"),
+        ("retest_summary", {"retest_tab": "Units", "list": "open"}, "Still open: failed recently"),
+        ("retest_summary", {"max_attempts": "2"}, "As you set it. The data suggest 4 attempts"),
+        ("mode_comparison", {"first": "Boot timeout", "second": "LED colour"}, "no clear difference"),
+        ("mode_comparison", {"comparison_tab": "Models side by side"}, "Units change code"),
+        ("mode_comparison", {"comparison_tab": "Retest policy", "test_cost": "3", "unit_value": "40"}, "Stop “Solder"),
+        ("mode_comparison", {"comparison_tab": "Retest policy", "mode_limit": "5:LED colour"}, "Forecast"),
+    ],
+)
+def test_an_address_opens_its_tab_with_its_settings(page, address, sentence):
+    assert sentence in text(start(page, sample="board_line", **address))
+
+
+def test_a_serial_is_looked_up():
+    app = start("retest_summary", sample="board_line", retest_tab="Units")
+    assert "Every test of SIM10000007" in text(checked(app.text_input[0].set_value("SIM10000007").run()))
+    assert "no serial “X1”" in text(checked(app.text_input[0].set_value("X1").run()))
+
+
+def with_workings_open(app):
+    app.session_state["fold:retest-workings"] = True
+    return checked(app.run())
+
+
+def test_the_page_answers_at_once_and_the_fits_fill_in_or_are_withheld(sampler):
+    app = with_workings_open(upload(start("retest_summary"), tests=SUMMARY))
+    assert ("“leak” loses most units" in text(app), "R-hat" in text(app), len(app.get("progress"))) == (True, False, 1)
+    sampler.reply = lambda job: (Posterior(np.linspace(0.8, 0.9, 50), 1.0, 900, 0), None)
+    sampler.go.set()
+    wait_for(lambda: not with_workings_open(app).get("progress"))
+    assert "Withheld for failing the sampling checks: 3 fits" in text(app)
+
+
+def test_a_sampler_that_keeps_crashing_leaves_the_pages_working(sampler):
+    def crash(job):
+        raise EOFError
+
+    sampler.reply = crash
+    sampler.go.set()
+    app = upload(start("retest_summary"), tests=SUMMARY)
+    wait_for(lambda: not with_workings_open(app).get("progress"))
+    assert "The Bayesian fits stopped" in text(app)
+    sampler.go.clear()
+    app.session_state["fold:retest-workings"] = True
+    assert with_workings_open(click(app, "Try the fits again")).get("progress")
+    assert charts(visit(app, "mode_comparison"))

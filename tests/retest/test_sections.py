@@ -1,0 +1,124 @@
+import re
+
+import plotly.graph_objects as go
+import pytest
+from hypothesis import given, settings
+
+from qcanalysis.present.section import Stamp
+from qcanalysis.present.tables import print_table
+from qcanalysis.retest.chapters import RetestSettings, retest_chapters, retest_findings
+from qcanalysis.retest.results import measure_retests
+from qcanalysis.samples.board_line import simulate_board_line
+from tests.retest.builders import any_counts, any_histories, from_counts, from_histories, log_of
+
+STAMP = Stamp(("tests.csv",))
+PRICED = RetestSettings(limit=2, limits=(("leak", 5),), test_cost=3, unit_value=40)
+
+
+def sections_of(results, chosen=PRICED):
+    return {section.key: section for chapter in retest_chapters(results, STAMP, chosen) for section in chapter.sections}
+
+
+def everything_said(results):
+    texts = [finding.verdict.text for finding in retest_findings(results, STAMP)]
+    for section in sections_of(results).values():
+        texts += [section.verdict.text] if section.verdict else []
+        texts += [*section.notes, *(chart.finding for chart in section.charts)]
+        texts += [f"{figure.value} {figure.detail}" for figure in section.figures]
+        texts += [cell for table in section.tables for row in print_table(table, 50).rows for cell in row]
+    return "\n".join(texts)
+
+
+def assert_readable(results):
+    assert not re.findall(r"\b(?:nan|inf|None)\b|np\.|(?<![.\d])(?!100)\d{3}(?:\.\d+)?%", everything_said(results))
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return measure_retests(log_of(simulate_board_line().log), None, None)
+
+
+def test_the_headline_names_the_real_defect_the_false_failure_and_the_station(sample):
+    verdict = sections_of(sample)["retests"].verdict
+    assert re.match("“Solder short” loses most units: .* “Probe contact” wastes most retests", verdict.text)
+    assert "“Tester 4”" in verdict.next_step
+
+
+def test_every_chart_is_valid_plotly_with_a_key_of_its_own(sample):
+    charts = [chart for section in sections_of(sample).values() for chart in section.charts]
+    charts += [finding.chart for finding in retest_findings(sample, STAMP)]
+    for chart in charts:
+        assert go.Figure(chart.figure.to_plotly_json()).data
+        assert "36,000 units" in chart.stamp.scope
+    assert len({chart.key for chart in charts}) == len(charts)
+
+
+def test_the_parting_of_the_models_is_explained_by_the_move(sample):
+    assert "“Boot timeout” units read “Firmware checksum”" in sections_of(sample)["models"].verdict.text
+
+
+def test_a_forecast_is_marked_and_kept_out_of_the_saving():
+    sections = sections_of(from_counts(leak=(100, 60, 50, 48), hum=(80, 20, 5, 1)))
+    policy = sections["tried"]
+    assert "saved 25 tests and lost 19 good units. Forecast: the extra attempt would take 48" in policy.verdict.text
+    assert (policy.figures[-1].label, policy.figures[-1].value) == ("Net loss", "685")
+    assert "passed by luck" in " ".join(sections["policy"].notes)
+
+
+def test_a_gap_that_could_be_the_pick_of_many_pairs_is_not_asserted():
+    pair, chosen = {"A": (200, 112), "B": (200, 88)}, RetestSettings(first="A", second="B")
+    assert "unlikely to be chance" in sections_of(from_counts(**pair), chosen)["pair"].verdict.text
+    many = pair | {f"M{index}": (200, 100) for index in range(10)}
+    assert "among 66 possible pairs" in sections_of(from_counts(**many), chosen)["pair"].verdict.text
+
+
+def test_markup_in_a_mode_is_inert_in_every_chart():
+    name = '<a href="x">y</a>'
+    results = from_histories([[name, "<i>hum", "PASS"], [name] * 4, ["<i>hum", name, name, "PASS"]] * 12)
+    drawn = "".join(
+        str(chart.figure.to_plotly_json()) for each in sections_of(results).values() for chart in each.charts
+    )
+    assert ("&lt;a href" in drawn, "<a href" in drawn, "<i>hum" in drawn) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    ("results", "key", "sentence"),
+    [
+        (from_histories([]), "retests", "No unit failed its first test"),
+        (from_histories([["PASS", "leak"]] * 3), "retests", "3 failed a later one"),
+        (from_histories([["leak"]] * 30), "retests", "too few retests to tell"),
+        (from_histories([["leak"]] * 70 + [["leak", "PASS"]] * 30), "retests", "most of them with no retest"),
+        (from_histories([["leak"]] * 70 + [["leak", "PASS"]] * 30), "modes", "most of its lost units got no retest"),
+        (from_counts(leak=(30, 60, 90), hum=(9, 9, 9)), "retests", "Of the others, “hum” loses most"),
+        (from_histories([["leak", "PASS"]] * 30), "retests", "No unit has been scrapped"),
+        (from_histories([["leak", "hum", "PASS"]] * 30), "modes", "“leak” usually clears"),
+        (from_counts(leak=(90, 30)), "attempts", "cannot show whether persistence is constant"),
+        (from_counts(leak=(900, 300, 100, 33)), "attempts", "A constant persistence fits"),
+        (from_counts(leak=(900, 300, 280, 278)), "attempts", "dead units mixed with false failures"),
+        (from_counts(leak=(30, 60, 90)), "retests", "do not show what became"),
+        (from_counts(leak=(0, 0, 0), PASS=(0, 0, 0)), "retests", "no first tests"),
+        (from_counts(leak=(0, 9, 4)), "retests", "no first tests"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_edge_cases_get_a_sentence_that_fits(results, key, sentence):
+    assert sentence in sections_of(results)[key].verdict.text
+    assert_readable(results)
+
+
+def test_three_hundred_modes_and_twenty_attempts_give_charts_of_a_readable_size():
+    results = from_counts(**{f"M{n}": [round((50 + n) * (0.5 + n / 700) ** r) for r in range(20)] for n in range(300)})
+    heights = [chart.height for section in sections_of(results).values() for chart in section.charts]
+    assert (len(results.modes), results.max_attempts, max(heights) < 1300) == (300, 20, True)
+
+
+@settings(max_examples=25)
+@given(any_histories)
+def test_any_log_gives_readable_sections(histories):
+    assert_readable(from_histories(histories, closing=0))
+
+
+@settings(max_examples=25)
+@given(any_counts)
+def test_any_summary_gives_readable_sections(counts):
+    assert_readable(from_counts(**counts))
