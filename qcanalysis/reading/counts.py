@@ -42,7 +42,7 @@ def labelled_totals(columns: Iterable[Labels], rows: int) -> NDArray[np.bool_]:
             else set()
         )
         if len(names) > 1 and (found := names & (VALUES["total"] | subtotals)):
-            totals |= having(labels, lambda name: plain(name) in found)  # noqa: B023
+            totals |= having(labels, lambda name: plain(name) in found)
     return totals
 
 

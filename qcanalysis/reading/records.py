@@ -43,7 +43,7 @@ class Timeline:
 
 @dataclass(frozen=True, eq=False)
 class DailyCounts:
-    """One row per sample, in any order; several may share a period. Each has inspected > 0 and defective <= inspected."""
+    """One row per sample, in any order; several may share a period. In each, 0 < inspected >= defective."""
 
     time: Timeline
     inspected: NDArray[np.int64]
