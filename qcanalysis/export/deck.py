@@ -14,7 +14,9 @@ from qcanalysis.present import frame, words
 from qcanalysis.present.section import Chart, KeyFigure, Report, Section, Table, Verdict
 from qcanalysis.present.tables import print_table
 
-TABLE_ROWS = 10
+TABLE_ROWS = 8
+MOST_CHARTS = 3
+LEAST_CHART_HEIGHT = 200
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,9 @@ class Slide:
 
     @property
     def has_text(self) -> bool:
-        return bool(self.verdict or self.figures)
+        """Whether there is anything to say beyond the title."""
+        adds = self.verdict and (self.verdict.next_step or self.verdict.text.rstrip(".") != self.title)
+        return bool(adds or self.figures)
 
 
 def figures(report: Report) -> list[frame.Figure]:
@@ -62,30 +66,35 @@ def _plan(report: Report) -> Iterator[Slide]:
 
 
 def _slides(section: Section, chapter: str) -> Iterator[Slide]:
-    """The first slide carries the verdict and key figures, beside the main chart if there is one."""
-    subject = f"{chapter}: {section.title}"
-    if section.charts or section.verdict or section.figures:
-        main = section.charts[0] if section.charts else None
-        title = main.finding if main else section.title
-        yield Slide(title, subject, section.verdict, section.figures, main, notes=section.notes)
-    for chart in section.charts[1:]:
-        yield Slide(chart.finding, subject, chart=chart)
-    for table in section.tables:
-        if len(table.rows) and not table.listing:
-            yield Slide(table.title, subject, table=table)
+    """The first slide carries the verdict and key figures, with the main chart or else the main table."""
+    subject, charts = f"{chapter}: {section.title}", section.charts
+    table = next((table for table in section.tables if len(table.rows) and not table.listing), None)
+    if not charts:
+        if section.verdict or table:
+            yield Slide(section.title, subject, section.verdict, section.figures, table=table, notes=section.notes)
+        return
+    yield Slide(charts[0].finding, subject, section.verdict, section.figures, charts[0], notes=section.notes)
+    # A run of look-alike charts, one per line or mode, is better told by its table.
+    if len(charts) <= MOST_CHARTS and all(chart.height >= LEAST_CHART_HEIGHT for chart in charts[1:]):
+        yield from (Slide(chart.finding, subject, chart=chart) for chart in charts[1:])
+    elif table:
+        yield Slide(table.title, subject, table=table)
 
 
 def _add(deck: Any, slide: Slide, picture: bytes, source: str) -> None:
     table = print_table(slide.table, TABLE_ROWS) if slide.table else None
-    reading = slide.chart.reading if slide.chart else table.note if table else ""
-    page = parts.add_slide(deck, slide.title, slide.subject if slide.chart else f"{slide.subject} · {source}", reading)
+    footer = [slide.subject] if slide.chart else [table.note if table else "", slide.subject, source]
+    page = parts.add_slide(
+        deck, slide.title, " · ".join(filter(None, footer)), slide.chart.reading if slide.chart else ""
+    )
     if slide.has_text:
-        parts.add_text(page, slide.verdict, slide.figures, beside_chart=bool(slide.chart))
+        box = parts.BESIDE_CHART if slide.chart else parts.ABOVE_TABLE if table else parts.BODY
+        parts.add_text(page, box, slide.verdict, () if table else slide.figures)
     else:
         parts.drop_text(page)
     if slide.chart:
         parts.add_picture(page, picture, parts.picture_box(slide.has_text), slide.chart.finding)
     if table:
-        parts.add_table(page, table)
+        parts.add_table(page, parts.BELOW_TEXT if slide.has_text else parts.BODY, table)
     if slide.notes:
         page.notes_slide.notes_text_frame.text = "\n".join(slide.notes)

@@ -40,13 +40,16 @@ SLIDE = Box(0, 0, 960, 540)
 TITLE = Box(40, 18, 880, 64)
 READING = Box(40, 84, 880, 34)
 BODY = Box(40, 122, 880, 380)
-BESIDE_CHART = Box(700, 126, 220, 376)
+BESIDE_CHART = Box(690, 122, 240, 380)
+ABOVE_TABLE = Box(40, 92, 880, 84)
+BELOW_TEXT = Box(40, 184, 880, 316)
 FOOTER = Box(40, 508, 880, 22)
 COVER_LAYOUT, CONTENT_LAYOUT = 0, 1
+FONT = "Arial"  # every office suite has it, or one with the same widths
 
 
 def picture_box(beside_text: bool) -> Box:
-    return BODY._replace(width=640) if beside_text else BODY
+    return BODY._replace(width=630) if beside_text else BODY
 
 
 def new_deck() -> Any:
@@ -90,13 +93,13 @@ def add_summary(deck: Any, title: str, findings: Sequence[Finding], footer: str)
         _text_box(page, Box(225, top + 4, 695, step - 10), _verdict_lines(finding.verdict, 17))
 
 
-def add_text(page: Any, verdict: Verdict | None, figures: Sequence[KeyFigure], beside_chart: bool) -> None:
-    size = 15 if beside_chart else 22
+def add_text(page: Any, box: Box, verdict: Verdict | None, figures: Sequence[KeyFigure]) -> None:
+    size = 22 if box == BODY else 16
     lines = _verdict_lines(verdict, size) if verdict else []
     for figure in figures:
         lines.append(Line(figure.value, size + 5, theme.ACCENT, bold=True, space_before=size * 0.6))
         lines.append(Line(", ".join(filter(None, [figure.label, figure.detail])), size * 0.8, theme.SOFT_INK))
-    _fill(page.placeholders[1], BESIDE_CHART if beside_chart else BODY, lines)
+    _fill(page.placeholders[1], box, lines)
 
 
 def drop_text(page: Any) -> None:
@@ -108,14 +111,14 @@ def add_picture(page: Any, png: bytes, box: Box, description: str) -> None:
     picture.element.nvPicPr.cNvPr.set("descr", "".join(filter(str.isprintable, description)))
 
 
-def add_table(page: Any, table: PrintedTable) -> None:
+def add_table(page: Any, box: Box, table: PrintedTable) -> None:
     rows = [table.headings, *table.rows]
-    needs = [min(max(frame.ems(cell) for cell in column), 20) + 2 for column in zip(*rows, strict=True)]
-    size = max(9, min(15, BODY.width / sum(needs)))
-    box = BODY._replace(height=min(BODY.height, 34 * len(rows)))
+    needs = [_column_ems(heading, cells) for heading, *cells in zip(*rows, strict=True)]
+    size = max(9, min(15, box.width / sum(needs)))
+    box = box._replace(height=34 * len(rows))
     grid = page.shapes.add_table(len(rows), len(needs), *box.lengths()).table
     for column, need in enumerate(needs):
-        width = grid.columns[column].width = Pt(BODY.width * need / sum(needs))
+        width = grid.columns[column].width = Pt(box.width * need / sum(needs))
         for row, texts in enumerate(rows):
             cell, text = grid.cell(row, column), frame.shorten(texts[column], width.pt - 10, size, lines=2)
             cell.vertical_anchor = MSO_ANCHOR.MIDDLE
@@ -123,6 +126,11 @@ def add_table(page: Any, table: PrintedTable) -> None:
             cell.fill.fore_color.rgb = _colour(theme.ACCENT if row == 0 else "#FFFFFF" if row % 2 else "#F3F5F8")
             line = Line(text, size, "#FFFFFF" if row == 0 else theme.INK, bold=row == 0)
             _write(cell.text_frame.paragraphs[0], line, PP_ALIGN.RIGHT if table.numeric[column] else PP_ALIGN.LEFT)
+
+
+def _column_ems(heading: str, cells: Sequence[str]) -> float:
+    """A heading may take two lines, and so may a very long cell."""
+    return min(max(frame.ems(heading) * 0.65, *map(frame.ems, [*heading.split(), *cells])), 20) + 2
 
 
 def _tone_ink(verdict: Verdict) -> str:
@@ -152,7 +160,7 @@ def _fill(shape: Any, box: Box, lines: Sequence[Line], anchor: MSO_ANCHOR = MSO_
 
 def _height(lines: Sequence[Line], box: Box, scale: float) -> float:
     return scale * sum(
-        line.space_before + 1.2 * line.size * len(frame.wrap(line.text, box.width, line.size * scale * 0.95, most=99))
+        line.space_before + 1.2 * line.size * len(frame.wrap(line.text, box.width, line.size * scale, most=99))
         for line in lines
     )
 
@@ -164,7 +172,7 @@ def _write(paragraph: Any, line: Line, alignment: PP_ALIGN) -> None:
     style.attrib.update({"marL": "0", "indent": "0"})
     style.append(style.makeelement(f"{{{style.nsmap['a']}}}buNone"))
     run = paragraph.add_run()
-    run.text = line.text
+    run.text, run.font.name = line.text, FONT
     run.font.size, run.font.bold, run.font.color.rgb = Pt(round(line.size * 2) / 2), line.bold, _colour(line.colour)
 
 

@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 from qcanalysis.present import theme, words
 from qcanalysis.present.section import Chart, Stamp
@@ -12,29 +13,44 @@ SAMPLE_MARK = "SAMPLE DATA"
 PICTURE_HEIGHT = 540  # at which 14-pixel text becomes 14 points on a slide
 EDGE = 6
 LINE_SPACING = 1.3  # Plotly's own
+ENTRY_WIDTH = 50  # of the footer's invisible legend entry
 
 Figure = dict[str, Any]
 
 
-def framed(chart: Chart, width: int, height: int | None = None, titled: bool = True, corner: int = 0) -> Figure:
+class TextSizes(NamedTuple):
+    title: int
+    labels: int
+    footer: int
+
+
+PAGE = TextSizes(17, 14, 12)
+SMALL = TextSizes(13, 12, 9)
+PICTURE = TextSizes(22, 15, 12)
+UNTITLED = TextSizes(0, 14, 11)  # for a slide, which has a title of its own
+
+
+def framed(chart: Chart, width: int, height: int | None = None, text: TextSizes = PAGE, corner: int = 0) -> Figure:
     """The whole figure, as high as its text needs unless given. `corner` pixels stay free at the bottom right."""
     figure = chart.figure.to_plotly_json()
-    layout, small = figure["layout"], chart.height < 200 and height is None
-    size = 13 if small else 17 if height is None else 21
-    lines = _title_lines(chart, width - 2 * EDGE, size) if titled else []
-    title_height = round(len(lines) * size * LINE_SPACING) + EDGE
-    footer, footer_height = _footer(chart.stamp, width - corner, 10 if small else 12)
+    layout = figure["layout"]
+    lines = _title_lines(chart, width - 2 * EDGE, text.title) if text.title else []
+    title_height = round(len(lines) * text.title * LINE_SPACING) + EDGE
+    footer, footer_height = _footer(chart.stamp, width - max(corner, ENTRY_WIDTH), text.footer)
+    watermarks = [_WATERMARK] if chart.stamp.sample and text != SMALL else []
     height = height or chart.height + title_height + footer_height
-    margin = {"l": EDGE, "r": 16, "t": 8, "b": EDGE} | layout.get("margin", {})
+    margin = {"l": EDGE, "r": 16, "t": text.labels - 6, "b": 0 if text == SMALL else EDGE} | layout.get("margin", {})
     layout |= {
-        "title": _title(lines, size, height),
+        "title": _title(lines, text.title, height),
+        "font": {"size": text.labels} | layout.get("font", {}),
         "height": height,
         "margin": margin | {"t": margin["t"] + title_height},
+        "minreducedheight": 30,
         "showlegend": True,
         "legend": {"visible": bool(layout.get("showlegend"))} | layout.get("legend", {}),
         "legend9": footer,
         "shapes": [*layout.get("shapes", ()), _FOOTER_ENTRY],
-        "annotations": [*layout.get("annotations", ()), *([_watermark(small)] if chart.stamp.sample else [])],
+        "annotations": [*layout.get("annotations", ()), *watermarks],
     }
     return figure
 
@@ -43,9 +59,28 @@ def picture(chart: Chart, shape: float = 16 / 9, titled: bool = True, least_heig
     """The figure at a fixed shape. A tall chart gets a larger canvas, so that its labels keep their room."""
     height = 9 * math.ceil(max(least_height, chart.height + (130 if titled else 40)) / 9)
     width, border = round(height * shape), 22 if titled else 0
-    figure = framed(chart, width - 2 * border, height - 2 * border, titled)
+    figure = framed(chart, width - 2 * border, height - 2 * border, PICTURE if titled else UNTITLED)
     figure["layout"] |= {"width": width - 2 * border, "meta": {"border": border}}
+    # A picture cannot carry the page's font, and text measured in one font and drawn in another gets clipped.
+    figure["layout"]["font"]["family"] = theme.SYSTEM_FONT
     return figure
+
+
+def rows_of(charts: Iterable[Chart], can_share: Callable[[Chart], bool]) -> list[list[Chart]]:
+    """The charts in order, one to a row, or two where neighbours can share."""
+    rows: list[list[Chart]] = []
+    for chart in charts:
+        if rows and len(rows[-1]) == 1 and can_share(rows[-1][0]) and can_share(chart):
+            rows[-1].append(chart)
+        else:
+            rows.append([chart])
+    return rows
+
+
+def room_on_page(chart: Chart, width: int) -> int:
+    """The width to frame for on a page, whose font is narrower than `ems` assumes in all but East Asian scripts."""
+    letters = set(chart.finding + chart.reading + describe(chart.stamp))
+    return width if any(map(_is_wide, letters)) else round(width * 1.09)
 
 
 def picture_name(chart: Chart) -> str:
@@ -63,17 +98,23 @@ def describe(stamp: Stamp) -> str:
     )
 
 
-def wrap(text: str, width: float, size: float, most: int = 4) -> list[str]:
-    """Lines no wider than `width` pixels. Breaks at spaces, and within a word only if it would not fit on any line."""
+def wrap(text: str, width: float, size: float, most: int = 4, breaks: str = " ") -> list[str]:
+    """Lines no wider than `width` pixels, ending after `breaks` wherever that is possible."""
     lines, room = [""], width / size
-    for word in re.findall(r"\S+\s*", " ".join(text.split())):
-        for piece in [word] if ems(word) <= room else word:
-            if lines[-1] and ems(lines[-1] + piece.rstrip()) > room:
-                lines.append("")
-            lines[-1] += piece
+    for piece in _pieces(" ".join(text.split()), room, (breaks, " ", "")):
+        if lines[-1] and ems(lines[-1] + piece.rstrip()) > room:
+            lines.append("")
+        lines[-1] += piece
     if len(lines) > most:
         lines[most - 1 :] = [lines[most - 1][:-2] + "…"]
     return [line.strip() for line in lines if line.strip()]
+
+
+def _pieces(text: str, room: float, breaks: tuple[str, ...]) -> list[str]:
+    """Phrases, or the words of one that is too long for a line, or the letters of such a word."""
+    if not breaks or ems(text) <= room:
+        return [text]
+    return [piece for part in re.split(f"(?<={breaks[0]})", text) for piece in _pieces(part, room, breaks[1:])]
 
 
 def shorten(text: str, width: float, size: float, lines: int) -> str:
@@ -86,8 +127,12 @@ def ems(text: str) -> float:
     return sum(map(_letter_ems, text))
 
 
+def _is_wide(letter: str) -> bool:
+    return unicodedata.east_asian_width(letter) in "WF"
+
+
 def _letter_ems(letter: str) -> float:
-    if unicodedata.east_asian_width(letter) in "WF" or letter in "MW@%…—ЖШЩЮМжшщю":
+    if _is_wide(letter) or letter in "MW@%…—ЖШЩЮМжшщю":
         return 1.0
     if letter in " iljtfrI.,:;'|!()-·/":
         return 0.3
@@ -105,12 +150,12 @@ def _title_lines(chart: Chart, width: int, size: int) -> list[str]:
 def _title(lines: list[str], size: int, height: int) -> dict[str, Any]:
     """Placed by its first baseline: Plotly's top anchor and automatic margin misplace a title of several lines."""
     place = {"x": 0, "xanchor": "left", "y": 1 - (EDGE + size * 0.9) / height, "yanchor": "bottom"}
-    return {"text": "<br>".join(lines), "font": {"size": size}, "pad": {"l": EDGE}, **place}
+    return {"text": "<br>".join(lines), "font": {"size": size}, "pad": {"l": 2}, **place}
 
 
 def _footer(stamp: Stamp, width: int, size: int) -> tuple[dict[str, Any], int]:
     """A legend's title is the only text, besides the chart's title, that Plotly pins to the edge and makes room for."""
-    lines = wrap(describe(stamp), width - 60, size)
+    lines = wrap(describe(stamp), width, size, breaks=" · ")
     text = "<br>".join(map(theme.plain, lines))
     if stamp.sample:
         text = text.replace(SAMPLE_MARK, f'<b><span style="color:{theme.UNSURE_INK}">{SAMPLE_MARK}</span></b>', 1)
@@ -135,6 +180,6 @@ _FOOTER_ENTRY = {"type": "line", "xref": "paper", "yref": "paper", "x0": 0, "x1"
 }
 
 
-def _watermark(small: bool) -> dict[str, Any]:
-    font = {"size": 26 if small else 48, "color": theme.faded(theme.INK, 0.06), "weight": 700}
-    return {"text": "SAMPLE", "font": font, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5, "showarrow": False}
+_WATERMARK = {"text": "SAMPLE", "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5, "showarrow": False} | {
+    "font": {"size": 48, "color": theme.faded(theme.INK, 0.05), "weight": 700}
+}

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import streamlit as st
 from streamlit.navigation.page import Page
@@ -10,9 +11,15 @@ from streamlit.navigation.page import Page
 from qcanalysis.export.markup import ASSETS as SHARED_ASSETS
 
 ASSETS = Path(__file__).parent / "assets"
-LAPTOP_WIDTH = 1050
 
 _STYLE = "".join(path.read_text("utf-8") for path in (SHARED_ASSETS / "parts.css", ASSETS / "dashboard.css"))
+
+
+class Size(NamedTuple):
+    """The room for a page, in pixels; a small laptop's until the browser has said."""
+
+    width: int = 1050
+    height: int = 768
 
 
 @functools.cache
@@ -24,12 +31,12 @@ def attach(pages: Mapping[str, Page]) -> None:
     st.session_state["pages"] = pages
     st.html(f"<style>{_STYLE}</style>")
     mount = st.components.v2.component("qc_page", js=script("dashboard.js"))
-    mount(key="page", data={"width": page_width()}, on_width_change=_keep)
+    mount(key="page", data=page_size()._asdict(), on_size_change=_keep)
 
 
-def page_width() -> int:
-    """Plotly does not wrap text, so charts are framed for the width that the browser last reported."""
-    return st.session_state.get("page_width", LAPTOP_WIDTH)
+def page_size() -> Size:
+    """Plotly does not wrap text, so charts are framed for the size that the browser last reported."""
+    return st.session_state.get("page_size", Size())
 
 
 def link(page_name: str, label: str) -> None:
@@ -39,4 +46,5 @@ def link(page_name: str, label: str) -> None:
 
 
 def _keep() -> None:
-    st.session_state["page_width"] = min(max(int(st.session_state["page"]["width"]), 280), 2000)
+    size = st.session_state["page"]["size"]
+    st.session_state["page_size"] = Size(max(int(size["width"]), 250), int(size["height"]))

@@ -1,7 +1,7 @@
 """The settings of the Daily defects page, and their widgets."""
 
 from datetime import date, timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -52,7 +52,7 @@ def chart_options(space: Workspace, counts: Counts) -> None:
     span = space.cached(date_span, space.records)
     with st.container(horizontal=True, vertical_alignment="center"):
         if counts.dated and span:
-            options = {"label_visibility": "collapsed", "format_func": str.capitalize}
+            options: dict[str, Any] = {"label_visibility": "collapsed", "format_func": str.capitalize}
             offered = PERIODS if space.cached(has_clock_times, space.records) else PERIODS[1:]
             st.segmented_control("Period", offered, **options, **settings.PERIOD.bind(offered, counts.period))
             with st.popover("Add a note", icon=":material/edit_note:"):

@@ -1,8 +1,8 @@
 """Sections, charts and tables on a page."""
 
 import functools
-import itertools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -16,13 +16,13 @@ from qcanalysis.ui import browser
 from qcanalysis.ui.settings import Setting
 from qcanalysis.ui.text import escape, write
 
-__all__ = ["escape", "folded", "show", "show_all", "show_chart", "show_finding", "show_table", "show_technical", "tabs"]
-
 WORKINGS = "How this was worked out"
 TABLE_ROWS = 200
 BUTTONS_WIDTH = 130  # Copy and Save PNG, in a chart's bottom right corner
 NARROWEST_HALF = 400
 GAP = 16
+ROW_TRIM = 56  # a finding's height besides its plot: title, footer, border and gap
+HEADER_HEIGHT = 105  # the navigation and the line that names the data
 
 
 def show(section: Section) -> None:
@@ -72,7 +72,11 @@ def tabs(key: str, views: Mapping[str, Callable[[], object]]) -> None:
 
 def show_chart(chart: Chart, share: float = 1.0) -> None:
     """`share` is the part of the page's width that the chart has, if it is in a column."""
-    figure = frame.framed(chart, int(browser.page_width() * share) - 2 * GAP, corner=BUTTONS_WIDTH)
+    width = frame.room_on_page(chart, int(browser.page_size().width * share) - 2 * GAP)
+    _plot(chart, frame.framed(chart, width, corner=BUTTONS_WIDTH))
+
+
+def _plot(chart: Chart, figure: frame.Figure) -> None:
     with st.container(key=f"chart-{chart.key}", gap=None):
         st.plotly_chart(
             go.Figure(figure | {"layout": figure["layout"] | {"dragmode": False}}, _validate=False),
@@ -103,28 +107,36 @@ def show_table(table: Table) -> None:
         st.html(markup.PARTS.table(print_table(table, TABLE_ROWS)))
 
 
-def show_finding(finding: Finding) -> None:
-    with st.container(key=f"finding-{finding.verdict.tone}-{finding.chart.key}"):
-        text, chart = st.columns(2, vertical_alignment="center")
-        with text:
-            st.html(markup.PARTS.finding(finding, copy=True))
-            browser.link(finding.page, "See {}")
-        with chart:
-            show_chart(finding.chart, share=0.5)
+def show_findings(findings: Sequence[Finding]) -> None:
+    """A row each, as high as lets them all fit on one screen."""
+    room = (browser.page_size().height - HEADER_HEIGHT) // max(len(findings), 1)
+    with st.container(gap=6, key="findings"):
+        for finding in findings:
+            with st.container(key=f"finding-{finding.verdict.tone}-{finding.chart.key}"):
+                _show_finding(finding, plot_height=min(max(room - ROW_TRIM, 76), 170))
+
+
+def _show_finding(finding: Finding, plot_height: int) -> None:
+    width = browser.page_size().width
+    side_by_side = width >= 2 * NARROWEST_HALF
+    text, picture = st.columns(2, gap=None) if side_by_side else (st.container(), st.container())
+    with text:
+        st.html(markup.PARTS.finding(finding, copy=True))
+        browser.link(finding.page, "{}")
+    with picture:
+        room = frame.room_on_page(finding.chart, (width // 2 if side_by_side else width) - 2 * GAP)
+        _plot(finding.chart, frame.framed(replace(finding.chart, height=plot_height), room, text=frame.SMALL))
 
 
 def show_open(section: Section) -> None:
     """A section with no fold of its own, even if it is technical."""
-    st.html(markup.PARTS.lead(section, copy=True))
-    side_by_side = browser.page_width() >= 2 * NARROWEST_HALF
-    for half, run in itertools.groupby(section.charts, lambda chart: chart.half and side_by_side):
-        charts = list(run)
-        while half and len(charts) > 1:
-            for column in st.columns(2):
-                with column:
-                    show_chart(charts.pop(0), share=0.5)
-        for chart in charts:
-            show_chart(chart)
+    if section.title or section.verdict or section.figures:
+        st.html(markup.PARTS.lead(section, copy=True))
+    side_by_side = browser.page_size().width >= 2 * NARROWEST_HALF
+    for row in frame.rows_of(section.charts, lambda chart: chart.half and side_by_side):
+        for chart, column in zip(row, st.columns(2) if len(row) > 1 else [st.container()], strict=True):
+            with column:
+                show_chart(chart, share=1 / len(row))
     for table in section.tables:
         show_table(table)
     for note in section.notes:

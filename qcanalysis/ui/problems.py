@@ -1,5 +1,7 @@
 """A file that could not be read: what is wrong, and the click that puts it right."""
 
+from typing import Any
+
 import streamlit as st
 
 from qcanalysis.reading.errors import InputError, Question
@@ -28,7 +30,9 @@ def show(error: InputError, offer_data_check: bool) -> None:
 
 
 def _ask(question: Question) -> None:
-    def answer(value: object) -> None:
+    def answer(value: Any) -> None:
+        if question.option == "columns":  # one role at a time, on top of those already chosen
+            value = tuple((dict(session.read_options().columns) | dict(value)).items())
         session.change_read_options(**{question.option: value})
 
     write("table-title", question.prompt)

@@ -32,7 +32,6 @@ _ANSWERS = {
     "sample_size": Setting("sample_size", settings.whole(1)),
     "day_first": Setting("day_first", settings.flag),
     "rate_in_percent": Setting("rate_in_percent", settings.flag),
-    "rate_in_percent": Setting("rate_in_percent", settings.flag),
     "sheet": Setting("sheet"),
     "encoding": Setting("encoding"),
 }
@@ -65,7 +64,7 @@ def describe_answers() -> list[str]:
         (options.pass_values, f"{', '.join(options.pass_values)} read as a pass"),
         (options.sample_size, f"sample size {options.sample_size or 0:,} where the file gives none"),
         (options.day_first is not None, f"dates read {'day' if options.day_first else 'month'} first"),
-        (options.rate_in_percent is not None, f"rates read as {'per cent' if options.rate_in_percent else 'fractions'}"),
+        (options.rate_in_percent is not None, f"rates read as {'%' if options.rate_in_percent else 'fractions'}"),
         (options.sheet, f"sheet {options.sheet}"),
         (options.encoding, f"encoding {options.encoding}"),
     ]

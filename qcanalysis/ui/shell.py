@@ -72,9 +72,12 @@ def _run_with_data(page: Page, is_data_check: bool) -> None:
 
 def _show_status(space: "Workspace | None") -> None:
     from qcanalysis.present import words
+    from qcanalysis.ui import filters
 
     names = words.listed([source.name for source in session.sources()])
-    facts = [f"{words.counted(space.records.rows.used, 'row')}", *space.view.selection.describe()] if space else []
+    facts = (
+        [f"{words.counted(space.records.rows.used, 'row')}", *filters.describe(space.view.selection)] if space else []
+    )
     facts += session.describe_answers()
     if left_out := uploads.left_out():
         facts.append(f"{words.listed([upload.source.name for upload in left_out])} left out")

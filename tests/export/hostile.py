@@ -41,7 +41,7 @@ def report():
         "main", "Modes", verdict, (figure,), (chart(), chart("more", "A second finding")), (TABLE,), (IMAGE,)
     )
     serials = Table("serials", "Scrapped units", pd.DataFrame({"Serial": ["000123"] * 60}), listing=True)
-    lists = Section("lists", "Lists", tables=(serials,))
+    lists = Section("lists", "By mode", tables=(serials, TABLE))
     fits = Section("fits", "Fits", charts=(chart("fit", "The fit is close"),), technical=True)
     finding = Finding(verdict, figure, chart("small", "Small", 150), "retest_summary", 1)
     return Report(STAMP, (finding,), (Chapter("Retests", (main, lists, fits)),), ("The method in brief.",))

@@ -21,7 +21,7 @@ def test_a_finding_per_slide_without_diagnostics_or_listings(slides):
         "What matters most",
         f"{hostile.IMAGE} fails most",
         "A second finding",
-        hostile.TABLE.title,
+        "By mode",
     ]
 
 

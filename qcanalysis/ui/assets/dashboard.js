@@ -1,4 +1,4 @@
-const WIDTH_STEP = 25;
+const SLACK = 40; // pixels of spare room that are not worth a rerun
 
 async function pictureOf(button) {
   const { data } = button.closest('[class*="st-key-chart-"]').querySelector(".js-plotly-plot");
@@ -27,7 +27,11 @@ async function onClick({ target }) {
   if (!button) return;
   button.dataset.label ??= button.textContent;
   button.textContent = await act(button).catch(() => "Not allowed by the browser");
-  setTimeout(() => (button.textContent = button.dataset.label), 2000);
+  button.classList.add("qc-done");
+  setTimeout(() => {
+    button.textContent = button.dataset.label;
+    button.classList.remove("qc-done");
+  }, 2000);
 }
 
 export default function ({ data, setStateValue }) {
@@ -36,9 +40,9 @@ export default function ({ data, setStateValue }) {
   const watcher = new ResizeObserver(() => {
     clearTimeout(timer);
     timer = setTimeout(() => {
-      const width = Math.floor(page.clientWidth / WIDTH_STEP) * WIDTH_STEP;
-      // A little room to spare needs no rerun, and nor does a scroll bar that comes and goes.
-      if (width > 0 && (width < data.width || width > data.width + 2 * WIDTH_STEP)) setStateValue("width", width);
+      const size = { width: page.clientWidth, height: window.innerHeight };
+      const fits = (side) => size[side] >= data[side] - SLACK / 2 && size[side] <= data[side] + SLACK;
+      if (size.width > 0 && !(fits("width") && fits("height"))) setStateValue("size", size);
     }, 200);
   });
   watcher.observe(page);

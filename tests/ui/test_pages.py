@@ -1,0 +1,127 @@
+"""The pages and their frame, run without a browser."""
+
+import html
+import re
+from datetime import date
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from qcanalysis.reading import read
+from tests.browser import files
+
+HERE = Path(__file__).parent
+PAGES = ["overview", "daily_defects", "retest_summary", "mode_comparison", "data_check"]
+NO_SAMPLE_SIZE = b"date,defective\n" + b"".join(b"2026-01-%d,%d\n" % (day, 4 + day % 3) for day in range(10, 31))
+
+
+def start(page="overview", **address):
+    app = AppTest.from_file(HERE / "app.py", default_timeout=90)
+    app.query_params.update(address)
+    return visit(app.run(), page)
+
+
+def visit(app, page):
+    return checked(app.switch_page(str(HERE.parents[1] / "pages" / f"{page}.py")).run())
+
+
+def upload(app, **contents):
+    return checked(app.file_uploader[0].set_value([(f"{n}.csv", c, "text/csv") for n, c in contents.items()]).run())
+
+
+def click(app, label):
+    return checked(next(button for button in app.button if label in button.label).click().run())
+
+
+def checked(app):
+    assert not app.exception
+    return app
+
+
+def text(app):
+    bodies = [element.proto.body for element in app.main.get("html")]
+    bodies += [element.value for element in (*app.header, *app.title, *app.warning)]
+    return html.unescape(re.sub(r"<style>.*?</style>|<[^>]*>", "", " ".join(bodies), flags=re.S))
+
+
+def charts(app):
+    return [chart.proto.spec for chart in app.main.get("plotly_chart")]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_before_an_upload_every_page_says_what_to_upload(page):
+    app = start(page)
+    assert "Test log" in text(app)
+    assert not charts(app)
+
+
+@pytest.mark.parametrize("page", PAGES[:4])
+def test_a_sample_is_marked_on_the_page_and_inside_every_chart(page):
+    app = start(page, sample="board_line")
+    assert "Sample data, not your own" in text(app)
+    assert charts(app)
+    assert all("SAMPLE DATA" in chart and "sample_board_line.csv" in chart for chart in charts(app))
+
+
+def test_a_page_without_its_kind_of_data_says_what_it_needs():
+    app = upload(start("retest_summary"), counts=files.daily())
+    assert "needs a retest summary" in text(app)
+    assert "9 Feb" in text(visit(app, "daily_defects"))
+
+
+def test_an_upload_ends_the_sample_and_takes_none_of_its_settings():
+    app = upload(start("daily_defects", sample="golf_balls", period="month", to="2026-01-20"), mine=files.daily())
+    assert "9 Feb" in text(app)
+    assert all("SAMPLE" not in chart and "mine.csv" in chart for chart in charts(app))
+    assert not app.query_params
+
+
+def test_a_failed_upload_hides_the_old_charts_and_loses_nothing():
+    app = upload(start("daily_defects"), good=files.daily())
+    upload(app, good=files.daily(), scan=b"%PDF-1.7\n\x00\x01")
+    assert "scan.csv" in text(app)
+    assert not charts(app)
+    click(app, "Go on without scan")
+    assert "9 Feb" in text(app)
+    assert "scan.csv left out" in text(app)
+
+
+def test_an_answer_is_kept_in_the_address_and_a_bookmark_asks_nothing():
+    app = upload(start("daily_defects"), counts=NO_SAMPLE_SIZE)
+    assert not charts(app)
+    app.number_input(key="typed").set_value(100)
+    click(app, "Use this number")
+    assert "5.0%" in text(app)
+    tomorrow = upload(start("daily_defects", **app.query_params), next_day=NO_SAMPLE_SIZE + b"2026-01-31,5\n")
+    assert charts(tomorrow)
+    assert "sample size 100" in text(tomorrow)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_page_counts_the_rows_set_aside(page):
+    app = upload(start(page), counts=files.daily() + b"\n2026-03-02,200,broken")
+    assert "1 row set aside" in [link.proto.label for link in app.main.get("page_link")]
+
+
+def test_filters_survive_a_page_switch_and_never_read_the_file_again(monkeypatch):
+    app = upload(start("daily_defects"), filtered=files.log())
+    monkeypatch.setattr(read, "read_sources", lambda *_: pytest.fail("read again"))
+    app.multiselect(key="setting:only.line").select("East").run()
+    app.date_input(key="setting:from").set_value(date(2026, 3, 4)).run()
+    visit(app, "retest_summary")
+    assert charts(app)
+    assert all("line: East" in chart and "4 Mar" in chart for chart in charts(app))
+    assert set(app.query_params) == {"only.line", "from"}
+
+
+def test_nonsense_in_the_address_is_ignored():
+    nonsense = {"period": "eon", "max_attempts": "-1", "from": "1999-01-01", "only.plant": "x", "column": "?"}
+    assert "9 Feb" in text(upload(start("daily_defects", **nonsense), counts=files.daily()))
+
+
+def test_one_changed_cell_under_the_same_name_changes_the_result():
+    app = upload(start("daily_defects"), counts=files.daily())
+    before = charts(app)
+    upload(app, counts=files.daily().replace(b"2026-01-15,200,4", b"2026-01-15,200,9"))
+    assert charts(app) != before
