@@ -69,17 +69,17 @@ def _sum_paths(model: Model, likelihood: Likelihood, scatters: list[Scatter]) ->
     """Per scatter: the log evidence with no change and with some, and the chances of a rise and a fall given some."""
     periods, lag, jump = len(model.counts), model.shortest, model.hazard * model.levels.jump
     stay, enter = _steps(model, likelihood, scatters)
-    first = model.levels.prior
-    forward, forward_scale, unchanged = _forward(first, stay, enter, jump, lag)
+    forward, forward_scale = _forward(model.levels.prior, stay, enter, jump)
+    unchanged = _log_mean(np.log(stay[:, -1]).sum(axis=0), model.levels.prior)
     prior = np.log([scatter.prior for scatter in scatters])
     total = np.log(forward[-1].sum(axis=1)) + forward_scale[-1]
     changed = total + np.log(np.maximum(-np.expm1(unchanged - total), 1e-12))
-    live = np.flatnonzero(prior + changed - (prior + changed).max() > _NEGLIGIBLE)
-    enter = enter[:, live]
-    backward, backward_scale = _backward(stay[:, live], enter, jump, lag)
+    weighty = np.flatnonzero(prior + changed - (prior + changed).max() > _NEGLIGIBLE)
+    live = slice(weighty[0], weighty[-1] + 1)
+    backward, backward_scale = _backward(stay[:, :, live], enter[:, :, live], jump)
     before, after = slice(0, periods - 1), slice(lag, periods - 1 + lag)
-    scale = np.exp(forward_scale[before][:, live] + backward_scale[after] - changed[live])
-    leaving, arriving = forward[before][:, live].reshape(-1, len(first)), enter[after] * backward[after]
+    scale = np.exp(forward_scale[before, live] + backward_scale[after] - changed[live])
+    leaving, arriving = forward[before, live].reshape(-1, len(jump)), backward[after]
     chances = np.zeros((2, len(scatters), periods))
     for side, moves in enumerate((np.triu(jump), np.tril(jump))):
         flow = np.einsum("tsl,tsl->ts", (leaving @ moves).reshape(arriving.shape), arriving)
@@ -87,8 +87,17 @@ def _sum_paths(model: Model, likelihood: Likelihood, scatters: list[Scatter]) ->
     return prior + unchanged, prior + changed, chances[0], chances[1]
 
 
+def _log_mean(logs: Floats, weights: Floats) -> Floats:
+    peak = logs.max(axis=1)
+    return peak + np.log(np.exp(logs - peak[:, None]) @ weights)
+
+
 def _steps(model: Model, likelihood: Likelihood, scatters: list[Scatter]) -> tuple[Floats, Floats]:
-    """[period, scatter, level]: the chance of staying a period, and of a new stage's first periods ending there."""
+    """[block, period in it, scatter, level], in blocks as long as the shortest stage.
+
+    The first is the chance of staying from the block's start through each period. The second is that of a new stage's
+    first periods ending there, as a multiple of the first: on that scale, paths add up within a block by a running sum.
+    """
     periods, lag = len(model.counts), model.shortest
     padded = -(-(periods + lag - 1) // lag) * lag
     stay = np.ones((padded, len(scatters), len(model.levels.logits)))
@@ -100,46 +109,43 @@ def _steps(model: Model, likelihood: Likelihood, scatters: list[Scatter]) -> tup
         for later in range(2, lag + 1):
             window *= following[later : periods - 1 + later]
         stay[:, index], enter[lag : periods - 1 + lag, index] = following, window
+    stay, enter = (steps.reshape(-1, lag, *steps.shape[1:]) for steps in (stay, enter))
+    for period in range(1, lag):
+        stay[:, period] *= stay[:, period - 1]
+    enter /= stay
     return stay, enter
 
 
-def _forward(first: Floats, stay: Floats, enter: Floats, jump: Floats, lag: int) -> tuple[Floats, Floats, Floats]:
-    """The weight of the paths so far that may change next, its log scale, and the log weight of never changing.
+def _forward(first: Floats, stay: Floats, enter: Floats, jump: Floats) -> tuple[Floats, Floats]:
+    """By period: the weight of the paths so far that may change next, and its log scale.
 
-    Nothing that enters within a block of `lag` periods can leave in it, so a block needs one matrix product.
+    Nothing that enters within a block can leave in it, so all the changes of a block are one matrix product.
     """
-    shape = (-1, lag, *stay.shape[1:])
-    paths, totals = np.empty_like(stay), np.empty((len(stay) // lag, stay.shape[1]))
-    previous, last = np.zeros((lag, *stay.shape[1:])), first
-    for block, stays, enters, total in zip(
-        paths.reshape(shape), stay.reshape(shape), enter.reshape(shape), totals, strict=True
-    ):
-        np.multiply((previous.reshape(-1, len(first)) @ jump).reshape(block.shape), enters, out=block)
-        for row, chance in zip(block, stays, strict=True):
-            row += last * chance
-            last = row
-        block /= last.sum(axis=1, out=total)[:, None]
-        previous = block
-    constant = np.log(stay.reshape(shape).prod(axis=1)).sum(axis=0)
-    peak = constant.max(axis=1)
-    unchanged = peak + np.log(np.exp(constant - peak[:, None]) @ first)
-    return paths, np.log(totals).cumsum(axis=0).repeat(lag, axis=0), unchanged
+    blocks, lag, scatters, levels = stay.shape
+    paths, totals = np.empty(stay.shape), np.empty((blocks, scatters, 1))
+    running_sum, ones = np.tri(lag), np.ones((levels, 1))
+    previous, last = np.zeros(stay.shape[1:]), first
+    for block, stays, enters, total in zip(paths, stay, enter, totals, strict=True):
+        entering = previous.reshape(-1, levels).dot(jump).reshape(block.shape) * enters
+        entering[0] += last
+        np.multiply(running_sum.dot(entering.reshape(lag, -1)).reshape(block.shape), stays, out=block)
+        previous, last = block, block[-1]
+        block /= last.dot(ones, out=total)
+    return paths.reshape(-1, scatters, levels), np.log(totals[..., 0]).cumsum(axis=0).repeat(lag, axis=0)
 
 
-def _backward(stay: Floats, enter: Floats, jump: Floats, lag: int) -> tuple[Floats, Floats]:
-    """The weight of all that follows each period, and its log scale."""
-    shape = (-1, lag, *stay.shape[1:])
-    paths, totals = np.empty_like(stay), np.empty((len(stay) // lag, stay.shape[1]))
-    arriving, staying = np.zeros((lag, *stay.shape[1:])), np.ones(stay.shape[1:])
-    for block, stays, enters, total in zip(
-        paths.reshape(shape)[::-1], stay.reshape(shape)[::-1], enter.reshape(shape)[::-1], totals, strict=True
-    ):
-        block[:] = (arriving.reshape(-1, len(jump)) @ jump.T).reshape(block.shape)
-        for row, chance in zip(block[::-1], stays[::-1], strict=True):
-            row += staying
-            staying = row * chance
-        scale = staying.sum(axis=1, out=total)[:, None]
-        staying /= scale
-        block /= scale
-        arriving = block * enters
-    return paths, np.log(totals).cumsum(axis=0)[::-1].repeat(lag, axis=0)
+def _backward(stay: Floats, enter: Floats, jump: Floats) -> tuple[Floats, Floats]:
+    """By period: the weight of a new stage's first periods ending there and of all that follows, and its log scale."""
+    blocks, lag, scatters, levels = stay.shape
+    paths, totals = np.empty(stay.shape), np.empty((blocks, scatters, 1))
+    running_sum, ones = np.tri(lag).T, np.ones((levels, 1))
+    following, staying = np.zeros(stay.shape[1:]), np.ones((scatters, levels))
+    for block, stays, enters, total in zip(paths[::-1], stay[::-1], enter[::-1], totals, strict=True):
+        leaving = following.reshape(-1, levels).dot(jump.T).reshape(block.shape)
+        leaving[-1] += staying
+        leaving *= stays
+        onward = running_sum.dot(leaving.reshape(lag, -1)).reshape(block.shape)
+        staying = onward[0]
+        onward /= staying.dot(ones, out=total)
+        following = np.multiply(onward, enters, out=block)
+    return paths.reshape(-1, scatters, levels), np.log(totals[..., 0]).cumsum(axis=0)[::-1].repeat(lag, axis=0)

@@ -80,7 +80,7 @@ def _control_chart(counts: Counts) -> dict[str, Any]:
 def _single_change(trend: Trend) -> dict[str, Any]:
     model = fit_single_change(trend)
     return {
-        "probability": model.probability.tolist(),
+        "probability": model.probability.round(14).tolist(),
         "before": model.before.to_dict(),
         "after": model.after.to_dict(),
         "p_worse": model.p_worse,

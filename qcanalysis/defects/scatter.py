@@ -1,6 +1,7 @@
 """How a period's count scatters about the level of its stage."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,8 @@ TYPICAL_SPREAD, SPREAD_DOUBT = 0.2, 1.2  # the log-normal prior of the spread
 _MOST_CARRY_OVER = {"week": 0.5, "month": 0}
 _FAINTEST = 0.15  # extra variance, as a share of the binomial's, under which scatter counts as none
 _APART = 0.4  # the step in log variance from one kind of scatter to the next, where few enough will do
+_SLACK = 1.4  # on the likely spread, which is sized by an approximation
+_FAR = 8  # periods, over which carry-over has mostly faded
 _LARGEST_SHAPE = 1e11  # beyond which differences of log-gammas lose their digits
 _FEWEST_TO_CARRY = 1.5  # expected defects under which a period says too little about the next
 
@@ -43,19 +46,25 @@ def plausible_scatters(counts: Counts) -> list[Scatter]:
     """A few kinds of scatter that span what the period-to-period differences allow, each with its prior weight."""
     information = counts.inspected * counts.pooled * (1 - counts.pooled)
     faintest = np.sqrt(_FAINTEST / max(information.mean(), _FAINTEST))
-    low, high = _spread_range(counts, faintest)
     scatters = [Scatter(prior=NO_SCATTER + (1 - NO_SCATTER) * float(_below(faintest)))]
     most_carry_over = _MOST_CARRY_OVER.get(counts.period, 1) if np.median(information) >= _FEWEST_TO_CARRY else 0
+    near = _size_up(counts, faintest, lag=1)
+    far = (
+        _size_up(counts, faintest, _FAR) if most_carry_over and len(counts) > 10 * _FAR else near._replace(most=np.inf)
+    )
     for carry_over, weight in CARRY_OVER.items():
-        if carry_over > most_carry_over:
-            continue
-        # Carry-over hides part of the spread from the differences.
+        # Carry-over hides part of the spread from neighbours, but little from periods far apart.
         hidden = 1 / np.sqrt(1 - carry_over)
-        ends = np.array([low * hidden if low > faintest else low, high * hidden])
+        low = near.low * hidden if near.low > faintest else faintest
+        most = min(near.most * hidden, far.most / np.sqrt(1 - carry_over**_FAR)) if carry_over else near.most
+        if carry_over > most_carry_over or most < low:
+            continue
+        ends = np.array([low, max(near.high, _SLACK * faintest) * hidden])
         widening = np.diff(np.log1p(ends**2 * information.mean()))[0]
         edges = np.geomspace(ends[0], ends[1], 1 + int(np.clip(np.ceil(widening / _APART), 1, 3 if carry_over else 4)))
         spreads, priors = np.sqrt(edges[1:] * edges[:-1]), (1 - NO_SCATTER) * weight * np.diff(_below(edges))
-        scatters += [Scatter(float(s), carry_over, float(p)) for s, p in zip(spreads, priors, strict=True)]
+        kinds = zip(edges, spreads, priors, strict=False)
+        scatters += [Scatter(float(s), carry_over, float(p)) for least, s, p in kinds if least <= most]
     return scatters
 
 
@@ -63,19 +72,23 @@ def _below(spread: Floats) -> Floats:
     return ndtr(np.log(spread / TYPICAL_SPREAD) / SPREAD_DOUBT)
 
 
-def _spread_range(counts: Counts, faintest: float) -> tuple[float, float]:
-    """Differences between neighbours hardly feel a change of level, so they can size the scatter beforehand."""
-    n, y = counts.inspected.astype(float), counts.defective
-    pair = (y[1:] + y[:-1]) / (n[1:] + n[:-1])
+class _Spreads(NamedTuple):
+    low: float  # the range that is likely
+    high: float
+    most: float  # any more is ruled out
+
+
+def _size_up(counts: Counts, faintest: float, lag: int) -> _Spreads:
+    """Differences between periods `lag` apart size the scatter beforehand. A change of level can only add to them."""
+    n, y, rates = counts.inspected.astype(float), counts.defective, counts.rates
+    pair = (y[lag:] + y[:-lag]) / (n[lag:] + n[:-lag])
     telling = (pair > 0) & (pair < 1)
-    variance = (pair * (1 - pair))[telling]
-    binomial = variance * (1 / n[1:] + 1 / n[:-1])[telling]
-    spreads = np.geomspace(faintest, max(2.0, 2 * faintest), 48)
-    total = binomial + 2 * (variance * spreads[:, None]) ** 2
-    fit = np.log(0.97 * np.exp(-(np.diff(counts.rates)[telling] ** 2) / total / 2) / np.sqrt(total) + 0.01 / variance)
-    score = fit.sum(axis=1)
-    allowed = spreads[score > score.max() - 4]
-    return max(faintest, allowed[0] / 1.25), allowed[-1] * 1.4
+    variance, difference = (pair * (1 - pair))[telling], (rates[lag:] - rates[:-lag])[telling]
+    spreads = np.geomspace(faintest / 3, max(2.0, 2 * faintest), 48)
+    total = variance * (1 / n[lag:] + 1 / n[:-lag])[telling] + 2 * (variance * spreads[:, None]) ** 2
+    score = np.log(0.97 * np.exp(-(difference**2) / total / 2) / np.sqrt(total) + 0.01 / variance).sum(axis=1)
+    likely, possible = (np.flatnonzero(score > score.max() - drop) for drop in (4, 10))
+    return _Spreads(spreads[likely[0]] / 1.25, spreads[likely[-1]] * _SLACK, np.r_[spreads, np.inf][possible[-1] + 1])
 
 
 def log_chance(inspected: NDArray, defective: NDArray, levels: Floats, spread: float) -> Floats:

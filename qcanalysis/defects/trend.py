@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from qcanalysis.defects.counts import FEWEST_PERIODS, Counts
 from qcanalysis.defects.dating import Step, find_steps, stage_slices
@@ -100,6 +101,8 @@ class Trend:
         return float(np.sin(min(angle, np.pi / 2)) ** 2)
 
 
+# The matrices are small, and on a busy machine threads wait for each other far longer than they work.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def find_trend(counts: Counts, looks: float = 1) -> Trend:
     """`looks` is the number of series examined together, among which one could seem to change by chance."""
     if len(counts) < FEWEST_PERIODS:
