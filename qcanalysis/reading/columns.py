@@ -1,4 +1,4 @@
-"""What a column's first rows hold, as evidence for or against what its heading says."""
+"""What a column holds in rows from across the file, as evidence for or against what its heading says."""
 
 import itertools
 import math
@@ -9,11 +9,11 @@ from functools import cached_property
 
 from qcanalysis.reading.dates import shape_of
 from qcanalysis.reading.numbers import parse_number
-from qcanalysis.reading.sheet import HEAD_ROWS, Sheet
+from qcanalysis.reading.sheet import RUNS, Sheet
 from qcanalysis.reading.vocabulary import VALUES, is_missing, meanings, plain
 
 _MOST = 0.6  # of a column's values; the rest may be slips, totals or footers
-_LOOKED_AT = 40
+_LOOKED_AT = 30
 _BARE_DATE = re.compile(r"[345]\d{4}([.,]\d+)?|1\d{9}(\d{3}|\.\d+)?|(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?")
 
 
@@ -38,6 +38,10 @@ class Column:
     def meanings(self) -> Mapping[str, float]:
         return meanings(self.heading)
 
+    def score(self, *words: str) -> float:
+        """How well the heading matches the best of these lists in the vocabulary; 0 for not at all."""
+        return max((self.meanings.get(word, 0) for word in words), default=0)
+
     @cached_property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
@@ -48,9 +52,9 @@ class Column:
 
     @cached_property
     def sample(self) -> list[str]:
-        return list(
-            itertools.islice((cell for cell in self.filled if cell[0].isdigit() or not is_missing(cell)), _LOOKED_AT)
-        )
+        missing = {text for text in self.different if not text[-1].isdigit() and is_missing(text)}
+        present = [cell for cell in self.filled if cell not in missing]
+        return present[:: len(present) // _LOOKED_AT + 1]
 
     @cached_property
     def numbers(self) -> list[float]:
@@ -82,7 +86,7 @@ class Column:
     @cached_property
     def is_verdicts(self) -> bool:
         words = VALUES["pass"] | VALUES["fail"]
-        verdicts = {text for text in self.different[:_LOOKED_AT] if not text[0].isdigit() and plain(text) in words}
+        verdicts = {text for text in self.different if not text[-1].isdigit() and plain(text) in words}
         if all(len(text) == 1 and text.isascii() for text in verdicts) and len(self.different) > len(verdicts):
             return False  # F is also a line or a shift
         return sum(cell in verdicts for cell in self.filled) > 0.1 * len(self.filled)
@@ -93,6 +97,10 @@ class Column:
         return (
             sum(steps) > 0.7 * len(steps) and len(self.different) > 0.4 * len(self.filled) and len(self.different) > 2
         )
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.filled) > 0.9 * len(self.cells)
 
     @property
     def variety(self) -> float:
@@ -107,5 +115,6 @@ class Column:
 
 def columns_of(sheets: Sequence[Sheet]) -> list[Column]:
     """Of sheets that have the same headings."""
-    rows = list(itertools.islice((row for sheet in sheets for row in sheet.head), HEAD_ROWS))
+    chosen = [*sheets[: -1 : len(sheets) // RUNS + 1], sheets[-1]]
+    rows = [row for sheet in chosen for row in sheet.sample(max(RUNS // len(chosen), 1))]
     return [Column(heading, [row[place] for row in rows]) for place, heading in enumerate(sheets[0].headings)]

@@ -22,7 +22,10 @@ from qcanalysis.reading.vocabulary import VALUES, plain
 
 GAP = "No count (a gap)"
 IDLE = "Nothing inspected"
-_OUTNUMBER = "If one unit can have several defects, these are not defective units: count each unit once, or add a column that does."
+_OUTNUMBER = (
+    "If one unit can have several defects, these are not defective units: "
+    "count each unit once, or add a column that does."
+)
 
 
 def read_daily_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:

@@ -26,12 +26,17 @@ _MONTH_STARTS = np.arange(f"{_YEARS[0]}-01", f"{_YEARS[-1] + 1}-02", dtype="date
 _BLOCK = 1 << 18
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _CLOCK = re.compile(
-    r"(?<![0.,])(?P<hour>00?)(?:[:h時时시] ?(?P<minute>00?)(?:[:分분] ?(?P<second>00?)(?:[.,:](?P<milli>0{1,3})0*)?)?"
-    r"(?!0)|(?= ?[ap]m\b))(?: ?[ap]\.? ?m\.?)? ?(?:z|utc|gmt)? ?(?:(?P<sign>[-+])(?P<zone>00?)(?::?(?P<zone_minute>00))?(?![-/.0]))?"
+    r"(?<![0.,])(?P<hour>00?)"
+    r"(?:[:h時时시] ?(?P<minute>00?)(?:[:分분] ?(?P<second>00?)(?:[.,:](?P<milli>0{1,3})0*)?)?(?!0)|(?= ?[ap]m\b))"
+    r"(?: ?[ap]\.? ?m\.?)? ?(?:z|utc|gmt)? ?"
+    r"(?:(?P<sign>[-+])(?P<zone>00?)(?::?(?P<zone_minute>00))?(?![-/.0]))?"
 )
 _CLOCK_AFTER_DATE = re.compile(
-    r"(?<=0[ t_-])(?P<hour>00)(?P<minute>00)(?P<second>00)z?$|(?<=0000 )(?P<hour2>00?)\.(?P<minute2>00)(?:\.(?P<second2>00))?$"
+    r"(?<=0[ t_-])(?P<hour>00)(?P<minute>00)(?P<second>00)z?$"
+    r"|(?<=0000 )(?P<hour2>00?)\.(?P<minute2>00)(?:\.(?P<second2>00))?$"
 )
+_AFTERNOON = re.compile(r"(?<![a-z])(?:(p\.? ?m\b|下午|午後|오후)|a\.? ?m\b|上午|午前|오전)")
+_THREE_NUMBERS = re.compile(r"0 ?[-./_年년 ] ?0+ ?[-./_月월 ] ?0")
 _PACKED = {"year": (0, 4), "month": (4, 6), "day": (6, 8), "hour": (8, 10), "minute": (10, 12), "second": (12, 14)}
 _SCALES = {"hour": (3_600_000, 24), "minute": (60_000, 59), "second": (1000, 60)}
 
@@ -65,13 +70,7 @@ def understand(shape: str) -> Shape | None:
     date = _understand_date(rest) if "0" in rest or not clock else Shape("clock")
     if date is None:
         return None
-    half = (
-        re.search(
-            r"(?<![a-z])(?:(p\.? ?m\b|下午|午後|오후)|a\.? ?m\b|上午|午前|오전)", text[max(clock.start() - 3, 0) :]
-        )
-        if clock
-        else None
-    )
+    half = _AFTERNOON.search(text[max(clock.start() - 3, 0) :]) if clock else None
     west = "sign" in spans and text[spans.pop("sign")[0]] == "-"
     in_bytes = {
         name: (len(shape[:a].encode()), len(shape[:b].encode())) for name, (a, b) in (spans | {**date.spans}).items()
@@ -91,6 +90,8 @@ def _understand_date(text: str) -> Shape | None:
     if months and sizes in ("sY", "ss", "Ys", "Y"):
         names = {"Ys": ("year", "day"), "Y": ("year",)}.get(sizes, ("day", "year"))
         return Shape("date", dict(zip(names, spans, strict=True)), months[-1])
+    if len(spans) == 3 and not _THREE_NUMBERS.search(text):
+        return None
     if sizes == "Yss" or (sizes == "sss" and {"年", plain("년")} & {*words}):
         return Shape("date", dict(zip(("year", "month", "day"), spans, strict=True)))
     if sizes in ("ssY", "sss"):
@@ -196,7 +197,7 @@ def _digits(shape: Shape, name: str) -> int:
     return end - start
 
 
-def _number(digits: NDArray[np.uint8], starts: NDArray[np.intp], span: Span) -> NDArray[np.int64]:
+def _number(digits: NDArray, starts: NDArray[np.intp], span: Span) -> NDArray[np.int64]:
     value = digits[span[0] :].take(starts).astype(np.int64)
     for place in range(span[0] + 1, span[1]):
         value *= 10

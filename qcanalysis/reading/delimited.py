@@ -1,6 +1,5 @@
 """CSV and other text files."""
 
-import codecs
 import csv
 import io
 import itertools
@@ -9,31 +8,27 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from qcanalysis.reading import limits
-from qcanalysis.reading.errors import InputError, Question
-from qcanalysis.reading.sheet import HEAD_ROWS, TITLE_ROWS, Cells, Grid, Sheet, fit, lay_out, sheet_of_rows
+from qcanalysis.reading.encodings import as_utf8, guess_encoding
+from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.sheet import (
+    HEAD_ROWS,
+    RUN_ROWS,
+    TITLE_ROWS,
+    Cells,
+    Grid,
+    Sheet,
+    fit,
+    lay_out,
+    lies_sideways,
+    sheet_of_rows,
+    squared,
+)
 
-ENCODINGS = {
-    "utf_8": "Unicode (UTF-8)",
-    "utf_16": "Unicode (UTF-16)",
-    "cp1252": "Western European",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1254": "Turkish",
-    "gb18030": "Simplified Chinese",
-    "cp950": "Traditional Chinese",
-    "cp932": "Japanese",
-    "cp949": "Korean",
-    "cp874": "Thai",
-    "cp1258": "Vietnamese",
-}
-# A file of figures holds too little text to tell more than these apart.
-_GUESSED = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030", "cp932"]
 _HEAD_BYTES = 1 << 20
 _SEPARATORS = ("\t", ";", "|", ",")  # of two that fit equally, the comma is the likelier to be part of a number
 _SPACED_CELLS = (
@@ -43,8 +38,8 @@ _SPACED_CELLS = (
 
 
 def open_text(name: str, content: bytes, encoding: str | None) -> Sheet:
-    encoding = encoding or _guess_encoding(content)
-    content = _as_utf8(content, encoding)
+    encoding = encoding or guess_encoding(content)
+    content = _with_line_feeds(as_utf8(content, encoding))
     lines = list(itertools.islice(_lines(content[:_HEAD_BYTES]), TITLE_ROWS + HEAD_ROWS))
     separator = _find_separator(lines)
     if isinstance(separator, str) and not re.search(rf'{re.escape(separator)} +"', "".join(lines)):
@@ -53,42 +48,23 @@ def open_text(name: str, content: bytes, encoding: str | None) -> Sheet:
     return replace(sheet_of_rows(name, list(_split(_lines(content), separator))), encoding=encoding)
 
 
-def _guess_encoding(content: bytes) -> str:
-    sample = content[:4096] if content.isascii() else content
-    guess = charset_normalizer.from_bytes(sample, cp_isolation=_GUESSED, threshold=1).best()
-    if guess is None:
-        raise _ask_encoding("This does not look like a text file, or its encoding is an unusual one.")
-    return guess.encoding
-
-
-def _ask_encoding(problem: str) -> InputError:
-    choices = tuple((label, encoding) for encoding, label in ENCODINGS.items())
-    question = Question("encoding", "Which alphabet is the file written in?", choices)
-    return InputError(f"{problem} Choose its encoding, or save it as CSV UTF-8.", question)
-
-
-def _as_utf8(content: bytes, encoding: str) -> bytes:
-    try:
-        if codecs.lookup(encoding).name != "utf-8" or not content.isascii():
-            content = content.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
-    except (LookupError, ValueError) as error:
-        raise _ask_encoding(f'The file cannot be read in the encoding "{encoding}".') from error
-    content = content.rstrip(b"\0\x1a")  # left by loggers and by DOS
-    if content.count(b"\0", 0, 4096) > 8:
-        raise _ask_encoding("This does not look like a text file.")
-    return content.replace(b"\r\r\n", b"\n") if b"\r\r\n" in content[:4096] else content
+def _with_line_feeds(content: bytes) -> bytes:
+    start = content[:_HEAD_BYTES]
+    if b"\r\r\n" in start[:4096]:
+        return content.replace(b"\r\r\n", b"\n")
+    return content if b"\n" in start else content.replace(b"\r", b"\n")
 
 
 def _lines(content: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", errors="ignore", newline="")
 
 
-def _split(lines: Iterable[str], separator: str | re.Pattern[str]) -> Iterator[list[str]]:
+def _split(lines: Iterable[str], separator: str | re.Pattern[str], trim: bool = True) -> Iterator[list[str]]:
     if not isinstance(separator, str):
         yield from ([cell.strip('"') for cell in separator.findall(line)] for line in lines)
         return
     try:
-        yield from csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        yield from csv.reader(lines, delimiter=separator, skipinitialspace=trim)
     except csv.Error as error:
         raise InputError(
             "This does not look like a table: one cell runs on for pages. Check its quote marks."
@@ -122,11 +98,13 @@ def _open_delimited(name: str, content: bytes, lines: Sequence[str], separator: 
     for row in _split(unread, separator):
         rows.append(row)
         lines_left.append(unread.__length_hint__())  # type: ignore[attr-defined]
+    if lies_sideways(rows):
+        return sheet_of_rows(name, rows)
     headings, start, head = lay_out(rows)
     offset = len("".join(lines[: len(lines) - lines_left[start]]).encode())
-    body = _Body(content, offset, separator, headings, start + 1)
-    size = len(content) * len(rows) // len("".join(lines).encode())
-    return Sheet(name, headings, head, start + 1, size, body.load)
+    row_bytes = len("".join(lines).encode()) / len(rows)
+    body = _Body(content, offset, separator, headings, start + 1, row_bytes)
+    return Sheet(name, headings, head, start + 1, int(len(content) / row_bytes), body.load, body.sample)
 
 
 @dataclass(frozen=True)
@@ -136,6 +114,17 @@ class _Body:
     separator: str
     headings: tuple[str, ...]
     first_row: int
+    row_bytes: float  # on average
+
+    def sample(self, runs: int) -> Grid:
+        file, rows = io.BytesIO(self.content), list[list[str]]()
+        file.seek(self.offset)
+        for start in np.linspace(self.offset, len(self.content) - RUN_ROWS * self.row_bytes, runs).astype(int).tolist():
+            if start > file.tell():
+                file.seek(start - 1)
+                file.readline()  # the rest of a row
+            rows += _split(_lines(b"".join(itertools.islice(file, RUN_ROWS))), self.separator)
+        return squared(rows, len(self.headings))
 
     def load(self, wanted: Sequence[str]) -> Cells:
         if len(self.content) > limits.ROWS:
@@ -182,7 +171,7 @@ class _Body:
         except pa.ArrowInvalid as error:
             self._check_quotes()
             raise InputError("This does not look like a table: its rows do not line up with its headings.") from error
-        rows = [next(_split([row.text], self.separator), []) for row in ragged]
+        rows = [next(_split([row.text], self.separator, trim=False), []) for row in ragged]
         places = np.array([row.number - 1 for row in ragged], int)
         is_ragged = np.zeros(even.num_rows + len(rows), bool)
         is_ragged[places] = True

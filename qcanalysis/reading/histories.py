@@ -10,7 +10,7 @@ from qcanalysis.reading.labels import tidy
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.modes import NO_VERDICT, finish_modes
 from qcanalysis.reading.records import PASSED, AttemptLog
-from qcanalysis.reading.roles import UNUSED
+from qcanalysis.reading.roles.plan import UNUSED
 from qcanalysis.reading.rows import OVERLAP, REPEATED, Rows, groups, in_another_file, occurrence
 from qcanalysis.reading.serials import number_units, row_bits, sort_with_rows
 
@@ -46,7 +46,7 @@ def build_log(rows: Rows, operation: str | None, station: str | None, ledger: Le
     if rows.serials is None:
         return _without_serials(rows, operation, station, ledger)
     unit, serials = number_units(rows.serials)
-    history = unit.astype(np.uint64)
+    history: NDArray = unit.astype(np.uint64)
     if operation:
         history = history * len(rows.attributes[operation].names) + rows.attributes[operation].codes.astype(np.uint64)
     history, order = sort_with_rows(history << row_bits(len(rows)))
@@ -143,7 +143,7 @@ def _ties_run_backwards(rows: Rows, now: NDArray, before: NDArray) -> bool:
     if np.count_nonzero(passed[before] & ~passed[now]) <= np.count_nonzero(passed[now] & ~passed[before]):
         return False
     steps = np.diff(rows.time.ticks)
-    return np.count_nonzero(steps < 0) > 4 * np.count_nonzero(steps > 0)
+    return bool(np.count_nonzero(steps < 0) > 4 * np.count_nonzero(steps > 0))
 
 
 def _contents(rows: Rows, chosen: NDArray | slice) -> list[NDArray]:

@@ -10,6 +10,7 @@ _NUMBER = re.compile(
     r"((?<![A-Za-z0-9_.#])(?:(?<![\w)])[-+−])?\d+(?:[.,]\d+)?(?:[eE][-+]\d+)?(?![.\d]*\d|[A-Za-z]\d|_))"
 )
 _UNITS = {fold(unit) for unit in SPELLINGS["measures"]}
+_RATING = re.compile(r"\S* ?(rail|supply|band|line)\b")  # follows a number that names a circuit
 _FEW = 8  # this many values, each seen again and again, are names: a 3.3 V and a 5 V rail
 
 
@@ -37,11 +38,8 @@ def _measured(wording: Sequence[str], numbers: Sequence[Sequence[str]], rows: in
     many = {slot for slot, seen in enumerate(values) if len(seen) > _FEW or len(seen) > rows / 3}
     varying = [slot for slot, seen in enumerate(values) if len(seen) > 1]
     likely = {slot for slot in varying if _reads_as_quantity(wording[slot], values[slot], wording[slot + 1], compared)}
-    if likely & many:
-        return likely & many
-    return {
-        slot for slot in likely if wording[slot] and not re.match(r"\S* ?(rail|supply|band|line)", wording[slot + 1])
-    }
+    likely -= {slot for slot in likely if len(values[slot]) <= _FEW and _RATING.match(wording[slot + 1])}
+    return likely & many or {slot for slot in likely if wording[slot]}
 
 
 def _reads_as_quantity(before: str, values: set[str], after: str, compared: bool) -> bool:

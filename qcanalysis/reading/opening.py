@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from qcanalysis.reading import limits
 from qcanalysis.reading.delimited import open_text
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.sheet import HEAD_ROWS, Cells, Sheet, unique_headings
+from qcanalysis.reading.sheet import HEAD_ROWS, RUNS, Cells, Grid, Sheet, places_of_runs, squared, unique_headings
 from qcanalysis.reading.source import ReadOptions, Source
 from qcanalysis.reading.workbook import SIGNATURES, open_workbook
 
@@ -60,14 +60,19 @@ def _open_frame(name: str, frame: "pd.DataFrame") -> Sheet:
     unnamed = list(frame.columns) == list(range(frame.shape[1]))
     headings = unique_headings(["" if unnamed else str(column) for column in frame.columns])
     columns = pa.table({heading: _column(values) for heading, (_, values) in zip(headings, frame.items(), strict=True)})
-    shown = [as_text(column[:HEAD_ROWS]).to_pylist() for column in columns.columns]
 
     def load(wanted: Sequence[str]) -> Cells:
         chosen = {heading: columns[heading] for heading in wanted}
-        return Cells(pa.table({h: c if pa.types.is_timestamp(c.type) else as_text(c) for h, c in chosen.items()}))
+        return Cells(pa.table({h: c if pa.types.is_timestamp(c.type) else _as_text(c) for h, c in chosen.items()}))
 
-    head = [[cell.strip() for cell in row] for row in zip(*shown, strict=True)]
-    return Sheet(name, headings, head, 2, len(frame), load)
+    def sample(runs: int) -> Grid:
+        return _grid(columns.take(pa.array(places_of_runs(len(frame), runs), pa.int64())))
+
+    return Sheet(name, headings, _grid(columns[:HEAD_ROWS]) or sample(RUNS), 2, len(frame), load, sample)
+
+
+def _grid(rows: pa.Table) -> Grid:
+    return squared(zip(*(_as_text(column).to_pylist() for column in rows.columns), strict=True), rows.num_columns)
 
 
 def _column(values: "pd.Series") -> pa.Array:
@@ -84,5 +89,5 @@ def _column(values: "pd.Series") -> pa.Array:
     return column
 
 
-def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+def _as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     return column.cast(pa.string()).fill_null("")

@@ -8,11 +8,13 @@ from qcanalysis.reading.columns import Column, columns_of
 from qcanalysis.reading.daily import build_daily, read_daily_rows
 from qcanalysis.reading.errors import InputError, Question, naming
 from qcanalysis.reading.histories import build_log
+from qcanalysis.reading.identity import ask_about_operations, find_missed_serials
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.log import read_log_rows
 from qcanalysis.reading.opening import open_source
-from qcanalysis.reading.records import AttemptLog, FileReport, Kind, Records
-from qcanalysis.reading.roles import ALL_ROLES, UNUSED, Plan, find_headings, make_plan
+from qcanalysis.reading.records import PASSED, AttemptLog, FileReport, Kind, Records
+from qcanalysis.reading.roles import make_plan
+from qcanalysis.reading.roles.plan import ALL_ROLES, UNUSED, Plan, find_headings
 from qcanalysis.reading.rows import Rows, join
 from qcanalysis.reading.sheet import Sheet
 from qcanalysis.reading.source import ReadOptions, Source
@@ -41,11 +43,38 @@ def read_sources(sources: Sequence[Source], options: ReadOptions = ReadOptions()
         with naming(source.name if len(sources) > 1 else None):
             sheets += _data_sheets(open_source(source, options), options)
     _check_options(sheets, options)
+    records = _read_sheets(sheets, options)
+    if records.log and "operation" not in dict(options.columns):
+        ask_about_operations(records.log)
+    return records
+
+
+def _read_sheets(sheets: Sequence[Sheet], options: ReadOptions) -> Records:
     stacks, ledger = _stack(sheets, options), Ledger()
-    rows: dict[Kind, list[Rows]] = {}
+    first_ids, parts = [], []
     for stack in stacks:
         with naming(stack.sheets[0].name if len(stacks) > 1 and len(stack.sheets) == 1 else None):
-            rows.setdefault(stack.plan.kind, []).append(_read_stack(stack, options, ledger))
+            first_ids.append(ledger.next_id)
+            parts.append(_read_stack(stack, options, ledger))
+    records = _build(stacks, parts, ledger)
+    if records.log and len(records.log.starts) > len(records.log.mode.codes) and "unit" not in dict(options.columns):
+        for stack, rows, first_id in zip(stacks, parts, first_ids, strict=True):  # no unit was ever retested
+            if stack.plan.kind == "log" and (heading := _missed_serials(stack, rows, first_id)):
+                records = _read_sheets(sheets, replace(options, columns=(*options.columns, ("unit", heading))))
+                remark = f'The column "{heading}" was read as the serial number: its values come back after failures.'
+                return replace(records, remarks=(remark, *records.remarks))
+    return records
+
+
+def _missed_serials(stack: _Stack, rows: Rows, first_id: int) -> str | None:
+    sheets, failed = [sheet for sheet in stack.sheets if sheet.head], rows.labels["mode"].codes != PASSED
+    return find_missed_serials(sheets, stack.columns, stack.plan, rows.ids - first_id, failed)
+
+
+def _build(stacks: Sequence[_Stack], parts: Sequence[Rows], ledger: Ledger) -> Records:
+    rows: dict[Kind, list[Rows]] = {}
+    for stack, part in zip(stacks, parts, strict=True):
+        rows.setdefault(stack.plan.kind, []).append(part)
     daily = build_daily(join(rows["daily"]), ledger) if "daily" in rows else None
     log = _join_logs(rows["log"], [s.plan for s in stacks if s.plan.kind == "log"], ledger) if "log" in rows else None
     summary = build_summary(join(rows["summary"]), ledger) if "summary" in rows else None

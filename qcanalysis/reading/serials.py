@@ -55,7 +55,7 @@ def number_units(serials: pa.Array) -> tuple[NDArray[np.int32], pa.Array]:
 def sort_with_rows(keys: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
     """A stable sort on the keys' upper bits, quicker than argsort. The lower bits, `row_bits` of them, are lost."""
     bits = row_bits(len(keys))
-    packed = keys >> bits
+    packed: NDArray = keys >> bits
     packed <<= bits
     packed |= np.arange(len(keys), dtype=np.uint64)
     packed.sort()

@@ -3,16 +3,19 @@
 import itertools
 import re
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
 
 from qcanalysis.reading import limits
+from qcanalysis.reading.dates import shape_of
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.vocabulary import attempt_number, fold, meanings
+from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, attempt_number, fold, meanings
 
-HEAD_ROWS = 200  # the rows from which the layout and the roles are worked out
+HEAD_ROWS = 30  # the first data rows, from which the layout is worked out
+# Files are often sorted, so roles are judged on runs of rows from start to end. Runs show how a column counts on.
+RUNS, RUN_ROWS = 20, 10
 TITLE_ROWS = 100  # the headings are within these
 
 Grid = Sequence[Sequence[str]]
@@ -35,6 +38,7 @@ class Sheet:
     first_row: int  # the first data row's number in a spreadsheet
     size: int  # roughly, in rows
     load: Callable[[Sequence[str]], Cells]  # every row of the named columns
+    sample: Callable[[int], Grid]  # so many runs of rows, like those of `head`
     encoding: str | None = None
     worksheet: str | None = None
     worksheets: tuple[str, ...] = ()
@@ -58,8 +62,20 @@ def lay_out(rows: Grid) -> tuple[tuple[str, ...], int, Grid]:
         names = [""] * max(statistics.multimode(len(row) for row in rows[start:] if any(row)))
     else:
         names, start = _heading_block(rows, header)
-    head = [fit(row, len(names)) for row in rows[start:] if any(row)]
-    return unique_headings(names), start, head
+    return unique_headings(names), start, squared(rows[start : start + TITLE_ROWS], len(names))
+
+
+def squared(rows: Iterable[Sequence[str]], width: int) -> Grid:
+    """Trimmed and equally wide, without the blank ones."""
+    trimmed = (list(map(str.strip, row)) for row in rows)
+    return [row if len(row) == width else fit(row, width) for row in trimmed if any(row)]
+
+
+def places_of_runs(rows: int, runs: int) -> list[int]:
+    """Runs of row numbers, evenly spaced from the first row to the last."""
+    last = max(rows - RUN_ROWS, 0)
+    starts = (last * run // max(runs - 1, 1) for run in range(runs))
+    return sorted({row for start in starts for row in range(start, min(start + RUN_ROWS, rows))})
 
 
 def fit(row: Sequence[str], width: int) -> list[str]:
@@ -114,12 +130,13 @@ def _could_be_headings(row: Sequence[str], below: Grid) -> bool:
 def _heading_block(rows: Grid, header: int) -> tuple[list[str], int]:
     """Headings may be spread over two rows, or have a row of units beneath."""
     body = [row for row in rows[header + 1 :] if any(row)]
-    width = max(len(rows[header]), min(statistics.multimode(map(len, body)), default=0) * _spills(rows[header], body))
-    names, start = fit(rows[header], width), header + 1
-    if len(names) == len(rows[header]) + 1 and body and not any(row[-1] == "" for row in body):
-        names = (
-            names if is_figure(body[0][0]) == is_figure(names[0]) else ["", *names[:-1]]
-        )  # row names have no heading
+    names, start = list(rows[header]), header + 1
+    if body and all(len(row) == len(names) + 1 for row in body):  # one column has no heading
+        if _has_row_names(body):
+            names.insert(0, "")
+        elif not any(is_figure(row[-1]) for row in body):
+            names.append("")
+    width = len(names)
     if header and sum(map(bool, rows[header - 1])) > 1:
         names = [name or above for name, above in zip(names, fit(rows[header - 1], width), strict=True)]
     if start + 1 < len(rows) and _is_subheading(fit(rows[start], width), fit(rows[start + 1], width)):
@@ -130,9 +147,9 @@ def _heading_block(rows: Grid, header: int) -> tuple[list[str], int]:
     return names, start
 
 
-def _spills(header: Sequence[str], body: Grid) -> bool:
-    """Whether every row ends in the same extra, unnamed, column of text or blanks."""
-    return all(len(row) == len(header) + 1 and not is_figure(row[-1]) for row in body)
+def _has_row_names(body: Grid) -> bool:
+    """R numbers its rows in a first column. Were digits to follow, the extra cell could be half of "1,200"."""
+    return all(row[0] == str(number) and not row[1].isdigit() for number, row in enumerate(body, 1))
 
 
 def _is_subheading(row: Sequence[str], below: Sequence[str]) -> bool:
@@ -146,7 +163,20 @@ def _joined(name: str, lower: str, spans: bool) -> str:
     return f"{name} {lower}" if re.search("%|ppm", lower) or (meanings(lower) and not meanings(name)) else name
 
 
+def lies_sideways(rows: Grid) -> bool:
+    """Whether the days run across the top, with a row for each count."""
+    filled = [row for row in rows if sum(bool(cell.strip()) for cell in row) > 3]
+    if not 1 < len(filled) < HEAD_ROWS:
+        return False
+    dates = sum(shape_of(cell.strip()) is not None and not cell.strip().isdigit() for cell in filled[0][1:])
+    counted = any(max(meanings(row[0]).get(role, 0) for role in COUNT_ROLES) >= PADDED for row in filled[1:])
+    return counted and dates > max(2, 0.6 * len(filled[0]))
+
+
 def sheet_of_rows(name: str, rows: Grid) -> Sheet:
+    if lies_sideways(rows[:TITLE_ROWS]):
+        filled = [row for row in rows if sum(bool(cell.strip()) for cell in row) > 3]
+        rows = list(itertools.zip_longest(*filled, fillvalue=""))
     headings, start, head = lay_out(rows[: TITLE_ROWS + HEAD_ROWS])
     body, width = rows[start:], len(headings)
 
@@ -159,4 +189,7 @@ def sheet_of_rows(name: str, rows: Grid) -> Sheet:
         overfull = [place for place, row in enumerate(body) if any(itertools.islice(row, width, None))]
         return Cells(pa.table(columns), overfull)
 
-    return Sheet(name, headings, head, start + 1, len(body), load)
+    def sample(runs: int) -> Grid:
+        return squared((body[place] for place in places_of_runs(len(body), runs)), width) or head
+
+    return Sheet(name, headings, head, start + 1, len(body), load, sample)

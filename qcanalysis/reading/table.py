@@ -13,7 +13,7 @@ from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import naming
 from qcanalysis.reading.labels import distinct, tidy
 from qcanalysis.reading.records import Kind, Labels
-from qcanalysis.reading.roles import Plan
+from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.sheet import Cells, Sheet
 from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, meanings
 

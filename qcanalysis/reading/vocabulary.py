@@ -34,6 +34,7 @@ def _phrases(listing: str) -> list[str]:
 SPELLINGS = {name: _phrases(listing) for name, listing in _DATA["values"].items()}
 VALUES = {name: frozenset(map(plain, phrases)) for name, phrases in SPELLINGS.items()}
 MONTHS = {plain(name): month for month, names in enumerate(_DATA["calendar"]["months"], 1) for name in _phrases(names)}
+_ORDINALS = {word: str(number) for number, word in enumerate(SPELLINGS["ordinals"], 1)}
 _HEADINGS = [
     (role, plain(phrase), not phrase.startswith("="), 1 - place / 1000)
     for role, listing in _DATA["headings"].items()
@@ -99,7 +100,8 @@ def _as_share(scores: dict[str, float], words: list[str]) -> dict[str, float]:
 
 def attempt_number(heading: str) -> int | None:
     """The attempt that a pivot table's heading stands for: "2", "Attempt 2", "2nd test", "Retest 1"."""
-    found = re.fullmatch(r"(\D*?) ?(\d{1,3})(?: 0|st|nd|rd|th)? ?(\D*)", plain(heading[:200]))
+    text = " ".join(_ORDINALS.get(word, word) for word in plain(heading[:200]).split())
+    found = re.fullmatch(r"(\D*?) ?(\d{1,3})(?: 0|st|nd|rd|th)? ?(\D*)", text)
     if not found:
         return None
     word = " ".join(word for word in f"{found[1]} {found[3]}".split() if word not in VALUES["filler"])

@@ -59,7 +59,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _rows(book: CalamineWorkbook, title: str) -> list[list[str]]:
-    rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+    rows = book.get_sheet_by_name(title, load_merged_cells=False).to_python(skip_empty_area=False)
     return [[cell if type(cell) is str else _text(cell) for cell in row] for row in rows]
 
 

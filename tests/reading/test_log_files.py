@@ -159,7 +159,8 @@ SUMMARIES = {
     "pasted twice": LONG + LONG,
     "from 0": "Fehlerart;Versuch;Anzahl\n" + "".join(f"{m};{r - 1};{c}\n" for (m, r), c in COUNTS.items()),
     "grouped": "Result,Attempt,Units\nPass,1st,900\n,2nd,70\nLeak,1st,60\n,2nd,30\nLeak Total,,90\nTotal loss,1st,40\n",
-    "result and reason": "result,reason,attempt,qty\nOK,,1,900\nOK,,2,70\nNG,Leak,1,60\nNG,Leak,2,30\nNG,Total loss,1,40\n",
+    "result and reason": "result,reason,attempt,qty\nOK,,1,900\nOK,,2,70\n"
+    "NG,Leak,1,60\nNG,Leak,2,30\nNG,Total loss,1,40\n",
     "pivot": "Sum of count,Column Labels,,\nRow Labels,1,2,Grand Total\nPASS,900,70,970\nLeak,60,30,90\n"
     "Total loss,40,,40\nGrand Total,1000,100,1100\n",
     "named attempts": "Defect,First test,Retest 1\nOK,900,70\nLeak,60,30\nTotal loss,40,-\n",

@@ -1,0 +1,63 @@
+"""The roles in a table of counts by mode and attempt."""
+
+from qcanalysis.reading.columns import Column
+from qcanalysis.reading.roles.casting import ANY_HEADING, Casting, is_attempts, is_count
+from qcanalysis.reading.roles.plan import ROLES, Plan
+from qcanalysis.reading.vocabulary import PADDED, VALUES, attempt_number, plain
+
+
+def as_summary(casting: Casting) -> Plan | None:
+    if casting.chosen - {*ROLES["summary"], "time", "operation", "station"}:
+        return None
+    casting.cast("attempt", is_attempts)
+    casting.cast("unit", lambda column: not casting.has("count") and _is_serials(column))
+    if casting.has("unit"):
+        return None
+    casting.cast("result", lambda column: column.is_verdicts)
+    casting.cast("mode", lambda column: column.filled and (column.is_text or not column.score("defective")))
+    if not casting.has("attempt"):
+        return _with_attempts_across(casting)
+    return _with_modes_across(casting) or _as_long(casting)
+
+
+def _is_serials(column: Column) -> bool:
+    return column.is_text or (bool(column.filled) and not column.score("vague", "count"))
+
+
+def _could_be_modes(column: Column) -> bool:
+    return column.is_text and not column.score("group")
+
+
+def _as_long(casting: Casting) -> Plan | None:
+    for word in ("count", "defective", "inspected"):
+        casting.cast("count", is_count, word)
+    if not casting.has("count"):
+        return None
+    if not casting.has("result"):
+        casting.cast("mode", _could_be_modes, least=ANY_HEADING)
+    return casting.plan("summary") if casting.has("mode", "result") else None
+
+
+def _with_modes_across(casting: Casting) -> Plan | None:
+    if casting.has("mode", "result", "count") or casting["attempt"].variety < 1:
+        return None
+    modes = [column for column in casting.free() if not _is_row_total(column)]
+    if not modes or not all(column.is_whole for column in modes):
+        return None
+    casting.tallies = tuple(column.heading for column in modes)
+    return casting.plan("summary")
+
+
+def _is_row_total(column: Column) -> bool:
+    return plain(column.heading) in VALUES["total"] or column.score("inspected", "rate", "yield") >= PADDED
+
+
+def _with_attempts_across(casting: Casting) -> Plan | None:
+    free = casting.free()
+    numbered = [column for column in free if attempt_number(column.heading) is not None and not column.is_text]
+    if len(numbered) < 2 or (any(c.score("inspected") for c in free) and any(c.is_dates for c in free)):
+        return None
+    casting.tallies = tuple(column.heading for column in numbered)
+    if not casting.has("result"):
+        casting.cast("mode", _could_be_modes, least=ANY_HEADING)
+    return casting.plan("summary") if casting.has("mode", "result") else None

@@ -1,0 +1,45 @@
+"""The columns that say when a row happened."""
+
+import re
+
+from qcanalysis.reading.columns import Column
+from qcanalysis.reading.roles.casting import ANY_HEADING, Casting, is_relevant
+from qcanalysis.reading.vocabulary import PADDED, plain
+
+_NOT_MIDNIGHT = re.compile(r"[1-9]\d?:\d\d|:[1-9]|:0[1-9]")
+
+
+def cast_time(casting: Casting) -> None:
+    casting.cast("time", lambda column: len(column.different) > 1 and _is_stamp(column))  # not the export's own date
+    casting.cast("time", _is_stamp)
+    casting.cast("time", _is_unnamed_stamp, least=ANY_HEADING)
+    casting.cast("time", _is_clock, least=ANY_HEADING)
+    casting.cast("time", _is_periods, least=PADDED)
+    if not casting.has("time"):
+        return
+    if not casting["time"].is_dates:
+        casting.cast("year", lambda column: column.is_whole)
+        casting.cast("month", lambda column: casting.has("year") and casting["time"].is_whole)
+    elif not any(map(_NOT_MIDNIGHT.search, casting["time"].sample)):
+        casting.cast("clock", _is_clock, "time")
+        casting.cast("clock", lambda column: not column.meanings and column.is_clock, least=ANY_HEADING)
+
+
+def _is_stamp(column: Column) -> bool:
+    return is_relevant(column) and column.is_dates and len(column.filled) > len(column.cells) / 20
+
+
+def _is_unnamed_stamp(column: Column) -> bool:
+    return not column.score("unit", "group", "mode", "note") and _is_stamp(column)
+
+
+def _is_clock(column: Column) -> bool:
+    return is_relevant(column) and column.is_clock
+
+
+def _is_periods(column: Column) -> bool:
+    """A "Sample" column may number the samples or give their size, and "Test time" may be a duration."""
+    if column.score("inspected"):
+        return column.is_text or column.is_row_numbers or column.different[:2] == ["1", "2"]
+    duration = column.is_numeric and (not column.is_whole or "time" in plain(column.heading))
+    return bool(column.filled) and is_relevant(column) and not duration
