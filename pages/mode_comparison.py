@@ -12,5 +12,7 @@ retest_controls.attempt_limit(results)
 
 if results.measurable:
     views = {"Head to head": tabs.pair, "Retest policy": tabs.policy, "Models side by side": tabs.models}
+    if len(results.measurable) == 1:
+        del views["Head to head"]
     display.tabs("comparison_tab", views)
     fits.start(results)

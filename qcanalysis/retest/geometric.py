@@ -10,6 +10,7 @@ from qcanalysis.estimates import TAIL, Estimate, share
 
 PRIOR_SD = 2.5  # on the logit scale; 1 would never reach a persistence of 1%
 QUANTILES = 4000
+LONGEST_SUM = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +73,9 @@ class Retests:
         """The share that can never pass, if the rest share one persistence: a sum of Betas over how many are dead."""
         from scipy.optimize import brentq
 
-        rounds = int(np.count_nonzero(self.tested))
-        if rounds < 2:
+        rounds, sound = int(np.count_nonzero(self.tested)), int(self.passed.sum())
+        if rounds < 2 or (stuck := int(self.tested[0]) - sound) > LONGEST_SUM:
             return None
-        sound = int(self.passed.sum())
-        stuck = int(self.tested[0]) - sound
         dead = np.arange(stuck + 1)
         alive = sound + stuck - dead
         refails = self.passed @ np.arange(len(self.passed)) + (stuck - dead) * rounds

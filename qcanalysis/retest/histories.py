@@ -54,6 +54,7 @@ class Histories:
     limit: int
     inferred_limit: int
     wait: int  # ticks within which nearly every failed unit finishes
+    start: int
     end: int
 
     @property
@@ -72,6 +73,10 @@ class Histories:
     def judged(self) -> NDArray[np.bool_]:
         """Chosen by age alone: taking every finished unit would favour the quick ones."""
         return self.log.time.ticks[self.failed.first_row] <= self.end - self.wait
+
+    def unsettled(self) -> NDArray[np.bool_]:
+        """Judged units that may yet pass. A log under twice the wait has cut the slow units off, and the wait too."""
+        return (self.outcomes() == Outcome.LEFT) & (self.end - self.start < 2 * self.wait)
 
     def outcomes(self) -> NDArray[np.int64]:
         passed, tests = self.failed.passed, self.failed.tests
@@ -93,7 +98,8 @@ def follow_units(log: AttemptLog, keep: NDArray[np.bool_] | None, max_attempts: 
     failed = _failed_units(log)
     inferred = limit_of_log(*failed.reaching(len(log.mode.names), HORIZON))
     limit = max_attempts or inferred
-    whole = Histories(log, None, failed, limit, inferred, _wait(log, failed, limit), int(log.time.ticks.max()))
+    start, end = int(log.time.ticks.min()), int(log.time.ticks.max())
+    whole = Histories(log, None, failed, limit, inferred, _wait(log, failed, limit), start, end)
     return whole if keep is None else replace(whole, keep=keep, failed=failed.take(keep[failed.history]))
 
 

@@ -1,6 +1,6 @@
 """The verdict on each failure mode, which rests on the share of its units that never pass."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from qcanalysis.estimates import Estimate, share
 from qcanalysis.retest.geometric import Retests
 from qcanalysis.retest.histories import Outcome
+from qcanalysis.retest.limit import FEW
+from qcanalysis.retest.poisson import solve_persistence
 from qcanalysis.retest.tally import Tally
 
 Label = Literal["persistent", "mixed", "recovers", "too_few", "not_retested", "unclear"]
@@ -60,10 +62,25 @@ class Mode:
         return self.retests.persistence(self.day_effect) if self.measurable else None
 
     @property
+    def countable(self) -> bool:
+        """Whether the code's counts can be fitted. That describes the code, even if its units cannot be followed."""
+        return bool(self.retests.total and self.counts[0]) and self.label != "not_retested"
+
+    @property
     def ratio(self) -> float | None:
-        if not (self.measurable and self.counts[0]):
+        if not self.countable:
             return None
         return min(1.0, float(self.counts[-1] / self.counts[0]) ** (1 / (len(self.counts) - 1)))
+
+    @property
+    def poisson(self) -> Estimate | None:
+        return solve_persistence(self.counts) if self.countable else None
+
+    @property
+    def own_limit(self) -> int:
+        """Lower than the file's limit if the mode's failing units all stop sooner."""
+        last = int(np.count_nonzero(self.retests.tested))
+        return last + 1 if last and self.retests.failed[last - 1] > FEW else len(self.counts)
 
 
 def judge_modes(tally: Tally) -> tuple[Mode, ...]:
@@ -113,4 +130,6 @@ def _verdict(tally: Tally, code: int) -> tuple[Label, Estimate | None]:
     at_worst = share(never + tally.untraced[code], judged, tally.design_effect[code])
     if label_of(seen) not in ("too_few", label_of(at_worst)):
         return "unclear", None
-    return label_of(seen), replace(seen, high=at_worst.high)
+    at_best = share(never - tally.unsettled[code], judged, tally.design_effect[code])
+    label = label_of(seen) if label_of(seen) == label_of(at_best) else "too_few"
+    return label, Estimate(seen.value, at_best.low, at_worst.high)

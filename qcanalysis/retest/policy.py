@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
+from scipy.special import betaln, gammaln, softmax
+
 from qcanalysis.estimates import share
 from qcanalysis.retest.modes import Mode
 
@@ -24,11 +27,18 @@ def effect_of(mode: Mode, limit: int) -> Effect:
     retests = mode.retests
     if limit <= len(mode.counts):
         return Effect(int(retests.tested[limit - 1 :].sum()), int(retests.passed[limit - 1 :].sum()))
-    from scipy.stats import betabinom
-
     # The last attempt's own pass rate: those left by then are far likelier to be dead than a constant rate allows.
     stuck, passed = int(retests.failed[-1]), int(retests.passed[-1])
-    return Effect(-stuck, -int(betabinom.ppf(FORECAST_POINT, stuck, passed + 1, stuck + 1)) if stuck else 0)
+    return Effect(-stuck, -_most_won_back(stuck, passed))
+
+
+def _most_won_back(stuck: int, passed: int) -> int:
+    """A point of the beta-binomial, summed only where it has weight: scipy's starts from nothing, however far away."""
+    mean = stuck * (passed + 1) / (passed + stuck + 2)
+    reach = 20 * (mean**0.5 + 1)
+    won = np.arange(max(0, int(mean - reach)), min(stuck, int(mean + reach)) + 1)
+    chances = softmax(betaln(won + passed + 1, 2 * stuck - won + 1) - gammaln(won + 1) - gammaln(stuck - won + 1))
+    return int(won[chances.cumsum().searchsorted(FORECAST_POINT)])
 
 
 def total(effects: Iterable[Effect]) -> Effect:
@@ -48,4 +58,4 @@ def recommend(mode: Mode, test_cost: float, unit_value: float) -> int:
             return 0.0
         return effect.tests_saved * (test_cost - unit_value * share(effect.good_lost, effect.tests_saved).high)
 
-    return max(range(len(mode.counts), 0, -1), key=safe_saving)
+    return max(range(mode.own_limit, 0, -1), key=safe_saving)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.estimates import Estimate
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.records import AttemptLog, AttemptSummary
 from qcanalysis.retest.histories import Histories, follow_units
@@ -34,9 +33,9 @@ class RetestResults:
         return tuple(mode for mode in self.modes if mode.measurable)
 
     @cached_property
-    def poisson(self) -> dict[str, CountFit]:
+    def count_fits(self) -> dict[str, CountFit]:
         """Fitted on first use, as the verdicts do not rest on it and statsmodels is slow to import."""
-        return fit_counts({mode.name: mode.counts for mode in self.measurable if mode.counts[0]})
+        return fit_counts({mode.name: mode.counts for mode in self.measurable if mode.countable})
 
     @cached_property
     def stations(self) -> Stations | None:
@@ -54,7 +53,7 @@ class RetestResults:
             "retests": yields.retests if yields else None,
             "first_pass_yield": yields.first_pass.value if yields else None,
             "final_yield": yields.final.value if yields else None,
-            "modes": {mode.name: _mode_dict(mode, self.poisson.get(mode.name)) for mode in self.modes},
+            "modes": {mode.name: _mode_dict(mode) for mode in self.modes},
         }
 
 
@@ -85,11 +84,7 @@ def _measure_summary(
     return RetestResults(limit, inferred, judge_modes(tally_summary(summary.mode.names, codes, passes)), yields)
 
 
-def _mode_dict(mode: Mode, fit: CountFit | None) -> dict[str, Any]:
-    estimates: dict[str, Estimate | None] = {
-        "never_passed": mode.never_passed,
-        "poisson": fit.persistence if fit else None,
-        "geometric": mode.geometric,
-    }
+def _mode_dict(mode: Mode) -> dict[str, Any]:
+    estimates = {"never_passed": mode.never_passed, "poisson": mode.poisson, "geometric": mode.geometric}
     plain = {"units": mode.units, "judged": mode.judged, "label": mode.label, "ratio": mode.ratio}
     return plain | {name: estimate.to_dict() if estimate else None for name, estimate in estimates.items()}

@@ -1,14 +1,15 @@
 """Whether a mode concentrates on one station, and whether its units pass once moved to another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import betainc
+from scipy.special import betainc, gammaln, softmax
 
 from qcanalysis.retest.histories import Histories, cross_count
 from qcanalysis.retest.modes import Mode
+from qcanalysis.retest.rivals import Rival, find_rivals
 from qcanalysis.retest.tally import days_of
 
 FALSE_ALARM = 0.01  # for all modes and stations together
@@ -26,12 +27,11 @@ class Moved:
     moved_passed: int
 
     def helps(self, looks: int = 1) -> bool:
-        from scipy.stats import hypergeom
-
-        if not (self.stayed and self.moved):
-            return False
+        """By Fisher's exact test, written out because scipy.stats takes a second to import."""
         passes = self.stayed_passed + self.moved_passed
-        return hypergeom.sf(self.moved_passed - 1, self.stayed + self.moved, passes, self.moved) < FALSE_ALARM / looks
+        away = np.arange(max(0, passes - self.stayed), min(passes, self.moved) + 1)
+        cells = np.array([away, self.moved - away, passes - away, self.stayed - passes + away])
+        return bool(softmax(-gammaln(cells + 1).sum(0))[away >= self.moved_passed].sum() < FALSE_ALARM / looks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +42,7 @@ class Hotspot:
     expected: float  # at their rate
     units: int
     moved: Moved
+    rival: Rival | None = None
 
     @property
     def excess(self) -> float:
@@ -55,6 +56,7 @@ class Stations:
     failures: NDArray[np.int64]  # by mode code and station
     comparable: bool  # some stations ran the same operation on the same day
     hotspots: tuple[Hotspot, ...]  # most extra failures first
+    explained: tuple[Hotspot, ...]  # gaps that another column accounts for
     moved: tuple[tuple[Mode, Moved], ...]
 
 
@@ -75,21 +77,34 @@ def compare_stations(histories: Histories, modes: tuple[Mode, ...]) -> Stations 
         return None
     stations = log.attributes[log.station]
     cells, count = _cells(histories, stations.codes, len(stations.names)), len(stations.names)
-    first, common = stations.codes[failed.first_row], [mode for mode in modes if mode.units >= FEWEST_FAILURES]
+    common = [mode for mode in modes if mode.units >= FEWEST_FAILURES]
     units = np.bincount(cells.station, cells.units, count).astype(np.int64)
-    hotspots, moved, looks = [], [], len(common) * int(np.count_nonzero(units))
-    for mode in common:
-        own = np.flatnonzero(failed.mode == mode.code)
-        moved.append((mode, _moved(histories, stations.codes, own)))
-        for station, seen, expected, tested in _standing_out(cells, own, looks):
-            hotspots.append(
-                Hotspot(
-                    mode, station, seen, expected, tested, _moved(histories, stations.codes, own[first[own] == station])
-                )
-            )
-    hotspots.sort(key=lambda spot: -spot.excess)
-    failures = cross_count(failed.mode, first, len(log.mode.names), count)
-    return Stations(stations.names, units, failures, bool(cells.others.any()), tuple(hotspots), tuple(moved))
+    spots = _hotspots(histories, stations.codes, cells, common, looks=len(common) * int(np.count_nonzero(units)))
+    return Stations(
+        stations.names,
+        units,
+        failures=cross_count(failed.mode, stations.codes[failed.first_row], len(log.mode.names), count),
+        comparable=bool(cells.others.any()),
+        hotspots=tuple(spot for spot in spots if not (spot.rival and spot.rival.explains)),
+        explained=tuple(spot for spot in spots if spot.rival and spot.rival.explains),
+        moved=tuple((mode, _moved(histories, stations.codes, failed.mode == mode.code)) for mode in common),
+    )
+
+
+def _hotspots(
+    histories: Histories, station_of_row: NDArray, cells: _Cells, modes: list[Mode], looks: int
+) -> list[Hotspot]:
+    failed, spots = histories.failed, []
+    for mode in modes:
+        own = failed.mode == mode.code
+        for station, seen, expected, units in _standing_out(cells, own, looks):
+            moved = _moved(histories, station_of_row, own & (station_of_row[failed.first_row] == station))
+            spots.append(Hotspot(mode, station, seen, expected, units, moved))
+    # Units that pass once moved settle it: the fault lies with the station, whatever else goes with it.
+    doubtful = [spot for spot in spots if not spot.moved.helps()]
+    rivals = find_rivals(histories, [(spot.mode.code, spot.station) for spot in doubtful])
+    found = dict(zip(doubtful, rivals, strict=True))
+    return sorted((replace(spot, rival=found.get(spot)) for spot in spots), key=lambda spot: -spot.excess)
 
 
 def _cells(histories: Histories, station_of_row: NDArray, stations: int) -> _Cells:
@@ -104,7 +119,7 @@ def _cells(histories: Histories, station_of_row: NDArray, stations: int) -> _Cel
     return _Cells(keys % stations, round_, units, others, cell[histories.failed_places])
 
 
-def _standing_out(cells: _Cells, failed: NDArray[np.int64], looks: int) -> list[tuple[int, int, float, int]]:
+def _standing_out(cells: _Cells, failed: NDArray[np.bool_], looks: int) -> list[tuple[int, int, float, int]]:
     """Station, failures, failures expected and units, by a binomial test in which a burst counts as one event."""
     shared = cells.others > 0
     here = np.bincount(cells.of_failed[failed], minlength=len(cells.units)) * shared
@@ -125,8 +140,8 @@ def _standing_out(cells: _Cells, failed: NDArray[np.int64], looks: int) -> list[
     return [(int(at), int(seen[at]), float(expected[at]), int(units[at])) for at in np.flatnonzero(out)]
 
 
-def _moved(histories: Histories, station_of_row: NDArray, chosen: NDArray[np.int64]) -> Moved:
-    units = histories.failed.take(chosen[histories.failed.tests[chosen] > 1])
+def _moved(histories: Histories, station_of_row: NDArray, chosen: NDArray[np.bool_]) -> Moved:
+    units = histories.failed.take(np.flatnonzero(chosen & (histories.failed.tests > 1)))
     moved = station_of_row[units.first_row + 1] != station_of_row[units.first_row]
     passed = units.passed & (units.tests == 2)
     return Moved(*(int(mask.sum()) for mask in (~moved, ~moved & passed, moved, moved & passed)))

@@ -13,6 +13,7 @@ from qcanalysis.retest.histories import Histories, Outcome, cross_count
 from qcanalysis.retest.limit import FEW, STRAGGLERS
 
 STRAY_SHARE = 0.05  # a code's count may rise by this much, as a few units change code
+IMPLAUSIBLE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,7 @@ class Tally:
     never_passed: NDArray[np.int64]  # of those judged
     design_effect: NDArray[np.float64]
     untraced: NDArray[np.int64]  # units that may have left without a pass, unseen
+    unsettled: NDArray[np.int64]  # of those that never passed, the ones that still may
     retested: NDArray[np.bool_]
     rising: NDArray[np.bool_]  # other modes turn into this one, so its counts do not follow its units
 
@@ -49,6 +51,7 @@ def tally_log(histories: Histories) -> Tally:
         never_passed=np.bincount(failed.mode[lost], minlength=modes),
         design_effect=_day_effect(histories, judged, lost),
         untraced=np.zeros(modes, np.int64),
+        unsettled=np.bincount(failed.mode[histories.unsettled()], minlength=modes),
         retested=retested >= STRAGGLERS * units,
         rising=np.zeros(modes, bool),
     )
@@ -119,9 +122,17 @@ def tally_summary(names: tuple[str, ...], codes: NDArray[np.int64], passes: NDAr
         never_passed=np.where(retested, failed[:, -1], units),
         design_effect=np.ones(len(names)),
         untraced=untraced,
+        unsettled=np.zeros(len(names), np.int64),
         retested=retested,
         rising=rise > np.maximum(FEW, STRAY_SHARE * units),
     )
+
+
+def _cut_off(failed: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Counts that drop to nothing too abruptly for all to have passed, as those of a mode with a lower limit do."""
+    before, here, after = failed[:, :-2], failed[:, 1:-1], failed[:, 2:]
+    all_pass = (1 - here / before.clip(1)) ** here
+    return (here * ((after == 0) & (here > FEW) & (all_pass < IMPLAUSIBLE))).sum(1)
 
 
 def _untraced(
@@ -131,7 +142,7 @@ def _untraced(
     if codes.shape[1] == 1:
         return np.zeros(len(codes), np.int64), codes[:, 0] == 0
     if passes is None:
-        return np.zeros(len(codes), np.int64), np.ones(len(codes), bool)
+        return _cut_off(failed), np.ones(len(codes), bool)
     failures = codes.sum(0)
     shortfall = np.maximum(failures[:-1] - failures[1:] - passes[1:], 0)
     arrivals = np.maximum(codes[:, 1] - codes[:, 0], 0).sum()

@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from qcanalysis.defects.counts import lay_out
-from qcanalysis.defects.trend import Trend, find_trend
-from qcanalysis.retest.histories import Histories
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.defects.counts import Counts, lay_out
+from qcanalysis.defects.groups import find_trends
+from qcanalysis.defects.trend import Trend
+from qcanalysis.retest.histories import Histories, cross_count
 from qcanalysis.retest.modes import Mode
 
 FEWEST_FAILURES = 10
@@ -22,10 +26,20 @@ def follow_modes(histories: Histories, modes: tuple[Mode, ...]) -> tuple[ModeTre
     common = sorted((mode for mode in modes if mode.units >= FEWEST_FAILURES), key=lambda mode: -mode.units)
     common = common[:MOST_MODES]
     calendar = lay_out(histories.log.time.take(histories.first_rows), None, single_units=True)
-    tested, places = calendar.total(None), histories.failed_places
+    operation, places = _operations(histories), histories.failed_places
+    tested_at = cross_count(operation, calendar.row_period, int(operation.max()) + 1, len(calendar.axis))
 
-    def trend_of(mode: Mode) -> Trend:
-        failures = calendar.total(None, places[histories.failed.mode == mode.code])
-        return find_trend(replace(calendar.axis, inspected=tested, defective=failures).take(tested > 0), len(common))
+    def counts_of(mode: Mode) -> Counts:
+        """Out of the units at the operations that can fail this way, so that the others' volume does not matter."""
+        own = places[histories.failed.mode == mode.code]
+        tested = tested_at[np.bincount(operation[own], minlength=len(tested_at)) > 0].sum(0)
+        return replace(calendar.axis, inspected=tested, defective=calendar.total(None, own)).take(tested > 0)
 
-    return tuple(ModeTrend(mode, trend_of(mode)) for mode in common)
+    return tuple(map(ModeTrend, common, find_trends([counts_of(mode) for mode in common])))
+
+
+def _operations(histories: Histories) -> NDArray[np.signedinteger]:
+    log = histories.log
+    if log.operation is None:
+        return np.zeros(histories.units, np.int8)
+    return log.attributes[log.operation].codes[histories.first_rows]

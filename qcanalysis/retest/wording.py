@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 
 from qcanalysis.estimates import Estimate
-from qcanalysis.present import words
+from qcanalysis.present import frame, words
 from qcanalysis.present.section import Stamp, Tone
 from qcanalysis.retest.histories import Outcome
 from qcanalysis.retest.modes import Label, Mode
@@ -37,6 +38,7 @@ OUTCOMES = {
     Outcome.UNKNOWN: "Outcome unclear",
 }
 PERSISTENCE = "Persistence (chance of failing a retest)"
+LIST_WIDTH = 32  # in font sizes: about half a line
 
 
 def quoted(name: str) -> str:
@@ -44,11 +46,24 @@ def quoted(name: str) -> str:
 
 
 def named(modes: Iterable[Mode], most: int = 3) -> str:
-    return words.listed([quoted(mode.name) for mode in modes], most)
+    return listed([quoted(mode.name) for mode in modes], most)
+
+
+def listed(items: list[str], most: int = 3) -> str:
+    """Fewer of them where they are long, so that a sentence stays one."""
+    widths = accumulate(map(frame.ems, items[:most]))
+    return words.listed(items, max(1, sum(width <= LIST_WIDTH * most / 3 for width in widths)))
+
+
+def kind(mode: Mode) -> Label:
+    """The label to show. A mode is not said to keep failing if most of its losses got no second test."""
+    return "not_retested" if mode.lost_untried and mode.label in ("persistent", "mixed") else mode.label
 
 
 def label(mode: Mode) -> str:
-    return LABELS[mode.label] if mode.units else "Seen only on retest"
+    if not mode.units:
+        return "Seen only on retest"
+    return "Often not retested" if kind(mode) != mode.label else LABELS[mode.label]
 
 
 def percent(value: float) -> str:

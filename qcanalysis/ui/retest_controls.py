@@ -3,6 +3,7 @@
 import streamlit as st
 
 from qcanalysis.retest import wording
+from qcanalysis.retest.histories import Outcome
 from qcanalysis.retest.results import MOST_ATTEMPTS, RetestResults
 from qcanalysis.retest.sections.attempts import MOST_DRAWN
 from qcanalysis.retest.sections.pair import choose_pair
@@ -39,9 +40,10 @@ def retest_settings() -> RetestSettings:
 
 def attempt_limit(results: RetestResults) -> None:
     """Shows the limit in use, and lets the user correct it."""
-    inferred, limit = wording.attempts(results.inferred_attempts), results.max_attempts
+    if not results.modes:
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.popover(f"Attempt limit: {limit}", icon=":material/tune:"):
+        with st.popover(f"Attempt limit: {results.max_attempts}", icon=":material/tune:"):
             st.number_input(
                 "Tests allowed before scrap, the first included",
                 min_value=1,
@@ -50,10 +52,16 @@ def attempt_limit(results: RetestResults) -> None:
                 placeholder=str(results.inferred_attempts),
                 **settings.MAX_ATTEMPTS.bind(),
             )
-        if settings.MAX_ATTEMPTS.get():
-            write("note", f"As you set it. The data suggest {inferred}.")
-        else:
-            write("note", f"The data suggest that a unit is scrapped after {inferred}. Change it if your rule differs.")
+        write("note", _limit_note(results))
+
+
+def _limit_note(results: RetestResults) -> str:
+    inferred = wording.attempts(results.inferred_attempts)
+    if settings.MAX_ATTEMPTS.get():
+        return f"As you set it. Left empty, it is {inferred}."
+    if any(mode.counts[-1] or mode.outcomes[Outcome.SCRAPPED] for mode in results.modes):
+        return f"The data suggest that a unit is scrapped after {inferred}. Change it if your rule differs."
+    return f"No unit has reached a limit yet, so {inferred} is assumed. Change it if your rule differs."
 
 
 def modes_to_draw(results: RetestResults) -> None:

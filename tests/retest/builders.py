@@ -25,7 +25,7 @@ def modes(results):
 
 
 def log_of(table):
-    """From columns timestamp, serial and result; any of line, station and operation come along."""
+    """From columns timestamp, serial and result; any other column but attempt comes along."""
     keys = [key for key in ("serial", "operation") if key in table]
     table = table.sort_values([*keys, "timestamp"], kind="stable")
     starts = np.flatnonzero(~table.duplicated(keys))
@@ -36,7 +36,7 @@ def log_of(table):
         modes(table.result),
         pa.array(serials.names),
         serials.codes[starts],
-        {name: labels(table[name]) for name in ("line", "station", "operation") if name in table},
+        {name: labels(table[name]) for name in table if name not in ("timestamp", "serial", "result", "attempt")},
         operation="operation" if "operation" in table else None,
         station="station" if "station" in table else None,
     )

@@ -69,25 +69,12 @@ def test_nothing_is_pointed_out_on_an_untroubled_line(seed):
     assert not any(each.trend.changes for each in follow_modes(results.histories, results.modes))
 
 
-def hotspots(rate, stations, operation=None):
-    """Of 30 days of 600 units. Each argument is a function of the day, a number from 0 to 3, or both."""
-    day, place = np.repeat(np.arange(30), 600), np.tile(np.arange(4), 4500)
-    failed = np.random.default_rng(0).random(len(day)) < rate(day, place)
-    table = pd.DataFrame({"serial": np.arange(len(day)).astype(str), "station": stations(day, place).astype(str)})
-    table["timestamp"], table["result"] = day.astype("datetime64[D]"), np.where(failed, "leak", "PASS")
-    if operation:
-        table["operation"] = operation(place).astype(str)
-    return measure_retests(log_of(table), None, None).stations.hotspots
-
-
-def test_a_station_that_ran_only_in_a_bad_month_is_not_blamed():
-    assert not hotspots(lambda day, _: np.where(day < 10, 0.2, 0.02), lambda day, at: np.where(day < 10, at, at % 3))
-
-
-def test_a_station_with_a_harder_operation_is_not_blamed():
-    assert not hotspots(lambda _, at: np.where(at < 2, 0.2, 0.02), lambda _, at: at, lambda at: at // 2)
-
-
-def test_one_bad_batch_at_a_station_is_no_lasting_fault_but_twice_the_rate_is():
-    assert not hotspots(lambda day, at: np.where((day == 9) & (at == 1), 0.8, 0.02), lambda _, at: at)
-    assert len(hotspots(lambda _, at: np.where(at == 1, 0.04, 0.02), lambda _, at: at)) == 1
+def test_a_mode_does_not_seem_to_fall_because_another_operation_got_busier():
+    day = np.concatenate([np.repeat(np.arange(40), 300), np.repeat(np.arange(20, 40), 600)])
+    sealing = np.arange(len(day)) < 12_000
+    failed = sealing & (np.random.default_rng(0).random(len(day)) < 0.08)
+    table = pd.DataFrame({"serial": np.arange(len(day)).astype(str), "timestamp": day.astype("datetime64[D]")})
+    table["operation"], table["result"] = np.where(sealing, "Seal", "Run"), np.where(failed, "leak", "PASS")
+    results = measure_retests(log_of(table), None, None)
+    (found,) = follow_modes(results.histories, results.modes)
+    assert (found.trend.verdict, found.trend.counts.pooled) == ("no_change", pytest.approx(failed.sum() / 12_000))

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pytest import approx
 from scipy import optimize, stats
 from scipy.special import logit, softmax
 
 from qcanalysis.retest.comparison import Comparison, summarise
 from qcanalysis.retest.geometric import Retests
-from qcanalysis.retest.poisson import dispersion, fit_counts, fit_negative_binomial
+from qcanalysis.retest.poisson import dispersion, fit_counts, fit_negative_binomial, solve_persistence
 from tests.retest.builders import from_counts, from_histories, named
 
 
@@ -20,7 +22,7 @@ def fitted(*rows):
 
 def test_counts_that_fall_by_a_constant_factor_agree_in_every_model():
     results = from_counts(A=(270, 90, 30, 10))
-    (mode,), fit = results.modes, results.poisson["A"]
+    (mode,), fit = results.modes, results.count_fits["A"]
     assert [mode.ratio, mode.geometric.value, fit.persistence.value] == approx([1 / 3] * 3)
     assert fit.residuals == approx(0, abs=1e-5)
     assert fit.quasi().persistence == fit.persistence
@@ -42,6 +44,13 @@ def test_poisson_matches_the_score_equation_and_its_information():
     assert (fit.persistence.value, fit.persistence.high) == approx((q, q * np.exp(1.959964 * error)), rel=1e-5)
     assert dispersion([fit]) == approx(pearson)
     assert fit.quasi().persistence.high == approx(q * np.exp(1.959964 * error * pearson**0.5), rel=1e-5)
+
+
+@settings(max_examples=40)
+@given(st.integers(1, 10**6), st.lists(st.sampled_from([0, 1, 3, 50, 4000, 10**6]), min_size=1, max_size=19))
+def test_the_direct_solution_is_the_statsmodels_fit(first, later):
+    (fit,) = fitted([first, *later]).values()
+    assert solve_persistence(fit.counts).to_dict() == approx(fit.persistence.to_dict(), rel=1e-4)
 
 
 def test_counts_all_at_the_first_attempt_give_zero_with_a_bound():

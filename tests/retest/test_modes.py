@@ -26,6 +26,8 @@ from tests.retest.builders import any_counts, any_histories, from_counts, from_h
         ((70, 72, 71), "persistent"),
         ((70, 40, 90), "unclear"),
         ((0, 2, 1), "too_few"),
+        ((100, 90, 0, 0), "unclear"),
+        ((100, 8, 0, 0), "recovers"),
         ((70,), "not_retested"),
     ],
 )
@@ -64,6 +66,18 @@ def test_pulled_units_never_passed_and_recent_ones_are_not_judged():
     mode = named(from_histories([*finished, ["short", "PASS"], ["short"]], closing=0), "short")
     assert (mode.units, mode.judged, mode.never) == (27, 25, 20)
     assert mode.outcomes[[Outcome.SCRAPPED, Outcome.LEFT, Outcome.OPEN, Outcome.RECOVERED]].tolist() == [10, 10, 1, 6]
+
+
+def test_a_log_shorter_than_its_retests_does_not_call_a_false_failure_a_defect():
+    rng, found = np.random.default_rng(5), []
+    for _ in range(30):
+        table = table_of([["pin"] * min(n, 4) + ["PASS"] * int(n < 4) for n in rng.geometric(0.7, 400)], closing=0)
+        first = ~table.serial.duplicated()
+        gaps = pd.Series(np.where(first, rng.uniform(0, 2, len(table)), rng.exponential(1, len(table))))
+        days = gaps.groupby(table.serial).cumsum()
+        table["timestamp"] = pd.Timestamp("2026-05-04") + pd.to_timedelta(days, "D")
+        found.append(measure_retests(log_of(table[days < 2]), None, None).modes[0].label)
+    assert set(found) <= {"recovers", "too_few"}
 
 
 def test_a_clock_that_cannot_tell_attempts_apart_leaves_no_unit_open():

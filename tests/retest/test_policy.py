@@ -1,3 +1,7 @@
+import numpy as np
+import pytest
+from scipy.stats import betabinom
+
 from qcanalysis.retest.policy import Effect, effect_of, recommend
 from tests.retest.builders import from_counts, from_histories
 
@@ -21,6 +25,29 @@ def test_an_extra_attempt_is_forecast_from_the_last_one_not_from_the_average():
     forecast = effect_of(mode_of(1000, 340, 303, 300), 5)
     assert forecast.tests_saved == -300
     assert 3 <= -forecast.good_lost <= 12  # a constant persistence would promise 128
+
+
+@pytest.mark.parametrize(("passed", "stuck"), [(0, 0), (0, 1), (9, 0), (0, 500), (40, 7), (3000, 20_000), (9000, 300)])
+def test_the_forecast_is_the_beta_binomial_point(passed, stuck):
+    mode = from_counts(limit=2, A=(passed + stuck + 1, stuck)).modes[0]
+    assert -effect_of(mode, 3).good_lost == (betabinom.ppf(0.95, stuck, passed + 2, stuck + 1) if stuck else 0)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_recommendation_never_loses_and_comes_near_the_best_limit_found_unit_by_unit(seed):
+    rng = np.random.default_rng(seed)
+    needed = np.where(rng.random(3000) < rng.uniform(0.2, 0.9), 99, 1 + rng.geometric(rng.uniform(0.4, 0.9), 3000))
+    (mode,) = from_histories([["leak"] * min(n - 1, 5) + ["PASS"] * int(n <= 5) for n in needed]).modes
+    for cost in (0.5, 3, 10, 40):
+        worth = {limit: 100 * (needed <= limit).sum() - cost * needed.clip(max=limit).sum() for limit in range(1, 6)}
+        chosen = recommend(mode, cost, unit_value=100)
+        assert effect_of(mode, chosen).saving(cost, 100) == pytest.approx(worth[chosen] - worth[5])
+        assert worth[chosen] >= max(worth[5], max(worth.values()) - 0.01 * 100 * len(needed))
+
+
+def test_a_mode_that_already_stops_sooner_is_not_given_more_attempts():
+    modes = from_histories([["crack"] * 2, ["crack", "PASS"], ["leak"] * 4, ["leak"] * 3 + ["PASS"]] * 30).modes
+    assert {mode.name: recommend(mode, 1, 1000) for mode in modes} == {"crack": 2, "leak": 4}
 
 
 def test_the_recommendation_follows_the_prices():

@@ -32,10 +32,14 @@ def sampler(monkeypatch):
         ("retest_summary", {"retest_tab": "Stations"}, "“Probe contact” concentrates on “Tester 4”"),
         ("retest_summary", {"retest_tab": "Over time"}, "“RF power low” rose"),
         ("retest_summary", {"retest_tab": "Units", "list": "open"}, "Still open: failed recently"),
-        ("retest_summary", {"max_attempts": "2"}, "As you set it. The data suggest 4 attempts"),
+        ("retest_summary", {"max_attempts": "2"}, "As you set it. Left empty, it is 4 attempts"),
         ("mode_comparison", {"first": "Boot timeout", "second": "LED colour"}, "no clear difference"),
         ("mode_comparison", {"comparison_tab": "Models side by side"}, "Units change code"),
-        ("mode_comparison", {"comparison_tab": "Retest policy", "test_cost": "3", "unit_value": "40"}, "Stop “Solder"),
+        (
+            "mode_comparison",
+            {"comparison_tab": "Retest policy", "test_cost": "3", "unit_value": "40"},
+            "Stop testing “Solder",
+        ),
         ("mode_comparison", {"comparison_tab": "Retest policy", "mode_limit": "5:LED colour"}, "Forecast"),
     ],
 )

@@ -92,6 +92,8 @@ def test_markup_in_a_mode_is_inert_in_every_chart():
         (from_counts(leak=(30, 60, 90), hum=(9, 9, 9)), "retests", "Of the others, “hum” loses most"),
         (from_histories([["leak", "PASS"]] * 30), "retests", "No unit has been scrapped"),
         (from_histories([["leak", "hum", "PASS"]] * 30), "modes", "“leak” usually clears"),
+        (from_counts(leak=(90, 30)), "retests", "only failure mode: 30 of 90 units never passed. 60 retests went"),
+        (from_histories([["leak"]] * 70 + [["leak", "PASS"]] * 30), "ranking", "most of them with no retest"),
         (from_counts(leak=(90, 30)), "attempts", "cannot show whether persistence is constant"),
         (from_counts(leak=(900, 300, 100, 33)), "attempts", "A constant persistence fits"),
         (from_counts(leak=(900, 300, 280, 278)), "attempts", "dead units mixed with false failures"),

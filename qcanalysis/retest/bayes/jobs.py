@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -68,15 +69,15 @@ class Fits:
 def plan(results: RetestResults) -> list[tuple[Job, tuple[str, ...]]]:
     """Jobs, each with the names of its modes, the quickest first."""
     jobs: list[tuple[Job, tuple[str, ...]]] = []
-    modes, fits = results.measurable, results.poisson
+    modes = results.measurable
     for start in range(0, len(modes), MODES_PER_JOB):
         batch = modes[start : start + MODES_PER_JOB]
         totals = tuple((mode.retests.failures, mode.retests.total - mode.retests.failures) for mode in batch)
         jobs.append((Job("geometric", totals), tuple(mode.name for mode in batch)))
+    guesses = {mode: guess.value for mode in modes if (guess := mode.poisson)}
     size = min(MODES_PER_JOB, CELLS_PER_JOB // results.max_attempts)
-    for model in MODELS[1:]:
-        for start in range(0, len(fits), size):
-            names = tuple(fits)[start : start + size]
-            counts = tuple(tuple(fits[name].counts.tolist()) for name in names)
-            jobs.append((Job(model, counts, tuple(fits[name].persistence.value for name in names)), names))
+    for model, start in product(MODELS[1:], range(0, len(guesses), size)):
+        batch = tuple(guesses)[start : start + size]
+        counts = tuple(tuple(mode.counts.tolist()) for mode in batch)
+        jobs.append((Job(model, counts, tuple(map(guesses.__getitem__, batch))), tuple(mode.name for mode in batch)))
     return jobs

@@ -26,9 +26,10 @@ def curves(shares: Mapping[Mode, NDArray[np.float64]], first: int, stepped: bool
         curve = {"line": line | {"shape": "hv" if stepped else "linear"}, "marker": {"symbol": symbol, "size": 8}}
         leader = {"x": [x[-1], edge], "y": [values[-1], place], "line": line | {"width": 1, "dash": "dot"}}
         traces.append({"type": "scatter", "mode": "lines+markers", "x": x, "y": values, "hoverinfo": "y", **curve})
-        traces.append({"type": "scatter", "mode": "lines", "hoverinfo": "skip", **leader})
+        key = {"marker": {"symbol": symbol, "size": [0, 8], "opacity": 1}, "cliponaxis": False}  # where lines meet
+        traces.append({"type": "scatter", "mode": "lines+markers", "hoverinfo": "skip", **leader, **key})
     names = parts.row_axis([parts.label(mode.name, 170, lines=1) for mode in shares])
-    right, anchor = parts.beside(names | {"tickvals": places, "range": parts.PERCENT["range"], "ticklabelstandoff": 3})
+    right, anchor = parts.beside(names | {"tickvals": places, "range": parts.PERCENT["range"], "ticklabelstandoff": 8})
     axis = parts.attempt_axis(first, last) | {"range": [first - 0.15, edge], "title": {"text": "Attempt"}}
     return theme.figure([*traces, anchor], xaxis=axis, yaxis=parts.PERCENT, yaxis2=right)
 

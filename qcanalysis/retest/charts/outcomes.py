@@ -24,28 +24,32 @@ _FILLS = {
 }
 
 
-def pareto(modes: Sequence[Mode], most: int) -> tuple[go.Figure, int]:
-    """The commonest modes and the one that loses most, with the rest in one row."""
+def pareto(modes: Sequence[Mode], most: int) -> tuple[go.Figure, int, list[Mode]]:
+    """The commonest modes and the one that loses most. The rest share a row, or are returned if it would dwarf all."""
     ranked = sorted((mode for mode in modes if mode.units), key=lambda mode: -mode.units)
     room = most if len(ranked) <= most else most - 1
     chosen = list(dict.fromkeys([modes[0], *ranked]))[:room]
     shown, rest = [mode for mode in ranked if mode in chosen], [mode for mode in ranked if mode not in chosen]
     rows = [(parts.label(mode.name), mode.outcomes, wording.label(mode)) for mode in shown]
-    if rest:
+    left_out = rest if sum(mode.units for mode in rest) > 1.5 * ranked[0].units else []
+    if rest and not left_out:
         rows.append((f"{len(rest):,} other modes", np.sum([mode.outcomes for mode in rest], axis=0), ""))
     labels, outcomes = [row[0] for row in rows], np.array([row[1] for row in rows])
     texts = [f"<b>{count.sum():,}</b>  {verdict}" for _, count, verdict in rows]
+    return _stacked(labels, outcomes, texts), parts.rows_height(labels, rest=40), left_out
+
+
+def _stacked(labels: list[str], outcomes: NDArray[np.int64], texts: list[str]) -> go.Figure:
     right, anchor = parts.beside(parts.row_axis(texts))
-    figure = theme.figure(
+    return theme.figure(
         [*_stacks(outcomes), anchor],
         barmode="stack",
-        bargap=max(0.25, 1 - len(rows) / 5),
+        bargap=max(0.25, 1 - len(labels) / 5),
         xaxis={"visible": False},
         yaxis=parts.row_axis(labels),
         yaxis2=right,
         **parts.KEY_ABOVE,
     )
-    return figure, parts.rows_height(labels, rest=40)
 
 
 def _stacks(outcomes: NDArray[np.int64]) -> list[parts.Part]:

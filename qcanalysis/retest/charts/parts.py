@@ -7,7 +7,7 @@ import numpy as np
 
 from qcanalysis.present import frame, theme
 from qcanalysis.retest.modes import Mode
-from qcanalysis.retest.wording import TONES
+from qcanalysis.retest.wording import TONES, kind
 
 Part = dict[str, Any]
 
@@ -23,7 +23,7 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star")
 
 
 def colour(mode: Mode) -> str:
-    return theme.TONE_COLOURS[TONES[mode.label]]
+    return theme.TONE_COLOURS[TONES[kind(mode)]]
 
 
 def label(text: str, width: int = LABEL_WIDTH, lines: int = 2) -> str:

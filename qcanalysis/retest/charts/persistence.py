@@ -16,11 +16,11 @@ _AXIS = parts.PERCENT | {"showgrid": True, "title": {"text": wording.PERSISTENCE
 _MAP_SIZE = 400, 220  # pixels: the least room that the map's labels must fit in
 _MAP_TOP = 1.22
 _MAP_LABELS = 8
-_SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (0.8, 1), (-0.8, 1), (0.8, -1), (-0.8, -1), (0.8, -1.5))
+_SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (0.8, 1), (-0.8, 1), (0.8, -1), (-0.8, -1), (1, -1.5), (1, -2))
 
 
-def ranking(estimates: Mapping[Mode, Estimate]) -> tuple[go.Figure, int]:
-    labels = [parts.label(mode.name, 150) for mode in estimates]
+def ranking(estimates: Mapping[Mode, Estimate], half: bool) -> tuple[go.Figure, int]:
+    labels = [parts.label(mode.name, 150) if half else parts.label(mode.name, 400, lines=1) for mode in estimates]
     traces = [
         _points([estimate], [row], parts.colour(mode), "circle-open" if mode.label == "too_few" else "circle")
         for row, (mode, estimate) in enumerate(estimates.items())

@@ -23,10 +23,10 @@ def attempt_sections(results: RetestResults, stamp: Stamp, drawn: tuple[str, ...
         return (Section("attempts", title, Verdict("No mode has retests that can be followed."), tables=(counts,)),)
     stamp, common = wording.scoped(results, stamp), sorted(results.measurable, key=lambda mode: -mode.units)
     modes = ([mode for mode in common if mode.name in drawn] or common)[:MOST_DRAWN]
-    fitted = [mode for mode in modes if mode.name in results.poisson]
+    fitted = [mode for mode in modes if mode.name in results.count_fits]
     drawings = [_pass_rates(modes, stamp), _still_failing(modes, stamp)]
     if fitted:
-        drawings.append(_count_fits(fitted, results.poisson, stamp))
+        drawings.append(_count_fits(fitted, results.count_fits, stamp))
     notes = [f"The charts show {len(modes)} of {len(common):,} modes."] * (len(modes) < len(common))
     if results.histories:
         notes.append("The counts are of failure codes, and leave out units too recent to have finished.")
@@ -36,7 +36,7 @@ def attempt_sections(results: RetestResults, stamp: Stamp, drawn: tuple[str, ...
 
 
 def count_fit_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
-    if not (fits := results.poisson):
+    if not (fits := results.count_fits):
         return ()
     wide, alpha = fit_negative_binomial(fits)
     overall, modes = dispersion(list(fits.values())), [mode for mode in results.modes if mode.name in fits]
@@ -73,9 +73,7 @@ def _constancy(results: RetestResults) -> Verdict:
         return Verdict("With one retest per unit, the data cannot show whether persistence is constant.")
     uneven = [mode for mode, chance in chances.items() if chance < FALSE_ALARM / len(chances)]
     if not uneven:
-        return Verdict(
-            "A constant persistence fits: no mode's chance of passing differs between retests beyond chance."
-        )
+        return Verdict("A constant persistence fits: no mode's pass rate clearly changes from one retest to the next.")
     fading = [mode for mode in uneven if _fades(mode)]
     rising = [mode for mode in uneven if mode not in fading]
     said = [

@@ -43,13 +43,16 @@ def pair_charts(key: str, pair: Pair, comparison: Comparison, stamp: Stamp) -> t
     first, second = (quoted(mode.name) for mode in pair)
     gap = summarise(comparison.differences).scaled(100)
     both = persistence.posteriors({pair[0].name: comparison.first, pair[1].name: comparison.second})
-    chance = f"The chance that {first} persists more than {second} is {words.chance(comparison.first_higher)}"
-    size = f"The gap is {gap.value:+.1f} points, probably between {gap.low:+.1f} and {gap.high:+.1f}".replace("-", "−")
-    difference = persistence.difference(comparison.differences)
+    chance = f"Chance that {first} persists more: {words.chance(comparison.first_higher)}"
+    digits = 0 if gap.high - gap.low > 4 else 1
+    value, low, high = (f"{points:.{digits}f}".replace("-", "−") for points in (gap.value, gap.low, gap.high))
+    size = f"The gap is {value} points, probably {low} to {high}"
+    difference, reading = (
+        persistence.difference(comparison.differences),
+        "The higher the curve, the likelier that value",
+    )
     return (
-        Chart(
-            f"{key}-posteriors", chance, both, stamp, "The higher the curve, the likelier that value", 240, half=True
-        ),
+        Chart(f"{key}-posteriors", chance, both, stamp, reading, 240, half=True),
         Chart(f"{key}-difference", size, difference, stamp, f"{first} minus {second}", 240, half=True),
     )
 

@@ -72,7 +72,7 @@ def _plainest_cut(results: RetestResults) -> Verdict:
     step = "Enter the cost of a test and the value of a unit to get a limit for each mode."
     cuts = {mode: recommend(mode, 1, TESTS_PER_UNIT) for mode in results.measurable}
     mode = max(cuts, key=lambda mode: effect_of(mode, cuts[mode]).tests_saved)
-    if cuts[mode] == results.max_attempts:
+    if not effect_of(mode, cuts[mode]).tests_saved:
         return Verdict("Without prices, no retest stands out as not worth making.", next_step=step)
     text = f"Stopping {quoted(mode.name)} at {attempts(cuts[mode])} {_trade(effect_of(mode, cuts[mode]))}."
     return Verdict(text, next_step=step)
@@ -98,16 +98,15 @@ def _figures(limits: Limits, settings: RetestSettings) -> tuple[KeyFigure, ...]:
         figures.append(KeyFigure("Test time saved", f"{cuts.tests_saved * settings.test_minutes / 60:,.1f} hours"))
     if settings.priced:
         saving = cuts.saving(settings.cost_per_test, settings.unit_value)
-        figures.append(
-            KeyFigure(
-                "Net saving" if saving >= 0 else "Net loss", _money(abs(saving)), "in your currency, over these data"
-            )
-        )
+        label = "Net saving" if saving >= 0 else "Net loss"
+        figures.append(KeyFigure(label, _money(abs(saving)), "in your currency, over these data"))
     return tuple(figures)
 
 
 def _money(amount: float) -> str:
-    return f"{amount:,.{0 if amount >= 100 else 2}f}"
+    if amount < 0.1:
+        return f"{amount:.2g}"
+    return f"{amount:,.{0 if amount >= 100 or amount == round(amount) else 2}f}"
 
 
 def _advice(results: RetestResults, stamp: Stamp, settings: RetestSettings) -> Section:
@@ -117,10 +116,10 @@ def _advice(results: RetestResults, stamp: Stamp, settings: RetestSettings) -> S
     prices = f"if a test costs {_money(cost)} and a unit is worth {_money(value)}"
     cuts = table.rows[table.rows["Tests saved"] > 0]
     if cuts.empty:
-        verdict = Verdict(f"Keep {attempts(results.max_attempts)}: no lower limit clearly pays, {prices}.")
+        verdict = Verdict(f"Keep today's limit: no lower one clearly pays, {prices}.")
         return Section("advice", title, verdict)
-    stops = words.listed([f"{quoted(row.Mode)} at {attempts(row.Attempts)}" for row in cuts.itertuples()])
-    verdict = Verdict(f"Stop {stops}. That would have saved {_money(cuts.Saving.sum())}, {prices}.", "better")
+    stops = wording.listed([f"{quoted(row.Mode)} at {attempts(row.Attempts)}" for row in cuts.itertuples()], 4)
+    verdict = Verdict(f"Stop testing {stops}. That would have saved {_money(cuts.Saving.sum())}, {prices}.", "better")
     charts = _modes_charts("recommended-limits", limits, stamp, f"Recommended {prices}")
     note = "A limit is lowered only if that would still pay at the top of the 95% range for the good units lost."
     return Section("advice", title, verdict, _figures(limits, settings), charts, (table,), (note,))
@@ -148,7 +147,9 @@ def _modes_charts(key: str, limits: Limits, stamp: Stamp, reading: str = "") -> 
     if not effects:
         return ()
     shown = sorted(effects, key=lambda mode: -abs(effects[mode].tests_saved))[:MOST_ROWS]
-    rows = [(f"{parts.label(mode.name, lines=1)}: <b>{attempts(limits[mode])}</b>", effects[mode]) for mode in shown]
+    rows = [
+        (f"{parts.label(mode.name, 300, lines=1)}: <b>{attempts(limits[mode])}</b>", effects[mode]) for mode in shown
+    ]
     figure, height = trade_off(rows)
     cuts, extra = _effects(limits)
     finding = f"These limits {_trade(cuts)}" if cuts.tests_saved else _forecast(extra)

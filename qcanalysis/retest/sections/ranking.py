@@ -16,6 +16,7 @@ from qcanalysis.retest.wording import percent, quoted
 PARTING = 0.05  # a smaller gap between the models changes no decision
 MOST_COMPARED = 20
 MOST_MOVES = 5
+MOST_BESIDE_MAP = 12
 
 
 def ranking_section(results: RetestResults, stamp: Stamp) -> Section:
@@ -25,19 +26,21 @@ def ranking_section(results: RetestResults, stamp: Stamp) -> Section:
         reason = "No mode has retests that can be followed" if results.modes else "No unit failed its first test"
         return Section("ranking", title, Verdict(f"{reason}, so there is no persistence to compare."))
     stamp = wording.scoped(results, stamp)
-    charts = _ranking_chart(estimates, stamp), _map_chart(estimates, sum(mode.lost for mode in results.modes), stamp)
-    absent = [mode for mode in results.modes if mode not in estimates]
+    half, lost = len(estimates) <= MOST_BESIDE_MAP, sum(mode.lost for mode in results.modes)
+    ranked, mapped = _ranking_chart(estimates, stamp, half), _map_chart(estimates, lost, stamp, half)
+    charts = (ranked, mapped) if half else (mapped, ranked)  # a long ranking would push the map off the screen
+    absent = [mode for mode in results.modes if mode.units and mode not in estimates]
     notes = [f"Left out, with no retests that can be followed: {wording.named(absent, 6)}."] if absent else []
     return Section("ranking", title, _priority(results), _tally(results), charts, notes=tuple(notes))
 
 
 def agreement_section(results: RetestResults, stamp: Stamp) -> Section:
     stamp, modes = wording.scoped(results, stamp), results.measurable
-    parted = sorted((mode for mode in modes if _parts(results, mode)), key=lambda mode: -mode.units)
+    parted = sorted((mode for mode in modes if _parts(mode)), key=lambda mode: -mode.units)
     moves = count_moves(results.histories) if results.histories else ()
-    finding = f"The models part on {wording.named(parted)}" if parted else "The Poisson and geometric models agree"
+    finding = f"The models disagree on {wording.named(parted)}" if parted else "The Poisson and geometric models agree"
     shown = list(dict.fromkeys([*parted, *modes]))[:MOST_COMPARED]
-    estimates = {mode: _estimates(results, mode) for mode in modes}
+    estimates = {mode: _estimates(mode) for mode in modes}
     models = {model: [estimates[mode][model] for mode in shown] for model in ("Ratio", "Poisson", "Geometric")}
     figure, height = persistence.side_by_side([mode.name for mode in shown], models)
     reading = "Lines are 95% ranges" + (f"; {len(shown)} of {len(modes):,} modes" if len(shown) < len(modes) else "")
@@ -65,6 +68,7 @@ def _priority(results: RetestResults) -> Verdict:
         said.append(f"The counts for {wording.named(unclear)} cannot be followed, so this covers the others.")
     if worst.lost:
         fails = f", and fails {percent(q.value)} of its retests" if (q := worst.geometric) else ""
+        fails = ", most of them with no retest" if worst.lost_untried else fails
         caution = " The counts are too small to call it a real defect." if worst.label == "too_few" else ""
         said.append(
             f"Start with {quoted(worst.name)}: it has lost {worst.lost:,} of {worst.units:,} units{fails}.{caution}"
@@ -76,7 +80,7 @@ def _priority(results: RetestResults) -> Verdict:
 
 def _tally(results: RetestResults) -> tuple[KeyFigure, ...]:
     def figure(title: str, *labels: Label) -> KeyFigure:
-        modes = [mode for mode in results.modes if mode.label in labels]
+        modes = [mode for mode in results.modes if mode.units and wording.kind(mode) in labels]
         units, lost = sum(mode.units for mode in modes), sum(mode.lost for mode in modes)
         return KeyFigure(title, f"{len(modes):,}", f"{lost:,} of {units:,} units lost" if modes else "")
 
@@ -88,7 +92,7 @@ def _tally(results: RetestResults) -> tuple[KeyFigure, ...]:
     )
 
 
-def _ranking_chart(estimates: dict[Mode, Estimate], stamp: Stamp) -> Chart:
+def _ranking_chart(estimates: dict[Mode, Estimate], stamp: Stamp, half: bool) -> Chart:
     shown = sorted(list(estimates)[: parts.MOST_ROWS], key=lambda mode: -estimates[mode].value)
     surest, clearest = (
         max(shown, key=lambda mode: estimates[mode].low),
@@ -97,33 +101,35 @@ def _ranking_chart(estimates: dict[Mode, Estimate], stamp: Stamp) -> Chart:
     finding = f"{quoted(surest.name)} fails {percent(estimates[surest].value)} of retests"
     if estimates[clearest].high < estimates[surest].low:
         finding += f", {quoted(clearest.name)} {percent(estimates[clearest].value)}"
-    figure, height = persistence.ranking({mode: estimates[mode] for mode in shown})
+    figure, height = persistence.ranking({mode: estimates[mode] for mode in shown}, half)
     reading = "Lines are 95% ranges"
     if len(shown) < len(estimates):
         reading += f"; the {len(shown)} of {len(estimates):,} modes that lose most units"
-    return Chart("persistence-by-mode", finding, figure, stamp, reading, max(height, 270), half=len(shown) <= 12)
+    return Chart("persistence-by-mode", finding, figure, stamp, reading, max(height, 270), half)
 
 
-def _map_chart(estimates: dict[Mode, Estimate], lost: int, stamp: Stamp) -> Chart:
+def _map_chart(estimates: dict[Mode, Estimate], lost: int, stamp: Stamp, half: bool) -> Chart:
     worst, finding = next(iter(estimates)), "No retested mode has lost a unit"
     if worst.lost:
         finding = f"{quoted(worst.name)} accounts for {percent(worst.lost / lost)} of the units lost"
     reading = "The larger the bubble, the more units lost"
-    return Chart("what-to-fix-first", finding, persistence.priority_map(estimates), stamp, reading, 270, half=True)
+    return Chart(
+        "what-to-fix-first", finding, persistence.priority_map(estimates), stamp, reading, 270 if half else 320, half
+    )
 
 
-def _estimates(results: RetestResults, mode: Mode) -> dict[str, Estimate | None]:
-    fit, ratio = results.poisson.get(mode.name), mode.ratio
+def _estimates(mode: Mode) -> dict[str, Estimate | None]:
+    ratio = mode.ratio
     return {
         "Ratio": None if ratio is None else Estimate(ratio, ratio, ratio),
-        "Poisson": fit.persistence if fit else None,
+        "Poisson": mode.poisson,
         "Geometric": mode.geometric,
     }
 
 
-def _parts(results: RetestResults, mode: Mode) -> bool:
+def _parts(mode: Mode) -> bool:
     """Each lies outside the other's range, by enough to matter."""
-    _, poisson, geometric = _estimates(results, mode).values()
+    poisson, geometric = mode.poisson, mode.geometric
     if not (poisson and geometric) or abs(poisson.value - geometric.value) < PARTING:
         return False
     return not (poisson.low <= geometric.value <= poisson.high or geometric.low <= poisson.value <= geometric.high)

@@ -23,12 +23,12 @@ _KINDS = {
     "persistent": "{names} keep{s} failing, which points to a real defect.",
     "recovers": "{names} usually clear{s} on retest, which points to the test or an intermittent fault.",
     "mixed": "{names} clear{s} on some units and not on others.",
-    "untried": "{names} may be either: most of {its} lost units got no retest.",
+    "not_retested": "{names} may be either: most of {its} lost units got no retest.",
 }
 _CAUTIONS: dict[Label, str] = {
     "too_few": "the range is still too wide to tell which kind of failure it is",
     "not_retested": "hardly any of its units got a second test, so the data cannot tell what one would do",
-    "unclear": "its counts rise with the attempt, or too many failures are followed by no test; a log would settle it",
+    "unclear": "its counts rise, or stop short, from one attempt to the next; a log would settle it",
 }
 
 
@@ -44,12 +44,13 @@ def losing_most(results: RetestResults) -> Verdict:
     name, tied = quoted(worst.name), [mode for mode in rest if mode.lost == worst.lost]
     if tied:
         text = f"{wording.named([worst, *tied])} lose most units: {worst.lost:,} each never passed"
-    elif results.histories:
-        text = f"{name} loses most units: {worst.lost:,} of the {worst.units:,} that failed with it never passed"
+    elif not any(mode.units for mode in rest):
+        text = f"{name} is the only failure mode: {worst.lost:,} of {words.counted(worst.units, 'unit')} never passed"
     else:
-        text = f"{name} loses most units: {worst.lost:,} never passed, of {worst.units:,} first failures"
+        text = f"{name} loses most units: {worst.lost:,} of {worst.units:,} never passed"
     if worst.lost_untried:
-        text += "" if tied else ", most of them with no retest"
+        untried = ", most of them with no retest" if worst.retests.total else ", and none was retested"
+        text += "" if tied else untried
         return Verdict(f"{text}.", "worse", f"Retest more {name} units to learn whether the fault is real.")
     steps = {
         "persistent": f"Send {name} units for fault analysis; a retest seldom clears them.",
@@ -60,9 +61,10 @@ def losing_most(results: RetestResults) -> Verdict:
 
 
 def wasting_most(mode: Mode) -> Verdict:
-    spent = f"{mode.wasted:,} went on {words.counted(mode.outcomes[Outcome.RECOVERED], 'unit')} that then passed"
     step = f"Check the fixture and test limits behind {quoted(mode.name)}." if mode.label == "recovers" else ""
-    return Verdict(f"{quoted(mode.name)} wastes most retests: {spent}.", "unsure", step)
+    return Verdict(
+        f"{quoted(mode.name)} wastes most retests: {mode.wasted:,} on units that then passed.", "unsure", step
+    )
 
 
 def pareto_chart(results: RetestResults, stamp: Stamp, rows: int) -> Chart:
@@ -70,10 +72,13 @@ def pareto_chart(results: RetestResults, stamp: Stamp, rows: int) -> Chart:
     worst, tied = results.modes[0], sum(mode.units == top.units for mode in results.modes) > 1
     finding = f"{quoted(top.name)} {'is among the commonest' if tied else 'is the commonest'} first failure{'s' * tied}"
     finding += f" ({wording.percent(top.units / total)})"
+    if top.units == total:
+        finding = f"Every first failure is {quoted(top.name)}"
     if worst.lost > top.lost:
         finding += f", but {quoted(worst.name)} loses more units"
-    figure, height = pareto(results.modes, rows)
-    return Chart("first-failures", finding, figure, wording.scoped(results, stamp), height=height)
+    figure, height, left_out = pareto(results.modes, rows)
+    reading = f"Not drawn: {len(left_out):,} smaller modes, with {sum(mode.units for mode in left_out):,} in all"
+    return Chart("first-failures", finding, figure, wording.scoped(results, stamp), reading * bool(left_out), height)
 
 
 def modes_section(results: RetestResults) -> Section:
@@ -93,13 +98,20 @@ def modes_section(results: RetestResults) -> Section:
 def _headline(results: RetestResults) -> Verdict:
     parts = _on_losses(results)
     if wasteful := results.most_wasteful:
-        parts.append(wasting_most(wasteful))
+        parts.append(_on_waste(results, wasteful))
     if not any(mode.measurable or mode.label == "unclear" for mode in results.modes):
         parts.append(Verdict("There are too few retests to tell real defects from false failures."))
     steps = [part.next_step for part in parts if part.next_step]
     if results.stations and results.stations.hotspots:
         steps[1:] = [station_step(results.stations, results.stations.hotspots[0])]
     return Verdict(" ".join(part.text for part in parts), parts[0].tone, " ".join(steps[:2]))
+
+
+def _on_waste(results: RetestResults, mode: Mode) -> Verdict:
+    verdict = wasting_most(mode)
+    if any(other.units for other in results.modes if other is not mode):
+        return verdict
+    return replace(verdict, text=f"{words.counted(mode.wasted, 'retest')} went on units that then passed.")
 
 
 def _on_losses(results: RetestResults) -> list[Verdict]:
@@ -129,10 +141,11 @@ def _key_figures(results: RetestResults) -> tuple[KeyFigure, ...]:
     first, final = words.rates(yields.first_pass.value, yields.final.value)
     waiting = f", with {yields.open:,} still open" if yields.open else ""
     wasted, lost = sum(mode.wasted for mode in results.modes), yields.scrapped + yields.left
+    fates = f"{yields.scrapped:,} scrapped, {yields.left:,} left early" if yields.left else ""
     return (
         KeyFigure("First-pass yield", first, f"{yields.passes[0]:,} of {words.counted(yields.units, 'unit')}"),
         KeyFigure("Final yield", final, f"{yields.good:,} good{waiting}"),
-        KeyFigure("Never passed", f"{lost:,}", f"{yields.scrapped:,} scrapped, {yields.left:,} left early"),
+        KeyFigure("Never passed", f"{lost:,}", fates),
         KeyFigure("Retests", f"{yields.retests:,}", f"{wasted:,} on units that then passed" if wasted else ""),
     )
 
@@ -150,8 +163,8 @@ def _figures_without_yields(results: RetestResults) -> tuple[KeyFigure, ...]:
 def _sorting(modes: Sequence[Mode]) -> Verdict:
     kinds: dict[str, list[Mode]] = {kind: [] for kind in _KINDS}
     for mode in modes:
-        if mode.label in kinds:
-            kinds["untried" if mode.lost_untried and mode.label != "recovers" else mode.label].append(mode)
+        if mode.label in kinds and mode.measurable:
+            kinds[wording.kind(mode)].append(mode)
     said = [
         _KINDS[kind].format(names=wording.named(own), s="s" * (len(own) == 1), its="its" if len(own) == 1 else "their")
         for kind, own in kinds.items()
@@ -185,6 +198,8 @@ def _basis(results: RetestResults) -> list[str]:
             f"Not yet judged: {words.counted(recent, 'unit')} that first failed too near the end of the log "
             "to have had time for every retest."
         )
+    if results.histories.unsettled().any():
+        notes.append("The log is short beside the time that retests take, so some units shown as left may yet pass.")
     if results.yields and results.yields.passed_late:
         notes.append(f"A pass beyond the limit of {wording.attempts(results.max_attempts)} counts as no pass here.")
     return notes

@@ -8,7 +8,7 @@ from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.charts.outcomes import bars
 from qcanalysis.retest.results import RetestResults
-from qcanalysis.retest.yields import Yields, right_first_time, yields_by_operation
+from qcanalysis.retest.yields import OperationYield, Yields, right_first_time, yields_by_operation
 
 MOST_OPERATIONS = 20
 
@@ -25,21 +25,19 @@ def _yield_section(yields: Yields, stamp: Stamp) -> Section:
     reached = yields.passes.cumsum() / yields.units
     first, last = words.rates(reached[0], reached[-1])
     won = int(yields.passes[1:].sum())
-    gain = f"Retests lift the yield from {first} to {last}" if won else f"Retests add nothing to the yield of {first}"
-    text = (
-        f"{gain}, with {words.counted(won, 'unit')} won back in {words.counted(yields.retests, 'retest')}."
-        if won
-        else f"{gain}."
-    )
+    gain = f"Retests lift the yield from {first} to {last}"
+    text = f"{gain}, with {words.counted(won, 'unit')} won back in {words.counted(yields.retests, 'retest')}."
+    if not won:
+        text = f"The yield is {first}, {'and retests added nothing' if yields.retests else 'with no retests'}."
     if yields.failed_after_passing:
         text += f" Failures after a pass bring it down to {words.rate(yields.final.value)}."
-    table = pd.DataFrame(
-        {"Attempt": range(1, len(reached) + 1), "First passes": yields.passes, "Yield so far": reached}
+    rows = pd.DataFrame({"After": [wording.attempts(limit + 1) for limit in range(len(reached))]})
+    rows["Units gained"], rows["Yield"] = yields.passes, reached
+    table = Table("yield-by-attempt", "Yield after each attempt", rows, {"Yield": "rate"})
+    charts, tables = (
+        ((_gain_chart(yields, gain, stamp),), (_ledger(yields), table)) if won else ((), (_ledger(yields),))
     )
-    tables = _ledger(yields), Table("yield-by-attempt", "Yield after each attempt", table, {"Yield so far": "rate"})
-    return Section(
-        "yields", "Yield", Verdict(text), charts=(_gain_chart(yields, gain, stamp),) if won else (), tables=tables
-    )
+    return Section("yields", "Yield", Verdict(text), charts=charts, tables=tables)
 
 
 def _gain_chart(yields: Yields, finding: str, stamp: Stamp) -> Chart:
@@ -72,17 +70,7 @@ def _operation_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, 
         return ()
     right, serials = right_first_time(results.histories)
     finding = f"{words.rate(right / serials)} of serials were right first time at every operation"
-    rows = [
-        (
-            parts.label(each.name),
-            1 - each.first_pass,
-            f"first-pass yield <b>{words.rate(each.first_pass)}</b>",
-            theme.WORSE,
-        )
-        for each in operations[:MOST_OPERATIONS]
-    ]
-    figure, height = bars(rows)
-    chart = Chart("yield-by-operation", finding, figure, stamp, "Bars show the share that fails its first test", height)
+    chart = _operations_chart(operations[:MOST_OPERATIONS], finding, stamp)
     table = pd.DataFrame(operations).set_axis(["Operation", "Units", "First-pass yield", "Final yield"], axis=1)
     section = Section(
         "operations",
@@ -94,3 +82,14 @@ def _operation_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, 
         notes=("Elsewhere a serial counts as one unit at each operation. Filter by operation to see one alone.",),
     )
     return (section,)
+
+
+def _operations_chart(operations: tuple[OperationYield, ...], finding: str, stamp: Stamp) -> Chart:
+    texts = [f"first-pass yield <b>{words.rate(each.first_pass)}</b>" for each in operations]
+    figure, height = bars(
+        [
+            (parts.label(each.name), 1 - each.first_pass, text, theme.WORSE)
+            for each, text in zip(operations, texts, strict=True)
+        ]
+    )
+    return Chart("yield-by-operation", finding, figure, stamp, "Bars show the share that fails its first test", height)
