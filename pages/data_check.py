@@ -1,3 +1,11 @@
-import streamlit as st
+"""Whether the data can be trusted, and how each file was read. It runs even when reading failed."""
 
-st.empty()
+from qcanalysis.ui import data_files, data_trust, display, session
+
+if space := session.workspace():
+    display.show(space.cached(data_trust.trust_card, space.records))
+    data_files.show(space.records.files)
+    if space.records.set_aside:
+        display.show(space.cached(data_trust.rows_set_aside, space.records))
+else:
+    data_files.show(data_files.describe_unread())

@@ -36,6 +36,10 @@ def guess_encoding(content: bytes) -> str:
     return codecs.lookup(guess["encoding"]).name
 
 
+def name_encoding(encoding: str) -> str:
+    return next((name for known, name in ENCODINGS.items() if encoding.startswith(known)), encoding)
+
+
 def as_utf8(content: bytes, encoding: str) -> bytes:
     try:
         if codecs.lookup(encoding).name != "utf-8" or not content.isascii():

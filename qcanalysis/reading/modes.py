@@ -27,6 +27,9 @@ def read_modes(table: Table, pass_values: Sequence[str], ledger: Ledger) -> Labe
         len(results.names), 200 * limits.MODES, f'different values of "{table.roles[role]}"', "Check its role."
     )
     passes = _passes(table, role, results, pass_values)
+    if passes:
+        shown = ", ".join(sorted(name or BLANK for name in passes)[:8])
+        ledger.remarks.append(f'Read as a pass in the column "{table.roles[role]}": {shown}.')
     statuses = (
         {name for name in results.names if plain(name) in VALUES["status"]} - passes if role == "result" else set()
     )

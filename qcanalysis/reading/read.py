@@ -1,6 +1,6 @@
 """Files to records."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -22,7 +22,7 @@ from qcanalysis.reading.summary import build_summary, read_summary_rows
 from qcanalysis.reading.table import load_table
 
 ALL_SHEETS = "*"  # no worksheet can have this name
-PREVIEW_ROWS = 8
+PREVIEW_ROWS = 5
 _READERS = {"daily": read_daily_rows, "log": read_log_rows, "summary": read_summary_rows}
 
 
@@ -42,7 +42,8 @@ def read_sources(sources: Sequence[Source], options: ReadOptions = ReadOptions()
     for source in sources:
         with naming(source.name if len(sources) > 1 else None):
             sheets += _data_sheets(open_source(source, options), options)
-    _check_options(sheets, options)
+    _check_sheet(sheets, options.sheet)
+    _check_columns(sheets, options.columns)
     records = _read_sheets(sheets, options)
     if records.log and "operation" not in dict(options.columns):
         ask_about_operations(records.log)
@@ -78,7 +79,7 @@ def _build(stacks: Sequence[_Stack], parts: Sequence[Rows], ledger: Ledger) -> R
     daily = build_daily(join(rows["daily"]), ledger) if "daily" in rows else None
     log = _join_logs(rows["log"], [s.plan for s in stacks if s.plan.kind == "log"], ledger) if "log" in rows else None
     summary = build_summary(join(rows["summary"]), ledger) if "summary" in rows else None
-    files = _reports(stacks)
+    files = tuple(file for stack, part in zip(stacks, parts, strict=True) for file in _reports(stack, part.attributes))
     names = {kind: tuple(file.name for file in files if file.kind == kind) for kind in rows}
     remarks = tuple(dict.fromkeys(ledger.remarks))
     return Records(ledger.count(), names, daily, log, summary, files, ledger.listing(), remarks)
@@ -86,11 +87,12 @@ def _build(stacks: Sequence[_Stack], parts: Sequence[Rows], ledger: Ledger) -> R
 
 def describe_sources(sources: Sequence[Source], options: ReadOptions) -> tuple[FileReport, ...]:
     """As much as can be told of files that failed to read, so that their roles or encoding can be mended."""
-    sheets: list[Sheet] = []
+    files: list[FileReport] = []
     for source in sources:
         with suppress(InputError):
-            sheets.append(max(open_source(source, options), key=lambda sheet: sheet.size))
-    return _reports(_stack(sheets, options))
+            largest = max(open_source(source, options), key=lambda sheet: sheet.size)
+            files += _reports(_stack([largest], options)[0], ())
+    return tuple(files)
 
 
 def _data_sheets(sheets: list[Sheet], options: ReadOptions) -> list[Sheet]:
@@ -116,16 +118,20 @@ def _data_sheets(sheets: list[Sheet], options: ReadOptions) -> list[Sheet]:
     )
 
 
-def _check_options(sheets: Sequence[Sheet], options: ReadOptions) -> None:
+def _check_sheet(sheets: Sequence[Sheet], chosen: str | None) -> None:
     titles = list(dict.fromkeys(title for sheet in sheets for title in sheet.worksheets))
-    if titles and options.sheet and options.sheet.casefold() not in (ALL_SHEETS, *map(str.casefold, titles)):
+    if titles and chosen and chosen.casefold() not in (ALL_SHEETS, *map(str.casefold, titles)):
         question = Question("sheet", "Which sheet holds the data?", tuple(zip(titles, titles, strict=True)))
-        raise InputError(f'There is no sheet "{options.sheet}". The sheets are {", ".join(titles)}.', question)
+        raise InputError(f'There is no sheet "{chosen}". The sheets are {", ".join(titles)}.', question)
+
+
+def _check_columns(sheets: Sequence[Sheet], chosen: Sequence[tuple[str, str | int]]) -> None:
     layouts = dict.fromkeys(sheet.headings for sheet in sheets)
-    for role, wanted in dict(options.columns).items():
+    met = {role for role, wanted in chosen if wanted == UNUSED or any(find_headings(h, wanted) for h in layouts)}
+    for role, wanted in chosen:
         if role not in ALL_ROLES:
             raise InputError(f'"{role}" is not a role. The roles are {", ".join(ALL_ROLES)}.')
-        if wanted != UNUSED and not any(find_headings(headings, wanted) for headings in layouts):
+        if role not in met:
             headings = sheets[0].headings[:16]
             choices = (*((heading, ((role, heading),)) for heading in headings), ("None of them", ((role, UNUSED),)))
             raise InputError(
@@ -166,19 +172,23 @@ def _join_logs(parts: Sequence[Rows], plans: Sequence[Plan], ledger: Ledger) -> 
     return build_log(join(renamed), shared.get("operation"), shared.get("station"), ledger)
 
 
-def _reports(stacks: Sequence[_Stack]) -> tuple[FileReport, ...]:
-    return tuple(
+def _reports(stack: _Stack, filters: Iterable[str]) -> list[FileReport]:
+    plan = stack.plan
+    judged_by = plan.roles.get("result", plan.roles.get("mode"))
+    results = tuple(value for column in stack.columns if column.heading == judged_by for value in column.different)
+    return [
         FileReport(
-            sheet.name,
-            stack.plan.kind,
-            sheet.headings,
-            stack.plan.roles,
-            stack.plan.tallies,
-            tuple(map(tuple, sheet.head[:PREVIEW_ROWS])),
-            sheet.encoding,
-            sheet.worksheet,
-            sheet.worksheets,
+            name=sheet.name,
+            kind=plan.kind,
+            headings=sheet.headings,
+            roles=plan.roles,
+            tallies=plan.tallies,
+            preview=tuple(map(tuple, sheet.head[:PREVIEW_ROWS])),
+            encoding=sheet.encoding,
+            worksheet=sheet.worksheet,
+            worksheets=sheet.worksheets,
+            filters=tuple(filters),
+            results=results,
         )
-        for stack in stacks
         for sheet in stack.sheets
-    )
+    ]

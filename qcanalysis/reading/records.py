@@ -113,6 +113,8 @@ class FileReport:
     encoding: str | None = None
     worksheet: str | None = None
     worksheets: tuple[str, ...] = ()
+    filters: tuple[str, ...] = ()  # the other columns that were kept, to filter and group by
+    results: tuple[str, ...] = ()  # values seen in the result column
 
 
 @dataclass(frozen=True, eq=False)

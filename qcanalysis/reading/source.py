@@ -18,7 +18,7 @@ class Source:
 class ReadOptions:
     """Overrides for what reading would otherwise work out or ask. Hashable, so that it can key a cache."""
 
-    columns: tuple[tuple[str, str | int], ...] = ()  # (role, heading or 1-based column number)
+    columns: tuple[tuple[str, str | int], ...] = ()  # (role, heading or 1-based number); the last that fits wins
     pass_values: tuple[str, ...] = ()
     sample_size: int | None = None
     day_first: bool | None = None

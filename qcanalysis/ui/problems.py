@@ -31,8 +31,8 @@ def show(error: InputError, offer_data_check: bool) -> None:
 
 def _ask(question: Question) -> None:
     def answer(value: Any) -> None:
-        if question.option == "columns":  # one role at a time, on top of those already chosen
-            value = tuple((dict(session.read_options().columns) | dict(value)).items())
+        if question.option == "columns":  # on top of those already chosen, which may be for other files
+            value = tuple(dict.fromkeys([*session.read_options().columns, *value]))
         session.change_read_options(**{question.option: value})
 
     write("table-title", question.prompt)

@@ -94,7 +94,7 @@ def test_statuses_and_units_from_before_the_log_are_set_aside():
     )
     assert histories(records) == ["A: pass", "C: Comms error pass", "D: pass"]
     assert sorted(records.rows.set_aside.values()) == [1, 2]
-    assert "Aborted" in records.remarks[0]
+    assert "Aborted" in " ".join(records.remarks)
 
 
 def test_a_log_of_last_attempts_is_not_read_as_a_perfect_yield():

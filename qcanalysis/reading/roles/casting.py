@@ -17,12 +17,15 @@ class Casting:
 
     def __init__(self, columns: Sequence[Column], options: ReadOptions) -> None:
         self.columns = {column.heading: column for column in columns}
-        wishes = dict(options.columns)
-        found = {role: find_headings(list(self.columns), wanted) for role, wanted in wishes.items() if wanted != UNUSED}
+        found: dict[str, list[str]] = {}
+        for role, wanted in options.columns:
+            headings = [] if wanted == UNUSED else find_headings(list(self.columns), wanted)
+            if headings or wanted == UNUSED:
+                found[role] = headings
         self.tallies = tuple(found.pop("defective")) if len(found.get("defective", ())) > 1 else ()
         self.roles = {role: headings[0] for role, headings in found.items() if headings}
         self.chosen = {*self.roles} | ({"defective"} if self.tallies else set())
-        self.barred = {role for role, wanted in wishes.items() if wanted == UNUSED}
+        self.barred = {role for role, headings in found.items() if not headings}
 
     def free(self) -> list[Column]:
         taken = {*self.roles.values(), *self.tallies}

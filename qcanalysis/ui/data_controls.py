@@ -1,0 +1,134 @@
+"""The controls that override how files are read. Each choice is kept in the page's address."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from qcanalysis.reading.encodings import ENCODINGS, name_encoding
+from qcanalysis.reading.read import ALL_SHEETS
+from qcanalysis.reading.records import FileReport, Kind
+from qcanalysis.reading.roles.plan import OUTCOMES, ROLES, UNUSED, find_headings
+from qcanalysis.ui import session
+
+KINDS: Mapping[Kind, str] = {"daily": "daily counts", "log": "a test log", "summary": "a retest summary"}
+ROLE_NAMES = {
+    "time": "Date or time",
+    "clock": "Time of day",
+    "year": "Year",
+    "month": "Month",
+    "inspected": "Units inspected",
+    "defective": "Defective units",
+    "good": "Good units",
+    "rate": "Defect rate or yield",
+    "defect_type": "Type of defect",
+    "note": "Notes",
+    "unit": "Serial number",
+    "result": "Result",
+    "mode": "Failure mode",
+    "attempt": "Attempt number",
+    "operation": "Operation",
+    "station": "Station",
+    "count": "Count",
+}
+WIDTH = 190
+_DATE_PARTS = ("year", "month")  # offered only to files that have them
+
+
+def show_roles(file: FileReport) -> None:
+    with st.container(horizontal=True):
+        kinds = list(KINDS)
+        kind = st.selectbox(
+            "Choose the columns of", kinds, kinds.index(file.kind), KINDS.__getitem__, f"kind:{file.kind}", width=WIDTH
+        )
+        for role in ROLES[kind]:
+            if role not in _DATE_PARTS or role in file.roles:
+                _show_role(file, kind, role)
+
+
+def _show_role(file: FileReport, kind: Kind, role: str) -> None:
+    def choose(heading: str) -> None:
+        session.change_read_options(columns=_with_role(file, kind, role, heading))
+
+    choices = {UNUSED: "(none)"} | {heading: heading for heading in file.headings}
+    _select(ROLE_NAMES[role], choices, file.roles.get(role, UNUSED), f"role:{role}", choose)
+
+
+def _with_role(file: FileReport, kind: Kind, role: str, heading: str) -> tuple[tuple[str, str | int], ...]:
+    """Earlier choices stay, unless they are about this file and clash with the new one."""
+
+    def clashes(other: str, wanted: str | int) -> bool:
+        found = find_headings(file.headings, wanted)
+        rival = other == role or (role == "rate" and other in OUTCOMES and heading != UNUSED)
+        return (
+            other == role
+            if wanted == UNUSED
+            else bool(found) and (rival or heading in found or other not in ROLES[kind])
+        )
+
+    return *(pair for pair in session.read_options().columns if not clashes(*pair)), (role, heading)
+
+
+def show_options(file: FileReport | None) -> None:
+    """`file` is None where not even the headings could be read."""
+    options = session.read_options()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if file is None or file.encoding:
+            guess = (
+                f"{name_encoding(file.encoding)}, detected" if file and file.encoding and not options.encoding else ""
+            )
+            _option("Encoding", "encoding", {None: guess or "Detect"} | ENCODINGS, width=WIDTH + 60)
+        if file and len(file.worksheets) > 1:
+            found = "Find the data" if options.sheet else f"{file.worksheet}, found"
+            _option("Sheet", "sheet", {None: found} | {s: s for s in file.worksheets} | {ALL_SHEETS: "All of them"})
+        if file:
+            _show_meanings(file)
+        if session.describe_answers() and not session.read_error():
+            st.button("Forget my choices", on_click=session.forget_read_options)
+
+
+def _show_meanings(file: FileReport) -> None:
+    if "time" in file.roles:
+        _option("Dates such as 03/04", "day_first", {None: "Work it out", True: "Day first", False: "Month first"})
+    if "rate" in file.roles:
+        _option("A rate of 0.5 means", "rate_in_percent", {None: "Work it out", True: "0.5%", False: "50%"})
+    if file.kind == "daily" and "inspected" not in file.roles and not {"good", "defective"} <= {*file.roles}:
+        st.number_input("Units inspected per row", 1, value=None, width=WIDTH, **_bind_option("sample_size"))
+    if file.kind != "daily":
+        values = list(dict.fromkeys([*session.read_options().pass_values, *file.results]))
+        st.multiselect(
+            "Results that mean a pass",
+            values,
+            placeholder="The usual words",
+            accept_new_options=True,
+            width=WIDTH + 60,
+            **_bind_option("pass_values"),
+        )
+
+
+def _option(label: str, option: str, choices: Mapping[Any, str], width: int = WIDTH) -> None:
+    def choose(value: Any) -> None:
+        session.change_read_options(**{option: value})
+
+    current = getattr(session.read_options(), option)
+    _select(label, {**choices, current: choices.get(current, str(current))}, current, f"option:{option}", choose, width)
+
+
+def _select(
+    label: str, choices: Mapping[Any, str], current: Any, key: str, choose: Callable[[Any], None], width: int = WIDTH
+) -> None:
+    """Shows what is in force, however that came about. Options are places, as a select box reads None as empty."""
+    values, labels = list(choices), list(choices.values())
+    binding = _bind(key, values.index(current), lambda place: choose(values[place]))
+    st.selectbox(label, range(len(values)), format_func=labels.__getitem__, width=width, **binding)
+
+
+def _bind_option(option: str) -> dict[str, Any]:
+    current = getattr(session.read_options(), option)
+    shown = list(current) if isinstance(current, tuple) else current
+    return _bind(f"option:{option}", shown, lambda value: session.change_read_options(**{option: value}))
+
+
+def _bind(key: str, shown: Any, choose: Callable[[Any], None]) -> dict[str, Any]:
+    st.session_state[key] = shown
+    return {"key": key, "on_change": lambda: choose(st.session_state[key])}
