@@ -3,17 +3,19 @@
 import csv
 import io
 import itertools
+import operator
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+from numpy.typing import NDArray
+from pyarrow.csv import InvalidRow
 
 from qcanalysis.reading import limits
-from qcanalysis.reading.encodings import as_utf8, guess_encoding
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.sheet import (
     HEAD_ROWS,
@@ -28,8 +30,8 @@ from qcanalysis.reading.sheet import (
     sheet_of_rows,
     squared,
 )
+from qcanalysis.reading.text import BLOCK, Text
 
-_HEAD_BYTES = 1 << 20
 _SEPARATORS = ("\t", ";", "|", ",")  # of two that fit equally, the comma is the likelier to be part of a number
 _SPACED_CELLS = (
     re.compile(r"\S+(?: \S+)*"),  # aligned columns
@@ -37,22 +39,14 @@ _SPACED_CELLS = (
 )
 
 
-def open_text(name: str, content: bytes, encoding: str | None) -> Sheet:
-    encoding = encoding or guess_encoding(content)
-    content = _with_line_feeds(as_utf8(content, encoding))
-    lines = list(itertools.islice(_lines(content[:_HEAD_BYTES]), TITLE_ROWS + HEAD_ROWS))
+def open_text(name: str, text: Text) -> Sheet:
+    with text.open() as file:
+        lines = list(itertools.islice(_lines(file.read(BLOCK)), TITLE_ROWS + HEAD_ROWS))
     separator = _find_separator(lines)
     if isinstance(separator, str) and not re.search(rf'{re.escape(separator)} +"', "".join(lines)):
-        return replace(_open_delimited(name, content, lines, separator), encoding=encoding)
-    limits.check(content.count(b"\n"), limits.ROWS // 10, "rows of space-separated text", "Save the file as CSV.")
-    return replace(sheet_of_rows(name, list(_split(_lines(content), separator))), encoding=encoding)
-
-
-def _with_line_feeds(content: bytes) -> bytes:
-    start = content[:_HEAD_BYTES]
-    if b"\r\r\n" in start[:4096]:
-        return content.replace(b"\r\r\n", b"\n")
-    return content if b"\n" in start else content.replace(b"\r", b"\n")
+        return replace(_open_delimited(name, text, lines, separator), encoding=text.encoding)
+    limits.check(text.count_lines(), limits.ROWS // 10, "rows of space-separated text", "Save the file as CSV.")
+    return replace(sheet_of_rows(name, list(_split(text.lines(), separator))), encoding=text.encoding)
 
 
 def _lines(content: bytes) -> Iterator[str]:
@@ -92,94 +86,98 @@ def _find_separator(lines: Sequence[str]) -> str | re.Pattern[str]:
     return spaced if fitness(spaced) > max(0.8, fitness(marked)) else marked
 
 
-def _open_delimited(name: str, content: bytes, lines: Sequence[str], separator: str) -> Sheet:
+def _open_delimited(name: str, text: Text, lines: Sequence[str], separator: str) -> Sheet:
     unread = iter(lines)
-    rows, lines_left = [], [len(lines)]
+    rows, lines_read = [], [0]  # a quoted cell may hold line breaks
     for row in _split(unread, separator):
         rows.append(row)
-        lines_left.append(unread.__length_hint__())  # type: ignore[attr-defined]
+        lines_read.append(len(lines) - operator.length_hint(unread))
     if lies_sideways(rows):
         return sheet_of_rows(name, rows)
     headings, start, head = lay_out(rows)
-    offset = len("".join(lines[: len(lines) - lines_left[start]]).encode())
+    offset = len("".join(lines[: lines_read[start]]).encode())
     row_bytes = len("".join(lines).encode()) / len(rows)
-    body = _Body(content, offset, separator, headings, start + 1, row_bytes)
-    return Sheet(name, headings, head, start + 1, int(len(content) / row_bytes), body.load, body.sample)
+    body = _Body(text, offset, separator, headings, start + 1, row_bytes)
+    return Sheet(name, headings, head, start + 1, int(text.size / row_bytes), body.load, body.sample)
 
 
 @dataclass(frozen=True)
 class _Body:
-    content: bytes
+    text: Text
     offset: int
     separator: str
     headings: tuple[str, ...]
     first_row: int
-    row_bytes: float  # on average
+    row_bytes: float  # on average, near the top
 
     def sample(self, runs: int) -> Grid:
-        file, rows = io.BytesIO(self.content), list[list[str]]()
-        file.seek(self.offset)
-        for start in np.linspace(self.offset, len(self.content) - RUN_ROWS * self.row_bytes, runs).astype(int).tolist():
-            if start > file.tell():
-                file.seek(start - 1)
-                file.readline()  # the rest of a row
-            rows += _split(_lines(b"".join(itertools.islice(file, RUN_ROWS))), self.separator)
+        rows: list[list[str]] = []
+        with self.text.open(self.offset) as file:
+            for start in (
+                np.linspace(self.offset, self.text.size - RUN_ROWS * self.row_bytes, runs).astype(int).tolist()
+            ):
+                if start > file.tell():
+                    file.seek(start - 1)
+                    file.readline()  # the rest of a row
+                run = [line.decode(errors="ignore") for line in b"".join(itertools.islice(file, RUN_ROWS)).splitlines()]
+                rows += _split(run, self.separator)
         return squared(rows, len(self.headings))
 
     def load(self, wanted: Sequence[str]) -> Cells:
-        if len(self.content) > limits.ROWS:
-            limits.check(self._line_count(), limits.ROWS, "rows", "Export a shorter period.")
+        if self.text.size > limits.ROWS and self._estimate_lines() > limits.ROWS / 2:
+            limits.check(self.text.count_lines(self.offset), limits.ROWS, "rows", "Export a shorter period.")
         try:
             cells = Cells(self._parse(wanted))
         except pa.ArrowInvalid:
             cells = self._parse_ragged(wanted)
-        if b'"' in self.content and cells.columns.num_rows < self._line_count():
+        if self.text.quoted and cells.columns.num_rows < self.text.count_lines(self.offset):
             self._check_quotes()
         return cells
 
-    def _line_count(self) -> int:
-        data = np.frombuffer(self.content, np.uint8)
-        blocks = (data[start : start + _HEAD_BYTES] for start in range(self.offset, len(data), _HEAD_BYTES))
-        return sum(int(np.count_nonzero(block == 10)) for block in blocks) + (not self.content.endswith(b"\n"))
+    def _estimate_lines(self) -> float:
+        places, window = range(0, self.text.size, self.text.size // 100 + 1), 4096
+        with self.text.open() as file:
+            found = 0
+            for place in places:
+                file.seek(place)
+                found += file.read(window).count(b"\n")
+        return found * places.step / window
 
-    def _parse(self, wanted: Sequence[str], ragged: list[pyarrow.csv.InvalidRow] | None = None) -> pa.Table:
-        def keep_for_later(row: pyarrow.csv.InvalidRow) -> str:
-            assert ragged is not None
-            ragged.append(row)
-            return "skip" if len(ragged) <= limits.ROWS // 10 else "error"
-
-        threads = ragged is None and len(self.content) > _HEAD_BYTES  # with threads, Arrow cannot number the rows
-        return pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(self.content)[self.offset :]),
-            pyarrow.csv.ReadOptions(column_names=self.headings, use_threads=threads),
-            pyarrow.csv.ParseOptions(
-                delimiter=self.separator,
-                newlines_in_values=b'"' in self.content,
-                ignore_empty_lines=False,
-                invalid_row_handler=None if ragged is None else keep_for_later,
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted, check_utf8=False
-            ),
-        )
+    def _parse(self, wanted: Sequence[str], on_ragged: Callable[[InvalidRow], str] | None = None) -> pa.Table:
+        threads = on_ragged is None and self.text.size > BLOCK  # with threads, Arrow cannot number the rows
+        with self.text.open_for_arrow(self.offset) as file:
+            return pyarrow.csv.read_csv(
+                file,
+                pyarrow.csv.ReadOptions(column_names=self.headings, use_threads=threads),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator,
+                    quote_char=self.text.quoted and '"',
+                    newlines_in_values=self.text.quoted,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=on_ragged,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted, check_utf8=False
+                ),
+            )
 
     def _parse_ragged(self, wanted: Sequence[str]) -> Cells:
         """Arrow skips rows with too few or too many cells. They are put back in their places."""
-        ragged: list[pyarrow.csv.InvalidRow] = []
+        ragged: list[InvalidRow] = []
+
+        def keep_for_later(row: InvalidRow) -> str:
+            ragged.append(row)
+            return "skip" if len(ragged) <= limits.ROWS // 10 else "error"
+
         try:
-            even = self._parse(wanted, ragged)
+            even = self._parse(wanted, keep_for_later)
         except pa.ArrowInvalid as error:
             self._check_quotes()
             raise InputError("This does not look like a table: its rows do not line up with its headings.") from error
         rows = [next(_split([row.text], self.separator, trim=False), []) for row in ragged]
         places = np.array([row.number - 1 for row in ragged], int)
-        is_ragged = np.zeros(even.num_rows + len(rows), bool)
-        is_ragged[places] = True
-        order = np.where(is_ragged, even.num_rows + is_ragged.cumsum(), (~is_ragged).cumsum()) - 1
-        overfull = [
-            place for place, row in zip(places, rows, strict=True) if "".join(row[len(self.headings) :]).strip()
-        ]
-        return Cells(pa.concat_tables([even, self._fitted(rows, wanted)]).take(order), overfull)
+        overfull = [at for at, row in zip(places, rows, strict=True) if "".join(row[len(self.headings) :]).strip()]
+        return Cells(_put_back(even, self._fitted(rows, wanted), places), overfull)
 
     def _fitted(self, rows: Grid, wanted: Sequence[str]) -> pa.Table:
         last = len(self.headings) - 1
@@ -191,7 +189,16 @@ class _Body:
         """A quote mark that is never closed would swallow the rows after it."""
         row = self.first_row
         try:
-            for _ in csv.reader(_lines(self.content[self.offset :]), delimiter=self.separator, strict=True):
+            for _ in csv.reader(self.text.lines(self.offset), delimiter=self.separator, strict=True):
                 row += 1
         except csv.Error as error:
             raise InputError(f'Row {row:,} has a quote mark (") that is not closed. Remove it or close it.') from error
+
+
+def _put_back(even: pa.Table, ragged: pa.Table, places: NDArray) -> pa.Table:
+    joined = pa.concat_tables([even, ragged])
+    if not len(places) or places[0] == even.num_rows:  # only a footer
+        return joined
+    is_ragged = np.zeros(joined.num_rows, bool)
+    is_ragged[places] = True
+    return joined.take(np.where(is_ragged, even.num_rows + is_ragged.cumsum(), (~is_ragged).cumsum()) - 1)

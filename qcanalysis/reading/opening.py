@@ -1,5 +1,6 @@
 """Any source as sheets of text."""
 
+import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from qcanalysis.reading.delimited import open_text
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.sheet import HEAD_ROWS, RUNS, Cells, Grid, Sheet, places_of_runs, squared, unique_headings
 from qcanalysis.reading.source import ReadOptions, Source
+from qcanalysis.reading.text import read_text
 from qcanalysis.reading.workbook import SIGNATURES, open_workbook
 
 if TYPE_CHECKING:
@@ -30,26 +32,26 @@ _NOT_TABLES = {
 def open_source(source: Source, options: ReadOptions) -> list[Sheet]:
     if not isinstance(source.content, bytes | Path):
         return [_open_frame(source.name, source.content)]
-    content = _bytes(source.content)
-    if content.startswith(SIGNATURES):
-        sheets = open_workbook(source.name, content, options.sheet)
-        if not sheets:
-            raise InputError("The worksheet is empty.")
-        return sheets
-    start = content[:64].lstrip(b"\xef\xbb\xbf \r\n")
-    for what, signatures in _NOT_TABLES.items():
-        if start.startswith(signatures):
-            raise InputError(f"This is {what}, not a table. Export the data as CSV or as an Excel workbook.")
-    return [open_text(source.name, content, options.encoding)]
-
-
-def _bytes(content: bytes | Path) -> bytes:
     try:
-        size = len(content) if isinstance(content, bytes) else content.stat().st_size
-        limits.check(size, limits.FILE_BYTES, "bytes in the file", "Export a shorter period or fewer columns.")
-        return content if isinstance(content, bytes) else content.read_bytes()
+        return _open_file(source.name, source.content, options)
     except OSError as error:
-        raise InputError(f"The file {content!s} cannot be opened: {error.strerror}.") from error
+        raise InputError(f"The file {source.name} cannot be opened: {error.strerror}.") from error
+
+
+def _open_file(name: str, content: bytes | Path, options: ReadOptions) -> list[Sheet]:
+    size = len(content) if isinstance(content, bytes) else content.stat().st_size
+    limits.check(size, limits.FILE_BYTES, "bytes in the file", "Export a shorter period or fewer columns.")
+    if isinstance(content, Path) and not content.is_file():  # a pipe can be read only once
+        content = content.read_bytes()
+    with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as file:
+        start = file.read(64)
+        file.seek(0)
+        if start.startswith(SIGNATURES):
+            return open_workbook(name, file.read(), options.sheet)
+    for what, signatures in _NOT_TABLES.items():
+        if start.lstrip(b"\xef\xbb\xbf \r\n").startswith(signatures):
+            raise InputError(f"This is {what}, not a table. Export the data as CSV or as an Excel workbook.")
+    return [open_text(name, read_text(content, options.encoding))]
 
 
 def _open_frame(name: str, frame: "pd.DataFrame") -> Sheet:

@@ -34,11 +34,10 @@ def open_workbook(name: str, content: bytes, chosen: str | None) -> list[Sheet]:
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, UnicodeError) as error:
         raise InputError(f"This is a ZIP archive, a document or a damaged workbook, not a table. {_REMEDY}") from error
     titles = tuple(sheet.name for sheet in found)
-    return [
-        replace(sheet_of_rows(name, rows), worksheet=title, worksheets=titles)
-        for title, rows in grids.items()
-        if any(cell.strip() for row in rows[:100] for cell in row)
-    ]
+    filled = {title: rows for title, rows in grids.items() if any(cell.strip() for row in rows[:100] for cell in row)}
+    if not filled:
+        raise InputError("The worksheet is empty.")
+    return [replace(sheet_of_rows(name, rows), worksheet=title, worksheets=titles) for title, rows in filled.items()]
 
 
 def _check_size(content: bytes) -> None:
