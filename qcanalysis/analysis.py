@@ -92,6 +92,7 @@ def analyze(
     where: Mapping[str, object] | None = None,
     by: str | None = None,
     period: Period | None = None,
+    rate_in_percent: bool | None = None,
 ) -> Analysis:
     """Runs the dashboard's analysis on a path, bytes, a DataFrame, or a list of them.
 
@@ -99,7 +100,8 @@ def analyze(
     """
     if period not in (None, *PERIODS):
         raise InputError(f'The period is "{period}", but it must be hour, day, week or month.')
-    options = ReadOptions(tuple((columns or {}).items()), _texts(pass_values), sample_size, day_first, sheet, encoding)
+    roles = tuple((columns or {}).items())
+    options = ReadOptions(roles, _texts(pass_values), sample_size, day_first, sheet, encoding, rate_in_percent)
     records = read_sources(_sources(source), options)
     selection = Selection(tuple((heading, _texts(values)) for heading, values in (where or {}).items()))
     attributes = {heading: labels for data in _datasets(records) for heading, labels in data.attributes.items()}
@@ -197,4 +199,6 @@ def _sources(source: Any) -> list[Source]:
 
 
 def _texts(values: object) -> tuple[str, ...]:
-    return tuple(map(str, values)) if isinstance(values, list | tuple | set) else (str(values),)
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        return tuple(map(str, values))
+    return () if values is None else (str(values),)

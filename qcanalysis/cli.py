@@ -84,6 +84,8 @@ def _analysis_options() -> argparse.ArgumentParser:
     add("--encoding", help="the text encoding")
     add("--where", metavar="HEADING=VALUE", help="only these rows; repeat for more", **pairs)
     add("--by", metavar="HEADING", help="break the results down by this column")
+    add("--period", choices=("hour", "day", "week", "month"), help="the period of the defect rate")
+    add("--rate-in-percent", action=argparse.BooleanOptionalAction, help="whether a rate of 0.5 means 0.5%% or 50%%")
     return parser
 
 

@@ -2,7 +2,9 @@
 
 from qcanalysis.analysis import Analysis, analyze_groups, stamp_defects, stamp_retests
 from qcanalysis.defects import model_sections
-from qcanalysis.defects.chapter import DailySettings, defect_chapter, defect_findings
+from qcanalysis.defects.chapter import defect_chapter
+from qcanalysis.defects.findings import defect_findings
+from qcanalysis.defects.settings import DailySettings
 from qcanalysis.present.section import Chapter, Finding, Report, Stamp
 from qcanalysis.retest import chapters as retest_chapters
 from qcanalysis.retest.chapters import RetestSettings

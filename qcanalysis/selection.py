@@ -11,6 +11,7 @@ from qcanalysis.defects.counts import DAY
 from qcanalysis.present import words
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.records import Labels, Timeline
+from qcanalysis.reading.vocabulary import fold
 
 
 @dataclass(frozen=True)
@@ -51,25 +52,21 @@ class Selection:
         return keep
 
 
-def _fold(text: str) -> str:
-    return " ".join(text.split()).casefold()
-
-
 def has_attribute(attributes: Mapping[str, Labels], heading: str) -> bool:
-    return _fold(heading) in map(_fold, attributes)
+    return fold(heading) in map(fold, attributes)
 
 
 def find_attribute(attributes: Mapping[str, Labels], heading: str) -> Labels:
     for name, labels in attributes.items():
-        if _fold(name) == _fold(heading):
+        if fold(name) == fold(heading):
             return labels
     offer = f"Choose from {words.listed(list(attributes), most=12)}." if attributes else "The file has no such columns."
     raise InputError(f'There is no column "{heading}" to filter or group by. {offer}')
 
 
 def _matching(labels: Labels, heading: str, values: tuple[str, ...]) -> NDArray[np.bool_]:
-    wanted = {_fold(value) for value in values}
-    chosen = np.array([_fold(name) in wanted for name in labels.names])
+    wanted = {fold(value) for value in values}
+    chosen = np.array([fold(name) in wanted for name in labels.names])
     if not chosen.any():
         found = words.listed(labels.names, most=8)
         raise InputError(f'No row has {words.listed(values)} in the column "{heading}", which holds {found}.')

@@ -114,9 +114,7 @@ def cost_section(trend: Trend, stamp: Stamp, volume: int | None, price: float | 
     )
     finding = f"About {words.about(units.value)} {'extra' if worse else 'fewer'} defective units {span}, {among}"
     figures = [
-        KeyFigure(
-            "Extra defective units" if worse else "Defective units avoided", words.about(units.value), _likely(units)
-        )
+        KeyFigure("Extra defective units" if worse else "Defects avoided", words.about(units.value), _likely(units))
     ]
     if extra.stop == len(counts):
         pace = abs(extra.per_period)
@@ -130,20 +128,21 @@ def cost_section(trend: Trend, stamp: Stamp, volume: int | None, price: float | 
         money = units.scaled(price)
         figures.append(KeyFigure("Cost" if worse else "Saving", words.about(money.value), _likely(money)))
         text += f" At a price of {price:,g} each, that {'cost' if worse else 'saved'} about {words.about(money.value)}."
-    next_step = "" if volume else "Give the production volume to count all units made, not only the sample."
+    next_step = "Weigh this against the cost of a fix." if worse and extra.stop == len(counts) else ""
+    prompt = "" if volume else "If only a sample was inspected, give the production volume under Cost."
     chart = Chart(
         "extra-defects",
         finding,
         _cost_figure(trend, extra),
         scoped(stamp, counts),
-        "Running total, against the earlier rate.",
+        f"Running total of units, against the earlier rate of {words.rate(extra.baseline)}.",
         240,
     )
     notes = (f"Counted for the {counts.length(extra.stop - extra.start)} that have data.",)
     return Section(
         "cost",
         COST_TITLE,
-        Verdict(text, "worse" if worse else "better", next_step),
+        Verdict(text, "worse" if worse else "better", next_step, prompt),
         tuple(figures),
         (chart,),
         notes=notes,
@@ -164,7 +163,7 @@ def _cost_figure(trend: Trend, extra: Extra) -> go.Figure:
         np.append(x, x[::-1]), np.append(high, low[::-1]), colour, 0, fill="toself", fillcolor=theme.faded(colour, 0.14)
     )
     end = label(f"<b>{words.about(total[-1])}</b>", 1, float(total[-1]), colour, 15, xref="x domain", xanchor="left")
-    yaxis = {"tickformat": ",~f", "rangemode": "tozero", "title": {"text": "Units"}}
+    yaxis = {"tickformat": ",~f", "rangemode": "tozero", "nticks": 5}
     return theme.figure(
         [band, line(x, total, colour, 3)], xaxis=time_axis(counts), yaxis=yaxis, annotations=[end], margin={"r": 80}
     )

@@ -16,6 +16,7 @@ class Extra:
 
     start: int
     stop: int
+    baseline: float
     units: Estimate
     running: NDArray[np.float64]  # the total so far, at each period from start to stop
     per_period: float  # at the last of those periods
@@ -26,9 +27,11 @@ def extra_defects(trend: Trend, volume: NDArray | float) -> Extra | None:
     if trend.main is None:
         return None
     first, changes, stages = trend.main, trend.changes, trend.stages
-    while first and changes[first - 1].rises == changes[first].rises:
+    rises, peak = changes[first].rises, stages[trend.main + 1].level
+    while first and changes[first - 1].rises == rises and trend.is_beyond_normal(first, rises):
         first -= 1
-    baseline, peak = stages[first].level, stages[trend.main + 1].level
+    # The end of a spike is no saving, nor the end of a lucky spell a loss: those count from the first level.
+    baseline = stages[0 if trend.is_beyond_normal(first, not rises) else first].level
     away = peak.value - baseline.value
     last = trend.main + 1
     while last + 1 < len(stages):
@@ -43,4 +46,5 @@ def extra_defects(trend: Trend, volume: NDArray | float) -> Extra | None:
     later = [(made[stage.start : stage.stop].sum(), stage.level.variance) for stage in stages[first + 1 : last + 1]]
     variance = sum(units**2 * doubt for units, doubt in later) + sum(u for u, _ in later) ** 2 * baseline.variance
     total, margin = float(extra.sum()), Z_95 * float(np.sqrt(variance))
-    return Extra(start, stop, Estimate(total, total - margin, total + margin), extra.cumsum(), float(extra[-1]))
+    units = Estimate(total, total - margin, total + margin)
+    return Extra(start, stop, baseline.value, units, extra.cumsum(), float(extra[-1]))

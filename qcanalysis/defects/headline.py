@@ -21,6 +21,8 @@ def finding(trend: Trend) -> str:
     first, now = words.rates(trend.stages[0].level.value, trend.stages[-1].level.value)
     if trend.verdict == "too_little_data":
         return f"Too little data to judge a trend: {now} defective so far"
+    if not counts.defective.any():
+        return f"No defects in {words.counted(counts.inspected.sum(), 'unit')}"
     if not changes:
         return f"No clear change: the defect rate is about {now}"
     if len(changes) == 1:
@@ -52,7 +54,7 @@ def group_name(heading: str, name: str) -> str:
 def describe_origin(origin: Origin) -> str:
     group = group_name(origin.heading, origin.name)
     if origin.kind == "group":
-        return f"It comes mainly from {group}."
+        return f"The {'rise' if origin.own[1] > origin.own[0] else 'fall'} came mainly from {group}."
     before, after = words.rates(*origin.own)
     return (
         f"Only the mix moved: {group} went from {before} to {after} of the units, "

@@ -24,9 +24,9 @@ METHOD = (
 )
 
 
-def workings_section(trend: Trend) -> Section:
+def workings_section(trend: Trend, notes: tuple[str, ...] = METHOD) -> Section:
     if trend.posterior is None:
-        return Section("workings", "The verdict's model", notes=METHOD, technical=True)
+        return Section("workings", "The verdict's model", notes=notes, technical=True)
     posterior, scatter = trend.posterior, trend.scatter
     rows = {
         "Probability of no change at all": words.chance(posterior.no_change),
@@ -36,7 +36,7 @@ def workings_section(trend: Trend) -> Section:
         "Likeliest correlation of that scatter between neighbours": f"{scatter.carry_over:g}",
     }
     table = Table("posterior", "The posterior in figures", pd.DataFrame(rows.items(), columns=["Quantity", "Value"]))
-    return Section("workings", "The verdict's model", tables=(table,), notes=METHOD, technical=True)
+    return Section("workings", "The verdict's model", tables=(table,), notes=notes, technical=True)
 
 
 def textbook_section(trend: Trend, stamp: Stamp) -> Section:

@@ -109,11 +109,10 @@ def _steps(model: Model, likelihood: Likelihood, scatters: list[Scatter]) -> tup
         for later in range(2, lag + 1):
             window *= following[later : periods - 1 + later]
         stay[:, index], enter[lag : periods - 1 + lag, index] = following, window
-    stay, enter = (steps.reshape(-1, lag, *steps.shape[1:]) for steps in (stay, enter))
     for period in range(1, lag):
-        stay[:, period] *= stay[:, period - 1]
+        stay[period::lag] *= stay[period - 1 :: lag]
     enter /= stay
-    return stay, enter
+    return stay.reshape(-1, lag, *stay.shape[1:]), enter.reshape(-1, lag, *stay.shape[1:])
 
 
 def _forward(first: Floats, stay: Floats, enter: Floats, jump: Floats) -> tuple[Floats, Floats]:

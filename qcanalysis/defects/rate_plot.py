@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,10 @@ import plotly.graph_objects as go
 from qcanalysis.defects.axis import BACKING, Part, label, line, place, positions, time_axis
 from qcanalysis.defects.counts import Counts
 from qcanalysis.defects.scatter import Floats
+from qcanalysis.defects.settings import Event
 from qcanalysis.defects.stages import Level
 from qcanalysis.defects.trend import Trend
 from qcanalysis.present import theme, words
-
-Event = tuple[date, str]
 
 HEADROOM = 1.08
 _CROWDED = 200  # periods beyond which the points become a faint cloud

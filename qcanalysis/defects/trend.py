@@ -19,8 +19,8 @@ from qcanalysis.estimates import Estimate
 Outcome = Literal["worse", "better", "back_to_normal", "no_change", "too_little_data"]
 
 _STILL_APART = 2.5  # standard errors between the current level and the first
-_AS_GOOD_AS_BACK = 0.1  # of the furthest that the rate went
-_DETECTABLE = 4.4  # standard errors at which a change halfway is found about four times in five
+_AS_GOOD_AS_BACK = 0.1  # of the first level, and of the furthest that the rate went from it
+_DETECTABLE = 4.4  # standard errors at which a change is found about four times in five
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ class Trend:
         went_up = self.verdict == "worse" or (self.verdict == "back_to_normal" and self.furthest > 0)
         moves = np.diff([stage.level.value for stage in self.stages]) * (1 if went_up else -1)
         # What was undone long ago does not explain why the rate is worse or better today.
-        since = 0 if self.verdict == "back_to_normal" else max(filter(self.is_normal, range(len(self.stages))))
+        undone = [at for at in range(len(moves)) if not self.is_beyond_normal(at, went_up)]
+        since = 0 if self.verdict == "back_to_normal" else undone[-1]
         return since + int(moves[since:].argmax())
 
     @property
@@ -83,6 +84,10 @@ class Trend:
         turned = len({change.rises for change in self.changes[:stage]}) > 1
         return not stage or (turned and is_back(self.stages[stage].level, self.stages[0].level, self.furthest))
 
+    def is_beyond_normal(self, stage: int, upwards: bool) -> bool:
+        above = self.stages[stage].level.value > self.stages[0].level.value
+        return above == upwards and not self.is_normal(stage)
+
     def curve(self, part: Literal["value", "low", "high"] = "value") -> Floats:
         """The level at every period, or an edge of its band."""
         heights = [getattr(stage.level.estimate, part) for stage in self.stages]
@@ -93,11 +98,12 @@ class Trend:
                 curve[slope] = np.linspace(heights[at], heights[at + 1], slope.stop - slope.start)
         return curve
 
-    def smallest_visible_rise(self) -> float:
-        """The rate to which a rise halfway through would have to go to be found reliably."""
+    def smallest_visible_rise(self, wait: int | None = None) -> float:
+        """The rate that a rise must reach to be found reliably: halfway through, or from now within `wait` periods."""
         level = self.stages[-1].level
-        # On the arcsine scale each half has the standard error 1 / sqrt(2 × units), whatever the rate.
-        angle = np.arcsin(np.sqrt(level.value)) + _DETECTABLE / np.sqrt(level.units)
+        # On the arcsine scale a stretch has the variance 1 / (4 × units), whatever the rate.
+        variance = (1 + len(self.counts) / wait) / 4 if wait else 1
+        angle = np.arcsin(np.sqrt(level.value)) + _DETECTABLE * np.sqrt(variance / level.units)
         return float(np.sin(min(angle, np.pi / 2)) ** 2)
 
 
@@ -174,5 +180,5 @@ def _judge(trend: Trend) -> Outcome:
 
 
 def is_back(current: Level, first: Level, furthest: float) -> bool:
-    close = abs(current.value - first.value) < _AS_GOOD_AS_BACK * abs(furthest)
+    close = abs(current.value - first.value) < _AS_GOOD_AS_BACK * min(abs(furthest), first.value)
     return close or abs(current.errors_above(first)) < _STILL_APART

@@ -7,7 +7,10 @@ import plotly.graph_objects as go
 
 from qcanalysis.defects.axis import BACKING, Part, label, line, place, positions
 from qcanalysis.defects.control import Limits
-from qcanalysis.defects.rate_plot import Event, RatePlot, plot_for, stage_colours
+from qcanalysis.defects.counts import Counts
+from qcanalysis.defects.rate_plot import RatePlot, plot_for, rate_plot, stage_colours
+from qcanalysis.defects.scatter import Floats
+from qcanalysis.defects.settings import Event
 from qcanalysis.defects.trend import Trend
 from qcanalysis.present import theme, words
 
@@ -44,7 +47,19 @@ def small_figure(trend: Trend, *levels: float) -> go.Figure:
     plot = plot_for(trend, *levels)
     plot.add_points(small=True)
     plot.add_stages(trend)
-    return plot.figure(3, yaxis={"nticks": 4})
+    return plot.figure(3, yaxis={"nticks": 5})
+
+
+def recent_figure(counts: Counts, lower: Floats, upper: Floats) -> go.Figure:
+    """The last few periods within their control limits, the latest one named."""
+    plot = rate_plot(counts, lower.min(), upper.max(), counts.rates[-1])
+    x = positions(counts)
+    outline = np.append(x, x[::-1]), np.append(upper, lower[::-1]) * plot.scale
+    plot.traces.append(line(*outline, theme.MUTED, 0, fill="toself", fillcolor=theme.faded(theme.MUTED, 0.2)))
+    plot.add_points()
+    _name_line(plot, f"<b>{words.rate(counts.rates[-1])}</b> latest", counts.rates[-1])
+    _name_line(plot, "Upper limit", upper[-1], apart_from=counts.rates[-1], room=0.3)
+    return plot.figure(4, yaxis={"nticks": 5}, margin={"r": 90})
 
 
 def control_figure(trend: Trend, limits: Limits, events: Sequence[Event], target: float | None) -> go.Figure:
@@ -66,8 +81,8 @@ def control_figure(trend: Trend, limits: Limits, events: Sequence[Event], target
     return plot.figure(margin={"t": 24, "r": 116})
 
 
-def _name_line(plot: RatePlot, name: str, height: float, apart_from: float | None = None) -> None:
-    if apart_from is None or abs(height - apart_from) > (plot.top - plot.bottom) * 0.07:
+def _name_line(plot: RatePlot, name: str, height: float, apart_from: float | None = None, room: float = 0.07) -> None:
+    if apart_from is None or abs(height - apart_from) > (plot.top - plot.bottom) * room:
         placing = {"xref": "x domain", "xanchor": "left", "xshift": 4}
         plot.labels.append(label(name, 1, min(height, plot.top) * plot.scale, theme.INK, 12, **placing))
 
@@ -116,11 +131,8 @@ def _add_posterior(plot: RatePlot, trend: Trend) -> Part:
     text = f"Chance that a change began in {when}".replace("in each day", "on each day")
     if any(change.gradual for change in trend.changes):
         text += " (a drift shows as several small steps)"
-    plot.labels.append(
-        label(text, 0, 1, theme.SOFT_INK, 12, xref="x domain", yref="y2 domain", xanchor="left", yanchor="top")
-    )
-    if trend.changes and place(counts, positions(counts)[trend.changes[0].earliest]) < 0.4:
-        plot.labels[-1] |= {"yanchor": "bottom", "yshift": -2}
+    above = {"xref": "x domain", "yref": "y2 domain", "xanchor": "left", "yanchor": "bottom", "yshift": -2}
+    plot.labels.append(label(text, 0, 1, theme.SOFT_INK, 12, **above))
     return {"domain": [0, 0.17], "range": [0, max(tick, tallest)], "tickvals": [0, tick], "ticksuffix": "%"}
 
 

@@ -10,8 +10,8 @@ from qcanalysis.defects import headline
 from qcanalysis.defects.axis import scoped
 from qcanalysis.defects.control import RARE, Limits, stage_limits
 from qcanalysis.defects.counts import DAY, FEWEST_PERIODS
-from qcanalysis.defects.rate_plot import Event
 from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.settings import Event
 from qcanalysis.defects.trend import Outcome, Trend
 from qcanalysis.defects.trend_charts import control_figure, main_figure
 from qcanalysis.present import words
@@ -40,7 +40,7 @@ def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
         "verdict",
         "Has the defect rate changed?",
         judge(results),
-        key_figures(trend),
+        _key_figures(trend),
         (chart,),
         tuple(tables),
         _notes(trend),
@@ -62,9 +62,13 @@ def gather_events(results: DefectResults, typed: Sequence[Event]) -> list[Event]
     return sorted(event for event in events if counts.when(0).date() <= event[0] <= counts.last_day)
 
 
-def key_figures(trend: Trend) -> tuple[KeyFigure, ...]:
-    counts, now = trend.counts, trend.stages[-1].level.estimate
-    current = KeyFigure("Defect rate now", words.rate(now.value), f"likely {words.rate_range(now)}")
+def current_rate(trend: Trend) -> KeyFigure:
+    now = trend.stages[-1].level.estimate
+    return KeyFigure("Defect rate now", words.rate(now.value), f"likely {words.rate_range(now)}")
+
+
+def _key_figures(trend: Trend) -> tuple[KeyFigure, ...]:
+    counts, current = trend.counts, current_rate(trend)
     inspected = KeyFigure("Inspected", words.count(counts.inspected.sum()), f"over {counts.length(len(counts))}")
     defective = KeyFigure("Defective", words.count(counts.defective.sum()), f"{words.rate(counts.pooled)} of all")
     if trend.posterior is None:
@@ -149,7 +153,9 @@ def _notes(trend: Trend) -> tuple[str, ...]:
     counts, notes = trend.counts, []
     if trend.one_off:
         notes.append(f"The levels leave out {headline.one_offs(trend)}.")
-    if missing := int(counts.slots[-1] - counts.slots[0]) + 1 - len(counts):
+    if counts.period == "batch":
+        notes.append(f"The rows are taken in order, in batches of about {words.about(counts.inspected.mean())} units.")
+    elif missing := int(counts.slots[-1] - counts.slots[0]) + 1 - len(counts):
         notes.append(f"There is no data for {counts.length(missing)}. A gap is not counted as zero defects.")
     return tuple(notes)
 

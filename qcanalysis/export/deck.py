@@ -5,7 +5,7 @@ Pictures are drawn by the user's browser, so a deck takes two steps: `figures`, 
 
 import io
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -30,16 +30,23 @@ class Slide:
     notes: tuple[str, ...] = ()
 
     @property
+    def says(self) -> Verdict | None:
+        """The verdict, less an opening sentence that is the title already."""
+        if self.verdict is None:
+            return None
+        rest = replace(self.verdict, text=self.verdict.text.removeprefix(f"{self.title}.").strip())
+        return rest if rest.text or rest.next_step else None
+
+    @property
     def has_text(self) -> bool:
-        """Whether there is anything to say beyond the title."""
-        adds = self.verdict and (self.verdict.next_step or self.verdict.text.rstrip(".") != self.title)
-        return bool(adds or self.figures)
+        return bool(self.says or self.figures)
 
 
 def figures(report: Report) -> list[frame.Figure]:
     return [
         frame.picture(slide.chart, parts.picture_box(slide.has_text).shape, titled=False, least_height=380)
-        for slide in _plan(report)
+        for part in _plan(report)
+        for slide in part
         if slide.chart
     ]
 
@@ -50,19 +57,25 @@ def of_report(report: Report, pictures: Sequence[bytes]) -> bytes:
     parts.add_cover(deck, "Quality report", [source, words.day(date.today())])
     if report.findings:
         parts.add_summary(deck, "What matters most", report.findings, source)
-    waiting = iter(pictures)
-    for slide in _plan(report):
+    waiting, (findings, details) = iter(pictures), _plan(report)
+    for slide in findings + details:
+        if details and slide is details[0]:
+            parts.add_cover(deck, "Supporting detail", [source])
         _add(deck, slide, next(waiting) if slide.chart else b"", source)
     output = io.BytesIO()
     deck.save(output)
     return output.getvalue()
 
 
-def _plan(report: Report) -> Iterator[Slide]:
-    for chapter in report.chapters:
-        for section in chapter.sections:
-            if not section.technical:
-                yield from _slides(section, chapter.title)
+def _plan(report: Report) -> tuple[list[Slide], list[Slide]]:
+    """A slide for each finding, and then those that only support one."""
+    sections = [
+        list(_slides(section, chapter.title))
+        for chapter in report.chapters
+        for section in chapter.sections
+        if not section.technical
+    ]
+    return [slides[0] for slides in sections if slides], [slide for slides in sections for slide in slides[1:]]
 
 
 def _slides(section: Section, chapter: str) -> Iterator[Slide]:
@@ -89,7 +102,7 @@ def _add(deck: Any, slide: Slide, picture: bytes, source: str) -> None:
     )
     if slide.has_text:
         box = parts.BESIDE_CHART if slide.chart else parts.ABOVE_TABLE if table else parts.BODY
-        parts.add_text(page, box, slide.verdict, () if table else slide.figures)
+        parts.add_text(page, box, slide.says, () if table else slide.figures)
     else:
         parts.drop_text(page)
     if slide.chart:

@@ -139,7 +139,7 @@ def _tone_ink(verdict: Verdict) -> str:
 
 def _verdict_lines(verdict: Verdict, size: float) -> list[Line]:
     next_step = Line(f"Next: {verdict.next_step}", size * 0.82, theme.SOFT_INK, space_before=4)
-    return [Line(verdict.text, size, bold=True), *([next_step] if verdict.next_step else [])]
+    return [Line(verdict.text, size, bold=True)] * bool(verdict.text) + [next_step] * bool(verdict.next_step)
 
 
 def _text_box(page: Any, box: Box, lines: Sequence[Line]) -> None:

@@ -40,7 +40,7 @@ def framed(chart: Chart, width: int, height: int | None = None, text: TextSizes 
     watermarks = [_WATERMARK] if chart.stamp.sample and text != SMALL else []
     height = height or chart.height + title_height + footer_height
     margin = {"l": EDGE, "r": 16, "t": text.labels - 6, "b": 0 if text == SMALL else EDGE} | layout.get("margin", {})
-    layout |= {
+    layout |= _thinned_ticks(layout, width, height - title_height - footer_height, text.labels) | {
         "title": _title(lines, text.title, height),
         "font": {"size": text.labels} | layout.get("font", {}),
         "height": height,
@@ -53,6 +53,17 @@ def framed(chart: Chart, width: int, height: int | None = None, text: TextSizes 
         "annotations": [*layout.get("annotations", ()), *watermarks],
     }
     return figure
+
+
+def _thinned_ticks(layout: Figure, width: int, height: int, size: int) -> Figure:
+    """Plotly draws as many ticks as an axis asks for, even where their labels then touch."""
+    thinned = {}
+    for name, axis in layout.items():
+        if name[1:].startswith("axis") and "nticks" in axis:
+            start, end = axis.get("domain", (0, 1))
+            room = (end - start) * (width / 5.5 if name[0] == "x" else height / 2.2) / size
+            thinned[name] = axis | {"nticks": max(3, min(axis["nticks"], int(room)))}
+    return thinned
 
 
 def picture(chart: Chart, shape: float = 16 / 9, titled: bool = True, least_height: int = PICTURE_HEIGHT) -> Figure:

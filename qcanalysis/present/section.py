@@ -31,6 +31,7 @@ class Verdict:
     text: str
     tone: Tone = "neutral"
     next_step: str = ""
+    prompt: str = ""  # what to enter or open next: for the dashboard's user, so left out of exports
 
 
 @dataclass(frozen=True)

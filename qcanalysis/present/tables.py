@@ -1,7 +1,9 @@
 """A table's cells as text, the same on a page, in the report and on a slide."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import pandas as pd
@@ -38,9 +40,10 @@ def column_format(table: Table, heading: str) -> Format | None:
 def print_table(table: Table, most: int) -> PrintedTable:
     shown = table.rows.head(most)
     formats = [column_format(table, heading) for heading in shown.columns]
-    columns = [
-        [_cell(value, form) for value in shown[heading]] for heading, form in zip(shown.columns, formats, strict=True)
-    ]
+    cells = [(shown[heading], form) for heading, form in zip(shown.columns, formats, strict=True)]
+    rates = [abs(value) for values, form in cells if form == "rate" for value in values if _is_number(value)]
+    largest = max(rates, default=0)
+    columns = [[_cell(value, form, largest) for value in values] for values, form in cells]
     return PrintedTable(
         title=table.title,
         headings=tuple(map(str, shown.columns)),
@@ -50,11 +53,16 @@ def print_table(table: Table, most: int) -> PrintedTable:
     )
 
 
-def _cell(value: Any, form: Format | None) -> str:
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and math.isfinite(value)
+
+
+def _cell(value: Any, form: Format | None, largest_rate: float) -> str:
+    """All the rates of a table share one unit, per cent or ppm."""
     if pd.isna(value) or value in (float("inf"), float("-inf")):
         return MISSING
     if form is None or isinstance(value, str):
         return str(value)
     if form == "rate":
-        return "−" * bool(value < 0) + words.rate(abs(value))
+        return "−" * bool(value < 0) + words.rate(abs(value), beside=largest_rate)
     return _WRITERS[form](value)

@@ -6,10 +6,9 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from qcanalysis.analysis import date_span, has_clock_times
-from qcanalysis.defects.chapter import DailySettings
 from qcanalysis.defects.counts import FEWEST_PERIODS, PERIODS, Counts
 from qcanalysis.defects.power import Scenario
-from qcanalysis.defects.rate_plot import Event
+from qcanalysis.defects.settings import DailySettings, Event
 from qcanalysis.defects.trend import Trend
 from qcanalysis.present import words
 from qcanalysis.ui import settings

@@ -4,11 +4,12 @@ import streamlit as st
 
 from qcanalysis.analysis import analyze_groups
 from qcanalysis.defects.action_sections import cost_section, fix_section
-from qcanalysis.defects.group_sections import groups_section, pareto_section
+from qcanalysis.defects.group_sections import groups_section
 from qcanalysis.defects.model_sections import power_section
 from qcanalysis.defects.power import measure_power
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.trend_sections import control_section
+from qcanalysis.defects.type_sections import pareto_section
 from qcanalysis.present.section import Stamp
 from qcanalysis.ui import daily_controls, display, settings
 from qcanalysis.ui.text import write

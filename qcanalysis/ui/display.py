@@ -121,7 +121,7 @@ def _show_finding(finding: Finding, plot_height: int) -> None:
     side_by_side = width >= 2 * NARROWEST_HALF
     text, picture = st.columns(2, gap=None) if side_by_side else (st.container(), st.container())
     with text:
-        st.html(markup.PARTS.finding(finding, copy=True))
+        st.html(markup.PARTS.finding(finding, on_page=True))
         browser.link(finding.page, "{}")
     with picture:
         room = frame.room_on_page(finding.chart, (width // 2 if side_by_side else width) - 2 * GAP)
@@ -131,7 +131,7 @@ def _show_finding(finding: Finding, plot_height: int) -> None:
 def show_open(section: Section) -> None:
     """A section with no fold of its own, even if it is technical."""
     if section.title or section.verdict or section.figures:
-        st.html(markup.PARTS.lead(section, copy=True))
+        st.html(markup.PARTS.lead(section, on_page=True))
     side_by_side = browser.page_size().width >= 2 * NARROWEST_HALF
     for row in frame.rows_of(section.charts, lambda chart: chart.half and side_by_side):
         for chart, column in zip(row, st.columns(2) if len(row) > 1 else [st.container()], strict=True):

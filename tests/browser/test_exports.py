@@ -65,7 +65,7 @@ def test_the_report_says_what_the_page_says_and_needs_no_network(loaded, browser
 def test_labels_in_the_report_stay_text(browser, tmp_path):
     with opened(browser, tmp_path, document.of_report(hostile.report())) as report:
         assert report.page.locator("td:first-child").all_text_contents()[:8] == hostile.LABELS
-        assert report.page.locator("section .chart").first.locator(".xtick").all_text_contents() == hostile.LABELS
+        expect(report.page.locator("section .chart").first.locator(".xtick")).to_have_text(hostile.LABELS)
         assert report.page.evaluate("window.broken") is None
         assert report.page.locator("img").count() == 0
 

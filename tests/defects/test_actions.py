@@ -69,3 +69,15 @@ def test_a_larger_sample_finds_a_change_sooner_and_more_often():
     small, large = (measure_power(Scenario(0.04, 0.06, 21, 28, size)) for size in (30, 2000))
     assert small.found[-1] < 0.3
     assert large.wait_for(0.8) <= 5
+
+
+@pytest.mark.parametrize(
+    ("stages", "extra"),
+    [
+        ([(30, 0.03), (10, 0.08), (100, 0.02)], -100 * 100),
+        ([(30, 0.03), (10, 0.01), (100, 0.06)], 100 * 300),
+        ([(30, 0.03), (10, 0.08), (30, 0.04), (50, 0.02)], -50 * 100),
+    ],
+)
+def test_a_passing_spell_is_never_the_baseline_for_cost(stages, extra):
+    assert extra_defects(find_trend(exact(stepped(*stages), 10_000)), 10_000).units.value == pytest.approx(extra)

@@ -118,3 +118,7 @@ def test_counting_good_units_as_bad_mirrors_the_posterior(seed):
     counts = simulate(stepped((20, 0.1), (20, 0.15)), 100, seed)
     mirrored = counts_of(counts.inspected - counts.defective, counts.inspected)
     assert find_trend(mirrored).posterior.fall == approx(find_trend(counts).posterior.rise, abs=0.01)
+
+
+def test_a_large_spike_does_not_make_a_clearly_higher_level_count_as_normal():
+    assert find_trend(exact(stepped((40, 0.03), (10, 0.2), (40, 0.04)), 10_000)).verdict == "worse"

@@ -20,8 +20,9 @@ def test_a_finding_per_slide_without_diagnostics_or_listings(slides):
         "Quality report",
         "What matters most",
         f"{hostile.IMAGE} fails most",
-        "A second finding",
         "By mode",
+        "Supporting detail",
+        "A second finding",
     ]
 
 
@@ -32,7 +33,7 @@ def test_the_verdict_is_editable_text_beside_its_picture(slides):
 
 
 def test_tables_are_real_tables(slides):
-    (table,) = [shape.table for shape in slides.slides[4].shapes if shape.has_table]
+    (table,) = [shape.table for shape in slides.slides[3].shapes if shape.has_table]
     assert [cell.text for cell in table.rows[1].cells] == [hostile.FORMULA, "1,200", "5.5%", "1 Feb 2026"]
 
 

@@ -49,7 +49,7 @@ def test_cells_are_printed_by_their_format():
     printed = print_table(hostile.TABLE, 3)
     assert [row[1:] for row in printed.rows] == [
         ("1,200", "5.5%", "1 Feb 2026"),
-        ("1,201", "20 ppm", "2 Feb 2026"),
+        ("1,201", "0.0020%", "2 Feb 2026"),
         ("1,202", "–", "3 Feb 2026"),
     ]
     assert printed.note == "The first 3 of 8 rows."

@@ -1,0 +1,119 @@
+"""The defect rate's lines on the overview."""
+
+import math
+from dataclasses import replace
+from typing import Final
+
+import numpy as np
+
+from qcanalysis.defects import headline
+from qcanalysis.defects.action_sections import cost_section, fix_section
+from qcanalysis.defects.axis import scoped
+from qcanalysis.defects.control import stage_limits
+from qcanalysis.defects.cost import extra_defects
+from qcanalysis.defects.group_sections import group_chart
+from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.settings import DailySettings
+from qcanalysis.defects.trend import Trend, find_trend
+from qcanalysis.defects.trend_charts import recent_figure, small_figure
+from qcanalysis.defects.trend_sections import current_rate, judge
+from qcanalysis.defects.type_sections import type_figure, type_rates, type_story
+from qcanalysis.present import theme, words
+from qcanalysis.present.section import Chart, Finding, KeyFigure, Section, Stamp, Verdict
+
+PAGE: Final = "daily_defects"
+SMALL = 150
+RECENT = 20  # periods
+SMALL_TYPES = 4
+WAITS = (5, 10, 20)  # periods
+
+
+def defect_findings(results: DefectResults, stamp: Stamp, settings: DailySettings) -> tuple[Finding, ...]:
+    """The trend always leads. The rest weigh what is still at stake, so a problem that is over ranks low."""
+    trend, whole = results.trend, scoped(stamp, results.trend.counts)
+    extra = extra_defects(trend, trend.counts.inspected)
+    stake = extra.units.value if extra and trend.verdict == "worse" else 0.0
+    chart = Chart("overview-rate", headline.finding(trend), small_figure(trend), whole, height=SMALL)
+    findings = [Finding(judge(results), current_rate(trend), chart, PAGE, math.inf)]
+    if (fixed := settings.fixed(trend.counts)) and (fix := fix_section(trend, stamp, fixed)).charts:
+        findings.append(_from_section(fix, fix.figures[-2], math.inf))
+    if results.origin and results.origin.kind == "group":
+        findings.append(_origin(results, stamp, stake))
+    if leader := _leading_type(results, whole, stake * 0.75):
+        findings.append(leader)
+    if trend.changes:
+        cost = cost_section(trend, stamp, settings.volume(trend.counts), settings.price)
+        findings.append(_from_section(cost, cost.figures[-1 if settings.price else 0], stake / 2))
+    if trend.posterior:
+        findings.append(_latest(trend, stamp))
+    if trend.verdict == "no_change" and trend.smallest_visible_rise(WAITS[0]) < 1:
+        findings.append(_sensitivity(trend, whole))
+    return tuple(findings)
+
+
+def _origin(results: DefectResults, stamp: Stamp, weight: float) -> Finding:
+    origin = results.origin
+    assert origin
+    labels = results.inspections.labels(results.inspections.data.attributes[origin.heading])
+    trend = find_trend(results.inspections.count(labels.codes == labels.names.index(origin.name)))
+    (before, after), rest = words.rates(*origin.own), words.rates(*origin.rest)
+    worse, group = origin.own[1] > origin.own[0], headline.group_name(origin.heading, origin.name)
+    text = (
+        f"In the {'rise' if worse else 'fall'}, {group} went from {before} to {after}; the rest, {' to '.join(rest)}."
+    )
+    verdict = Verdict(text, "worse" if weight else "neutral", f"Compare {group} with the others.")
+    chart = replace(group_chart(origin.heading, origin.name, trend, stamp, "overview-origin"), half=False)
+    figure = KeyFigure(origin.name, after, f"{'up' if worse else 'down'} from {before}")
+    return Finding(verdict, figure, chart, PAGE, weight)
+
+
+def _leading_type(results: DefectResults, stamp: Stamp, weight: float) -> Finding | None:
+    rates = type_rates(results)
+    if len(rates) < 2:
+        return None
+    leader, story = type_story(results.trend, rates)
+    shown = rates.loc[list(dict.fromkeys([leader, *rates.index]))[: SMALL_TYPES // len(rates.columns)]]
+    chart = Chart("overview-types", "Defects per unit, by type", type_figure(results.trend, shown), stamp, height=SMALL)
+    figure = KeyFigure(leader, words.rate(rates.loc[leader].iloc[-1]), "of units")
+    verdict = Verdict(f"{story}.", "worse" if weight else "neutral", f"Start with the causes of “{leader}”.")
+    return Finding(verdict, figure, chart, PAGE, weight)
+
+
+def _latest(trend: Trend, stamp: Stamp) -> Finding:
+    counts, limits, last = trend.counts, stage_limits(trend), len(trend.counts) - 1
+    rate, low, high = words.rates(counts.rates[last], limits.lower[last], limits.upper[last])
+    above = counts.rates[last] > limits.centre[last]
+    unusual = last in limits.beyond or last in trend.one_off
+    state = f"unusually {'high' if above else 'low'}" if unusual else "ordinary"
+    title = f"The latest {counts.period} was {state} for the current level"
+    text = f"{title}: {rate} {headline.on(counts, last)}, where {low} to {high} is within chance."
+    verdict = Verdict(text, "neutral", f"No need to react to this {counts.period} alone.")
+    if unusual:
+        verdict = Verdict(text, "worse" if above else "better", f"Find out what happened {headline.on(counts, last)}.")
+    figure = KeyFigure(f"Latest {counts.period}", rate, f"{counts.defective[last]:,} of {counts.inspected[last]:,}")
+    recent = slice(-RECENT, None)
+    shown = recent_figure(counts.take(recent), limits.lower[recent], limits.upper[recent])
+    chart = Chart("latest-periods", title, shown, scoped(stamp, counts.take(recent)), height=SMALL)
+    return Finding(verdict, figure, chart, PAGE, math.inf if unusual and above else 0.0)
+
+
+def _sensitivity(trend: Trend, stamp: Stamp) -> Finding:
+    counts, visible = trend.counts, [trend.smallest_visible_rise(wait) for wait in WAITS]
+    names, (scale, _) = words.rates(*visible), theme.rate_axis(visible[0])
+    bars = {"type": "bar", "x": [counts.length(wait) for wait in WAITS], "y": np.array(visible) * scale}
+    bars |= {"text": names, "textposition": "outside", "cliponaxis": False, "hoverinfo": "skip"}
+    figure = theme.figure([bars], yaxis={"visible": False, "range": [0, visible[0] * scale * 1.3]}, bargap=0.5)
+    wait, size = counts.length(WAITS[1]), words.about(counts.inspected.mean())
+    title = f"A rise to about {names[1]} would be noticed within {wait}"
+    chart = Chart("visible-rise", title, figure, stamp, height=SMALL)
+    text = f"At about {size} inspected per {counts.period}, a rise must reach about {names[1]} to show within {wait}."
+    verdict = Verdict(text, "neutral", "Inspect more units if a smaller rise would matter.")
+    return Finding(verdict, KeyFigure("Would be noticed", names[1], f"within {wait}"), chart, PAGE, 0.0)
+
+
+def _from_section(section: Section, figure: KeyFigure, weight: float) -> Finding:
+    assert section.verdict
+    chart = section.charts[0]
+    return Finding(
+        section.verdict, figure, replace(chart, key=f"overview-{chart.key}", reading="", height=SMALL), PAGE, weight
+    )

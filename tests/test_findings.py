@@ -1,0 +1,97 @@
+import re
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import qcanalysis
+from qcanalysis.defects.power import Scenario
+from qcanalysis.defects.settings import DailySettings
+from qcanalysis.defects.trend import find_trend
+from qcanalysis.export import deck, document, workbook
+from qcanalysis.findings import build_report, top_findings
+from qcanalysis.present import frame
+from qcanalysis.present.tables import print_table
+from qcanalysis.samples.board_line import board_line_csv
+from qcanalysis.samples.daily import golf_balls_csv
+from tests.defects.lines import counts_of
+
+
+def daily(defective, inspected=200):
+    days = pd.date_range("2026-01-01", periods=len(defective))
+    return pd.DataFrame({"date": days, "inspected": inspected, "defective": defective})
+
+
+def sentences(source):
+    return [finding.verdict.text for finding in top_findings(qcanalysis.analyze(source), DailySettings())]
+
+
+def sections_of(report):
+    return [section for chapter in report.chapters for section in chapter.sections]
+
+
+def charts_of(report):
+    return [finding.chart for finding in report.findings] + [c for s in sections_of(report) for c in s.charts]
+
+
+@pytest.mark.parametrize(
+    "source", [golf_balls_csv(), board_line_csv(), daily([9, 11, 10] * 10)], ids=["golf balls", "board line", "steady"]
+)
+def test_the_overview_leads_with_the_trend_and_has_three_to_five_findings(source):
+    found = sentences(source)
+    assert found[0] == qcanalysis.analyze(source).to_dict()["defects"]["headline"]
+    assert 3 <= len(found) <= 5
+
+
+def test_a_bad_latest_day_comes_right_after_the_trend():
+    assert sentences(daily([9, 11, 10] * 10 + [40]))[1].startswith("The latest day was unusually high")
+
+
+@pytest.mark.parametrize("wait", [5, 20])
+def test_the_rise_that_would_be_noticed_usually_is(wait):
+    rate = find_trend(counts_of([10] * 60, 200)).smallest_visible_rise(wait)
+    scenario = Scenario(0.05, rate, day=61, days=60 + wait, sample_size=200)
+    assert 0.65 <= np.mean([find_trend(scenario.simulate(seed)).verdict == "worse" for seed in range(100)]) <= 0.95
+
+
+@pytest.mark.parametrize("source", [golf_balls_csv(), board_line_csv()], ids=["golf balls", "board line"])
+def test_every_chart_is_valid_plotly_with_a_name_of_its_own(source):
+    charts = charts_of(build_report(qcanalysis.analyze(source), DailySettings(target=0.05, fix_position=50)))
+    for chart in charts:
+        go.Figure(frame.framed(chart, 900))  # raises on any property that Plotly does not know
+    assert len({chart.key for chart in charts}) == len(charts)
+
+
+def test_exports_leave_out_prompts_meant_for_the_dashboard():
+    report = build_report(qcanalysis.analyze(golf_balls_csv()))
+    prompts = [section.verdict.prompt for section in sections_of(report) if section.verdict and section.verdict.prompt]
+    assert prompts
+    assert not any(prompt.encode() in document.of_report(report) for prompt in prompts)
+
+
+@st.composite
+def lines(draw):
+    stages = draw(
+        st.lists(st.tuples(st.integers(1, 25), st.sampled_from([0, 1e-5, 0.02, 0.3, 1])), min_size=1, max_size=4)
+    )
+    rates = np.concatenate([np.full(days, rate) for days, rate in stages])
+    inspected = draw(st.sampled_from([1, 5, 200, 10**6]))
+    table = daily(np.random.default_rng(draw(st.integers(0, 9))).binomial(inspected, rates), inspected)
+    return table if draw(st.booleans()) else table.drop(columns="date")
+
+
+@settings(max_examples=60)
+@given(lines(), st.integers(1, 60))
+def test_any_line_gets_a_whole_report_in_plain_figures(table, fix):
+    day = (pd.Timestamp("2026-01-01") + pd.Timedelta(days=fix)).date()
+    chosen = DailySettings(((day, "New ink"),), 0.05, day, fix, (("day", 5000), ("sample", 5000)), 2.5)
+    report = build_report(qcanalysis.analyze(table, columns={"defective": "defective"}), chosen)
+    told = [*report.findings, *sections_of(report)]
+    texts = [str(part.verdict) for part in told if part.verdict] + [chart.finding for chart in charts_of(report)]
+    texts += [str(print_table(table, 50)) for section in sections_of(report) for table in section.tables]
+    assert not re.search(r"\b(nan|inf)\b", " ".join(texts))
+    assert deck.figures(report)
+    assert workbook.of_report(report).startswith(b"PK")
