@@ -1,6 +1,7 @@
 """The verdict on each failure mode, which rests on the share of its units that never pass."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -72,7 +73,7 @@ class Mode:
             return None
         return min(1.0, float(self.counts[-1] / self.counts[0]) ** (1 / (len(self.counts) - 1)))
 
-    @property
+    @cached_property
     def poisson(self) -> Estimate | None:
         return solve_persistence(self.counts) if self.countable else None
 

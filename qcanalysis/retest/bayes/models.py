@@ -44,7 +44,7 @@ def fit(job: Job) -> Answer:
 
 
 def _sample(job: Job, effort: dict[str, Any]) -> list[Posterior]:
-    model = _compiled(job.model).with_data(**_padded(job))
+    model = _compiled(job.model).with_data(packed=_packed(_padded(job)))
     trace = nutpie.sample(model, chains=2, seed=SEED, save_warmup=False, progress_bar=False, **effort)
     modes, divergences = len(job.counts), int(trace.sample_stats["diverging"].sum())
     parameters = (rv.values for name, rv in trace.posterior.data_vars.items() if name.endswith("_z"))
@@ -85,14 +85,25 @@ def _predictive_checks(job: Job, trace: Any) -> list[PredictiveCheck]:
 
 @cache
 def _compiled(model: Model) -> Any:
-    example = Job(model, ((2, 1),), (0.5,))
+    example = _padded(Job(model, ((2, 1),), (0.5,)))
     with pm.Model(check_bounds=False) as built:
-        data = {name: pm.Data(name, values) for name, values in _padded(example).items()}
+        data = _unpacked(pm.Data("packed", _packed(example)), example)
         if model == "geometric":
             _geometric(data)
         else:
             _counts(data, overdispersed=model == "negative_binomial")
     return nutpie.compile_pymc_model(built)
+
+
+def _packed(data: Data) -> NDArray[np.float64]:
+    """One array, as nutpie's time to compile grows with their number."""
+    return np.concatenate(list(data.values()))
+
+
+def _unpacked(packed: Any, like: Data) -> dict[str, Any]:
+    ends = np.cumsum([len(values) for values in like.values()])
+    packed = pt.specify_shape(packed, ends[-1])
+    return {name: packed[end - len(like[name]) : end] for name, end in zip(like, ends, strict=True)}
 
 
 def _normal(name: str, mean: Any, sd: float, guess: Any, error: Any) -> Any:
@@ -108,7 +119,7 @@ def _geometric(data: dict[str, Any]) -> None:
 
 def _counts(data: dict[str, Any], overdispersed: bool) -> None:
     """log mean = level + log q × (attempt − the mode's mean attempt), which keeps the two uncorrelated."""
-    mode, scatter = data["mode"], 0.0
+    mode, scatter = data["mode"].astype(int), 0.0
     if overdispersed:
         scatter = pm.Deterministic("scatter", SCATTER_MEDIAN * pt.exp(pm.Normal("scatter_z", shape=1)))
     error = pt.sqrt(data["error"] ** 2 + (scatter * data["leverage"]) ** 2)
