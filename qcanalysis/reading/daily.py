@@ -17,7 +17,7 @@ from qcanalysis.reading.records import DailyCounts
 from qcanalysis.reading.rows import REPEATED, Rows, all_rows, groups, occurrence, usable_rows, without_overlap
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
-from qcanalysis.reading.timeline import read_times
+from qcanalysis.reading.timeline import Times, read_times
 from qcanalysis.reading.vocabulary import VALUES, plain
 
 GAP = "No count (a gap)"
@@ -30,25 +30,61 @@ _OUTNUMBER = (
 
 def read_daily_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
     times = read_times(table, options.day_first)
-    headings = [table.roles[role] for role in ("inspected", "defective", "good") if role in table.roles]
-    counts, faults = read_counts(table, [*headings, *table.tallies])
+    counts, faults = _read_all_counts(table, ledger)
     labels = {role: tidy(distinct(table.column(role))) for role in ("defect_type", "note") if role in table.roles}
     whole = replace(all_rows(table, ledger), labels=labels)
     inspected, defective = _inspected_and_defective(table, whole, counts, options, faults, ledger)
-    by_type = "defect_type" in labels
-    unnamed = times.faults[0].rows if times.faults else np.arange(len(table)) == len(table) - 1
-    names = [*whole.attributes.values(), *([labels["defect_type"]] if by_type else [])]
-    totals = labelled_totals(names, len(table)) | unlabelled_total(counts or {"": defective}, unnamed)
-    if not times.faults:
-        totals |= labelled_totals([distinct(table.cells.column(0))], len(table))
-    gaps = np.isnan(defective) | (np.isnan(inspected) & (not by_type))
+    totals = _totals(table, whole, times, counts or {"": defective})
+    gaps = np.isnan(defective) | (np.isnan(inspected) & ("defect_type" not in labels))
     faults = [*times.faults, *faults, _outnumbering(table, inspected, defective)]
     keep = ledger.enter(table, faults, [(TOTAL, totals), (IDLE, inspected == 0), (GAP, gaps)])
-    numbers = {"inspected": inspected, "defective": defective} | {TYPE + name: counts[name] for name in table.tallies}
+    types = {} if table.sizes else {TYPE + name: counts[name] for name in table.tallies}
+    numbers = {"inspected": inspected, "defective": defective} | types
     whole = replace(whole, numbers={name: np.nan_to_num(values).astype(np.int64) for name, values in numbers.items()})
     rows = _without_overall(usable_rows(table, keep, times, ledger, whole), ledger)
     _refuse_running_totals(table, rows, options)
     return rows
+
+
+def _read_all_counts(table: Table, ledger: Ledger) -> tuple[dict[str, NDArray[np.float64]], list[Fault]]:
+    headings = [table.roles[role] for role in ("inspected", "defective", "good") if role in table.roles]
+    counts, faults = read_counts(table, [*headings, *table.sizes[1:], *table.tallies])
+    if table.sizes:
+        counts[table.roles["inspected"]] = _added_up(counts, table.sizes)
+    if {"inspected", "defective"} <= {*table.roles}:
+        _fill_unwritten_zeros(table, counts[table.roles["inspected"]], counts[table.roles["defective"]], ledger)
+    return counts, faults
+
+
+def _added_up(counts: Mapping[str, NDArray], headings: Sequence[str]) -> NDArray[np.float64]:
+    parts = np.array([counts[heading] for heading in headings])
+    return np.where(np.isnan(parts).all(axis=0), np.nan, np.nansum(parts, axis=0))
+
+
+def _fill_unwritten_zeros(table: Table, inspected: NDArray, defective: NDArray, ledger: Ledger) -> None:
+    """A spreadsheet's accounting format writes 0 as a dash. A blank stays a gap, though it may hide a good day."""
+    unwritten, heading = np.isnan(defective) & (inspected > 0), table.roles["defective"]
+    if not unwritten.any() or (defective == 0).any():
+        return
+    dashes = unwritten & having(distinct(table.column("defective")), lambda text: text in ("-", "–", "—"))
+    defective[dashes] = 0
+    if dashes.any():
+        ledger.remarks.append(f'A dash in the column "{heading}" was read as 0.')
+    elif np.count_nonzero(unwritten) > 2:
+        ledger.remarks.append(
+            f'Rows with no count in "{heading}" are gaps. If they mean 0, write that in, or the rate is too high.'
+        )
+
+
+def _totals(table: Table, rows: Rows, times: Times, counts: Mapping[str, NDArray]) -> NDArray[np.bool_]:
+    names = [*rows.attributes.values(), *(labels for role, labels in rows.labels.items() if role == "defect_type")]
+    if times.faults:  # a mostly blank column is a side table or a margin note, and says nothing of a dated row
+        names = [labels for labels in names if having(labels, BLANK.__eq__).mean() < 0.7]
+        unnamed = times.faults[0].rows
+    else:
+        names.append(distinct(table.cells.column(0)))
+        unnamed = np.arange(len(table)) == len(table) - 1
+    return labelled_totals(names, len(table)) | unlabelled_total(counts, unnamed)
 
 
 def _inspected_and_defective(
@@ -56,11 +92,9 @@ def _inspected_and_defective(
 ) -> tuple[NDArray, NDArray]:
     inspected, defective, good = (counts.get(table.roles.get(role, "")) for role in ("inspected", "defective", "good"))
     if defective is None and table.tallies and (inspected is None or good is None) and "rate" not in table.roles:
-        tallies = np.array([counts[heading] for heading in table.tallies])
-        defective = np.where(np.isnan(tallies).all(axis=0), np.nan, np.nansum(tallies, axis=0))
-        ledger.remarks.append(
-            f"Defective units are the sum of {', '.join(table.tallies)}. A unit with two defects counts twice."
-        )
+        defective = _added_up(counts, table.tallies)
+        twice = "" if table.sizes else " A unit with two defects counts twice."
+        ledger.remarks.append(f"Defective units are the sum of {', '.join(table.tallies)}.{twice}")
     if inspected is None and defective is not None:
         if good is not None and "defect_type" not in table.roles:
             return good + defective, defective

@@ -31,9 +31,7 @@ def guess_encoding(content: bytes) -> str:
     lines = () if content.isascii() else itertools.filterfalse(bytes.isascii, io.BytesIO(content))
     sample = b"".join(itertools.islice(lines, _TELLING_LINES)) or content[:1024]
     guess = chardet.detect(sample, include_encodings=_GUESSED, compat_names=False, empty_input_encoding="utf-8")
-    if guess["encoding"] is None:
-        raise _ask("This does not look like a text file.")
-    return codecs.lookup(guess["encoding"]).name
+    return codecs.lookup(guess["encoding"] or "utf-8").name
 
 
 def name_encoding(encoding: str) -> str:

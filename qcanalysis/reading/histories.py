@@ -9,7 +9,7 @@ from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.labels import tidy
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.modes import NO_VERDICT, finish_modes
-from qcanalysis.reading.records import PASSED, AttemptLog
+from qcanalysis.reading.records import PASSED, AttemptLog, Labels
 from qcanalysis.reading.roles.plan import UNUSED
 from qcanalysis.reading.rows import OVERLAP, REPEATED, Rows, groups, in_another_file, occurrence
 from qcanalysis.reading.serials import number_units, row_bits, sort_with_rows
@@ -46,29 +46,47 @@ def build_log(rows: Rows, operation: str | None, station: str | None, ledger: Le
     if rows.serials is None:
         return _without_serials(rows, operation, station, ledger)
     unit, serials = number_units(rows.serials)
-    history: NDArray = unit.astype(np.uint64)
-    if operation:
-        history = history * len(rows.attributes[operation].names) + rows.attributes[operation].codes.astype(np.uint64)
-    history, order = sort_with_rows(history << row_bits(len(rows)))
-    sequence = _Sequence(order, history)
-    attempt = _attempt_numbers(rows, sequence, ledger)
-    sequence = _without_repeats(_in_order(sequence, rows, attempt), rows, attempt, ledger)
-    if attempt is not None:
-        starts = sequence.starts()
-        late = np.repeat(attempt[sequence.rows[starts[:-1]]] > 1, np.diff(starts))
-        sequence = sequence.without(np.flatnonzero(late), BEGAN_EARLIER, rows, ledger)
-    if rows.labels["mode"].codes.min() == NO_VERDICT:
-        sequence = sequence.without(
-            np.flatnonzero(rows.labels["mode"].codes[sequence.rows] == NO_VERDICT), STATUS, rows, ledger
-        )
+    sequence = _usable(_by_history(unit, rows.attributes[operation] if operation else None), rows, ledger)
     order, starts = sequence.rows, sequence.starts()
     attributes = {heading: labels.take(order) for heading, labels in rows.attributes.items()}
     if len(order) < len(rows):
         attributes = {heading: tidy(labels) for heading, labels in attributes.items()}
-    modes = finish_modes(rows.labels["mode"].take(order), ledger)
-    return AttemptLog(
-        starts, rows.time.take(order), modes, serials, unit[order[starts[:-1]]], attributes, operation, station
-    )
+    modes, units = finish_modes(rows.labels["mode"].take(order), ledger), unit[order[starts[:-1]]]
+    return AttemptLog(starts, rows.time.take(order), modes, serials, units, attributes, operation, station)
+
+
+def _by_history(unit: NDArray, operations: Labels | None) -> _Sequence:
+    keys: NDArray = unit.astype(np.uint64)
+    if operations:
+        keys *= len(operations.names)
+        keys += operations.codes.astype(np.uint64)
+    keys <<= row_bits(len(unit))
+    history, order = sort_with_rows(keys)
+    return _Sequence(order, history)
+
+
+def _usable(sequence: _Sequence, rows: Rows, ledger: Ledger) -> _Sequence:
+    """In order, without copies, tester statuses, or units whose first test is missing."""
+    attempt, modes = _attempt_numbers(rows, sequence, ledger), rows.labels["mode"].codes
+    sequence = _without_repeats(_in_order(sequence, rows, attempt), rows, attempt, ledger)
+    if attempt is not None:
+        sequence = sequence.without(_began_earlier(sequence, attempt), BEGAN_EARLIER, rows, ledger)
+    if modes.min() == NO_VERDICT:
+        sequence = sequence.without(np.flatnonzero(modes[sequence.rows] == NO_VERDICT), STATUS, rows, ledger)
+    return sequence
+
+
+def _began_earlier(sequence: _Sequence, attempt: NDArray) -> NDArray[np.intp]:
+    starts = sequence.starts()
+    late = attempt[sequence.rows[starts[:-1]]] > 1
+    if np.count_nonzero(late) > max(2, len(late) / 2):
+        choices = (("Number each unit's tests by their order", (("attempt", UNUSED),)),)
+        raise InputError(
+            "Most units have no attempt 1: the first tests are missing, or the attempt column numbers something else. "
+            "Export every attempt, or leave the attempt column out.",
+            Question("columns", "Leave the attempt column out?", choices),
+        )
+    return np.flatnonzero(np.repeat(late, np.diff(starts)))
 
 
 def _without_serials(rows: Rows, operation: str | None, station: str | None, ledger: Ledger) -> AttemptLog:

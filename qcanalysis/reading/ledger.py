@@ -113,7 +113,7 @@ def _row_texts(table: Table, rows: NDArray) -> pa.ChunkedArray:
 def _sort_out(table: Table, rows: NDArray) -> tuple[NDArray[np.bool_], list[tuple[str, NDArray]]]:
     """Of the rows that could not be read, those that are blank, and those that were never meant as data."""
     cells = _trimmed(table, rows)
-    filled = np.sum([pc.match_substring_regex(column, r"[^-=_*+|: ]").to_numpy() for column in cells], axis=0)
+    filled = np.sum([pc.match_substring_regex(column, r"[^-=_*+|:` ]").to_numpy() for column in cells], axis=0)
     text = pc.binary_join_element_wise(*cells, " ")
     headings = zip(cells, table.cells.column_names, strict=True)
     repeated = np.sum([pc.equal(pc.utf8_lower(column), name.lower()).to_numpy() for column, name in headings], axis=0)

@@ -5,17 +5,16 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.reading import limits
 from qcanalysis.reading.labels import distinct, having
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.modes import read_modes
+from qcanalysis.reading.numbers import parse_attempt
 from qcanalysis.reading.records import Labels
 from qcanalysis.reading.rows import Rows, all_rows, usable_rows
 from qcanalysis.reading.serials import read_serials
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.timeline import read_times
-from qcanalysis.reading.vocabulary import attempt_number
 
 
 def read_log_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
@@ -41,11 +40,7 @@ def no_mode(table: Table, modes: Labels) -> Fault:
 def read_attempts(table: Table, ledger: Ledger) -> tuple[NDArray[np.int32], Fault]:
     """Attempts from 1, whether the file counts from 0 or 1."""
     values = distinct(table.column("attempt"))
-    numbers = [int(name) if name.isdecimal() and len(name) < 9 else attempt_number(name) for name in values.names]
-    known = [
-        -1 if n is None or n > limits.ATTEMPT or name[0] == "-" else n
-        for n, name in zip(numbers, values.names, strict=True)
-    ]
+    known = [-1 if number is None else number for number in map(parse_attempt, values.names)]
     attempt = np.array(known, np.int32)[values.codes]
     blank = having(values, lambda name: not name)
     if table.kind == "log" and blank.mean() > 0.5:  # only retests are numbered

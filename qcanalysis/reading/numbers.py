@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from qcanalysis.reading import limits
 from qcanalysis.reading.labels import distinct
-from qcanalysis.reading.vocabulary import VALUES, is_missing, plain
+from qcanalysis.reading.vocabulary import VALUES, attempt_number, is_missing, plain
 
 UNREADABLE = math.inf  # a missing number is NaN
 
@@ -22,7 +23,8 @@ def parse_number(text: str, whole: bool = True) -> float:
     """`whole` says that a count is expected, so that 1.200 and 1,200 are both twelve hundred."""
     if text.isascii() and text.isdigit():
         return float(text)
-    found = _NUMBER.fullmatch(unicodedata.normalize("NFKC", text[:60]).lower().replace("−", "-").replace("’", "'"))
+    bare = text[:60].lstrip("='").strip('"')  # ="12" and '12 make a spreadsheet keep a cell as text
+    found = _NUMBER.fullmatch(unicodedata.normalize("NFKC", bare).lower().replace("−", "-").replace("’", "'"))
     if not found or plain(found[5]) not in _UNITS:
         return math.nan if is_missing(text) else UNREADABLE
     digits = _without_marks(found[2].strip(), whole and not found[3] and "%" not in found[5])
@@ -39,6 +41,14 @@ def _without_marks(text: str, whole: bool) -> str | None:
     if re.fullmatch(r"\d*", units) or (_GROUPED.fullmatch(units) and mark not in units):
         return re.sub(r"\D", "", units) + "." + decimals
     return None
+
+
+def parse_attempt(text: str) -> int | None:
+    """2, 2.0, "2nd" or "Attempt 2"."""
+    number = parse_number(text, whole=False)
+    if math.isfinite(number):
+        return int(number) if number.is_integer() and 0 <= number <= limits.ATTEMPT else None
+    return attempt_number(text)
 
 
 def read_numbers(column: pa.ChunkedArray, whole: bool = True) -> NDArray[np.float64]:

@@ -157,6 +157,7 @@ def _read_stack(stack: _Stack, options: ReadOptions, ledger: Ledger) -> Rows:
         raise InputError("There are no data rows under the headings.")
     if stack.plan.doubt:
         raise stack.plan.doubt
+    ledger.remarks += stack.plan.remarks
     return _READERS[stack.plan.kind](load_table(sheets, stack.plan, stack.columns), options, ledger)
 
 
@@ -182,7 +183,7 @@ def _reports(stack: _Stack, filters: Iterable[str]) -> list[FileReport]:
             kind=plan.kind,
             headings=sheet.headings,
             roles=plan.roles,
-            tallies=plan.tallies,
+            tallies=plan.tallies + plan.sizes,
             preview=tuple(map(tuple, sheet.head[:PREVIEW_ROWS])),
             encoding=sheet.encoding,
             worksheet=sheet.worksheet,

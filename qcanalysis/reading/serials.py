@@ -53,9 +53,13 @@ def number_units(serials: pa.Array) -> tuple[NDArray[np.int32], pa.Array]:
 
 
 def sort_with_rows(keys: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
-    """A stable sort on the keys' upper bits, quicker than argsort. The lower bits, `row_bits` of them, are lost."""
+    """A stable sort on the keys' upper bits, quicker than argsort. The lower bits, `row_bits` of them, are lost.
+
+    Works in place: `keys` is used up.
+    """
     bits = row_bits(len(keys))
-    packed: NDArray = keys >> bits
+    packed: NDArray = keys
+    packed >>= bits
     packed <<= bits
     packed |= np.arange(len(keys), dtype=np.uint64)
     packed.sort()

@@ -99,7 +99,7 @@ def _header_row(rows: Grid, usual: int) -> int | None:
         cells = [cell for cell in row if cell]
         if len(cells) < min(usual, 2) or (cells[0].startswith("#") and re.match(r"#.*\w:|# \w+ \w+ \w", cells[0])):
             continue
-        if not _could_be_headings(row, rows[place + 1 : place + 20]):
+        if not _could_be_headings(row, rows[place + 1 : place + 20]) or _echoes(row, rows[max(place - 20, 0) : place]):
             data_rows += len(cells) >= usual
             if data_rows and best_score >= max(2.5, 0.6 * usual):
                 break
@@ -125,6 +125,12 @@ def _could_be_headings(row: Sequence[str], below: Grid) -> bool:
         for other in others[1:]
         for cell, value in zip(row, other, strict=False)
     )
+
+
+def _echoes(row: Sequence[str], above: Grid) -> bool:
+    """Whether words of the row stand in the same columns above it, more often than a title would explain."""
+    words = [(place, cell) for place, cell in enumerate(row) if cell and not is_figure(cell)]
+    return any(sum(other[place : place + 1] == [cell] for other in above) > 2 for place, cell in words)
 
 
 def _heading_block(rows: Grid, header: int) -> tuple[list[str], int]:

@@ -39,6 +39,7 @@ class Table:
     kind: Kind
     roles: Mapping[str, str]
     tallies: tuple[str, ...]
+    sizes: tuple[str, ...]
     spare: tuple[Column, ...]  # loaded in case they serve as filters
 
     def __len__(self) -> int:
@@ -94,7 +95,7 @@ class Table:
 
 def load_table(sheets: Sequence[Sheet], plan: Plan, columns: Sequence[Column]) -> Table:
     spare = _spare_columns(plan, columns, sum(sheet.size for sheet in sheets))
-    used = {*plan.roles.values(), *plan.tallies, *(column.heading for column in spare)}
+    used = {*plan.roles.values(), *plan.tallies, *plan.sizes, *(column.heading for column in spare)}
     if sum(sheet.size for sheet in sheets) * len(columns) < _SPARE_CELLS / 20:
         used = {*sheets[0].headings}  # so that rows set aside can be shown whole
     wanted = [heading for heading in sheets[0].headings if heading in used]
@@ -108,7 +109,7 @@ def load_table(sheets: Sequence[Sheet], plan: Plan, columns: Sequence[Column]) -
     times = {plan.roles.get("time")} if len({part.columns.schema for part in parts}) == 1 else set()
     schema = pa.schema(field if field.name in times else (field.name, pa.string()) for field in parts[0].columns.schema)
     cells = pa.concat_tables(_conformed(part.columns, schema) for part in parts)
-    return Table(sheets, starts, cells, overfull, plan.kind, plan.roles, plan.tallies, spare)
+    return Table(sheets, starts, cells, overfull, plan.kind, plan.roles, plan.tallies, plan.sizes, spare)
 
 
 def _conformed(cells: pa.Table, schema: pa.Schema) -> pa.Table:
@@ -152,7 +153,7 @@ def _could_group(column: Column, kind: Kind) -> bool:
 
 def _spare_columns(plan: Plan, columns: Sequence[Column], rows: int) -> tuple[Column, ...]:
     """All that might be filters. In a very large file, those with known headings and the likeliest few others."""
-    taken = {*plan.roles.values(), *plan.tallies}
+    taken = {*plan.roles.values(), *plan.tallies, *plan.sizes}
     spare = [column for column in columns if column.heading not in taken and _could_group(column, plan.kind)]
     unknown = [column for column in spare if not _names_groups(column)]
     room = _SPARE_CELLS // max(rows, 1)

@@ -34,7 +34,7 @@ def _phrases(listing: str) -> list[str]:
 SPELLINGS = {name: _phrases(listing) for name, listing in _DATA["values"].items()}
 VALUES = {name: frozenset(map(plain, phrases)) for name, phrases in SPELLINGS.items()}
 MONTHS = {plain(name): month for month, names in enumerate(_DATA["calendar"]["months"], 1) for name in _phrases(names)}
-_ORDINALS = {word: str(number) for number, word in enumerate(SPELLINGS["ordinals"], 1)}
+_ORDINALS = {word: str(number) for number, word in enumerate(SPELLINGS["ordinals"], 1)} | {"initial": "1"}
 _HEADINGS = [
     (role, plain(phrase), not phrase.startswith("="), 1 - place / 1000)
     for role, listing in _DATA["headings"].items()
@@ -42,7 +42,8 @@ _HEADINGS = [
 ]
 _BY_PHRASE: dict[str, list[tuple[str, bool, float]]] = {}
 for _role, _phrase, _within, _preference in _HEADINGS:
-    _BY_PHRASE.setdefault(_phrase, []).append((_role, _within, _preference))
+    for _spelling in {_phrase, _phrase.replace(" ", "") if len(_phrase) > 7 else _phrase}:
+        _BY_PHRASE.setdefault(_spelling, []).append((_role, _within, _preference))
 _UNSPACED_PHRASES = [phrase for phrase in _BY_PHRASE if _UNSPACED.search(phrase)]
 
 
@@ -52,18 +53,22 @@ def is_missing(text: str) -> bool:
 
 def heading_words(heading: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", heading[:200])
+    spaced = re.sub("(?i)qty", " qty ", spaced)
     return plain(re.sub("[%％]", " percent ", spaced).replace("#", " no ")).split()
 
 
 @functools.lru_cache(maxsize=4096)
 def meanings(heading: str) -> Mapping[str, float]:
     """The roles that a heading may name. The whole part of a score is the kind of match; the rest is preference."""
+    heading = re.sub(r"(?i)^(#|no\.)\s*(?=\w)", "nr ", heading)  # "No. good" is not "no good"
     words = heading_words(heading)
     scores: dict[str, float] = {}
     for phrase, match in _readings(heading, words):
         for role, within, preference in _BY_PHRASE.get(phrase, ()):
             if match > PART or within:
                 scores[role] = max(scores.get(role, 0), match + 0.9 * preference)
+    if "good" in scores and {*words} & VALUES["negations"]:
+        scores.setdefault("defective", scores.pop("good"))
     if {*words} & (VALUES["percent"] | VALUES["ratio"]) or "率" in heading:
         return _as_share(scores, words)
     if "count" in scores and len(words) > 1 and words[-1] in ("no", "nr", "number"):
@@ -75,13 +80,19 @@ def _readings(heading: str, words: list[str]) -> list[tuple[str, int]]:
     whole = " ".join(words)
     unbracketed = heading_words(re.sub(r"[(\[（].*?[)\]）]", " ", heading[:200]))
     readings = [(whole, WHOLE), (plain(heading), WHOLE), (" ".join(unbracketed), PADDED)]
-    readings.append((" ".join(word for word in unbracketed if word not in VALUES["filler"]), PADDED))
+    readings.append((_without_filler(unbracketed), PADDED))
     if words and {*words} <= VALUES["filler"]:
         readings.append(("count", PADDED))
     readings += [(" ".join(words[start : start + size]), PART) for size in (1, 2, 3) for start in range(len(words))]
     if not whole.isascii():
         readings += [(phrase, PART) for phrase in _UNSPACED_PHRASES if phrase in whole]
     return readings
+
+
+def _without_filler(words: list[str]) -> str:
+    """In "n.i.O. qty" and "no good qty", the first word is no filler."""
+    negated = " ".join(word for word in words if word not in VALUES["filler"] - {"n", "no"})
+    return negated if negated in _BY_PHRASE else " ".join(word for word in words if word not in VALUES["filler"])
 
 
 def _as_share(scores: dict[str, float], words: list[str]) -> dict[str, float]:
@@ -105,6 +116,6 @@ def attempt_number(heading: str) -> int | None:
     if not found:
         return None
     word = " ".join(word for word in f"{found[1]} {found[3]}".split() if word not in VALUES["filler"])
-    if word in ("", "test", "r", "第 次", "回目") or "attempt" in meanings(word):
+    if word in ("", "test", "fail", "failure", "r", "第 次", "回目") or "attempt" in meanings(word):
         return int(found[2])
     return None

@@ -69,6 +69,21 @@ SAME = {
     "lots with a verdict": month("date,lot id,sample size,defects,result", lambda d, y: f"{d},L{d:%j},200,{y},Accept"),
     "commas in a note": month("date,n,defects,notes", lambda d, y: f"{d},200,{y}," + "jam, cleared" * (y == 11)),
     "days across": "\n".join(",".join(map(str, row)) for row in zip(*CELLS, strict=True)),
+    "negated headings": month("Tag;Geprüfte Teile;n.i.O. Teile", lambda d, y: f"{d:%a %d.%m.%Y};200;{y}"),
+    "not passed": month("Date,Tested,Boards not passed", lambda d, y: f"{d},200,{y}"),
+    "number good": month("Date,# Tested,# Good", lambda d, y: f"{d},200,{200 - y}"),
+    "no good": month("Date,Tested,No Good Qty", lambda d, y: f"{d},200,{y}"),
+    "run together": month("testdate,qtyinspected,qtyrejected", lambda d, y: f"{d},200,{y}"),
+    "turkish": month("Tarih;Kontrol Edilen Adet;Hatalı Adet", lambda d, y: f"{d:%d.%m.%Y};200;{y}").encode("cp1254"),
+    "taiwanese": month("日期,檢驗數量,不良數量", lambda d, y: f"{d:%Y/%m/%d},200,{y}").encode("cp950"),
+    "korean code page": month("일자,검사수량,불량수량", lambda d, y: f"{d},200,{y}").encode("cp949"),
+    "ERP export": month("Date|Yield Qty|Scrap Qty|UoM", lambda d, y: f"{d:%d.%m.%Y}|{200 - y},000|{y},000|PC"),
+    "parts and a total": month("date,n,scrap,rework,total rejects", lambda d, y: f"{d},200,{y // 2},{y - y // 2},{y}"),
+    "a dash for none": month(HEADER[:-1], lambda d, y: f"{d},200,{y or ' - '}"),
+    "cells kept as text": month(HEADER[:-1], lambda d, y: f'="{d}",="200",="{y}"'),
+    "an id and a verdict": month("ID,Date,Good,Bad,Status", lambda d, y: f"{d:%j},{d},{200 - y},{y},OK"),
+    "retests alongside": month("Date,Tested,Failed,Retests,Reason", lambda d, y: f"{d},200,{y},{y // 3},burr"),
+    "a side table": month(HEADER[:-1] + ",,x", lambda d, y: f"{d},200,{y},," + "Average" * (d == DAYS[1])),
     "workbook": workbook(Cover=[["Monthly report"], ["Defects", "see Data"]], Data=[["QC"], [], *CELLS], Empty=[]),
     "percent cells": workbook(Data=[["Date", "Inspected", "Defect %"], *([d, n, y / n] for d, n, y in CELLS[1:])]),
     "frame": pd.DataFrame({"inspected": 200.0, "defects": DEFECTS}, index=pd.DatetimeIndex(DAYS, tz="Asia/Tokyo")),
@@ -83,6 +98,9 @@ def test_every_form_gives_the_same_counts(form):
 ASKED = {
     "no headings": month("", lambda d, y: f"{d},200,{y}"),
     "unknown headings": month("when,foo,bar", lambda d, y: f"{d},200,{y}"),
+    "shifts side by side": month(
+        "Date,Day tested,Day failed,Night tested,Night failed", lambda d, y: f"{d},120,{y // 2},80,{y - y // 2}"
+    ),
     "two sheets": workbook(North=CELLS, South=[*CELLS[:5], *CELLS[9:]]),
 }
 
@@ -97,6 +115,11 @@ def test_small_rates_in_large_samples_are_asked_about():
     text = month("date,n,defect rate", lambda d, y: f"{d},10000,{y / 100}")
     assert refusal(text).question.option == "rate_in_percent"
     assert read(text, rate_in_percent=True).daily.defective.tolist() == DEFECTS
+
+
+def test_a_count_that_is_left_out_is_pointed_out():
+    assert "Rework" in read(month("Date,Inspected,Scrap,Rework", lambda d, y: f"{d},200,{y},1")).remarks[0]
+    assert "If they mean 0" in read(month(HEADER[:-1], lambda d, y: f"{d},200,{y or ''}")).remarks[0]
 
 
 def test_gaps_are_not_zeros_and_do_not_stop_the_reading():
@@ -122,6 +145,7 @@ def test_a_row_set_aside_has_its_spreadsheet_number():
         ),
         (month("date,inspected,defects", lambda d, y: f"{d},1,200,{y}"), "Row 2 has more cells"),
         (month("date,n,defects,notes", lambda d, y: f"{d},200,{y}," + '"jam' * (d == DAYS[4])), "Row 6 has a quote"),
+        ("defect,count\nburr,12\ndent,5\n", "Add the dates"),
         (month("date,n,cumulative defects", lambda d, y: f"{d},200,{so_far(d)}"), "running total"),
         (month("date,n,defects", lambda d, y: f"{d},{200 * (DAYS.index(d) + 1)},{so_far(d)}"), "running total"),
     ],

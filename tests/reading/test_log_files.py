@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qcanalysis.reading import serials
+from qcanalysis.reading import text as text_files
 from tests.reading.reading_helpers import histories, read, refusal, table, workbook
 
 PATTERNS = [["pass"], ["leak", "pass"], ["pass"], ["short", "short", "leak"]] * 6
@@ -53,6 +54,16 @@ SAME = {
         "ID,Part Number,Operator ID,Station ID,UUT_SERIAL_NUMBER,START_DATE_TIME,Test Time,Error Count,UUT_STATUS",
         lambda t, u, a, r: f"{t:%d%H%M},PN-77,O{a},T{a},{u},{t:%FT%T.%f}+01:00,12.{a},{(r != 'pass') * a},{r}",
     ),
+    "a row number as id": log("id,time,pcb,result", lambda t, u, a, r: f"{t:%d%H%M},{t},{u},{r}"),
+    "serials under a product's heading": log("time,part number,result", lambda t, u, a, r: f"{t},{u},{r}"),
+    "reasons under any heading": log("time,sn,result,info", lambda t, u, a, r: f"{t},{u},{verdict(r, 'OK', 'NG')}"),
+    "an unused error code": log(
+        "time,sn,result,failed step,error code", lambda t, u, a, r: f"{t},{u},{verdict(r, 'Passed', 'Failed')},0"
+    ),
+    "a running test number": log(
+        "time,sn,test no,result", lambda t, u, a, r: f"{t},{u},{(t - START) // timedelta(minutes=21) + 1},{r}"
+    ),
+    "checks per unit": log("sn,result,tests failed,total tests", lambda t, u, a, r: f"{u},{r},{2 * (r != 'pass')},52"),
     "a quantity of one": log("time,serial,qty,attempt,result", lambda t, u, a, r: f"{t},{u},1,{a},{r}"),
     "padded": log("time, serial, result", lambda t, u, a, r: f'{t}, "{u}{" " * a}", {r}'),
     "repeated headings and a footer": CLEAN + CLEAN + "Total,,42\n(42 rows affected)\n",
@@ -64,6 +75,42 @@ SAME = {
 @pytest.mark.parametrize("form", SAME)
 def test_every_form_gives_the_same_histories(form):
     assert histories(read(SAME[form])) == TRUTH
+
+
+@pytest.mark.parametrize("by", [0, 1, 2, 3])
+@pytest.mark.parametrize("form", ["text", "file", "workbook", "frame"])
+def test_roles_do_not_depend_on_how_a_file_is_sorted(tmp_path, monkeypatch, by, form):
+    monkeypatch.setattr(text_files, "BLOCK", 1024)  # so that this file is large enough to be left on disk
+    rows = [("A", 1, "FAIL", "short")] * 300 + [(f"B{n}", 2, "PASS", "") for n in range(600)]
+    rows = [("id", "line", "result", "info"), *sorted(rows, key=lambda row: row[by])]
+    path = tmp_path / "log.csv"
+    path.write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+    forms = {
+        "text": path.read_bytes,
+        "file": lambda: path,
+        "workbook": lambda: workbook(Log=rows),
+        "frame": lambda: pd.read_csv(path),
+    }
+    records = read(forms[form]())
+    assert records.files[0].roles == {"unit": "id", "result": "result", "mode": "info"}
+    assert len(records.log.serials) == 601
+
+
+def test_lots_are_not_taken_for_serials():
+    rows = "".join(f"{START},K{n // 4},{'leak' if n % 7 == 0 else 'pass'}\n" for n in range(400))
+    assert read("time,lot,result\n" + rows).log.serials is None
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("sn,test 1,test 2\n" + "".join(f"U{n},leak,pass\nV{n},pass,\n" for n in range(9)), "Several columns"),
+        ("sn,attempt,result\n" + "".join(f"U{n},2,leak\nU{n},3,pass\n" for n in range(9)), "no attempt 1"),
+        ("mode,attempt,count\nleak,one,5\nleak,two,3\n", 'Row 2 has "one"'),
+    ],
+)
+def test_tables_that_would_give_wrong_yields_are_stopped(text, cause):
+    assert cause in str(refusal(text))
 
 
 def test_the_station_is_found_and_is_no_part_of_the_key():
@@ -164,6 +211,7 @@ SUMMARIES = {
     "pivot": "Sum of count,Column Labels,,\nRow Labels,1,2,Grand Total\nPASS,900,70,970\nLeak,60,30,90\n"
     "Total loss,40,,40\nGrand Total,1000,100,1100\n",
     "named attempts": "Defect,First test,Retest 1\nOK,900,70\nLeak,60,30\nTotal loss,40,-\n",
+    "exponents": "mode,rank,count\n" + "".join(f"{m},{r:.2E},{c:.2E}\n" for (m, r), c in COUNTS.items()),
     "modes across": "Attempt,Pass,Leak,Total loss,Total\n1,900,60,40,1000\n2,70,30,0,100\n",
     "frame": pd.Series(COUNTS).unstack().rename_axis("failure_mode"),
 }
@@ -172,6 +220,11 @@ SUMMARIES = {
 @pytest.mark.parametrize("form", SUMMARIES)
 def test_every_form_gives_the_same_summary(form):
     assert table(read(SUMMARIES[form])) == COUNTS
+
+
+def test_a_summary_without_headings_is_asked_about():
+    text = LONG.partition("\n")[2]
+    assert table(read(text, columns=refusal(text).question.choices[0][1])) == COUNTS
 
 
 def test_summaries_of_different_months_add_up_and_copies_do_not():

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.numbers import parse_attempt
 from qcanalysis.reading.records import Kind
 from qcanalysis.reading.roles.plan import ROLES, UNUSED, Plan, find_headings
 from qcanalysis.reading.source import ReadOptions
-from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, PART, VALUES, attempt_number, plain
+from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, PART, VALUES, plain
 
 ANY_HEADING = 0
 
@@ -23,12 +24,13 @@ class Casting:
             if headings or wanted == UNUSED:
                 found[role] = headings
         self.tallies = tuple(found.pop("defective")) if len(found.get("defective", ())) > 1 else ()
+        self.sizes = tuple(found["inspected"]) if len(found.get("inspected", ())) > 1 else ()
         self.roles = {role: headings[0] for role, headings in found.items() if headings}
         self.chosen = {*self.roles} | ({"defective"} if self.tallies else set())
         self.barred = {role for role, headings in found.items() if not headings}
 
     def free(self) -> list[Column]:
-        taken = {*self.roles.values(), *self.tallies}
+        taken = {*self.roles.values(), *self.tallies, *self.sizes}
         return [column for heading, column in self.columns.items() if heading not in taken]
 
     def cast(self, role: str, suits: Callable[[Column], object], word: str = "", least: float = PART) -> None:
@@ -46,9 +48,9 @@ class Casting:
     def __getitem__(self, role: str) -> Column:
         return self.columns[self.roles[role]]
 
-    def plan(self, kind: Kind, doubt: InputError | None = None) -> Plan:
+    def plan(self, kind: Kind, doubt: InputError | None = None, remarks: tuple[str, ...] = ()) -> Plan:
         roles = {role: heading for role, heading in self.roles.items() if role in ROLES[kind]}
-        return Plan(kind, roles, self.tallies, doubt)
+        return Plan(kind, roles, self.tallies, self.sizes, remarks, doubt)
 
     def ask(self, prompt: str, choices: Sequence[tuple[str, object]]) -> InputError:
         found = ", ".join(f'"{heading[:40]}"' for heading in list(self.columns)[:12])
@@ -71,6 +73,7 @@ def is_count(column: Column) -> bool:
 
 
 def is_attempts(column: Column) -> bool:
-    numbers = [attempt_number(text) for text in column.different if plain(text) not in VALUES["total"]]
+    numbers = [parse_attempt(text) for text in column.different if plain(text) not in VALUES["total"]]
     known = [number for number in numbers if number is not None]
-    return is_relevant(column) and len(known) >= len(numbers) / 2 and min(known, default=9) <= 2
+    counter = len(numbers) > 20 and column.variety > 0.5
+    return is_relevant(column) and not counter and len(known) >= len(numbers) / 2 and min(known, default=9) <= 2

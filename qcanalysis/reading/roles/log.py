@@ -1,13 +1,18 @@
 """The roles in a table with a row for each test."""
 
+import itertools
 import re
+from collections.abc import Sequence
 
 from qcanalysis.reading.columns import Column
+from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.roles.casting import ANY_HEADING, Casting, is_attempts, is_count, is_relevant
 from qcanalysis.reading.roles.plan import OUTCOMES, Plan
 from qcanalysis.reading.roles.time import cast_time
 from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, VALUES, WHOLE, plain
 
+_WHICH_RESULT = "Which column holds the test result?"
+_SHORT = 150
 _ROWS_A_UNIT = 25  # a value that fills more rows than this, on average, names a product or a lot
 
 
@@ -19,18 +24,72 @@ def as_log(casting: Casting) -> Plan | None:
     casting.cast("unit", _is_serials)
     tallies = [column for column in casting.free() if _is_tally(column)]
     casting.cast("result", lambda column: column.is_verdicts)
-    casting.cast("result", lambda column: not column.score("mode") and column.is_verdicts, least=ANY_HEADING)
+    unnamed = [] if casting.has("result") else [c for c in casting.free() if not c.score("mode") and c.is_verdicts]
+    casting.cast("result", lambda column: column in unnamed, least=ANY_HEADING)
     if tallies and not _is_log_despite(tallies, casting):
         return None
     casting.cast("result", lambda column: column.filled and (column.is_text or len(column.different) < 30))
-    casting.cast("mode", lambda column: "top" not in plain(column.heading).split())
+    _cast_mode(casting)
     if not casting.has("result", "mode", "unit"):
         return None
     _cast_details(casting)
-    if casting.has("result", "mode"):
-        return casting.plan("log")
-    choices = [(column.heading, (("result", column.heading),)) for column in casting.free() if column.filled]
-    return casting.plan("log", casting.ask("Which column holds the test result?", choices))
+    if not casting.has("result", "mode"):
+        return casting.plan("log", casting.ask(_WHICH_RESULT, _as_results(casting.free())))
+    return casting.plan("log", _ask_which_result(unnamed) or _ask_if_counts(casting))
+
+
+def _as_results(columns: Sequence[Column]) -> tuple[tuple[str, object], ...]:
+    return tuple((column.heading, (("result", column.heading),)) for column in columns if column.filled)
+
+
+def _ask_which_result(unnamed: Sequence[Column]) -> InputError | None:
+    if len(unnamed) < 2:
+        return None
+    return InputError(
+        f'Several columns hold results, such as "{unnamed[0].heading}" and "{unnamed[1].heading}", but a log has one '
+        "result a row. Say which column to use.",
+        Question("columns", _WHICH_RESULT, _as_results(unnamed[:16])),
+    )
+
+
+def _ask_if_counts(casting: Casting) -> InputError | None:
+    """A short table with no times or serials may be a summary whose headings are not known."""
+    role = "result" if casting.has("result") else "mode"
+    whole = [column for column in casting.columns.values() if column.is_whole and column is not casting[role]]
+    if casting.chosen or casting.has("time", "unit") or len(whole) < 2 or len(casting[role].cells) > _SHORT:
+        return None
+    names = casting.roles[role]
+    choices: list[tuple[str, object]] = [
+        (
+            f"{b.heading} counts the units at the attempt in {a.heading}",
+            (("mode", names), ("attempt", a.heading), ("count", b.heading)),
+        )
+        for a, b in itertools.permutations(whole[:4], 2)
+        if is_attempts(a)
+    ]
+    choices.append(("Each row is one unit", ((role, names),)))
+    return InputError(
+        "The table has no times or serial numbers, so its rows could be single tests or counts. Say which.",
+        Question("columns", "What is each row?", tuple(choices)),
+    )
+
+
+def _cast_mode(casting: Casting) -> None:
+    def is_modes(column: Column) -> bool:
+        return "top" not in plain(column.heading).split()
+
+    casting.cast("mode", lambda column: is_modes(column) and len(set(column.cells)) > 1)
+    if casting.has("result"):
+        failed = [plain(cell) in VALUES["fail"] for cell in casting["result"].cells]
+        casting.cast("mode", lambda column: _explains(column, failed), least=ANY_HEADING)
+    casting.cast("mode", is_modes)
+
+
+def _explains(column: Column, failed: Sequence[bool]) -> bool:
+    """Whatever its heading, text that stands beside the failures and nowhere else gives their reasons."""
+    beside = sum(bool(cell) for cell, fails in zip(column.cells, failed, strict=True) if fails)
+    only_there = beside == len(column.filled) > 0.8 * sum(failed) and not all(failed)
+    return only_there and column.is_text and not column.score("note", "group", "station", "result", "unit")
 
 
 def _is_serials(column: Column) -> bool:
@@ -53,10 +112,12 @@ def _is_tally(column: Column) -> bool:
 
 
 def _is_log_despite(tallies: list[Column], casting: Casting) -> bool:
-    """A log may count each unit's errors, but only a table of lots says how many were inspected."""
+    """A log may count each unit's checks and errors, and a table of lots may have an id and a verdict."""
     if casting.chosen & {"unit", "result"}:
         return True
-    return casting.has("unit") and casting.has("result") and not any(column.score("inspected") for column in tallies)
+    if not (casting.has("unit") and casting.has("result")):
+        return False
+    return not casting["unit"].score("vague", "group") or not any(c.score("inspected", "good") for c in tallies)
 
 
 def _cast_details(casting: Casting) -> None:

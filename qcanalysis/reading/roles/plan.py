@@ -24,6 +24,8 @@ class Plan:
     kind: Kind
     roles: Mapping[str, str]  # the heading that has each role
     tallies: tuple[str, ...] = ()  # a column of counts for each type of defect, or for each attempt or mode of a pivot
+    sizes: tuple[str, ...] = ()  # columns of units inspected that are added up, where there are several
+    remarks: tuple[str, ...] = ()
     doubt: InputError | None = field(default=None, compare=False)  # what must be settled before the rows can be read
 
 

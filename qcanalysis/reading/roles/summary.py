@@ -3,7 +3,7 @@
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.roles.casting import ANY_HEADING, Casting, is_attempts, is_count
 from qcanalysis.reading.roles.plan import ROLES, Plan
-from qcanalysis.reading.vocabulary import PADDED, VALUES, attempt_number, plain
+from qcanalysis.reading.vocabulary import PADDED, VALUES, WHOLE, attempt_number, plain
 
 
 def as_summary(casting: Casting) -> Plan | None:
@@ -11,17 +11,29 @@ def as_summary(casting: Casting) -> Plan | None:
         return None
     casting.cast("attempt", is_attempts)
     casting.cast("unit", lambda column: not casting.has("count") and _is_serials(column))
-    if casting.has("unit"):
+    if casting.has("unit") or (not casting.chosen and _has_daily_counts(casting)):
         return None
     casting.cast("result", lambda column: column.is_verdicts)
     casting.cast("mode", lambda column: column.filled and (column.is_text or not column.score("defective")))
+    if not casting.has("attempt") and (pivot := _with_attempts_across(casting)):
+        return pivot
+    if casting.has("mode") and not any(
+        column.score("time", "inspected") or column.is_dates for column in casting.free()
+    ):
+        casting.cast("attempt", lambda column: True, least=WHOLE)  # unreadable, which its rows will then report
     if not casting.has("attempt"):
-        return _with_attempts_across(casting)
+        return None
     return _with_modes_across(casting) or _as_long(casting)
 
 
 def _is_serials(column: Column) -> bool:
     return column.is_text or (bool(column.filled) and not column.score("vague", "count"))
+
+
+def _has_daily_counts(casting: Casting) -> bool:
+    free = casting.free()
+    sizes = [column for column in free if column.score("inspected") and not column.score("count")]
+    return bool(sizes) and any(c.score("defective", "good") for c in free) and any(c.is_dates for c in free)
 
 
 def _could_be_modes(column: Column) -> bool:

@@ -30,7 +30,9 @@ def _is_stamp(column: Column) -> bool:
 
 
 def _is_unnamed_stamp(column: Column) -> bool:
-    return not column.score("unit", "group", "mode", "note") and _is_stamp(column)
+    if column.score("unit", "mode", "note") or not _is_stamp(column):
+        return False
+    return not column.score("group") or ":" in column.sample[0]  # a lot's number may spell a date, but not a time
 
 
 def _is_clock(column: Column) -> bool:
