@@ -66,6 +66,17 @@ class Histories:
         return self.log.starts[:-1] if self.keep is None else self.log.starts[:-1][self.keep]
 
     @property
+    def operation_codes(self) -> NDArray[np.signedinteger]:
+        """Of each of `first_rows`."""
+        if self.log.operation is None:
+            return np.zeros(self.units, np.int8)
+        return self.log.attributes[self.log.operation].codes[self.first_rows]
+
+    @property
+    def operations(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.operation_codes)))
+
+    @property
     def failed_places(self) -> NDArray[np.int64]:
         """Where the failed units stand in `first_rows`."""
         return self.failed.history if self.keep is None else np.flatnonzero(self.keep).searchsorted(self.failed.history)

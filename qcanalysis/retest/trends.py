@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qcanalysis.defects.counts import Counts, lay_out
 from qcanalysis.defects.groups import find_trends
@@ -26,7 +25,7 @@ def follow_modes(histories: Histories, modes: tuple[Mode, ...]) -> tuple[ModeTre
     common = sorted((mode for mode in modes if mode.units >= FEWEST_FAILURES), key=lambda mode: -mode.units)
     common = common[:MOST_MODES]
     calendar = lay_out(histories.log.time.take(histories.first_rows), None, single_units=True)
-    operation, places = _operations(histories), histories.failed_places
+    operation, places = histories.operation_codes, histories.failed_places
     tested_at = cross_count(operation, calendar.row_period, int(operation.max()) + 1, len(calendar.axis))
 
     def counts_of(mode: Mode) -> Counts:
@@ -36,10 +35,3 @@ def follow_modes(histories: Histories, modes: tuple[Mode, ...]) -> tuple[ModeTre
         return replace(calendar.axis, inspected=tested, defective=calendar.total(None, own)).take(tested > 0)
 
     return tuple(map(ModeTrend, common, find_trends([counts_of(mode) for mode in common])))
-
-
-def _operations(histories: Histories) -> NDArray[np.signedinteger]:
-    log = histories.log
-    if log.operation is None:
-        return np.zeros(histories.units, np.int8)
-    return log.attributes[log.operation].codes[histories.first_rows]

@@ -6,6 +6,7 @@ from pytest import approx
 from scipy import optimize, stats
 from scipy.special import logit, softmax
 
+from qcanalysis.retest.bayes.jobs import Posterior, first_sound
 from qcanalysis.retest.comparison import Comparison, summarise
 from qcanalysis.retest.geometric import Retests
 from qcanalysis.retest.poisson import dispersion, fit_counts, fit_negative_binomial, solve_persistence
@@ -51,6 +52,15 @@ def test_poisson_matches_the_score_equation_and_its_information():
 def test_the_direct_solution_is_the_statsmodels_fit(first, later):
     (fit,) = fitted([first, *later]).values()
     assert solve_persistence(fit.counts).to_dict() == approx(fit.persistence.to_dict(), rel=1e-4)
+
+
+def test_a_fit_that_fails_a_check_is_tried_again_and_then_withheld():
+    checks = (1, 900, 0), (1, 800, 0), (1.02, 900, 0), (1, 300, 0), (1, 900, 1), (np.nan, 900, 0)
+    good, later, unmixed, thin, divergent, broken = (Posterior(np.zeros(1), *each) for each in checks)
+    tries = [good, unmixed, thin], [later, later, divergent], [later, good, broken]
+    assert first_sound(tries) == (good, later, None)
+    spare = iter([[good], [later]])
+    assert (first_sound(spare), list(spare)) == ((good,), [[later]])
 
 
 def test_counts_all_at_the_first_attempt_give_zero_with_a_bound():

@@ -72,6 +72,16 @@ def test_a_gap_that_could_be_the_pick_of_many_pairs_is_not_asserted():
     assert "among 66 possible pairs" in sections_of(from_counts(**many), chosen)["pair"].verdict.text
 
 
+def test_a_mode_whose_retests_all_pass_is_not_said_to_keep_failing():
+    said = everything_said(from_histories([["leak"]] * 70 + [["leak", "PASS"]] * 30))
+    assert ("Often not retested" in said, "Keeps failing" in said) == (True, False)
+
+
+def test_the_first_figures_account_for_every_unit():
+    figures = sections_of(from_histories([["PASS", "leak"]] * 3 + [["leak"] * 4] * 5))["retests"].figures
+    assert (figures[1].detail, figures[2].value) == ("20 good, 3 failed after passing", "5")
+
+
 def test_markup_in_a_mode_is_inert_in_every_chart():
     name = '<a href="x">y</a>'
     results = from_histories([[name, "<i>hum", "PASS"], [name] * 4, ["<i>hum", name, name, "PASS"]] * 12)

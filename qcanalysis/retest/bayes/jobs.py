@@ -1,6 +1,6 @@
 """What the dashboard and the sampling process send each other."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Literal
@@ -54,6 +54,17 @@ class Posterior:
 
 
 Answer = tuple[Posterior | None, ...]  # per mode of a job; None where the fit is withheld
+
+
+def first_sound(tries: Iterable[Sequence[Posterior]]) -> Answer:
+    """Each mode's first fit that passes the checks. No further try is made once all have one."""
+    answer: dict[int, Posterior | None] = {}
+    for posteriors in tries:
+        for index, posterior in enumerate(posteriors):
+            answer[index] = answer.get(index) or (posterior if posterior.sound else None)
+        if all(answer.values()):
+            break
+    return tuple(answer.values())
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,16 @@ import pytensor.tensor as pt
 from numpy.typing import NDArray
 from scipy.special import logit
 
-from qcanalysis.retest.bayes.jobs import CELLS_PER_JOB, MODES_PER_JOB, Answer, Job, Model, Posterior, PredictiveCheck
+from qcanalysis.retest.bayes.jobs import (
+    CELLS_PER_JOB,
+    MODES_PER_JOB,
+    Answer,
+    Job,
+    Model,
+    Posterior,
+    PredictiveCheck,
+    first_sound,
+)
 from qcanalysis.retest.geometric import PRIOR_SD, logit_guess
 
 SEED = 1
@@ -34,13 +43,7 @@ Data = dict[str, NDArray]
 
 def fit(job: Job) -> Answer:
     """Modes whose chains fail a check are tried again with more effort, and in the end withheld."""
-    answer: list[Posterior | None] = [None] * len(job.counts)
-    for effort in EFFORTS:
-        for index, posterior in enumerate(_sample(job, effort)):
-            answer[index] = answer[index] or (posterior if posterior.sound else None)
-        if all(answer):
-            break
-    return tuple(answer)
+    return first_sound(_sample(job, effort) for effort in EFFORTS)
 
 
 def _sample(job: Job, effort: dict[str, Any]) -> list[Posterior]:

@@ -80,7 +80,7 @@ def _verdict(fits: Fits) -> Verdict | None:
 def _chart(names: list[str], fits: Fits, stamp: Stamp) -> Chart:
     models = {
         NAMES[model]: [summarise(fit.draws) if (fit := modes.get(name)) else None for name in names]
-        for model, modes in fits.posteriors.items()
+        for model, modes in reversed(list(fits.posteriors.items()))  # each keeps its symbol from the other chart
     }
     figure, height = persistence.side_by_side(names, models)
     finding = f"Posterior persistence of the {words.counted(len(names), 'mode')} with most units lost"

@@ -42,7 +42,7 @@ def policy_sections(results: RetestResults, stamp: Stamp, settings: RetestSettin
         sections.append(_advice(results, stamp, settings))
     absent = [mode for mode in results.modes if mode.units and not mode.measurable]
     notes = [f"Left out, with no retests to replay: {wording.named(absent, 6)}."] if absent else []
-    verdict, chart = None if settings.priced else _plainest_cut(results), _limits_chart(results, stamp)
+    verdict, chart = None if settings.priced else _plainest_cut(results, settings), _limits_chart(results, stamp)
     return *sections, Section("policy", TITLE, verdict, (), (chart,), (_replay_table(results),), (*notes, *_NOTES))
 
 
@@ -68,8 +68,10 @@ def _forecast(effect: Effect) -> str:
     return f"Forecast: the extra attempt would take {tests}, and probably win back no more than {units}"
 
 
-def _plainest_cut(results: RetestResults) -> Verdict:
-    step = "Enter the cost of a test and the value of a unit to get a limit for each mode."
+def _plainest_cut(results: RetestResults, settings: RetestSettings) -> Verdict:
+    cost = "the cost of a test hour" if settings.test_minutes else "the cost of a test"
+    missing = [cost] * (not settings.cost_per_test) + ["the value of a unit"] * (not settings.unit_value)
+    step = f"Enter {words.listed(missing)} to get a limit for each mode."
     cuts = {mode: recommend(mode, 1, TESTS_PER_UNIT) for mode in results.measurable}
     mode = max(cuts, key=lambda mode: effect_of(mode, cuts[mode]).tests_saved)
     if not effect_of(mode, cuts[mode]).tests_saved:

@@ -70,8 +70,8 @@ def wasting_most(mode: Mode) -> Verdict:
 def pareto_chart(results: RetestResults, stamp: Stamp, rows: int) -> Chart:
     top, total = max(results.modes, key=lambda mode: mode.units), sum(mode.units for mode in results.modes)
     worst, tied = results.modes[0], sum(mode.units == top.units for mode in results.modes) > 1
-    finding = f"{quoted(top.name)} {'is among the commonest' if tied else 'is the commonest'} first failure{'s' * tied}"
-    finding += f" ({wording.percent(top.units / total)})"
+    rank = "among the commonest failures" if tied else "the commonest failure"
+    finding = f"{quoted(top.name)} is {rank} ({wording.percent(top.units / total)})"
     if top.units == total:
         finding = f"Every first failure is {quoted(top.name)}"
     if worst.lost > top.lost:
@@ -139,11 +139,15 @@ def _key_figures(results: RetestResults) -> tuple[KeyFigure, ...]:
     if not (yields := results.yields):
         return _figures_without_yields(results)
     first, final = words.rates(yields.first_pass.value, yields.final.value)
-    waiting = f", with {yields.open:,} still open" if yields.open else ""
+    others = {"still open": yields.open, "failed after passing": yields.failed_after_passing}
+    waiting = "".join(f", {count:,} {fate}" for fate, count in others.items() if count)
+    per_operation = ", counted at each operation" if results.histories and results.histories.operations > 1 else ""
     wasted, lost = sum(mode.wasted for mode in results.modes), yields.scrapped + yields.left
     fates = f"{yields.scrapped:,} scrapped, {yields.left:,} left early" if yields.left else ""
     return (
-        KeyFigure("First-pass yield", first, f"{yields.passes[0]:,} of {words.counted(yields.units, 'unit')}"),
+        KeyFigure(
+            "First-pass yield", first, f"{yields.passes[0]:,} of {words.counted(yields.units, 'unit')}{per_operation}"
+        ),
         KeyFigure("Final yield", final, f"{yields.good:,} good{waiting}"),
         KeyFigure("Never passed", f"{lost:,}", fates),
         KeyFigure("Retests", f"{yields.retests:,}", f"{wasted:,} on units that then passed" if wasted else ""),
