@@ -24,7 +24,6 @@ from qcanalysis.reading.sheet import (
     Cells,
     Grid,
     Sheet,
-    fit,
     lay_out,
     lies_sideways,
     sheet_of_rows,
@@ -172,18 +171,25 @@ class _Body:
         try:
             even = self._parse(wanted, keep_for_later)
         except pa.ArrowInvalid as error:
-            self._check_quotes()
-            raise InputError("This does not look like a table: its rows do not line up with its headings.") from error
-        rows = [next(_split([row.text], self.separator, trim=False), []) for row in ragged]
+            if self.text.quoted:
+                self._check_quotes()
+            raise InputError(
+                "This does not look like a table: a row runs on for pages, or millions do not match the headings."
+            ) from error
+        rows = list(_split((row.text for row in ragged), self.separator, trim=False))
         places = np.array([row.number - 1 for row in ragged], int)
         overfull = [at for at, row in zip(places, rows, strict=True) if "".join(row[len(self.headings) :]).strip()]
         return Cells(_put_back(even, self._fitted(rows, wanted), places), overfull)
 
     def _fitted(self, rows: Grid, wanted: Sequence[str]) -> pa.Table:
         last = len(self.headings) - 1
-        rows = [[*fit(row, last), self.separator.join(filter(None, row[last:]))] for row in rows]
-        places = {heading: self.headings.index(heading) for heading in wanted}
-        return pa.table({name: pa.array([row[place] for row in rows], pa.string()) for name, place in places.items()})
+
+        def cells(place: int) -> list[str]:
+            if place == last:  # a last column of prose may hold the separator
+                return [self.separator.join(filter(None, row[last:])) for row in rows]
+            return [row[place] if place < len(row) else "" for row in rows]
+
+        return pa.table({heading: pa.array(cells(self.headings.index(heading)), pa.string()) for heading in wanted})
 
     def _check_quotes(self) -> None:
         """A quote mark that is never closed would swallow the rows after it."""

@@ -15,7 +15,9 @@ BLANK = "(blank)"
 def distinct(column: pa.ChunkedArray) -> Labels:
     """Each different text once, trimmed, so that the rest of the work is per value and not per row."""
     encoded = column.cast(pa.string()).dictionary_encode().combine_chunks()
-    return Labels(encoded.indices.to_numpy(), tuple(text.strip() for text in encoded.dictionary.to_pylist()))
+    return Labels(
+        encoded.indices.to_numpy(), tuple(text.replace("\0", "").strip() for text in encoded.dictionary.to_pylist())
+    )
 
 
 def having(labels: Labels, test: Callable[[str], object]) -> NDArray[np.bool_]:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading.labels import distinct, having
 from qcanalysis.reading.ledger import Ledger
-from qcanalysis.reading.modes import read_modes
+from qcanalysis.reading.modes import read_modes, unnamed
 from qcanalysis.reading.numbers import parse_attempt
 from qcanalysis.reading.records import Labels
 from qcanalysis.reading.rows import Rows, all_rows, usable_rows
@@ -33,8 +33,7 @@ def read_log_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
 
 
 def no_mode(table: Table, modes: Labels) -> Fault:
-    blank = np.array([*(not name for name in modes.names), False, False])[modes.codes]
-    return table.fault("result" if "result" in table.roles else "mode", blank, "No result", "a result")
+    return table.fault("result" if "result" in table.roles else "mode", unnamed(modes), "No result", "a result")
 
 
 def read_attempts(table: Table, ledger: Ledger) -> tuple[NDArray[np.int32], Fault]:

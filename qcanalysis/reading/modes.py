@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
 from qcanalysis.reading.errors import InputError, Question
@@ -22,32 +23,32 @@ NO_REASON = "No reason given"
 def read_modes(table: Table, pass_values: Sequence[str], ledger: Ledger) -> Labels:
     """PASSED, NO_VERDICT or a mode for each row. The mode is blank where the row has no result."""
     role = "result" if "result" in table.roles else "mode"
-    results = distinct(table.column(role))
-    limits.check(
-        len(results.names), 200 * limits.MODES, f'different values of "{table.roles[role]}"', "Check its role."
-    )
+    results, heading = distinct(table.column(role)), table.roles[role]
+    limits.check(len(results.names), 200 * limits.MODES, f'different values of "{heading}"', "Check its role.")
     passes = _passes(table, role, results, pass_values)
+    statuses = {name for name in results.names if role == "result" and plain(name) in VALUES["status"]} - passes
+    _state_rules(heading, passes, statuses, ledger)
+    special = dict.fromkeys(passes, PASSED) | dict.fromkeys(statuses, NO_VERDICT)
+    codes = np.array([special.get(name, code) for code, name in enumerate(results.names)], np.int32)
+    repeated_heading = "" if plain(heading) in VALUES["fail"] else fold(heading)
+    modes = Labels(
+        codes[results.codes], tuple("" if fold(name) == repeated_heading else name for name in results.names)
+    )
+    return _with_reasons(modes, distinct(table.column("mode"))) if role == "result" and "mode" in table.roles else modes
+
+
+def _state_rules(heading: str, passes: set[str], statuses: set[str], ledger: Ledger) -> None:
     if passes:
         shown = ", ".join(sorted(name or BLANK for name in passes)[:8])
-        ledger.remarks.append(f'Read as a pass in the column "{table.roles[role]}": {shown}.')
-    statuses = (
-        {name for name in results.names if plain(name) in VALUES["status"]} - passes if role == "result" else set()
-    )
+        ledger.remarks.append(f'Read as a pass in the column "{heading}": {shown}.')
     if statuses:
         shown = ", ".join(sorted({fold(name): name for name in statuses}.values()))
-        ledger.remarks.append(
-            f"A result that is only a tester status ({shown}) counts as neither a pass nor a failure."
-        )
-    heading = fold(table.roles[role])
-    names = tuple("" if fold(name) == heading and plain(name) not in VALUES["fail"] else name for name in results.names)
-    codes = [
-        PASSED if name in passes else NO_VERDICT if name in statuses else code
-        for code, name in enumerate(results.names)
-    ]
-    modes = Labels(np.array(codes, np.int32)[results.codes], names)
-    if role == "result" and "mode" in table.roles:
-        modes = _with_reasons(modes, distinct(table.column("mode")))
-    return modes
+        ledger.remarks.append(f"A result that is only a tester status ({shown}) is neither a pass nor a failure.")
+
+
+def unnamed(modes: Labels) -> NDArray[np.bool_]:
+    """The rows with no result."""
+    return np.array([*(not name for name in modes.names), False, False])[modes.codes]
 
 
 def finish_modes(modes: Labels, ledger: Ledger) -> Labels:

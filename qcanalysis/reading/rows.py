@@ -75,7 +75,9 @@ def all_rows(table: Table, ledger: Ledger) -> Rows:
     """To be called before the table is entered in the ledger."""
     ids = np.arange(ledger.next_id, ledger.next_id + len(table), dtype=np.int32)
     files = np.repeat((ledger.next_id + table.starts[:-1]).astype(np.int32), np.diff(table.starts))
-    return Rows(ids, files, Timeline("order", np.broadcast_to(np.int64(0), len(table))), table.attributes())
+    return Rows(
+        ids, files, Timeline("order", np.broadcast_to(np.int64(0), len(table))), table.attributes(ledger.remarks)
+    )
 
 
 def join(parts: Sequence[Rows]) -> Rows:

@@ -10,7 +10,7 @@ from qcanalysis.reading.histories import STATUS
 from qcanalysis.reading.labels import distinct, having, tidy
 from qcanalysis.reading.ledger import TOTAL, Ledger
 from qcanalysis.reading.log import no_mode, read_attempts
-from qcanalysis.reading.modes import NO_VERDICT, finish_modes, read_modes
+from qcanalysis.reading.modes import NO_VERDICT, finish_modes, read_modes, unnamed
 from qcanalysis.reading.records import PASSED, AttemptSummary, Labels
 from qcanalysis.reading.rows import REPEATED, Rows, all_rows, groups, occurrence, usable_rows, without_overlap
 from qcanalysis.reading.source import ReadOptions
@@ -21,36 +21,33 @@ from qcanalysis.reading.vocabulary import VALUES, attempt_number, fold, plain
 
 def read_summary_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
     counts, faults = read_counts(table, table.tallies or [table.roles["count"]])
-    whole, unnamed = all_rows(table, ledger), np.zeros(len(table), bool)
-    named = [distinct(table.column(role)) for role in ("mode", "result", "attempt") if role in table.roles]
+    whole, nameless = all_rows(table, ledger), np.zeros(len(table), bool)
     skips: list[tuple[str, NDArray]] = []
     if {"mode", "result"} & {*table.roles}:
         modes = _filled_down(read_modes(table, options.pass_values, ledger), pivot=bool(table.tallies))
         whole = replace(whole, labels={"mode": modes})
         faults.append(no_mode(table, modes))
-        skips, unnamed = [(STATUS, modes.codes == NO_VERDICT)], faults[-1].rows
+        skips, nameless = [(STATUS, modes.codes == NO_VERDICT)], unnamed(modes)
     if "attempt" in table.roles:
         attempt, no_attempt = read_attempts(table, ledger)
         whole = replace(whole, numbers={"attempt": attempt})
         faults.append(no_attempt)
-    totals = labelled_totals([*named, *whole.attributes.values()], len(table)) | unlabelled_total(counts, unnamed)
-    if table.tallies:
-        totals |= having(named[0], lambda name: plain(name) in VALUES["all"])
-    else:
+    if not table.tallies:
         faults.append(table.fault("count", np.isnan(counts[table.roles["count"]]), "No count", "a count"))
-    keep = ledger.enter(table, faults, [(TOTAL, totals), *skips])
-    rows = usable_rows(table, keep, Times(None), ledger, whole)
-    return _unpivot(
-        rows,
-        {heading: np.nan_to_num(values[keep]).astype(np.int64) for heading, values in counts.items()},
-        table,
-        options,
-    )
+    keep = ledger.enter(table, faults, [(TOTAL, _totals(table, whole) | unlabelled_total(counts, nameless)), *skips])
+    kept = {heading: np.nan_to_num(values[keep]).astype(np.int64) for heading, values in counts.items()}
+    return _unpivot(usable_rows(table, keep, Times(None), ledger, whole), kept, table, options)
+
+
+def _totals(table: Table, rows: Rows) -> NDArray[np.bool_]:
+    named = [distinct(table.column(role)) for role in ("mode", "result", "attempt") if role in table.roles]
+    totals = labelled_totals([*named, *rows.attributes.values()], len(table))
+    return totals | having(named[0], lambda name: plain(name) in VALUES["all"]) if table.tallies else totals
 
 
 def _filled_down(modes: Labels, pivot: bool) -> Labels:
     """A grouped report names each mode on its first row only."""
-    blank = np.array([*(not name for name in modes.names), False, False])[modes.codes]
+    blank = unnamed(modes)
     if pivot or blank.mean() < 0.3:
         return modes
     return modes.take(np.maximum.accumulate(np.where(blank, 0, np.arange(len(blank)))))

@@ -67,7 +67,7 @@ class Table:
 
         return Fault(rows, reason, explain)
 
-    def attributes(self) -> dict[str, Labels]:
+    def attributes(self, remarks: list[str]) -> dict[str, Labels]:
         """The columns to filter and group by."""
         found = {}
         for heading in [self.roles[role] for role in ("operation", "station") if role in self.roles]:
@@ -79,6 +79,10 @@ class Table:
             values, most = self.cells[column.heading], self._most_groups(column)
             if len(values[: 4 * most].unique()) <= most and len((labels := distinct(values)).names) <= most:
                 found[column.heading] = tidy(labels)
+            elif _names_groups(column):
+                remarks.append(
+                    f'The column "{column.heading}" has over {most:,} different values, too many to filter by.'
+                )
         return {
             heading: found[heading]
             for heading in self.cells.column_names

@@ -58,7 +58,10 @@ def _column_number(letters: bytes) -> int:
 
 
 def _rows(book: CalamineWorkbook, title: str) -> list[list[str]]:
-    rows = book.get_sheet_by_name(title, load_merged_cells=False).to_python(skip_empty_area=False)
+    sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+    last_row, last_column = sheet.end or (0, 0)
+    limits.check(last_row * last_column, limits.WORKBOOK_CELLS, "cells in a sheet's used range", _REMEDY)
+    rows = sheet.to_python(skip_empty_area=False)
     return [[cell if type(cell) is str else _text(cell) for cell in row] for row in rows]
 
 

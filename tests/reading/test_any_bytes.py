@@ -75,6 +75,13 @@ def test_each_limit_is_enforced(monkeypatch, limit, content):
     assert "the limit is 1." in str(refusal(content))
 
 
+def test_a_column_with_too_many_groups_is_no_filter_and_that_is_said(monkeypatch):
+    monkeypatch.setattr(limits, "GROUPS", 1)
+    records = read(TEMPLATES["daily"])
+    assert not records.daily.attributes
+    assert '"line" has over 1 different values' in records.remarks[0]
+
+
 def far_corner():
     content = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(BOOK)) as book, zipfile.ZipFile(content, "w") as copy:
