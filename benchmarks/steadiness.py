@@ -1,67 +1,17 @@
-"""Steadiness trials on loopback, with a real server and browser: `python -m benchmarks.steadiness [TRIAL ...]`."""
+"""Steadiness trials on loopback, with a real server and browser."""
 
 import contextlib
 import socket
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
 
-import numpy as np
-import pandas as pd
 from playwright.sync_api import expect
 
+from benchmarks import inputs
+from benchmarks.measuring import apart, heading, row, stopwatch
 from tests.browser import files
 from tests.browser.driving import COMMAND, Tab, browsing, end_survivors, serving
-
-MINIMAL_APP = """
-import plotly.graph_objects as go
-import streamlit as st
-
-st.plotly_chart(go.Figure(go.Scatter(y=[1, 3, 2])))
-"""
-
-
-def large_log(path, units):
-    generator = np.random.default_rng(0)
-    failed = np.flatnonzero(generator.random(units) < 0.1)
-    unit = np.concatenate([np.arange(units), failed])
-    result = np.full(len(unit), "PASS", object)
-    result[failed] = "Contact"
-    seconds = unit * 10 + (np.arange(len(unit)) >= units)
-    moments = np.datetime64("2025-01-01T00:00:00") + seconds
-    pd.DataFrame({"time": moments, "serial": unit + 10**8, "result": result}).to_csv(path, index=False)
-    return path
-
-
-@contextlib.contextmanager
-def stopwatch(times):
-    start = time.perf_counter()
-    yield
-    times.append(time.perf_counter() - start)
-
-
-def launch(browser, folder):
-    (folder / "minimal.py").write_text(MINIMAL_APP)
-    private = ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
-    minimal = (sys.executable, "-m", "streamlit", "run", str(folder / "minimal.py"), *private, "--server.port")
-    ours, theirs = [], []
-    for _ in range(3):
-        with serving_timed(browser, ours) as tab:
-            tab.sees("What to upload")
-        with serving_timed(browser, theirs, minimal) as tab:
-            tab.page.locator(".main-svg").first.wait_for()
-    ours, theirs = statistics.median(ours), statistics.median(theirs)
-    return f"{ours:.1f} s to the first page; a minimal one-chart app takes {theirs:.1f} s ({ours / theirs:.2f} times)"
-
-
-@contextlib.contextmanager
-def serving_timed(browser, times, *command):
-    with contextlib.ExitStack() as stack, stopwatch(times):
-        server = stack.enter_context(serving(*command))
-        yield stack.enter_context(Tab(browser, server.url))
 
 
 def ten_sessions(browser, folder):
@@ -79,7 +29,7 @@ def ten_sessions(browser, folder):
 
 
 def large_neighbour(browser, folder):
-    path, alone, beside = large_log(folder / "large.csv", 4_500_000), [], []
+    (path,), alone, beside = apart(inputs.write_log, folder, 5_000_000), [], []
     with serving() as server, Tab(browser, server.url) as small, Tab(browser, server.url) as large:
         for number in range(6):
             timed_upload(small, f"alone{number}.csv", files.daily(after=20 + number), alone)
@@ -89,7 +39,7 @@ def large_neighbour(browser, folder):
         before = large.main.inner_text()
         large.remove(path.name)
         large.sees("What to upload")
-        path.write_bytes(path.read_bytes().replace(b"Contact", b"Cracked", 1))
+        path.write_bytes(path.read_bytes().replace(b"RF low", b"Cracked", 1))
         large.upload(path)
         expect(large.charts.first).to_be_visible()
         large.go("Retest summary")
@@ -112,10 +62,10 @@ def timed_upload(tab, name, content, times):
 
 
 def many_uploads(browser, folder):
-    content, megabytes = large_log(folder / "day.csv", 30_000).read_bytes(), {}
+    content, megabytes = inputs.write_log(folder, 30_000)[0].read_bytes(), {}
     with serving() as server, Tab(browser, server.url) as tab:
         for number in range(1, 201):
-            timed_upload(tab, f"day{number}.csv", content.replace(b"Contact", b"Fault%d" % number), [])
+            timed_upload(tab, f"day{number}.csv", content.replace(b"RF low", b"Fault%d" % number), [])
             if number == 1 or number % 50 == 0:
                 megabytes[number] = server.process.memory_info().rss // 2**20
     assert megabytes[200] < 1.1 * megabytes[100], megabytes
@@ -123,7 +73,7 @@ def many_uploads(browser, folder):
 
 
 def closed_tab(browser, folder):
-    path = large_log(folder / "closed.csv", 500_000)
+    (path,) = inputs.write_log(folder, 500_000)
     with serving() as server:
         with Tab(browser, server.url) as tab:
             tab.sees("What to upload")
@@ -175,15 +125,16 @@ def busy_port(browser, folder):
     return run.stderr.strip()
 
 
-TRIALS = [launch, ten_sessions, large_neighbour, many_uploads, closed_tab, killed_sampler, stray_processes, busy_port]
-
-
-def main(names):
-    with browsing() as browser, tempfile.TemporaryDirectory() as folder:
-        for trial in TRIALS:
-            if not names or trial.__name__ in names:
-                print(f"{trial.__name__}: {trial(browser, Path(folder))}", flush=True)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])
+def steadiness(folder):
+    heading("Trial", "Outcome")
+    with browsing() as browser:
+        for trial in (
+            ten_sessions,
+            large_neighbour,
+            many_uploads,
+            closed_tab,
+            killed_sampler,
+            stray_processes,
+            busy_port,
+        ):
+            row(trial.__name__.replace("_", " ").capitalize(), trial(browser, folder))

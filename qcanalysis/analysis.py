@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from qcanalysis.defects.counts import DAY, HOUR, PERIODS, Period
+from qcanalysis.defects.counts import PERIODS, Period, finest_period
 from qcanalysis.defects.groups import Group, break_down
 from qcanalysis.defects.inspections import gather_inspections
 from qcanalysis.defects.results import DefectResults, measure_defects, trend_to_dict
@@ -150,9 +150,9 @@ def date_span(records: Records) -> tuple[date, date] | None:
     return np.datetime64(first, "ms").item().date(), np.datetime64(last, "ms").item().date()
 
 
-def has_clock_times(records: Records) -> bool:
+def period_choices(records: Records) -> tuple[Period, ...]:
     data = defect_data(records)
-    return bool(data and (data.time.ticks % DAY >= HOUR).any())
+    return PERIODS[PERIODS.index(finest_period(data.time.ticks)) :] if data and data.time.kind == "dates" else ()
 
 
 def stamp_defects(records: Records, view: View) -> Stamp:

@@ -123,7 +123,7 @@ def cost_section(trend: Trend, stamp: Stamp, volume: int | None, price: float | 
                 f"Each further {counts.period}", words.about(pace) if pace >= 10 else f"{pace:.2g}", "while it stays so"
             )
         )
-    text = f"{finding} ({_likely(units)})."
+    text = f"{finding}. Against the earlier {words.rate(extra.baseline)}, the number is {_likely(units)}."
     if price:
         money = units.scaled(price)
         figures.append(KeyFigure("Cost" if worse else "Saving", words.about(money.value), _likely(money)))

@@ -162,10 +162,19 @@ def _months(days: NDArray[np.int64]) -> NDArray[np.int64]:
     return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
 
 
+def finest_period(ticks: NDArray[np.int64]) -> Period:
+    """The shortest period that these times can tell apart."""
+    return "hour" if (ticks % DAY >= HOUR).any() else _spacing(np.unique(ticks // DAY))
+
+
 def _natural_period(ticks: NDArray[np.int64], days: NDArray[np.int64]) -> Period:
     """Days, unless the file has one date a week or a month, or too few days but enough hours."""
     if len(days) < FEWEST_PERIODS and np.count_nonzero(np.bincount(ticks // HOUR - days[0] * 24)) >= FEWEST_PERIODS:
         return "hour"
+    return _spacing(days)
+
+
+def _spacing(days: NDArray[np.int64]) -> Period:
     if len(days) < 3:
         return "day"
     if np.diff(_months(days)).all() and np.median(np.diff(days)) >= 28:

@@ -118,7 +118,10 @@ class _Splitter:
         earliest, latest = first + np.searchsorted(np.cumsum(chance), [tail, 1 - tail])
         # The change's probability comes from the whole posterior, in which its neighbours are uncertain too.
         margin = max(self._model.shortest, latest - earliest)
-        nearby = slice(max(first, earliest - margin), min(first + len(chance), latest + margin + 1))
+        leeway = self._model.shortest // 2  # the neighbours may lie further out than their likeliest dates
+        nearby = slice(
+            max(first - leeway, earliest - margin, 0), min(first + len(chance) + leeway, latest + margin + 1)
+        )
         mass = (self._posterior.rise if rises else self._posterior.fall)[nearby].sum()
         probability = float(min(mass, 1 - self._posterior.no_change))
         return Step(index, int(min(earliest, index)), int(max(latest, index)), probability, rises)

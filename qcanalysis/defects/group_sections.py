@@ -15,6 +15,7 @@ from qcanalysis.present import words
 from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Tone, Verdict
 
 MOST_CHARTS = 8
+MOST_NAMED = 3
 LABELS: dict[Outcome, str] = {
     "worse": "Worse",
     "better": "Better",
@@ -33,7 +34,7 @@ def groups_section(results: DefectResults, heading: str, groups: tuple[Group, ..
     ]
     notes = [f"The verdicts allow for looking at {len(groups):,} at once, so that none is blamed by chance."]
     if len(groups) > len(shown):
-        notes.append(f"The charts show {len(shown)} of them, changed ones first; the table has all.")
+        notes.append(f"The charts show {len(shown)} of them, changed ones first.")
     verdict = _judge_groups(results, heading, groups)
     return Section(
         "groups", f"By {heading}", verdict, (), tuple(charts), (_group_table(heading, groups),), tuple(notes)
@@ -55,10 +56,11 @@ def _judge_groups(results: DefectResults, heading: str, groups: tuple[Group, ...
         "back_to_normal": "changed and came back",
         "better": "got better",
     }
-    found = [f"{words.listed(named[label])} {phrase}" for label, phrase in phrases.items() if named[label]]
+    found = [_tell(named[label], phrase) for label, phrase in phrases.items() if named[label]]
     if found:
-        steady = f"; no clear change in {words.listed(named['no_change'])}"
-        sentences.append(f"{'; '.join(found)}{steady * bool(named['no_change'])}.")
+        steady = named["no_change"]
+        rest = f"; no clear change in {words.listed(steady) if len(steady) <= MOST_NAMED else f'{len(steady):,}'}"
+        sentences.append(f"{'; '.join(found)}{rest * bool(steady)}.")
     elif named["no_change"]:
         sentences.append(f"No {heading} shows a clear change of its own.")
     else:
@@ -69,6 +71,12 @@ def _judge_groups(results: DefectResults, heading: str, groups: tuple[Group, ...
         sentences.append("The overall change shows only when they are added up.")
     tone: Tone = "worse" if named["worse"] else "neutral"
     return Verdict(" ".join(sentences), tone)
+
+
+def _tell(names: list[str], phrase: str) -> str:
+    if len(names) <= MOST_NAMED:
+        return f"{words.listed(names)} {phrase}"
+    return f"{len(names):,} {phrase}" + f", led by {words.listed(names[:MOST_NAMED])}" * (phrase == "got worse")
 
 
 def _group_table(heading: str, groups: tuple[Group, ...]) -> Table:

@@ -142,7 +142,8 @@ def _event_table(events: list[Event]) -> Table:
 
 
 def _when(trend: Trend, index: int) -> date | str:
-    return trend.counts.when(index) if trend.counts.dated else trend.counts.name(index)
+    counts = trend.counts
+    return counts.when(index) if counts.dated and counts.period != "month" else counts.name(index)
 
 
 def _time_format(trend: Trend, heading: str) -> dict[str, Format]:
@@ -184,7 +185,7 @@ def _reconcile(trend: Trend, limits: Limits) -> str:
     if trend.verdict == "too_little_data":
         return f"With so few {trend.counts.length(2).split()[1]}, the limits are only a rough guide."
     if trend.changes:
-        return "The limits move with the level, so the change itself does not cross them."
+        return "The limits move with the level, so they pick out unusual results and not the change itself."
     if len(limits.beyond) > len(trend.one_off) and trend.scatter.carry_over:
         return f"A high or low {period} tends to carry over to the next here, so such runs are no lasting change."
     if limits.beyond:

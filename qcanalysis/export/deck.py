@@ -96,7 +96,7 @@ def _slides(section: Section, chapter: str) -> Iterator[Slide]:
 
 def _add(deck: Any, slide: Slide, picture: bytes, source: str) -> None:
     table = print_table(slide.table, TABLE_ROWS) if slide.table else None
-    footer = [slide.subject] if slide.chart else [table.note if table else "", slide.subject, source]
+    footer = [slide.subject] if slide.chart else [table.note.rstrip(".") if table else "", slide.subject, source]
     page = parts.add_slide(
         deck, slide.title, " · ".join(filter(None, footer)), slide.chart.reading if slide.chart else ""
     )

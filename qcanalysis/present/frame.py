@@ -61,7 +61,8 @@ def _thinned_ticks(layout: Figure, width: int, height: int, size: int) -> Figure
     for name, axis in layout.items():
         if name[1:].startswith("axis") and "nticks" in axis:
             start, end = axis.get("domain", (0, 1))
-            room = (end - start) * (width / 5.5 if name[0] == "x" else height / 2.2) / size
+            label_ems = 2.2 if name[0] == "y" else 5.5 if axis.get("type") == "date" else 2.6
+            room = (end - start) * (width if name[0] == "x" else height) / size / label_ems
             thinned[name] = axis | {"nticks": max(3, min(axis["nticks"], int(room)))}
     return thinned
 

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from qcanalysis.analysis import date_span, has_clock_times
+from qcanalysis.analysis import date_span, period_choices
 from qcanalysis.defects.counts import FEWEST_PERIODS, PERIODS, Counts
 from qcanalysis.defects.power import Scenario
 from qcanalysis.defects.settings import DailySettings, Event
@@ -52,7 +52,7 @@ def chart_options(space: Workspace, counts: Counts) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if counts.dated and span:
             options: dict[str, Any] = {"label_visibility": "collapsed", "format_func": str.capitalize}
-            offered = PERIODS if space.cached(has_clock_times, space.records) else PERIODS[1:]
+            offered = space.cached(period_choices, space.records)
             st.segmented_control("Period", offered, **options, **settings.PERIOD.bind(offered, counts.period))
             with st.popover("Add a note", icon=":material/edit_note:"):
                 _edit_notes(span)

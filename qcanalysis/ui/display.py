@@ -139,5 +139,5 @@ def show_open(section: Section) -> None:
                 show_chart(chart, share=1 / len(row))
     for table in section.tables:
         show_table(table)
-    for note in section.notes:
-        write("note", note)
+    if section.notes:
+        write("note", *section.notes)

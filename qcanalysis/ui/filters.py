@@ -5,7 +5,7 @@ from datetime import date
 
 import streamlit as st
 
-from qcanalysis.analysis import View, date_span, filter_choices
+from qcanalysis.analysis import View, date_span, filter_choices, period_choices
 from qcanalysis.present import words
 from qcanalysis.reading.records import Records
 from qcanalysis.selection import Selection
@@ -31,7 +31,7 @@ def view(records: Records, shelf: Shelf) -> View:
     )
     return View(
         selection=selection,
-        period=settings.PERIOD.get(),
+        period=settings.PERIOD.get(among=shelf.result(period_choices, records)),
         max_attempts=settings.MAX_ATTEMPTS.get(),
         by=settings.BY.get(among=choices),
         sample=uploads.showing_sample(),

@@ -14,6 +14,6 @@ def escape(text: str) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", _REWRITTEN.sub("\\g<0>\u2060", " ".join(text.split())))
 
 
-def write(style: str, text: str) -> None:
-    """A paragraph of plain text, in one of the styles of dashboard.css."""
-    st.html(f'<p class="qc-{style}">{html.escape(text)}</p>')
+def write(style: str, *paragraphs: str) -> None:
+    """Plain text, in one of the styles of dashboard.css."""
+    st.html("".join(f'<p class="qc-{style}">{html.escape(text)}</p>' for text in paragraphs))

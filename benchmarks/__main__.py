@@ -1,0 +1,23 @@
+"""Measures speed, accuracy and steadiness, and prints Markdown tables. With no names, runs everything."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks.accuracy import accuracy
+from benchmarks.calls import command_line, daily, large
+from benchmarks.fits import fits
+from benchmarks.pages import launch, pages
+from benchmarks.steadiness import steadiness
+
+PARTS = {part.__name__: part for part in (daily, large, command_line, launch, pages, fits, accuracy, steadiness)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(PARTS)}")
+    names = parser.parse_args().names
+    if unknown := {*names} - {*PARTS}:
+        parser.error(f"no benchmark is called {unknown.pop()}")
+    for name in names or PARTS:
+        with tempfile.TemporaryDirectory() as folder:
+            PARTS[name](Path(folder))
