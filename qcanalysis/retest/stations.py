@@ -54,10 +54,15 @@ class Stations:
     names: tuple[str, ...]
     units: NDArray[np.int64]  # first tests at each station
     failures: NDArray[np.int64]  # by mode code and station
+    runs: NDArray[np.bool_]  # by station and operation
     comparable: bool  # some stations ran the same operation on the same day
     hotspots: tuple[Hotspot, ...]  # most extra failures first
     explained: tuple[Hotspot, ...]  # gaps that another column accounts for
     moved: tuple[tuple[Mode, Moved], ...]
+
+    def peers(self, station: int) -> list[int]:
+        """The stations that share an operation with this one, itself included."""
+        return np.flatnonzero(self.runs[:, self.runs[station]].any(1)).tolist()
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +74,7 @@ class _Cells:
     units: NDArray[np.int64]
     others: NDArray[np.float64]  # units at the round's other stations
     of_failed: NDArray[np.int64]  # each failed unit's entry
+    runs: NDArray[np.bool_]
 
 
 def compare_stations(histories: Histories, modes: tuple[Mode, ...]) -> Stations | None:
@@ -84,6 +90,7 @@ def compare_stations(histories: Histories, modes: tuple[Mode, ...]) -> Stations 
         stations.names,
         units,
         failures=cross_count(failed.mode, stations.codes[failed.first_row], len(log.mode.names), count),
+        runs=cells.runs,
         comparable=bool(cells.others.any()),
         hotspots=tuple(spot for spot in spots if not (spot.rival and spot.rival.explains)),
         explained=tuple(spot for spot in spots if spot.rival and spot.rival.explains),
@@ -108,15 +115,14 @@ def _hotspots(
 
 
 def _cells(histories: Histories, station_of_row: NDArray, stations: int) -> _Cells:
-    log, rows = histories.log, histories.first_rows
-    rounds = days_of(histories, rows)
-    if log.operation is not None:
-        operation = log.attributes[log.operation]
-        rounds = rounds * len(operation.names) + operation.codes[rows]
+    rows, operation = histories.first_rows, histories.operation_codes
+    operations = int(operation.max()) + 1
+    rounds = days_of(histories, rows) * operations + operation
     cell, keys = pd.factorize(rounds * stations + station_of_row[rows])
     round_, units = pd.factorize(keys // stations)[0], np.bincount(cell)
     others = np.bincount(round_, units)[round_] - units
-    return _Cells(keys % stations, round_, units, others, cell[histories.failed_places])
+    runs = cross_count(keys % stations, keys // stations % operations, stations, operations) > 0
+    return _Cells(keys % stations, round_, units, others, cell[histories.failed_places], runs)
 
 
 def _standing_out(cells: _Cells, failed: NDArray[np.bool_], looks: int) -> list[tuple[int, int, float, int]]:

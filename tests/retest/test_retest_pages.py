@@ -38,7 +38,7 @@ def sampler(monkeypatch):
         (
             "mode_comparison",
             {"comparison_tab": "Retest policy", "test_cost": "3", "unit_value": "40"},
-            "Stop testing “Solder",
+            "for “Solder short”. That",
         ),
         ("mode_comparison", {"comparison_tab": "Retest policy", "mode_limit": "5:LED colour"}, "Forecast"),
     ],

@@ -34,7 +34,8 @@ def test_a_station_that_ran_only_in_a_bad_month_is_not_blamed():
 
 
 def test_a_station_with_a_harder_operation_is_not_blamed():
-    assert not line(np.where(PLACE < 2, 0.2, 0.02), operation=PLACE // 2).stations.hotspots
+    stations = line(np.where(PLACE < 2, 0.2, 0.02), operation=PLACE // 2).stations
+    assert (stations.hotspots, stations.peers(3)) == ((), [2, 3])
 
 
 def test_one_bad_batch_at_a_station_is_no_lasting_fault_but_twice_the_rate_is():

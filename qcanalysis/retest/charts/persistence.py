@@ -13,10 +13,10 @@ from qcanalysis.retest.charts import parts
 from qcanalysis.retest.modes import Mode
 
 _AXIS = parts.PERCENT | {"showgrid": True, "title": {"text": wording.PERSISTENCE}}
-_MAP_SIZE = 400, 220  # pixels: the least room that the map's labels must fit in
+_MAP_SIZE = 400, 220  # pixels: the least room that the labels of a half-width map must fit in
 _MAP_TOP = 1.22
 _MAP_LABELS = 8
-_SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (0.8, 1), (-0.8, 1), (0.8, -1), (-0.8, -1), (1, -1.5), (1, -2))
+_SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1), (1, -1.7), (1, 2.1))
 
 
 def ranking(estimates: Mapping[Mode, Estimate], half: bool) -> tuple[go.Figure, int]:
@@ -59,7 +59,7 @@ def _points(estimates: Sequence[Estimate], rows: Sequence[float], colour: str, s
     }
 
 
-def priority_map(estimates: Mapping[Mode, Estimate]) -> go.Figure:
+def priority_map(estimates: Mapping[Mode, Estimate], half: bool) -> go.Figure:
     """Volume against persistence. The modes come in order of units lost."""
     modes, q = list(estimates), [estimate.value for estimate in estimates.values()]
     right = 1.15 * max(mode.units for mode in modes)
@@ -76,29 +76,37 @@ def priority_map(estimates: Mapping[Mode, Estimate]) -> go.Figure:
         [bubbles | hover],
         xaxis={"range": [-0.03 * right, right], "title": {"text": "First failures"}, "tickformat": ",~r", "nticks": 6},
         yaxis=parts.PERCENT | {"range": [-0.14, _MAP_TOP], "title": {"text": "Persistence"}},
-        annotations=[*corners, *_map_labels(modes, q, sizes, right)],
+        annotations=[*corners, *_map_labels(modes, q, sizes, right, 1 if half else 2)],
     )
 
 
-def _map_labels(modes: list[Mode], q: list[float], sizes: list[float], right: float) -> list[parts.Part]:
+def _map_labels(modes: list[Mode], q: list[float], sizes: list[float], right: float, halves: int) -> list[parts.Part]:
     """For the three that lose most, then the commonest: the first side of the bubble that is free, if any is."""
-    width, height = _MAP_SIZE
+    width, height = _MAP_SIZE[0] * halves, _MAP_SIZE[1]
     centres = np.array([[mode.units / right * width, y / _MAP_TOP * height] for mode, y in zip(modes, q, strict=True)])
     taken = [(centre, np.full(2, size / 2)) for centre, size in zip(centres, sizes, strict=True)]
     labels = []
     for index in sorted(range(len(modes)), key=lambda at: (min(at, 3), -modes[at].units))[:_MAP_LABELS]:
-        text = parts.label(modes[index].name, 150, lines=1)
-        half = np.array([frame.ems(text) * 6, 8])
-        for side in _SIDES:
-            shift = np.array(side) * (half + sizes[index] / 2 + 2)
-            centre = centres[index] + shift
+        text = parts.label(modes[index].name, 150 * halves, lines=1)
+        half, radius = np.array([frame.ems(text) * 6, 8]), sizes[index] / 2
+        for across, up in _SIDES:
+            shift = np.array([across * (radius + 2), up * (radius + 14)])
+            centre = centres[index] + shift + (across * half[0], 0)
             free = all((np.abs(centre - other) >= half + extent).any() for other, extent in taken)
             if free and half[0] <= centre[0] <= width - half[0] and centre[1] > 0:
                 taken.append((centre, half))
-                place = {"x": modes[index].units, "y": q[index], "xshift": shift[0], "yshift": shift[1]}
-                labels.append({"text": text, "showarrow": False, "font": {"size": 13}, **place})
+                labels.append({"text": text, "x": modes[index].units, "y": q[index], **_placed(shift, radius)})
                 break
     return labels
+
+
+def _placed(shift: NDArray[np.float64], radius: float) -> parts.Part:
+    """A label that is not level with its bubble gets a line to it."""
+    across, up = shift.tolist()
+    anchor = {"xanchor": "left" if across > 0 else "right" if across else "center", "font": {"size": 13}}
+    if up:
+        return anchor | {"ax": across, "ay": -up, "standoff": radius, "arrowwidth": 1, "arrowhead": 0}
+    return anchor | {"showarrow": False, "xshift": across, "yshift": up}
 
 
 def posteriors(draws: Mapping[str, NDArray[np.floating]]) -> go.Figure:

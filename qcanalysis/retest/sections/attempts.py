@@ -13,6 +13,7 @@ from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.wording import percent, quoted
 
 MOST_DRAWN = len(SYMBOLS)
+FEWEST_DRAWN = 5  # units, for a pass rate after the first retest
 FALSE_ALARM = 0.05  # for all modes together
 
 
@@ -94,7 +95,10 @@ def _fades(mode: Mode) -> bool:
 
 
 def _pass_rates(modes: list[Mode], stamp: Stamp) -> Chart:
-    rates = {mode: (mode.retests.passed / mode.retests.tested.clip(1))[mode.retests.tested > 0] for mode in modes}
+    rates = {}
+    for mode in modes:
+        drawn = max(1, int((mode.retests.tested >= FEWEST_DRAWN).sum()))
+        rates[mode] = mode.retests.passed[:drawn] / mode.retests.tested[:drawn]
     top = modes[0]
     finding = f"{percent(rates[top][0])} of {quoted(top.name)} units pass their first retest"
     figure = charts.curves(rates, first=2)

@@ -120,8 +120,8 @@ def _advice(results: RetestResults, stamp: Stamp, settings: RetestSettings) -> S
     if cuts.empty:
         verdict = Verdict(f"Keep today's limit: no lower one clearly pays, {prices}.")
         return Section("advice", title, verdict)
-    stops = wording.listed([f"{quoted(row.Mode)} at {attempts(row.Attempts)}" for row in cuts.itertuples()], 4)
-    verdict = Verdict(f"Stop testing {stops}. That would have saved {_money(cuts.Saving.sum())}, {prices}.", "better")
+    stops = wording.listed([f"{attempts(row.Attempts)} for {quoted(row.Mode)}" for row in cuts.itertuples()], 4)
+    verdict = Verdict(f"Allow only {stops}. That would have saved {_money(cuts.Saving.sum())}, {prices}.", "better")
     charts = _modes_charts("recommended-limits", limits, stamp, f"Recommended {prices}")
     note = "A limit is lowered only if that would still pay at the top of the 95% range for the good units lost."
     return Section("advice", title, verdict, _figures(limits, settings), charts, (table,), (note,))
@@ -144,9 +144,9 @@ def _limits_chart(results: RetestResults, stamp: Stamp) -> Chart:
 
 
 def _modes_charts(key: str, limits: Limits, stamp: Stamp, reading: str = "") -> tuple[Chart, ...]:
-    """A row for each mode that the limits affect; no chart if there is none."""
+    """A row for each mode that the limits affect; no chart for just one, which the figures say as well."""
     effects = {mode: effect for mode, limit in limits.items() if (effect := effect_of(mode, limit)).tests_saved}
-    if not effects:
+    if len(effects) < 2:
         return ()
     shown = sorted(effects, key=lambda mode: -abs(effects[mode].tests_saved))[:MOST_ROWS]
     rows = [

@@ -114,7 +114,13 @@ def _map_chart(estimates: dict[Mode, Estimate], lost: int, stamp: Stamp, half: b
         finding = f"{quoted(worst.name)} accounts for {percent(worst.lost / lost)} of the units lost"
     reading = "The larger the bubble, the more units lost"
     return Chart(
-        "what-to-fix-first", finding, persistence.priority_map(estimates), stamp, reading, 270 if half else 320, half
+        "what-to-fix-first",
+        finding,
+        persistence.priority_map(estimates, half),
+        stamp,
+        reading,
+        270 if half else 320,
+        half,
     )
 
 

@@ -1,6 +1,5 @@
 """Stations that fail more than their share."""
 
-import numpy as np
 import pandas as pd
 
 from qcanalysis.defects.headline import group_name
@@ -86,7 +85,7 @@ def station_step(stations: Stations, spot: Hotspot) -> str:
 
 
 def station_chart(stations: Stations, spot: Hotspot, stamp: Stamp, most: int) -> Chart:
-    failures, active = stations.failures[spot.mode.code], np.flatnonzero(stations.units).tolist()
+    failures, active = stations.failures[spot.mode.code], stations.peers(spot.station)
     rates = failures / stations.units.clip(1)
     shown = sorted(active, key=lambda at: (at != spot.station, -rates[at]))[:most]
     flagged = {other.station for other in stations.hotspots if other.mode is spot.mode}

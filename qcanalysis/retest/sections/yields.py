@@ -3,7 +3,7 @@
 import pandas as pd
 
 from qcanalysis.present import theme, words
-from qcanalysis.present.section import Chart, KeyFigure, Section, Stamp, Table, Verdict
+from qcanalysis.present.section import Chart, Section, Stamp, Table, Verdict
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.charts.outcomes import bars
@@ -69,27 +69,25 @@ def _operation_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, 
     if not results.histories or len(operations := yields_by_operation(results.histories)) < 2:
         return ()
     right, serials = right_first_time(results.histories)
-    finding = f"{words.rate(right / serials)} of serials were right first time at every operation"
-    chart = _operations_chart(operations[:MOST_OPERATIONS], finding, stamp)
-    table = pd.DataFrame(operations).set_axis(["Operation", "Units", "First-pass yield", "Final yield"], axis=1)
+    text = f"{words.rate(right / serials)} of serials were right first time at every operation they went through"
+    rows = pd.DataFrame(operations).set_axis(["Operation", "Units", "First-pass yield", "Final yield"], axis=1)
     section = Section(
         "operations",
         "Operations",
-        Verdict(f"{finding} they went through."),
-        (KeyFigure("Right first time", words.rate(right / serials), f"{right:,} of {serials:,} serials"),),
-        (chart,) if operations[0].first_pass < 1 else (),
-        (Table("operations", "Yield at each operation", table, {"First-pass yield": "rate", "Final yield": "rate"}),),
+        Verdict(f"{text}: {right:,} of {serials:,}."),
+        charts=(_operations_chart(operations[:MOST_OPERATIONS], stamp),) if operations[0].first_pass < 1 else (),
+        tables=(Table("operations", "Yield at each operation", rows, dict.fromkeys(rows.columns[2:], "rate")),),
         notes=("Elsewhere a serial counts as one unit at each operation. Filter by operation to see one alone.",),
     )
     return (section,)
 
 
-def _operations_chart(operations: tuple[OperationYield, ...], finding: str, stamp: Stamp) -> Chart:
-    texts = [f"first-pass yield <b>{words.rate(each.first_pass)}</b>" for each in operations]
+def _operations_chart(operations: tuple[OperationYield, ...], stamp: Stamp) -> Chart:
+    failing = {each.name: 1 - each.first_pass for each in operations}
     figure, height = bars(
-        [
-            (parts.label(each.name), 1 - each.first_pass, text, theme.WORSE)
-            for each, text in zip(operations, texts, strict=True)
-        ]
+        [(parts.label(name), rate, f"<b>{words.rate(rate)}</b>", theme.WORSE) for name, rate in failing.items()]
     )
-    return Chart("yield-by-operation", finding, figure, stamp, "Bars show the share that fails its first test", height)
+    finding = (
+        f"First-pass yield is lowest at {wording.quoted(operations[0].name)}: {words.rate(operations[0].first_pass)}"
+    )
+    return Chart("yield-by-operation", finding, figure, stamp, "Share of units that fail their first test", height)
