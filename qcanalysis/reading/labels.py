@@ -10,6 +10,7 @@ from qcanalysis.reading.records import Labels
 from qcanalysis.reading.vocabulary import fold
 
 BLANK = "(blank)"
+_BLOCK = 1 << 17
 
 
 def distinct(column: pa.ChunkedArray) -> Labels:
@@ -27,7 +28,12 @@ def having(labels: Labels, test: Callable[[str], object]) -> NDArray[np.bool_]:
 
 
 def frequencies(labels: Labels) -> NDArray[np.intp]:
-    return np.bincount(labels.codes[labels.codes >= 0], minlength=len(labels.names))
+    """Counted in blocks, as bincount would make a wide copy of all the codes."""
+    counts = np.zeros(len(labels.names), np.intp)
+    for start in range(0, len(labels.codes), _BLOCK):
+        block = labels.codes[start : start + _BLOCK]
+        counts += np.bincount(block[block >= 0], minlength=len(counts))
+    return counts
 
 
 def tidy(labels: Labels) -> Labels:

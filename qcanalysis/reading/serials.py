@@ -20,19 +20,20 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def read_serials(table: Table) -> tuple[pa.Array, Fault]:
-    serials = pc.ascii_trim_whitespace(table.column("unit")).combine_chunks()
-    if (_bytes(serials)[1] == ord("+")).any():
+    serials = table.column("unit").combine_chunks()
+    if _bytes(serials)[1].min(initial=255) <= ord("+"):  # spaces too come before it
+        serials = pc.ascii_trim_whitespace(serials)
         _refuse_rounded(table, serials)
     words = [*SPELLINGS["no_serial"], *SPELLINGS["total"]]
-    spellings = {spell(word) for word in words for spell in (str.lower, str.upper, str.title)} | {
-        "",
-        table.roles["unit"],
-    }
+    spellings = {spell(word) for word in words for spell in (str.lower, str.upper, str.title)}
+    spellings |= {"", table.roles["unit"]}
     absent = pc.is_in(serials, pa.array(spellings, pa.string())).to_numpy(zero_copy_only=False)
     return serials, table.fault("unit", absent, "No serial number", "a serial number")
 
 
 def _refuse_rounded(table: Table, serials: pa.Array) -> None:
+    if not (_bytes(serials)[1] == ord("+")).any():
+        return
     first = pc.index(pc.match_substring_regex(serials, r"^\d([.,]\d+)?[eE]\+\d+$"), True).as_py()
     if first >= 0:
         raise InputError(
@@ -61,7 +62,8 @@ def sort_with_rows(keys: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArra
     packed: NDArray = keys
     packed >>= bits
     packed <<= bits
-    packed |= np.arange(len(keys), dtype=np.uint64)
+    for start in range(0, len(keys), _BLOCK):
+        packed[start : start + _BLOCK] |= np.arange(start, min(start + _BLOCK, len(keys)), dtype=np.uint64)
     packed.sort()
     rows = (packed & np.uint64((1 << bits) - 1)).view(np.int64)
     packed >>= bits

@@ -28,7 +28,7 @@ def trust_card(records: Records) -> Section:
         *([_span(counts), _gaps(counts)] if counts else []),
     ]
     reasons = "; ".join(f"{reason} ({words.count(count)})" for reason, count in rows.set_aside.items())
-    notes = (*([f"Set aside: {reasons}."] if reasons else []), *records.remarks)
+    notes = (*([f"Set aside: {reasons}."] if reasons else []), *records.remarks, *_passed_over(records))
     verdict = _verdict(rows, list(_shortfalls(records, counts)))
     return Section("trust", "Can I trust this?", verdict, tuple(figures), notes=notes)
 
@@ -74,6 +74,13 @@ def _shortfalls(records: Records, counts: Counts | None) -> Iterator[str]:
         yield "No unit was tested twice, so there are no retests to judge."
     elif failed < FEWEST_FAILURES:
         yield f"Only {words.counted(failed, 'unit')} failed a first test, too few to judge most failure modes."
+
+
+def _passed_over(records: Records) -> Iterator[str]:
+    if records.daily and records.log:
+        yield "The defect rate comes from the daily counts, not from the log."
+    if records.summary and retest_data(records) is not records.summary:
+        yield "The retest pages use the log, which tells more, and not the summary."
 
 
 def _span(counts: Counts) -> KeyFigure:

@@ -52,6 +52,11 @@ def test_the_card_says_whether_there_is_enough_data(content, verdict):
     assert verdict in trust_card(read(content)).verdict.text
 
 
+def test_the_card_says_when_one_file_takes_the_place_of_another():
+    card = trust_card(read("mode,rank,count\nleak,1,6\n", "sn,result\nA,leak\nA,pass\n"))
+    assert "not the summary" in card.notes[-1]
+
+
 def test_rows_set_aside_download_as_text_and_never_as_formulas():
     tables = rows_set_aside(read(CLEAN + "=1+1,200,3\n")).tables
     row = list(openpyxl.load_workbook(io.BytesIO(of_tables(tables))).active.rows)[-1]
