@@ -93,7 +93,7 @@ def _map_labels(modes: list[Mode], q: list[float], sizes: list[float], right: fl
             shift = np.array([across * (radius + 2), up * (radius + 14)])
             centre = centres[index] + shift + (across * half[0], 0)
             free = all((np.abs(centre - other) >= half + extent).any() for other, extent in taken)
-            if free and half[0] <= centre[0] <= width - half[0] and centre[1] > 0:
+            if free and half[0] <= centre[0] <= width - half[0] and 0 < centre[1] < height:
                 taken.append((centre, half))
                 labels.append({"text": text, "x": modes[index].units, "y": q[index], **_placed(shift, radius)})
                 break
