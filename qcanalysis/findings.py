@@ -7,7 +7,8 @@ from qcanalysis.defects.findings import defect_findings
 from qcanalysis.defects.settings import DailySettings
 from qcanalysis.present.section import Chapter, Finding, Report, Stamp
 from qcanalysis.retest import chapters as retest_chapters
-from qcanalysis.retest.chapters import RetestSettings
+from qcanalysis.retest.findings import retest_findings
+from qcanalysis.retest.settings import RetestSettings
 from qcanalysis.selection import has_attribute
 
 MOST_FINDINGS = 5
@@ -18,7 +19,7 @@ def top_findings(analysis: Analysis, daily: DailySettings) -> tuple[Finding, ...
     if defects := analysis.defects:
         findings += defect_findings(defects, stamp_defects(analysis.records, analysis.view), daily)
     if retests := analysis.retests:
-        findings += retest_chapters.retest_findings(retests, stamp_retests(analysis.records, analysis.view))
+        findings += retest_findings(retests, stamp_retests(analysis.records, analysis.view))
     return tuple(sorted(findings, key=lambda finding: -finding.weight)[:MOST_FINDINGS])
 
 

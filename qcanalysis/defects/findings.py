@@ -73,7 +73,7 @@ def _leading_type(results: DefectResults, stamp: Stamp, weight: float) -> Findin
         return None
     leader, story = type_story(results.trend, rates)
     shown = rates.loc[list(dict.fromkeys([leader, *rates.index]))[: SMALL_TYPES // len(rates.columns)]]
-    chart = Chart("overview-types", "Defects per unit, by type", type_figure(results.trend, shown), stamp, height=SMALL)
+    chart = Chart("overview-types", story, type_figure(results.trend, shown), stamp, height=SMALL)
     figure = KeyFigure(leader, words.rate(rates.loc[leader].iloc[-1]), "of units")
     verdict = Verdict(f"{story}.", "worse" if weight else "neutral", f"Start with the causes of “{leader}”.")
     return Finding(verdict, figure, chart, PAGE, weight)

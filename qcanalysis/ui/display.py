@@ -70,10 +70,20 @@ def tabs(key: str, views: Mapping[str, Callable[[], object]]) -> None:
                 draw()
 
 
-def show_chart(chart: Chart, share: float = 1.0) -> None:
-    """`share` is the part of the page's width that the chart has, if it is in a column."""
-    width = frame.room_on_page(chart, int(browser.page_size().width * share) - 2 * GAP)
-    _plot(chart, frame.framed(chart, width, corner=BUTTONS_WIDTH))
+def _show_row(charts: Sequence[Chart]) -> None:
+    """Side by side, and equally high."""
+    width = browser.page_size().width // len(charts) - 2 * GAP
+
+    def framed(chart: Chart, height: int | None = None) -> frame.Figure:
+        return frame.framed(chart, frame.room_on_page(chart, width), height, corner=BUTTONS_WIDTH)
+
+    if len(charts) == 1:
+        _plot(charts[0], framed(charts[0]))
+        return
+    height = max(framed(chart)["layout"]["height"] for chart in charts)
+    for chart, column in zip(charts, st.columns(len(charts)), strict=True):
+        with column:
+            _plot(chart, framed(chart, height))
 
 
 def _plot(chart: Chart, figure: frame.Figure) -> None:
@@ -134,9 +144,7 @@ def show_open(section: Section) -> None:
         st.html(markup.PARTS.lead(section, on_page=True))
     side_by_side = browser.page_size().width >= 2 * NARROWEST_HALF
     for row in frame.rows_of(section.charts, lambda chart: chart.half and side_by_side):
-        for chart, column in zip(row, st.columns(2) if len(row) > 1 else [st.container()], strict=True):
-            with column:
-                show_chart(chart, share=1 / len(row))
+        _show_row(row)
     for table in section.tables:
         show_table(table)
     if section.notes:

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from qcanalysis.findings import stamp_retests
+from qcanalysis.analysis import stamp_retests
 from qcanalysis.present.section import Stamp
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections import attempts, bayes, pair, policy, ranking, stations, summary, trends, units, yields

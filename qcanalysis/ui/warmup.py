@@ -1,10 +1,12 @@
 """Slow libraries are imported in the background, while the user is still looking for a file."""
 
 import functools
+import gc
 import importlib
 import threading
 
 _FOR_EVERY_PAGE = ("qcanalysis.reading.read", "qcanalysis.ui.workspace", "qcanalysis.ui.display", "qcanalysis.findings")
+_FOR_LATER = ("scipy.optimize", "statsmodels.genmod.families", "statsmodels.genmod.generalized_linear_model")
 _ready = threading.Event()
 
 
@@ -23,5 +25,8 @@ def _import_all() -> None:
     try:
         for name in _FOR_EVERY_PAGE:
             importlib.import_module(name)
+        gc.freeze()  # Streamlit collects garbage after every run, and need not look through the libraries each time
     finally:
         _ready.set()
+    for name in _FOR_LATER:
+        importlib.import_module(name)

@@ -6,8 +6,10 @@ from hypothesis import given, settings
 
 from qcanalysis.present.section import Stamp
 from qcanalysis.present.tables import print_table
-from qcanalysis.retest.chapters import RetestSettings, retest_chapters, retest_findings
+from qcanalysis.retest.chapters import retest_chapters
+from qcanalysis.retest.findings import retest_findings
 from qcanalysis.retest.results import measure_retests
+from qcanalysis.retest.settings import RetestSettings
 from qcanalysis.samples.board_line import simulate_board_line
 from tests.retest.builders import any_counts, any_histories, from_counts, from_histories, log_of
 

@@ -86,7 +86,7 @@ def _constancy(results: RetestResults) -> Verdict:
         if modes
     ]
     step = "See what the later retests are worth under Retest policy, on the Mode comparison page." if fading else ""
-    return Verdict(f"A constant persistence does not fit {'. Nor does it '.join(said)}.", "unsure", step)
+    return Verdict(f"A constant persistence does not fit {'. Nor does it '.join(said)}.", "unsure", prompt=step)
 
 
 def _fades(mode: Mode) -> bool:

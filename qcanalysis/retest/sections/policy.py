@@ -75,9 +75,9 @@ def _plainest_cut(results: RetestResults, settings: RetestSettings) -> Verdict:
     cuts = {mode: recommend(mode, 1, TESTS_PER_UNIT) for mode in results.measurable}
     mode = max(cuts, key=lambda mode: effect_of(mode, cuts[mode]).tests_saved)
     if not effect_of(mode, cuts[mode]).tests_saved:
-        return Verdict("Without prices, no retest stands out as not worth making.", next_step=step)
+        return Verdict("Without prices, no retest stands out as not worth making.", prompt=step)
     text = f"Stopping {quoted(mode.name)} at {attempts(cuts[mode])} {_trade(effect_of(mode, cuts[mode]))}."
-    return Verdict(text, next_step=step)
+    return Verdict(text, prompt=step)
 
 
 def _tried(limits: Limits, settings: RetestSettings) -> Verdict:

@@ -16,7 +16,6 @@ from qcanalysis.retest.sections.stations import station_step
 from qcanalysis.retest.wording import quoted
 
 PARETO_ROWS = 8
-HOLD = "Find them before they ship: the Units tab of the retest summary lists them."
 
 _TERMS = "Verdicts go by the share of judged units that never passed. Persistence is the chance of failing a retest."
 _KINDS = {
@@ -67,6 +66,10 @@ def wasting_most(mode: Mode) -> Verdict:
     )
 
 
+def hold(text: str) -> Verdict:
+    return Verdict(text, "worse", "Find them before they ship.", "Retest summary lists them under Units.")
+
+
 def pareto_chart(results: RetestResults, stamp: Stamp, rows: int) -> Chart:
     top, total = max(results.modes, key=lambda mode: mode.units), sum(mode.units for mode in results.modes)
     worst, tied = results.modes[0], sum(mode.units == top.units for mode in results.modes) > 1
@@ -89,7 +92,7 @@ def modes_section(results: RetestResults) -> Section:
     return Section(
         "modes",
         "Real defect or false failure?",
-        _sorting(results.modes),
+        sort_modes(results.modes),
         tables=(Table("failure-modes", "Failure modes, most units lost first", rows, formats),),
         notes=(_TERMS, *cautions, *_basis(results)),
     )
@@ -131,7 +134,7 @@ def _no_first_failures(results: RetestResults) -> Verdict:
         return Verdict("The file counts no first tests.", "unsure", "Add the counts for attempt 1.")
     if later := results.yields.failed_after_passing:
         text = f"Every unit passed its first test, but {later:,} failed a later one and did not pass again."
-        return Verdict(text, "worse", HOLD)
+        return hold(text)
     return Verdict("No unit failed its first test, so there is nothing to retest.", "better")
 
 
@@ -164,7 +167,7 @@ def _figures_without_yields(results: RetestResults) -> tuple[KeyFigure, ...]:
     )
 
 
-def _sorting(modes: Sequence[Mode]) -> Verdict:
+def sort_modes(modes: Sequence[Mode]) -> Verdict:
     kinds: dict[str, list[Mode]] = {kind: [] for kind in _KINDS}
     for mode in modes:
         if mode.label in kinds and mode.measurable:

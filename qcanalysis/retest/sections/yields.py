@@ -15,7 +15,9 @@ MOST_OPERATIONS = 20
 
 def yield_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
     if not results.yields:
-        verdict = Verdict("Yields need the number of units that passed.", "unsure", "Add rows with the mode SUCCESS.")
+        verdict = Verdict(
+            "Yields need the number of units that passed.", "unsure", prompt="Add rows with the mode PASS."
+        )
         return (Section("yields", "Yield", verdict),)
     stamp = wording.scoped(results, stamp)
     return _yield_section(results.yields, stamp), *_operation_sections(results, stamp)
