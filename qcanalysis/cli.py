@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +18,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(error, file=sys.stderr)
         return 2
+    except BrokenPipeError:  # as when piped to `head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     return 0
 
 
@@ -27,7 +31,7 @@ def _serve(port: int | None, no_browser: bool) -> None:
 
 
 def _analyze(**arguments: Any) -> None:
-    print(json.dumps(_analysis(**arguments).to_dict(), indent=2, allow_nan=False))
+    print(json.dumps(_analysis(**arguments).to_dict(), indent=2, allow_nan=False), flush=True)
 
 
 def _report(output: Path, **arguments: Any) -> None:

@@ -7,10 +7,9 @@ from datetime import date, timedelta
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.defects.counts import DAY
 from qcanalysis.present import words
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.records import Labels, Timeline
+from qcanalysis.reading.records import DAY, Labels, Timeline
 from qcanalysis.reading.vocabulary import fold
 
 

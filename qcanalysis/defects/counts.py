@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.present import words
-from qcanalysis.reading.records import Timeline
+from qcanalysis.reading.records import DAY, HOUR, Timeline
 
 Period = Literal["hour", "day", "week", "month"]
 PERIODS: tuple[Period, ...] = ("hour", "day", "week", "month")
@@ -16,8 +16,6 @@ PERIODS: tuple[Period, ...] = ("hour", "day", "week", "month")
 FEWEST_PERIODS = 8
 MOST_PERIODS = 20_000  # beyond this, the next longer period is used
 BATCHES = 100  # for single units with no times
-HOUR = 3_600_000
-DAY = 24 * HOUR
 _MONDAY = 3  # days from a Monday to 1 January 1970
 
 
@@ -102,22 +100,17 @@ class Calendar:
 
     def total(self, values: NDArray | None, rows: NDArray | slice = slice(None)) -> NDArray[np.int64]:
         """A sum for each period of the axis; with no values, the number of rows."""
-        periods = self.row_period[rows]
-        if values is not None and values.dtype == bool:
-            periods, values = periods[values[rows]], None
-        weights = None if values is None else values[rows]
-        return np.bincount(periods, weights, len(self.axis)).astype(np.int64)
+        return add_up(self.row_period[rows], None if values is None else values[rows], len(self.axis))
 
     def count(self, defective: NDArray, inspected: NDArray | None, rows: NDArray | slice = slice(None)) -> Counts:
         units = self.total(inspected, rows)
         return replace(self.axis, inspected=units, defective=self.total(defective, rows)).take(units > 0)
 
 
-def count_periods(
-    time: Timeline, defective: NDArray, inspected: NDArray | None = None, period: Period | None = None
-) -> Counts:
-    """Without `inspected`, each row is one unit."""
-    return lay_out(time, period, single_units=inspected is None).count(defective, inspected)
+def add_up(cells: NDArray, values: NDArray | None, size: int) -> NDArray[np.int64]:
+    if values is not None and values.dtype == bool:  # far quicker than taking them as weights
+        cells, values = cells[values], None
+    return np.bincount(cells, values, size).astype(np.int64)
 
 
 def lay_out(time: Timeline, period: Period | None, single_units: bool) -> Calendar:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
+from qcanalysis.defects.counts import add_up
 from qcanalysis.defects.inspections import Inspections
 from qcanalysis.defects.scatter import Floats
 from qcanalysis.defects.trend import Trend
@@ -88,7 +89,7 @@ def find_origin(inspections: Inspections, trend: Trend) -> Origin | None:
 def _tabulate(inspections: Inspections, labels: Labels, periods: NDArray[np.intp], side: NDArray[np.int8]) -> _Sides:
     cell, shape = periods * len(labels.names) + labels.codes, (len(side), len(labels.names))
     inspected, defective = (
-        np.bincount(cell, values, shape[0] * shape[1]).reshape(shape)[side >= 0].astype(float)
+        add_up(cell, values, shape[0] * shape[1]).reshape(shape)[side >= 0].astype(float)
         for values in (inspections.inspected, inspections.defective)
     )
     side = side[side >= 0]

@@ -9,14 +9,14 @@ import pandas as pd
 from qcanalysis.defects import headline
 from qcanalysis.defects.axis import scoped
 from qcanalysis.defects.control import RARE, Limits, stage_limits
-from qcanalysis.defects.counts import DAY, FEWEST_PERIODS
+from qcanalysis.defects.counts import FEWEST_PERIODS
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.settings import Event
 from qcanalysis.defects.trend import Outcome, Trend
 from qcanalysis.defects.trend_charts import control_figure, main_figure
 from qcanalysis.present import words
 from qcanalysis.present.section import Chart, Format, KeyFigure, Section, Stamp, Table, Tone, Verdict
-from qcanalysis.reading.records import AttemptLog
+from qcanalysis.reading.records import DAY, AttemptLog
 
 TONES: dict[Outcome, Tone] = {
     "worse": "worse",

@@ -16,9 +16,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.records import DAY
 from qcanalysis.reading.vocabulary import MONTHS, plain
 
-DAY = 86_400_000
 UNREAD = np.iinfo(np.int64).min
 _SPREADSHEET_EPOCH = 25_569  # its serial for 1 January 1970
 _YEARS = range(1971, 2100)  # outside these, a date is a placeholder or a slip

@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+HOUR = 3_600_000  # in ticks
+DAY = 24 * HOUR
 PASSED = -1  # the code of a pass in a column of failure modes
 
 Kind = Literal["daily", "log", "summary"]

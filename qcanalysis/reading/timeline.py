@@ -10,14 +10,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from qcanalysis.reading.columns import holds_dates
-from qcanalysis.reading.dates import DAY, UNREAD, Moments, read_moments, shape_of
+from qcanalysis.reading.dates import UNREAD, Moments, read_moments, shape_of
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.labels import BLANK, distinct, having, tidy
-from qcanalysis.reading.records import Labels, Timeline
+from qcanalysis.reading.records import DAY, HOUR, Labels, Timeline
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import MONTHS, VALUES, fold, plain
 
-HOUR = DAY // 24
 _FAR = 5 * 365 * DAY
 
 

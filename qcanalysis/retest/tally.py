@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
-from qcanalysis.defects.counts import DAY
 from qcanalysis.estimates import TAIL
-from qcanalysis.reading.records import PASSED, AttemptSummary
+from qcanalysis.reading.records import DAY, PASSED, AttemptSummary
 from qcanalysis.retest.histories import Histories, Outcome, cross_count
 from qcanalysis.retest.limit import FEW, STRAGGLERS
 

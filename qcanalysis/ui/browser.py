@@ -34,6 +34,13 @@ def attach(pages: Mapping[str, Page]) -> None:
     mount(key="page", data=page_size()._asdict(), on_size_change=_keep)
 
 
+def load_plotly() -> None:
+    """The browser fetches Plotly only for a page that has a chart, so this draws one out of sight."""
+    import plotly.graph_objects as go
+
+    st.container(key="plotly-loader").plotly_chart(go.Figure(_validate=False), height=50, theme=None)
+
+
 def page_size() -> Size:
     """Plotly does not wrap text, so charts are framed for the size that the browser last reported."""
     return st.session_state.get("page_size", Size())

@@ -4,7 +4,6 @@ import base64
 import uuid
 from collections.abc import Callable
 
-import plotly.graph_objects as go
 import streamlit as st
 from plotly.io.json import to_json_plotly
 
@@ -64,5 +63,4 @@ def _slides(report: Callable[[], Report], name: str) -> None:
     st.components.v2.component("qc_slides", js=browser.script("slides.js"), isolate_styles=False)(
         key="slides", data=task, on_pictures_change=lambda: None
     )
-    # The browser fetches Plotly only for a page that has a chart.
-    st.container(key="plotly-loader").plotly_chart(go.Figure(_validate=False), height=50, theme=None)
+    browser.load_plotly()

@@ -48,6 +48,8 @@ def _run_without_data(page: Page) -> None:
     with st.sidebar:
         sidebar.show_starters()
     welcome.show(page.url_path)
+    warmup.wait()
+    browser.load_plotly()  # while the user looks for a file
 
 
 def _run_with_data(page: Page, is_data_check: bool) -> None:

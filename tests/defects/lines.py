@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from qcanalysis.defects.counts import DAY, Counts
+from qcanalysis.defects.counts import Counts
 from qcanalysis.defects.inspections import gather_inspections
 from qcanalysis.defects.results import measure_defects
-from qcanalysis.reading.records import DailyCounts, Labels, Timeline
+from qcanalysis.reading.records import DAY, DailyCounts, Labels, Timeline
 
 FIRST_DAY = 20454  # 1 January 2026
 

@@ -6,8 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qcanalysis.defects.counts import count_periods
+from qcanalysis.defects.counts import lay_out
 from qcanalysis.reading.records import Timeline
+
+
+def count_periods(time, defective, inspected=None, period=None):
+    return lay_out(time, period, single_units=inspected is None).count(defective, inspected)
 
 
 def timeline(moments):
