@@ -1,4 +1,4 @@
-"""The dashboard in Chromium, each step timed from the click until the page has finished drawing."""
+"""The dashboard in Chromium, each step timed from the click until the last change to the page."""
 
 import contextlib
 import sys
@@ -14,6 +14,11 @@ import streamlit as st
 
 st.plotly_chart(go.Figure(go.Scatter(y=[1, 3, 2])))
 """
+WATCH = """() => {
+    window.watcher ??= new MutationObserver(() => (window.changedAt = performance.now()));
+    window.watcher.observe(document.querySelector('[data-testid="stMain"]'), { childList: true, subtree: true });
+    return (window.changedAt = performance.now());
+}"""
 PAGES = ("Daily defects", "Retest summary", "Mode comparison", "Your data", "Overview")
 EXPORTS = ("Save PNG", "Report (HTML)", "Slides (PowerPoint)", "Tables (Excel)")
 
@@ -79,9 +84,10 @@ def _tour(browser, paths):
 
 
 def _timed(tab, action, until=None):
-    start = tab.page.evaluate("performance.now()")
+    start = tab.page.evaluate(WATCH)
     action()
     if until:
         until.wait_for()
     tab.settle()
-    return (tab.page.evaluate("window.busyAt") - start) / 1000
+    tab.page.wait_for_function("performance.now() - window.changedAt > 600")
+    return (tab.page.evaluate("window.changedAt") - start) / 1000

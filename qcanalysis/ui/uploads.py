@@ -6,11 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import streamlit as st
+from streamlit.typing import UploadedFile
 
 from qcanalysis.reading.source import Source
 from qcanalysis.ui import settings
 
 UPLOADER = "uploader"
+
+# Streamlit deep-copies a widget's value on every run, which takes a second per gigabyte. We never write to a file.
+UploadedFile.__deepcopy__ = lambda file, memo: file  # type: ignore[attr-defined]
 
 
 @dataclass(frozen=True)

@@ -157,7 +157,7 @@ class Tab:
                 if (!idle || pending) window.busyAt = performance.now();
                 return performance.now() - window.busyAt > 400;
             }""",
-            polling=25,
+            polling=50,
         )
 
     def download(self, button):
