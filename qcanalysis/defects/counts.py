@@ -42,6 +42,11 @@ class Counts:
         return float(self.defective.sum() / self.inspected.sum())
 
     @property
+    def information(self) -> NDArray[np.float64]:
+        """Each period's binomial variance. At low rates, about its expected defects."""
+        return self.inspected * self.pooled * (1 - self.pooled)
+
+    @property
     def starts(self) -> NDArray[np.datetime64]:
         return self.start_of(self.slots)
 

@@ -7,9 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from qcanalysis.defects.posterior import Model, Posterior
-from qcanalysis.defects.scatter import Chances, Floats
+from qcanalysis.defects.scatter import Chances, Floats, is_sparse
 
 SURE = 0.79  # the probability of some change that it takes to report any
+SURE_IF_SPARSE = 0.84  # sparse counts cannot show carry-over, so a chance run has no other explanation on offer
 ALSO = 0.6  # the probability that each reported change needs of its own
 HINT = 0.5
 SHORTEST_LAST_STAGE = 3
@@ -43,7 +44,7 @@ def find_steps(model: Model, chances: Chances, posterior: Posterior) -> tuple[li
     splitter = _Splitter(model, chances, posterior)
     likely = splitter.settle(_candidates(posterior), HINT)
     steps = [step for step in likely if model.shortest <= step.index <= len(model.counts) - SHORTEST_LAST_STAGE]
-    if posterior.no_change > 1 - SURE:
+    if posterior.no_change > 1 - (SURE_IF_SPARSE if is_sparse(model.counts) else SURE):
         steps = []
     elif steps != likely or any(step.probability < ALSO for step in steps):
         steps = splitter.settle([step.index for step in steps], ALSO, lasting=True)

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from qcanalysis.defects import headline
 from qcanalysis.defects.axis import label, line, positions, scoped, time_axis
-from qcanalysis.defects.dating import SURE
+from qcanalysis.defects.dating import SURE, SURE_IF_SPARSE
 from qcanalysis.defects.power import RUNS, Power
 from qcanalysis.defects.single_change import SingleChange, fit_single_change, objection
 from qcanalysis.defects.trend import Trend
@@ -20,7 +20,8 @@ METHOD = (
     "Defect rate. Every way of cutting the series into stages, no cut included, is weighed by how well it explains the "
     "counts. The sum is exact, so the same file always gives the same answer. It allows for uneven samples, gaps, "
     "one-off periods, and scatter beyond sampling, also where that carries over from one period to the next. "
-    f"A change is reported from a probability of {SURE:.0%}. Date ranges are 90% ranges; all others are 95%.",
+    f"A change is reported from a probability of {SURE:.0%}, or {SURE_IF_SPARSE:.0%} where defects are few. "
+    "Date ranges are 90% ranges; all others are 95%.",
 )
 
 

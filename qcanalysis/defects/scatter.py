@@ -42,12 +42,16 @@ class Scatter:
         return 1 + (np.asarray(inspected) - 1) * rate * (1 - rate) * self.spread**2 * memory
 
 
+def is_sparse(counts: Counts) -> bool:
+    return bool(np.median(counts.information) < _FEWEST_TO_CARRY)
+
+
 def plausible_scatters(counts: Counts) -> list[Scatter]:
     """A few kinds of scatter that span what the period-to-period differences allow, each with its prior weight."""
-    information = counts.inspected * counts.pooled * (1 - counts.pooled)
+    information = counts.information
     faintest = np.sqrt(_FAINTEST / max(information.mean(), _FAINTEST))
     scatters = [Scatter(prior=NO_SCATTER + (1 - NO_SCATTER) * float(_below(faintest)))]
-    most_carry_over = _MOST_CARRY_OVER.get(counts.period, 1) if np.median(information) >= _FEWEST_TO_CARRY else 0
+    most_carry_over = 0 if is_sparse(counts) else _MOST_CARRY_OVER.get(counts.period, 1)
     near = _size_up(counts, faintest, lag=1)
     far = (
         _size_up(counts, faintest, _FAR) if most_carry_over and len(counts) > 10 * _FAR else near._replace(most=np.inf)
@@ -150,7 +154,7 @@ class Likelihood:
         best = log_usual.argmax(axis=1)[:, None]
         score = np.sqrt(np.take_along_axis(log_usual, best, 1) - log_usual)  # over the square root of 2
         np.negative(score, out=score, where=np.arange(len(self._levels)) > best)
-        informative = counts.inspected * counts.pooled * (1 - counts.pooled) >= _FEWEST_TO_CARRY
+        informative = counts.information >= _FEWEST_TO_CARRY
         real = np.sqrt(1 - 1 / scatter.inflation(counts.inspected, counts.pooled)) * informative
         link = (scatter.carry_over ** np.diff(counts.slots) * real[1:] * real[:-1])[:, None]
         return score[1:] ** 2 - (score[1:] - link * score[:-1]) ** 2 / (1 - link**2) - np.log1p(-(link**2)) / 2
