@@ -15,7 +15,7 @@ PAGES = ("Overview", "Daily defects", "Retest summary", "Mode comparison", "Your
 def save(name, png, width=1366):
     image = Image.open(io.BytesIO(png)).convert("RGB")
     image.thumbnail((width, 10 * width), Image.Resampling.LANCZOS)
-    image.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(FOLDER / f"{name}.png", optimize=True)
+    image.save(FOLDER / f"{name}.png", optimize=True)
 
 
 def main():
@@ -25,7 +25,7 @@ def main():
         with Tab(browser, f"{server.url}/?sample=board_line") as tab:
             for page in PAGES:
                 tab.go(page)
-                tab.page.mouse.move(0, 0)
+                tab.page.mouse.move(1000, 20)
                 save(page.lower().replace(" ", "-"), tab.page.screenshot())
             report.write_bytes(tab.download("Report (HTML)")[1])
         with Tab(browser, f"{server.url}/daily_defects?sample=golf_balls") as tab:

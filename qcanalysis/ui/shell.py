@@ -80,6 +80,8 @@ def _show_status(space: "Workspace | None") -> None:
     facts = (
         [f"{words.counted(space.records.rows.used, 'row')}", *filters.describe(space.view.selection)] if space else []
     )
+    if uploads.showing_sample():
+        facts.insert(0, uploads.SAMPLES[settings.sample()].about)
     facts += session.describe_answers()
     if left_out := uploads.left_out():
         facts.append(f"{words.listed([upload.source.name for upload in left_out])} left out")

@@ -44,10 +44,10 @@ def _board_line() -> bytes:
 
 
 SAMPLES = {
-    "golf_balls": Sample("Golf balls", "Daily counts of defective balls.", "sample_golf_balls.csv", _golf_balls),
-    "board_line": Sample(
-        "Board test line", "A simulated test log that fills every page.", "sample_board_line.csv", _board_line
+    "golf_balls": Sample(
+        "Golf balls", "counts from Gemello Engineering AB, with made-up dates", "sample_golf_balls.csv", _golf_balls
     ),
+    "board_line": Sample("Board test line", "a simulated test log", "simulated_board_line.csv", _board_line),
 }
 
 

@@ -61,7 +61,7 @@ def test_a_sample_is_marked_on_the_page_and_inside_every_chart(page):
     app = start(page, sample="board_line")
     assert "Sample data, not your own" in text(app)
     assert charts(app)
-    assert all("SAMPLE DATA" in chart and "sample_board_line.csv" in chart for chart in charts(app))
+    assert all("SAMPLE DATA" in chart and "simulated_board_line.csv" in chart for chart in charts(app))
 
 
 def test_a_page_without_its_kind_of_data_says_what_it_needs():
