@@ -12,6 +12,7 @@ from qcanalysis.present.section import Chart, Stamp
 SAMPLE_MARK = "SAMPLE DATA"
 PICTURE_HEIGHT = 540  # at which 14-pixel text becomes 14 points on a slide
 EDGE = 6
+LEAST_PLOT_HEIGHT = 30
 LINE_SPACING = 1.3  # Plotly's own
 ENTRY_WIDTH = 50  # of the footer's invisible legend entry
 
@@ -45,7 +46,7 @@ def framed(chart: Chart, width: int, height: int | None = None, text: TextSizes 
         "font": {"size": text.labels} | layout.get("font", {}),
         "height": height,
         "margin": margin | {"t": margin["t"] + title_height},
-        "minreducedheight": 30,
+        "minreducedheight": LEAST_PLOT_HEIGHT + footer_height,  # Plotly takes the footer off after this check
         "showlegend": True,
         "legend": {"visible": bool(layout.get("showlegend"))} | layout.get("legend", {}),
         "legend9": footer,

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from pptx import Presentation
 
 from qcanalysis.export import document
+from qcanalysis.present import frame
 from tests.browser import files
 from tests.browser.driving import Tab
 from tests.export import hostile
@@ -65,9 +66,16 @@ def test_the_report_says_what_the_page_says_and_needs_no_network(loaded, browser
 def test_labels_in_the_report_stay_text(browser, tmp_path):
     with opened(browser, tmp_path, document.of_report(hostile.report())) as report:
         assert report.page.locator("td:first-child").all_text_contents()[:8] == hostile.LABELS
-        expect(report.page.locator("section .chart").first.locator(".xtick")).to_have_text(hostile.LABELS)
+        expect(report.page.locator("section .chart").first.locator(".xtick text")).to_have_text(hostile.LABELS)
         assert report.page.evaluate("window.broken") is None
         assert report.page.locator("img").count() == 0
+
+
+def test_long_labels_leave_every_chart_of_the_report_a_plot(browser, tmp_path):
+    with opened(browser, tmp_path, document.of_report(hostile.report())) as report:
+        heights = report.page.locator(".chart").evaluate_all("charts => charts.map(one => one._fullLayout._size.h)")
+        assert len(heights) == 4
+        assert min(heights) >= frame.LEAST_PLOT_HEIGHT
 
 
 def test_the_deck_has_the_verdict_as_text_and_drawn_charts(loaded):
