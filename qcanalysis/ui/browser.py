@@ -1,6 +1,7 @@
 """The dashboard's own code in the browser: its style, the copy and save buttons, and the page's measured width."""
 
 import functools
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -39,6 +40,16 @@ def load_plotly() -> None:
     import plotly.graph_objects as go
 
     st.container(key="plotly-loader").plotly_chart(go.Figure(_validate=False), height=50, theme=None)
+
+
+def fetch_plotly_early() -> None:
+    """While the user looks for a file. The chart need only be there long enough to start the fetch."""
+    if not st.session_state.get("has_plotly"):
+        with (place := st.empty()):
+            load_plotly()
+        time.sleep(0.3)
+        place.empty()
+        st.session_state["has_plotly"] = True
 
 
 def page_size() -> Size:

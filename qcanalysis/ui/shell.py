@@ -49,7 +49,7 @@ def _run_without_data(page: Page) -> None:
         sidebar.show_starters()
     welcome.show(page.url_path)
     warmup.wait()
-    browser.load_plotly()  # while the user looks for a file
+    browser.fetch_plotly_early()
 
 
 def _run_with_data(page: Page, is_data_check: bool) -> None:
