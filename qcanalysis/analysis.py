@@ -47,11 +47,11 @@ class Analysis:
 
     def to_dict(self) -> dict[str, Any]:
         """The results as plain JSON values."""
-        records, rows = self.records, self.records.rows
+        records, rows, defects = self.records, self.records.rows, self.defects
         return {
             "kind": "log" if records.log else "daily" if records.daily else "summary",
             "rows": {"read": rows.read, "used": rows.used, "set_aside": dict(rows.set_aside)},
-            "defects": self.defects and trend_to_dict(self.defects.trend, self.defects.origin) | self._defect_groups(),
+            "defects": defects and trend_to_dict(defects.trend, defects.origin, defects.hidden) | self._defect_groups(),
             "retest": self.retests and self.retests.to_dict() | self._retest_groups(),
         }
 

@@ -1,6 +1,7 @@
 """The defect rate's part of the report."""
 
-from qcanalysis.defects.action_sections import cost_section, fix_section
+from qcanalysis.defects.cost_sections import cost_section
+from qcanalysis.defects.fix_sections import fix_section
 from qcanalysis.defects.group_sections import groups_section
 from qcanalysis.defects.groups import Group
 from qcanalysis.defects.model_sections import textbook_section, workings_section
@@ -20,8 +21,8 @@ def defect_chapter(
         groups_section(results, by, groups, stamp) if by else None,
         pareto_section(results, stamp),
         fix_section(trend, stamp, fixed) if fixed else None,
-        cost_section(trend, stamp, settings.volume(trend.counts), settings.price) if trend.changes else None,
-        control_section(results, stamp, settings.events, settings.target),
+        cost_section(results, stamp, settings.volume(trend.counts), settings.price) if trend.changes else None,
+        control_section(results, stamp, settings.events, settings.target) if trend.posterior else None,
         textbook_section(trend, stamp),
         workings_section(trend, notes=()),  # the report prints the method itself
     )

@@ -45,7 +45,7 @@ def stage_limits(trend: Trend) -> Limits:
     """Limits about each stage's own level, widened where the periods scatter more than sampling explains."""
     centre = trend.curve()
     sigma_z = measure_sigma_z(trend.counts.take(trend.usual), centre[trend.usual])
-    widen = sigma_z > _WORTH_WIDENING and (trend.scatter.spread > 0 or trend.posterior is None)
+    widen = sigma_z > _WORTH_WIDENING and trend.scatter.spread > 0
     return set_limits(trend.counts, centre, sigma_z if widen else 1.0)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.defects.stages import Z_95
+from qcanalysis.defects.stages import Z_95, Level
 from qcanalysis.defects.trend import Trend, is_back
 from qcanalysis.estimates import Estimate
 
@@ -27,13 +27,30 @@ def extra_defects(trend: Trend, volume: NDArray | float) -> Extra | None:
     if trend.main is None:
         return None
     first, changes, stages = trend.main, trend.changes, trend.stages
-    rises, peak = changes[first].rises, stages[trend.main + 1].level
+    rises = changes[first].rises
     while first and changes[first - 1].rises == rises and trend.is_beyond_normal(first, rises):
         first -= 1
     # The end of a spike is no saving, nor the end of a lucky spell a loss: those count from the first level.
     baseline = stages[0 if trend.is_beyond_normal(first, not rises) else first].level
-    away = peak.value - baseline.value
-    last = trend.main + 1
+    return _episode(trend, volume, first, trend.main + 1, baseline)
+
+
+def other_losses(trend: Trend, volume: NDArray | float, main: Extra) -> list[Extra]:
+    """The rises that `main` does not count, each against the level just before it."""
+    losses = [main] if main.units.value > 0 else []
+    others: list[Extra] = []
+    for at, change in enumerate(trend.changes):
+        if change.rises and not any(loss.start <= change.index < loss.stop for loss in [*losses, *others]):
+            loss = _episode(trend, volume, at, at + 1, trend.stages[at].level)
+            if not any(loss.start <= counted.start < loss.stop for counted in losses):
+                others.append(loss)
+    return others
+
+
+def _episode(trend: Trend, volume: NDArray | float, first: int, peak: int, baseline: Level) -> Extra:
+    """From change `first`, through stage `peak`, until the rate is back at the baseline."""
+    changes, stages, last = trend.changes, trend.stages, peak
+    away = stages[peak].level.value - baseline.value
     while last + 1 < len(stages):
         following = stages[last + 1].level
         if (following.value - baseline.value) * away < 0 or is_back(following, baseline, away):

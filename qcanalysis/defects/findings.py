@@ -7,11 +7,13 @@ from typing import Final
 import numpy as np
 
 from qcanalysis.defects import headline
-from qcanalysis.defects.action_sections import cost_section, fix_section
 from qcanalysis.defects.axis import scoped
 from qcanalysis.defects.control import stage_limits
 from qcanalysis.defects.cost import extra_defects
+from qcanalysis.defects.cost_sections import cost_section
+from qcanalysis.defects.fix_sections import fix_section
 from qcanalysis.defects.group_sections import group_chart
+from qcanalysis.defects.hidden import HiddenRise
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.settings import DailySettings
 from qcanalysis.defects.trend import Trend, find_trend
@@ -33,16 +35,19 @@ def defect_findings(results: DefectResults, stamp: Stamp, settings: DailySetting
     trend, whole = results.trend, scoped(stamp, results.trend.counts)
     extra = extra_defects(trend, trend.counts.inspected)
     stake = extra.units.value if extra and trend.verdict == "worse" else 0.0
-    chart = Chart("overview-rate", headline.finding(trend), small_figure(trend), whole, height=SMALL)
+    title, origin = headline.finding(trend, results.origin, results.hidden), results.origin
+    chart = Chart("overview-rate", title, small_figure(trend), whole, height=SMALL)
     findings = [Finding(judge(results), current_rate(trend), chart, PAGE, math.inf)]
     if (fixed := settings.fixed(trend.counts)) and (fix := fix_section(trend, stamp, fixed)).charts:
         findings.append(_from_section(fix, fix.figures[-2], math.inf))
-    if results.origin and results.origin.kind == "group":
+    if results.hidden:
+        findings.append(_hidden(results.hidden, stamp))
+    if origin and origin.kind == "group":
         findings.append(_origin(results, stamp, stake))
     if leader := _leading_type(results, whole, stake * 0.75):
         findings.append(leader)
-    if trend.changes:
-        cost = cost_section(trend, stamp, settings.volume(trend.counts), settings.price)
+    if trend.changes and not (origin and origin.kind == "mix"):
+        cost = cost_section(results, stamp, settings.volume(trend.counts), settings.price)
         findings.append(_from_section(cost, cost.figures[-1 if settings.price else 0], stake / 2))
     if trend.posterior:
         findings.append(_latest(trend, stamp))
@@ -65,6 +70,16 @@ def _origin(results: DefectResults, stamp: Stamp, weight: float) -> Finding:
     chart = replace(group_chart(origin.heading, origin.name, trend, stamp, "overview-origin"), half=False)
     figure = KeyFigure(origin.name, after, f"{'up' if worse else 'down'} from {before}")
     return Finding(verdict, figure, chart, PAGE, weight)
+
+
+def _hidden(hidden: HiddenRise, stamp: Stamp) -> Finding:
+    extra = extra_defects(hidden.trend, hidden.trend.counts.inspected)
+    assert extra
+    group, now = headline.group_name(hidden.heading, hidden.name), words.rate(hidden.trend.stages[-1].level.value)
+    text = f"The rise at {group} has given about {words.about(extra.units.value)} extra defects among those inspected."
+    chart = replace(group_chart(hidden.heading, hidden.name, hidden.trend, stamp, "overview-hidden"), half=False)
+    figure = KeyFigure(hidden.name, now, f"up from {words.rate(extra.baseline)}")
+    return Finding(Verdict(text, "worse", f"Compare {group} with the others."), figure, chart, PAGE, math.inf)
 
 
 def _leading_type(results: DefectResults, stamp: Stamp, weight: float) -> Finding | None:

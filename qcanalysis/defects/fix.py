@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qcanalysis.defects.stages import Level, measure_level
 from qcanalysis.defects.trend import Trend, is_back
@@ -27,11 +28,21 @@ class FixCheck:
     baseline: Level | None
     bad: Level
     after: Level | None
+    settled: int  # where `after` is measured from: later than `index` if the rate fell only then
     more_periods: int | None = None  # still needed, where more would settle it
+
+    def left_out(self, trend: Trend) -> list[int]:
+        """The one-off periods that `bad` and `after` do not count."""
+        stretches = (np.arange(self.start, self.index), np.arange(self.settled, self.stop))
+        return [int(at) for periods in stretches for at in periods[~_counted(trend.usual[periods])]]
 
     @property
     def clearly_lower(self) -> bool:
         return self.after is not None and self.bad.errors_above(self.after) > _CLEAR
+
+    @property
+    def clearly_higher(self) -> bool:
+        return self.after is not None and self.after.errors_above(self.bad) > _CLEAR
 
 
 def check_fix(trend: Trend, index: int) -> FixCheck:
@@ -41,15 +52,17 @@ def check_fix(trend: Trend, index: int) -> FixCheck:
     fell = any(not change.rises and change.latest >= index for change in trend.changes)
     stop = relapses[0] if relapses and fell else len(trend.counts)
     bad = _level(trend, start, index)
-    after = _level(trend, index, stop) if stop > index else None
-    elapsed = stop - index
+    late = [change.index for change in trend.changes if not change.rises and change.earliest > index]
+    settled = max((at for at in late if at < stop), default=index)
+    after = _level(trend, settled, stop) if stop > settled else None
+    elapsed = stop - settled
     if after and elapsed >= FEWEST_AFTER and (outcome := _decide(baseline, bad, after)):
-        return FixCheck(outcome, start, index, stop, baseline, bad, after)
+        return FixCheck(outcome, start, index, stop, baseline, bad, after, settled)
     per_period = after.units / elapsed if after else bad.units / (index - start)
     hoped = baseline.value if baseline else bad.value * (1 - _WORTHWHILE)
     waits = (_wait(baseline, bad, rate, per_period, elapsed) for rate in (hoped, bad.value))
     more = max(filter(None, waits), default=None)
-    return FixCheck("too_early", start, index, stop, baseline, bad, after, more)
+    return FixCheck("too_early", start, index, stop, baseline, bad, after, settled, more)
 
 
 def _stretch_before(trend: Trend, index: int) -> tuple[Level | None, int]:
@@ -58,16 +71,21 @@ def _stretch_before(trend: Trend, index: int) -> tuple[Level | None, int]:
     earlier = [c for c in trend.changes if c.index < index and (c.rises or c.latest < index - FEWEST_AFTER)]
     if not earlier:
         return None, 0
-    last = first = trend.changes.index(earlier[-1])
+    first = trend.changes.index(earlier[-1])
+    if not earlier[-1].rises:  # there is a level to return to only if that fall stopped short of it
+        return trend.stages[0].level if trend.is_beyond_normal(first + 1, upwards=True) else None, earlier[-1].index
     while first and trend.changes[first - 1].rises:
         first -= 1
-    return trend.stages[first].level if earlier[-1].rises else None, trend.changes[last].index
+    return trend.stages[first].level, earlier[-1].index
 
 
 def _level(trend: Trend, start: int, stop: int) -> Level:
-    counts, usual = trend.counts.take(slice(start, stop)), trend.usual[start:stop]
-    # Where most of a short stretch is unusual, that is the stretch's level.
-    return measure_level(counts.take(usual) if usual.mean() > 0.5 else counts, trend.scatter)
+    return measure_level(trend.counts.take(slice(start, stop)).take(_counted(trend.usual[start:stop])), trend.scatter)
+
+
+def _counted(usual: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Where most of a short stretch is unusual, that is the stretch's level."""
+    return usual | (usual.sum() <= len(usual) / 2)
 
 
 def _decide(baseline: Level | None, bad: Level, after: Level) -> FixOutcome | None:

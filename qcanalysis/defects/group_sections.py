@@ -33,6 +33,8 @@ def groups_section(results: DefectResults, heading: str, groups: tuple[Group, ..
         for rank, group in enumerate(shown, 1)
     ]
     notes = [f"The verdicts allow for looking at {len(groups):,} at once, so that none is blamed by chance."]
+    if results.trend.changes:
+        notes.append("Each is dated and counted on its own, so their extra defects need not add up to the total.")
     if len(groups) > len(shown):
         notes.append(f"The charts show {len(shown)} of them, changed ones first.")
     verdict = _judge_groups(results, heading, groups)
@@ -59,8 +61,8 @@ def _judge_groups(results: DefectResults, heading: str, groups: tuple[Group, ...
     found = [_tell(named[label], phrase) for label, phrase in phrases.items() if named[label]]
     if found:
         steady = named["no_change"]
-        rest = f"; no clear change in {words.listed(steady) if len(steady) <= MOST_NAMED else f'{len(steady):,}'}"
-        sentences.append(f"{'; '.join(found)}{rest * bool(steady)}.")
+        rest = words.listed(steady) if len(steady) <= MOST_NAMED else f"{len(steady):,} others"
+        sentences.append("; ".join(found + [f"no clear change in {rest}"] * bool(steady)) + ".")
     elif named["no_change"]:
         sentences.append(f"No {heading} shows a clear change of its own.")
     else:

@@ -1,22 +1,46 @@
 """The verdict on a trend, in a sentence or two."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from qcanalysis.defects.counts import FEWEST_PERIODS, Counts
+from qcanalysis.defects.hidden import HiddenRise
 from qcanalysis.defects.origin import Origin
+from qcanalysis.defects.scatter import Scatter
+from qcanalysis.defects.stages import measure_level
 from qcanalysis.defects.trend import Change, Trend
 from qcanalysis.present import words
 
+_FAR = 4  # standard errors
 
-def headline(trend: Trend, origin: Origin | None = None) -> str:
+
+def headline(trend: Trend, origin: Origin | None = None, hidden: HiddenRise | None = None) -> str:
     if trend.verdict == "too_little_data":
         return _too_little(trend.counts)
+    but = f"But {_describe_hidden(hidden)}." if hidden else ""
+    if not trend.changes and trend.jump is not None:
+        return f"{finding(trend)}. It is too early to say whether that lasts. {but}".strip()
     if not trend.changes:
-        return f"{_steady(trend)} {_latest_news(trend) or _unseen(trend)}".strip()
-    second = [_latest_news(trend) or _doubt(trend), describe_origin(origin) if origin else ""]
+        return f"{_steady(trend)} {but or latest_news(trend) or _unseen(trend)}".strip()
+    cause = describe_origin(origin) if origin and (origin.kind == "mix" or not hidden) else ""
+    second = [latest_news(trend) or _doubt(trend), cause, "" if origin and origin.at_same_mix else but]
     return f"{_story(trend)} {' '.join(filter(None, second)) or 'This is very unlikely to be chance.'}"
 
 
-def finding(trend: Trend) -> str:
+def finding(trend: Trend, origin: Origin | None = None, hidden: HiddenRise | None = None) -> str:
     """The verdict cut down to a chart's title."""
+    if not trend.changes and trend.jump is not None:
+        return f"Defects {_jumped(trend)}, against the usual {words.rate(trend.stages[-1].level.value)}"
+    text = _summary(trend)
+    if trend.jump is not None:
+        return f"{text}, then {_jumped(trend)}"
+    if origin and origin.kind == "mix":
+        text += f", but only through the mix by {origin.heading}"
+    return f"{text}; {group_name(hidden.heading, hidden.name)} got worse" if hidden else text
+
+
+def _summary(trend: Trend) -> str:
     counts, changes = trend.counts, trend.changes
     first, now = words.rates(trend.stages[0].level.value, trend.stages[-1].level.value)
     if trend.verdict == "too_little_data":
@@ -31,6 +55,8 @@ def finding(trend: Trend) -> str:
         assert trend.main is not None
         main = changes[trend.main]
         return f"Defects {_moved(main)} {around(counts, main)}, and are back at {now}"
+    if trend.relapse:
+        return f"Defects {_moved(trend.relapse)} {around(counts, trend.relapse)}, though still below the first {first}"
     return (
         f"Defects are {'up' if trend.verdict == 'worse' else 'down'} from {first} to {now} after {len(changes)} changes"
     )
@@ -56,10 +82,19 @@ def describe_origin(origin: Origin) -> str:
     if origin.kind == "group":
         return f"The {'rise' if origin.own[1] > origin.own[0] else 'fall'} came mainly from {group}."
     before, after = words.rates(*origin.own)
+    share = f"{group} went from {before} to {after} of the units"
+    if not origin.at_same_mix:
+        return f"Only the mix moved: {share}, and within each {origin.heading} the rate shows no such change."
+    way = "worse" if origin.at_same_mix[1] > origin.at_same_mix[0] else "better"
     return (
-        f"Only the mix moved: {group} went from {before} to {after} of the units, "
-        f"and within each {origin.heading} the rate shows no such change."
+        f"That comes from the mix: {share}. Like for like it got {way}, "
+        f"from {' to '.join(words.rates(*origin.at_same_mix))}."
     )
+
+
+def _describe_hidden(hidden: HiddenRise) -> str:
+    group, change = group_name(hidden.heading, hidden.name), hidden.change
+    return f"at {group} defects {_moved(change)} {around(hidden.trend.counts, change)}"
 
 
 def _between(counts: Counts, change: Change) -> str:
@@ -109,30 +144,43 @@ def _doubt(trend: Trend) -> str:
 
 
 def _too_little(counts: Counts) -> str:
-    return (
+    first, latest = (measure_level(counts.take(np.array([at])), Scatter()) for at in (0, -1))
+    text = (
         f"Too little data to judge a trend: {counts.length(len(counts))}, and it takes at least {FEWEST_PERIODS}. "
         f"So far {words.count(counts.defective.sum())} of {words.counted(counts.inspected.sum(), 'unit')} "
         f"({words.rate(counts.pooled)}) were defective."
     )
+    if latest.value > 2 * first.value and latest.errors_above(first) > _FAR:
+        rates = " against ".join(words.rates(latest.value, first.value))
+        return f"{text} The latest {counts.period} was far worse than the first: {rates}."
+    return text
 
 
 def _steady(trend: Trend) -> str:
     counts = trend.counts
-    apart = f", apart from {one_offs(trend)}" if trend.one_off else ""
+    apart = f", apart from {one_offs(counts, trend.one_off)}" if trend.one_off else ""
     if not counts.defective.any():
         return f"No clear change: none of the {words.counted(counts.inspected.sum(), 'unit')} inspected was defective."
     rate = words.rate(trend.stages[0].level.value)
     return f"No clear change: the defect rate has been about {rate} for {counts.length(len(counts))}{apart}."
 
 
-def one_offs(trend: Trend) -> str:
-    names = words.listed([trend.counts.name(index) for index in trend.one_off])
-    number, unit = trend.counts.length(len(trend.one_off)).split()
+def one_offs(counts: Counts, indices: Sequence[int]) -> str:
+    names = words.listed([counts.name(index) for index in indices])
+    number, unit = counts.length(len(indices)).split()
     return f"{'one' if number == '1' else number} unusual {unit} ({names})"
 
 
-def _latest_news(trend: Trend) -> str:
+def _jumped(trend: Trend) -> str:
+    run = trend.counts.take(slice(trend.jump, None))
+    span = f"latest {run.period}" if len(run) == 1 else f"last {run.length(len(run))}"
+    return f"jumped to {words.rate(run.pooled)} in the {span}"
+
+
+def latest_news(trend: Trend) -> str:
     counts, hint, last = trend.counts, trend.hint, len(trend.counts) - 1
+    if trend.jump is not None:
+        return f"Defects {_jumped(trend)}; too early to say whether that lasts."
     if hint and hint.index < last:
         level = words.rate(counts.take(slice(hint.index, None)).pooled)
         way = "higher" if hint.rises else "lower"

@@ -1,13 +1,15 @@
 """The chosen rows of daily counts, or the first attempts of a log, as one kind of thing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.defects.counts import Calendar, Counts, Period, lay_out
+from qcanalysis.defects.counts import Calendar, Counts, Period, add_up, lay_out
 from qcanalysis.reading.records import PASSED, AttemptLog, DailyCounts, Labels
+
+MOST_GROUPS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,11 @@ class Inspections:
     def has_breakdown(self) -> bool:
         return bool(isinstance(self.data, AttemptLog) or self.data.attributes or self.data.defect_types)
 
+    @property
+    def groupings(self) -> dict[str, Labels]:
+        """The columns that are searched unasked."""
+        return {name: column for name, column in self.data.attributes.items() if 1 < len(column.names) <= MOST_GROUPS}
+
     def count(self, rows: NDArray | slice = slice(None)) -> Counts:
         return self.calendar.count(self.defective, self.inspected, rows)
 
@@ -31,6 +38,18 @@ class Inspections:
     def periods_of(self, counts: Counts) -> NDArray[np.intp]:
         """Each row's index among the periods of `counts`, which must cover all the rows."""
         return np.searchsorted(counts.slots, self.calendar.axis.slots)[self.calendar.row_period]
+
+    def by_group(self, counts: Counts) -> Iterator[tuple[str, NDArray[np.float64], NDArray[np.float64]]]:
+        """For each grouping: its heading, and the units inspected and defective as [period of `counts`, group]."""
+        periods = self.periods_of(counts)
+        for heading, column in self.groupings.items():
+            groups = len(column.names)
+            cells = periods * groups + column.codes[self.rows]
+            inspected, defective = (
+                add_up(cells, values, len(counts) * groups).reshape(-1, groups).astype(float)
+                for values in (self.inspected, self.defective)
+            )
+            yield heading, inspected, defective
 
     def defects_by_type(self, rows: NDArray[np.bool_]) -> Mapping[str, int]:
         if isinstance(self.data, DailyCounts):

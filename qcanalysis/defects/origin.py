@@ -7,15 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from qcanalysis.defects.counts import add_up
 from qcanalysis.defects.inspections import Inspections
 from qcanalysis.defects.scatter import Floats
 from qcanalysis.defects.trend import Trend
-from qcanalysis.reading.records import Labels
 
-MOST_GROUPS = 1000
 _FALSE_POINTER = 0.02  # the chance of naming any group where all changed alike
 _MOST_OF_IT = 0.7
+_CLEAR = 2.5  # standard errors
 _SHARED = 0.3  # of the units on each side, in groups that ran on both
 
 
@@ -27,6 +25,7 @@ class Origin:
     own: tuple[float, ...]  # before and after: the group's defect rate or, for a mix, its share of the units
     rest: tuple[float, ...]  # the others' defect rate
     strength: float
+    at_same_mix: tuple[float, float] | None = None  # the whole's rate, where the groups moved against the mix
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,30 +68,21 @@ def sides_of_change(trend: Trend) -> NDArray[np.int8]:
 
 
 def find_origin(inspections: Inspections, trend: Trend) -> Origin | None:
-    columns = {
-        heading: column
-        for heading, column in inspections.data.attributes.items()
-        if 1 < len(column.names) <= MOST_GROUPS
-    }
+    columns = inspections.groupings
     if trend.main is None or not columns:
         return None
-    side, periods = sides_of_change(trend), inspections.periods_of(trend.counts)
+    side = sides_of_change(trend)
     needed = -float(ndtri(_FALSE_POINTER / sum(len(column.names) for column in columns.values())))
     origins = []
-    for heading, column in columns.items():
-        sides = _tabulate(inspections, inspections.labels(column), periods, side)
+    for heading, inspected, defective in inspections.by_group(trend.counts):
+        sides, names = _tabulate(inspected, defective, side), columns[heading].names
         if _is_comparable(sides):
-            origins.append(_mix(sides, heading, column.names) or _carrier(sides, heading, column.names, needed))
+            origins.append(_mix(sides, heading, names) or _carrier(sides, heading, names, needed))
     return max(filter(None, origins), key=lambda origin: (origin.kind == "mix", origin.strength), default=None)
 
 
-def _tabulate(inspections: Inspections, labels: Labels, periods: NDArray[np.intp], side: NDArray[np.int8]) -> _Sides:
-    cell, shape = periods * len(labels.names) + labels.codes, (len(side), len(labels.names))
-    inspected, defective = (
-        add_up(cell, values, shape[0] * shape[1]).reshape(shape)[side >= 0].astype(float)
-        for values in (inspections.inspected, inspections.defective)
-    )
-    side = side[side >= 0]
+def _tabulate(inspected: Floats, defective: Floats, side: NDArray[np.int8]) -> _Sides:
+    inspected, defective, side = inspected[side >= 0], defective[side >= 0], side[side >= 0]
     units, bad = (np.array([table[side == value].sum(0) for value in (0, 1)]) for table in (inspected, defective))
     rates = (bad / np.maximum(units, 1))[side]
     pearson = (defective - inspected * rates) ** 2 / np.maximum(inspected * rates * (1 - rates), 1e-9)
@@ -115,11 +105,14 @@ def _mix(sides: _Sides, heading: str, names: tuple[str, ...]) -> Origin | None:
     weights /= weights.sum()
     own, error = float(weights @ (rates[1] - rates[0])), float(np.sqrt(weights**2 @ sides.variances.sum(axis=0)))
     part = own / total if total else 1.0
-    if part > 1 - _MOST_OF_IT or abs(total - own) < 3 * error or own * np.sign(total) > 2.5 * error:
+    if part > 1 - _MOST_OF_IT or abs(total - own) < 3 * error or own * np.sign(total) > _CLEAR * error:
         return None
     worse_than_most = np.maximum(rates.mean(axis=0) - (rates * shares).sum(axis=1).mean(), 0)
     group = int(((shares[1] - shares[0]) * np.sign(total) * worse_than_most).argmax())
-    return Origin("mix", heading, names[group], tuple(shares[:, group]), sides.rest(group), abs(total - own) / error)
+    before, after = rates @ shares.mean(axis=0)
+    against = own * np.sign(total) < -_CLEAR * error and (after - before) * total < 0
+    strength, at_same_mix = abs(total - own) / error, (float(before), float(after)) if against else None
+    return Origin("mix", heading, names[group], tuple(shares[:, group]), sides.rest(group), strength, at_same_mix)
 
 
 def _carrier(sides: _Sides, heading: str, names: tuple[str, ...], needed: float) -> Origin | None:

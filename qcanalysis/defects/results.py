@@ -8,6 +8,7 @@ import numpy as np
 from qcanalysis.defects.control import measure_sigma_z, set_limits
 from qcanalysis.defects.counts import Counts
 from qcanalysis.defects.headline import headline
+from qcanalysis.defects.hidden import HiddenRise, find_hidden_rise
 from qcanalysis.defects.inspections import Inspections
 from qcanalysis.defects.origin import Origin, find_origin
 from qcanalysis.defects.single_change import fit_single_change, objection
@@ -19,14 +20,21 @@ class DefectResults:
     inspections: Inspections
     trend: Trend
     origin: Origin | None
+    hidden: HiddenRise | None
+
+    @property
+    def telling_column(self) -> str | None:
+        """The heading to break the results down by, unless the user chooses another."""
+        found = self.hidden or self.origin
+        return found.heading if found else None
 
 
 def measure_defects(inspections: Inspections) -> DefectResults:
     trend = find_trend(inspections.count())
-    return DefectResults(inspections, trend, find_origin(inspections, trend))
+    return DefectResults(inspections, trend, find_origin(inspections, trend), find_hidden_rise(inspections, trend))
 
 
-def trend_to_dict(trend: Trend, origin: Origin | None = None) -> dict[str, Any]:
+def trend_to_dict(trend: Trend, origin: Origin | None = None, hidden: HiddenRise | None = None) -> dict[str, Any]:
     counts = trend.counts
     return {
         "periods": len(counts),
@@ -36,10 +44,11 @@ def trend_to_dict(trend: Trend, origin: Origin | None = None) -> dict[str, Any]:
         "first": _iso_date(counts, 0),
         "last": _iso_date(counts, -1),
         "verdict": trend.verdict,
-        "headline": headline(trend, origin),
+        "headline": headline(trend, origin, hidden),
         "changes": [_change_to_dict(counts, change) for change in trend.changes],
         "one_off": _positions(trend.one_off),
         "origin": origin and {"kind": origin.kind, "column": origin.heading, "group": origin.name},
+        "hidden_rise": hidden and {"column": hidden.heading, "group": hidden.name},
         "control_chart": _control_chart(counts),
         "single_change": None if objection(trend) else _single_change(trend),
     }

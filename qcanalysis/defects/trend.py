@@ -68,6 +68,21 @@ class Trend:
         return since + int(moves[since:].argmax())
 
     @property
+    def jump(self) -> int | None:
+        """Where a run of unusually bad periods began that the data end in: too young to be a stage."""
+        start, level = len(self.counts), self.stages[-1].level.value
+        while start - 1 in self.one_off and self.counts.rates[start - 1] > level:
+            start -= 1
+        if start == len(self.counts):
+            return None
+        return min(start, self.hint.index) if self.hint and self.hint.rises else start
+
+    @property
+    def relapse(self) -> Change | None:
+        """The latest change, where it is a rise that leaves the rate still better than at first."""
+        return self.changes[-1] if self.verdict == "better" and self.changes[-1].rises else None
+
+    @property
     def furthest(self) -> float:
         """The greatest distance of any stage from the first, with its sign."""
         return max((stage.level.value - self.stages[0].level.value for stage in self.stages), key=abs)

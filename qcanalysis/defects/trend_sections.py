@@ -9,10 +9,12 @@ import pandas as pd
 from qcanalysis.defects import headline
 from qcanalysis.defects.axis import scoped
 from qcanalysis.defects.control import RARE, Limits, stage_limits
-from qcanalysis.defects.counts import FEWEST_PERIODS
+from qcanalysis.defects.counts import FEWEST_PERIODS, Counts
+from qcanalysis.defects.hidden import HiddenRise
+from qcanalysis.defects.origin import Origin
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.settings import Event
-from qcanalysis.defects.trend import Outcome, Trend
+from qcanalysis.defects.trend import Change, Outcome, Trend
 from qcanalysis.defects.trend_charts import control_figure, main_figure
 from qcanalysis.present import words
 from qcanalysis.present.section import Chart, Format, KeyFigure, Section, Stamp, Table, Tone, Verdict
@@ -33,8 +35,8 @@ def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
     reading = (
         f"Dots: the share of each {trend.counts.period}'s units that {what}. Lines: the level, with its 95% range."
     )
-    figure = main_figure(trend, events, target)
-    chart = Chart("defect-rate", headline.finding(trend), figure, scoped(stamp, trend.counts), reading, height=335)
+    figure, finding = main_figure(trend, events, target), headline.finding(trend, results.origin, results.hidden)
+    chart = Chart("defect-rate", finding, figure, scoped(stamp, trend.counts), reading, height=335)
     tables = [_change_table(trend)] * bool(trend.changes) + [_event_table(events)] * (len(events) > 3)
     return Section(
         "verdict",
@@ -48,8 +50,18 @@ def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
 
 
 def judge(results: DefectResults) -> Verdict:
-    trend = results.trend
-    return Verdict(headline.headline(trend, results.origin), TONES[trend.verdict], _next_step(results))
+    return Verdict(
+        headline.headline(results.trend, results.origin, results.hidden), _tone(results), _next_step(results)
+    )
+
+
+def _tone(results: DefectResults) -> Tone:
+    trend, origin = results.trend, results.origin
+    if results.hidden:
+        return "worse"
+    if trend.verdict != "worse" and (trend.jump is not None or trend.relapse or (origin and origin.kind == "mix")):
+        return "unsure"
+    return TONES[trend.verdict]
 
 
 def gather_events(results: DefectResults, typed: Sequence[Event]) -> list[Event]:
@@ -64,14 +76,15 @@ def gather_events(results: DefectResults, typed: Sequence[Event]) -> list[Event]
 
 def current_rate(trend: Trend) -> KeyFigure:
     now = trend.stages[-1].level.estimate
-    return KeyFigure("Defect rate now", words.rate(now.value), f"likely {words.rate_range(now)}")
+    label = "Usual defect rate" if trend.jump is not None else "Defect rate now" if trend.posterior else "Rate so far"
+    return KeyFigure(label, words.rate(now.value), f"likely {words.rate_range(now)}")
 
 
 def _key_figures(trend: Trend) -> tuple[KeyFigure, ...]:
     counts, current = trend.counts, current_rate(trend)
     inspected = KeyFigure("Inspected", words.count(counts.inspected.sum()), f"over {counts.length(len(counts))}")
     defective = KeyFigure("Defective", words.count(counts.defective.sum()), f"{words.rate(counts.pooled)} of all")
-    if trend.posterior is None:
+    if trend.posterior is None or not counts.defective.any():
         return current, inspected, defective
     if trend.main is None:
         return (
@@ -80,7 +93,7 @@ def _key_figures(trend: Trend) -> tuple[KeyFigure, ...]:
             defective,
             KeyFigure("Chance it got worse", words.chance(trend.chance_of_rise), "and stayed worse"),
         )
-    main = trend.changes[trend.main]
+    main = trend.relapse or trend.changes[trend.main]
     before, after = words.rates(main.before.value, main.after.value)
     first = KeyFigure("Before", before, f"likely {words.rate_range(main.before)}")
     second = KeyFigure("Now" if main is trend.changes[-1] else "After", after, f"likely {words.rate_range(main.after)}")
@@ -103,18 +116,27 @@ def _next_step(results: DefectResults) -> str:
     trend, origin, counts = results.trend, results.origin, results.trend.counts
     if trend.verdict == "too_little_data":
         return f"Collect at least {counts.length(FEWEST_PERIODS - len(counts))} more."
+    if trend.jump is not None:
+        return f"Find out now what happened {headline.on(counts, trend.jump)}."
+    if hidden := results.hidden:
+        return _look_into(hidden.trend.counts, hidden.change, hidden, ongoing=True)
+    if trend.relapse:
+        return _look_into(counts, trend.relapse, None, ongoing=True)
     if origin and origin.kind == "mix":
         return f"Judge each {origin.heading} on its own."
     if trend.main is None:
         return f"Find out what happened {headline.on(counts, trend.one_off[-1])}." if trend.one_off else ""
-    main = trend.changes[trend.main]
-    place = f" at {headline.group_name(origin.heading, origin.name)}" if origin else ""
-    if main.gradual and main.rises:
+    return _look_into(counts, trend.changes[trend.main], origin, ongoing=trend.verdict == "worse")
+
+
+def _look_into(counts: Counts, change: Change, group: Origin | HiddenRise | None, ongoing: bool) -> str:
+    place = f" at {headline.group_name(group.heading, group.name)}" if group else ""
+    if change.gradual and change.rises:
         return f"Look for something{place} that wears or builds up."
-    what = f"what changed{place} {headline.around(counts, main)}"
-    if trend.verdict == "worse":
+    what = f"what changed{place} {headline.around(counts, change)}"
+    if ongoing:
         return f"Check {what}: material, settings, tooling or crew."
-    return f"Find out {what}, so that it {'does not return' if main.rises else 'can be kept'}."
+    return f"Find out {what}, so that it {'does not return' if change.rises else 'can be kept'}."
 
 
 def _change_table(trend: Trend) -> Table:
@@ -153,7 +175,7 @@ def _time_format(trend: Trend, heading: str) -> dict[str, Format]:
 def _notes(trend: Trend) -> tuple[str, ...]:
     counts, notes = trend.counts, []
     if trend.one_off:
-        notes.append(f"The levels leave out {headline.one_offs(trend)}.")
+        notes.append(f"The levels leave out {headline.one_offs(counts, trend.one_off)}.")
     if counts.period == "batch":
         notes.append(f"The rows are taken in order, in batches of about {words.about(counts.inspected.mean())} units.")
     elif missing := int(counts.slots[-1] - counts.slots[0]) + 1 - len(counts):

@@ -24,6 +24,7 @@ def counted(number: float, noun: str, plural: str = "") -> str:
 
 def rates(*values: float, beside: float = 0) -> list[str]:
     """Rates in one unit, with enough digits to tell unequal ones apart and never rounded to none or all."""
+    values = tuple(round(value, 12) for value in values)  # rounding error is no difference
     in_ppm = 0 < max(*values, beside) < PPM_BELOW
     scale, unit = (1e6, " ppm") if in_ppm else (100, "%")
     largest = max(values) * scale

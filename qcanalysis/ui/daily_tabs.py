@@ -3,7 +3,8 @@
 import streamlit as st
 
 from qcanalysis.analysis import analyze_groups
-from qcanalysis.defects.action_sections import cost_section, fix_section
+from qcanalysis.defects.cost_sections import cost_section
+from qcanalysis.defects.fix_sections import fix_section
 from qcanalysis.defects.group_sections import groups_section
 from qcanalysis.defects.model_sections import power_section
 from qcanalysis.defects.power import measure_power
@@ -22,7 +23,7 @@ def where(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
     sizes = {name: len(column.names) for name, column in results.inspections.data.attributes.items()}
     headings = [name for name, size in sizes.items() if size > 1]
     if headings:
-        usual = results.origin.heading if results.origin else headings[0]
+        usual = results.telling_column or headings[0]
         offered = usual if sizes[usual] <= _QUICK_BREAKDOWN else None
         by = st.selectbox("Break down by", headings, None, width=280, **settings.BY.bind(headings, offered))
         if by:
@@ -53,7 +54,7 @@ def cost(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
     if results.trend.changes:
         daily_controls.ask_for_volume(results.trend.counts)
     chosen = daily_controls.daily_settings()
-    display.show(space.cached(cost_section, results.trend, stamp, chosen.volume(results.trend.counts), chosen.price))
+    display.show(space.cached(cost_section, results, stamp, chosen.volume(results.trend.counts), chosen.price))
 
 
 def simulator(space: Workspace, results: DefectResults, _: Stamp) -> None:

@@ -1,10 +1,12 @@
 import pytest
 from pytest import approx
 
-from qcanalysis.defects.cost import extra_defects
+from qcanalysis.defects.cost import extra_defects, other_losses
 from qcanalysis.defects.fix import check_fix
+from qcanalysis.defects.fix_sections import fix_section
 from qcanalysis.defects.power import Scenario, measure_power
 from qcanalysis.defects.trend import find_trend
+from qcanalysis.present.section import Stamp
 from tests.defects.lines import exact, simulate, stepped
 
 
@@ -81,3 +83,42 @@ def test_a_larger_sample_finds_a_change_sooner_and_more_often():
 )
 def test_a_passing_spell_is_never_the_baseline_for_cost(stages, extra):
     assert extra_defects(find_trend(exact(stepped(*stages), 10_000)), 10_000).units.value == pytest.approx(extra)
+
+
+def said_of_fix(stages, day):
+    return fix_section(find_trend(exact(stepped(*stages), 400)), Stamp(("line.csv",)), day + 1).verdict
+
+
+EPISODE = ((40, 0.03), (20, 0.08), (30, 0.03))
+
+
+@pytest.mark.parametrize(
+    ("stages", "day", "tone", "phrases"),
+    [
+        (EPISODE, 55, "better", ["Back to the old level since the fix: from 8.0% to 3.0%", "The fall came later"]),
+        (EPISODE, 72, "neutral", ["Already down before the fix"]),
+        ([(40, 0.03), (20, 0.05), (20, 0.1)], 60, "worse", ["Worse since the fix: 10.0% against 5.0%"]),
+        ([(30, 0.03), (20, 0.1), (20, 0.06), (30, 0.03)], 70, "better", ["Back to the old level", "it was 3.0%"]),
+        ([(30, 0.03), (1, 0.25), (30, 0.03)], 31, "neutral", ["no lasting rise", "leave out one unusual day"]),
+        ([*EPISODE, (2, 0.25)], 60, "unsure", ["jumped to 25.0% in the last 2 days"]),
+    ],
+)
+def test_a_fix_gets_neither_credit_nor_blame_that_is_not_its_own(stages, day, tone, phrases):
+    verdict = said_of_fix(stages, day)
+    assert verdict.tone == tone
+    assert all(phrase in verdict.text for phrase in phrases), verdict.text
+
+
+@pytest.mark.parametrize(
+    ("stages", "main", "others"),
+    [
+        ([(30, 0.03), (15, 0.09), (30, 0.03), (20, 0.06)], 6000, [9000]),
+        ([(30, 0.08), (30, 0.03), (20, 0.055)], -20_000, [5000]),
+        ([(30, 0.03), (20, 0.06), (20, 0.1)], 20_000, []),
+    ],
+)
+def test_every_rise_is_costed_once(stages, main, others):
+    trend = find_trend(exact(stepped(*stages), 10_000))
+    extra = extra_defects(trend, 10_000)
+    assert extra.units.value == approx(main)
+    assert [loss.units.value for loss in other_losses(trend, 10_000, extra)] == approx(others)

@@ -3,7 +3,8 @@ from pytest import approx
 
 from qcanalysis.analysis import analyze_groups
 from qcanalysis.defects.headline import headline
-from tests.defects.lines import plant, simulate, stepped
+from qcanalysis.defects.trend_sections import judge
+from tests.defects.lines import exact, plant, simulate, stepped
 
 STEADY, RISING = stepped((60, 0.04)), stepped((30, 0.04), (30, 0.1))
 
@@ -41,3 +42,33 @@ def test_lots_that_follow_each_other_are_no_mix():
 def test_none_of_many_steady_stations_is_blamed():
     results = plant(**{f"S{seed}": simulate(STEADY, 100, seed) for seed in range(150)})
     assert not any(group.trend.changes for group in analyze_groups(results, "line"))
+
+
+def test_a_kinder_mix_does_not_hide_that_every_product_got_worse():
+    hard, worse = np.repeat([700, 150], 30), np.repeat([1, 1.5], 30)
+    results = plant("product", easy=exact(0.02 * worse, 1000 - hard), hard=exact(0.1 * worse, hard))
+    assert (results.trend.verdict, judge(results).tone) == ("better", "worse")
+    assert results.origin.at_same_mix == approx((0.054, 0.081), rel=0.03)  # at the mean share of 42.5% hard
+    assert "Like for like it got worse" in judge(results).text
+
+
+def test_a_small_product_that_got_worse_is_named_though_the_whole_is_steady():
+    large = {f"P{seed}": simulate(STEADY, 1000, seed) for seed in range(12)}
+    results = plant("product", **large, small=simulate(stepped((40, 0.04), (20, 0.18)), 50, 99))
+    assert (results.trend.verdict, results.hidden.name) == ("no_change", "small")
+    assert results.hidden.change.earliest <= 40 <= results.hidden.change.latest
+    assert "product “small” defects rose" in judge(results).text
+
+
+def test_steady_plants_seldom_get_a_hidden_rise():
+    plants = (
+        plant(**{f"S{at}": simulate(STEADY, 200, [seed, at], spread=0.3 * (seed % 2)) for at in range(8)})
+        for seed in range(60)
+    )
+    assert sum(bool(results.hidden) for results in plants) <= 1
+
+
+def test_a_rise_that_is_over_is_no_hidden_rise():
+    episode = stepped((30, 0.04), (27, 0.15), (8, 0.04))
+    results = plant(A=simulate(episode, 5000, 1), B=simulate(episode, 25, 2))
+    assert (results.trend.verdict, results.hidden) == ("back_to_normal", None)

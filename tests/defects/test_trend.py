@@ -70,7 +70,12 @@ def test_bad_days_are_one_offs_and_stay_out_of_the_level():
 def test_two_high_days_at_the_end_are_a_hint():
     trend = find_trend(exact(stepped((40, 0.04), (2, 0.1)), 1000))
     assert trend.verdict == "no_change"
-    assert "possibly been higher (10.0%) since 10 Feb; too early" in headline(trend)
+    assert "10.0% in the last 2 days, against the usual 4.0%. It is too early" in headline(trend)
+
+
+def test_a_few_slightly_high_days_at_the_end_are_a_hint():
+    trend = find_trend(exact(stepped((40, 0.04), (4, 0.051)), 1000))
+    assert "possibly been higher (5.1%) since 10 Feb; too early" in headline(trend)
 
 
 def test_a_slope_is_told_as_a_drift():

@@ -1,0 +1,65 @@
+"""A line, shift or product that got worse while the whole did not."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qcanalysis.defects.counts import FEWEST_PERIODS
+from qcanalysis.defects.inspections import Inspections
+from qcanalysis.defects.scatter import Floats
+from qcanalysis.defects.trend import Change, Trend, find_trend
+
+_WORTH_A_LOOK = 3.5  # standard errors
+_MOST_LOOKS = 3
+_SURE = 0.95  # more than a change in the whole takes, since nobody asked about this group
+
+
+@dataclass(frozen=True, eq=False)
+class HiddenRise:
+    heading: str
+    name: str
+    trend: Trend  # the group's own
+    change: Change
+
+
+def find_hidden_rise(inspections: Inspections, whole: Trend) -> HiddenRise | None:
+    """Every group gets a quick score, and the few that stand out get the full analysis."""
+    if whole.verdict in ("worse", "too_little_data"):
+        return None
+    scores = [
+        (score, heading, code)
+        for heading, inspected, defective in inspections.by_group(whole.counts)
+        for code, score in enumerate(_score_rises(inspected, defective).tolist())
+    ]
+    for score, heading, code in sorted(scores, reverse=True)[:_MOST_LOOKS]:
+        if score < _WORTH_A_LOOK:
+            break
+        labels = inspections.labels(inspections.data.attributes[heading])
+        trend = find_trend(inspections.count(labels.codes == code), looks=len(scores))
+        if trend.verdict == "worse" and trend.main is not None and _is_news(trend, trend.changes[trend.main], whole):
+            return HiddenRise(heading, labels.names[code], trend, trend.changes[trend.main])
+    return None
+
+
+def _score_rises(inspected: Floats, defective: Floats) -> Floats:
+    """For each group that still runs, its clearest step up, in standard errors that allow for scatter."""
+    units, bad = (np.array([sums[:-1], sums[-1] - sums[:-1]]) for sums in (inspected.cumsum(0), defective.cumsum(0)))
+    rates = bad / np.maximum(units, 1)
+    before, after = np.arcsin(np.sqrt(rates))
+    steps = 2 * (after - before) * np.sqrt(units.prod(0) / np.maximum(units.sum(0), 1))
+    last_before, groups = steps.argmax(0), np.arange(steps.shape[1])
+    fitted = np.where(np.arange(len(inspected))[:, None] <= last_before, *rates[:, last_before, groups])
+    pearson = (defective - inspected * fitted) ** 2 / np.maximum(inspected * fitted * (1 - fitted), 1e-9)
+    dispersion = np.maximum(pearson.sum(0) / np.maximum(np.count_nonzero(inspected, axis=0) - 2, 1), 1)
+    return steps.max(0) / np.sqrt(dispersion) * inspected[-FEWEST_PERIODS:].any(0)
+
+
+def _is_news(trend: Trend, change: Change, whole: Trend) -> bool:
+    """Not where the whole has fallen since: the group's own fall may only be slower to show."""
+    rose = trend.counts.slots[change.latest]
+    falls = [fall for fall in whole.changes if not fall.rises and whole.counts.slots[fall.earliest] > rose]
+    if falls:
+        since = trend.counts.take(trend.counts.slots > whole.counts.slots[falls[-1].latest])
+        if not len(since) or since.pooled < (change.before.value + change.after.value) / 2:
+            return False
+    return change.probability >= _SURE

@@ -1,0 +1,26 @@
+import pytest
+
+from qcanalysis.defects.trend_sections import judge
+from tests.defects.lines import exact, plant, stepped
+
+
+def said(*stages):
+    return judge(plant(A=exact(stepped(*stages), 400)))
+
+
+@pytest.mark.parametrize(("days", "span"), [(1, "latest day"), (2, "last 2 days")])
+def test_a_jump_at_the_end_leads_the_verdict(days, span):
+    verdict = said((58, 0.03), (days, 0.25))
+    assert verdict.text.startswith(f"Defects jumped to 25.0% in the {span}, against the usual 3.0%.")
+    assert (verdict.tone, verdict.next_step) == ("unsure", "Find out now what happened on 28 Feb.")
+
+
+def test_a_relapse_is_the_thing_to_look_into():
+    verdict = said((30, 0.1), (30, 0.03), (30, 0.065))
+    assert verdict.tone == "unsure"
+    assert "2 Mar" in verdict.next_step
+
+
+@pytest.mark.parametrize(("latest", "warns"), [(0.2, True), (0.05, False)])
+def test_too_little_data_still_tells_of_a_far_worse_day(latest, warns):
+    assert ("far worse than the first" in said((3, 0.03), (2, latest)).text) == warns
