@@ -83,7 +83,7 @@ def _slides(section: Section, chapter: str) -> Iterator[Slide]:
     subject, charts = f"{chapter}: {section.title}", section.charts
     table = next((table for table in section.tables if len(table.rows) and not table.listing), None)
     if not charts:
-        if section.verdict or table:
+        if section.figures or table:  # a lone sentence that nothing was found is not worth a slide
             yield Slide(section.title, subject, section.verdict, section.figures, table=table, notes=section.notes)
         return
     yield Slide(charts[0].finding, subject, section.verdict, section.figures, charts[0], notes=section.notes)

@@ -44,18 +44,18 @@ def of_tables(tables: Iterable[Table], stamp: Stamp | None = None) -> bytes:
     with xlsxwriter.Workbook(output, {"in_memory": True, "remove_timezone": True}) as book:
         for table in tables:
             for start in range(0, max(len(table.rows), 1), SHEET_ROWS):
-                sheet = book.add_worksheet(_sheet_name(table.title, book.sheetnames))
+                sheet = book.add_worksheet(_sheet_name(table, book.sheetnames))
                 sheet.write_string(0, 0, table.title, book.add_format({"bold": True, "font_size": 14}))
                 sheet.write_string(1, 0, source, book.add_format({"font_color": theme.SOFT_INK}))
                 _fill(book, sheet, table, table.rows.iloc[start : start + SHEET_ROWS])
     return output.getvalue()
 
 
-def _sheet_name(title: str, taken: Iterable[str]) -> str:
+def _sheet_name(table: Table, taken: Iterable[str]) -> str:
     """Excel allows 31 characters, counts those beyond U+FFFF twice, and forbids a few."""
-    stem = " ".join(re.sub(r"[\[\]:*?/\\'\x00-\x1f\U00010000-\U0010ffff]", " ", title).split()) or "Table"
-    if len(stem) > 27:
-        stem = stem[:28].rsplit(" ", 1)[0][:27].rstrip(",")
+    stem = " ".join(re.sub(r"[\[\]:*?/\\'\x00-\x1f\U00010000-\U0010ffff]", " ", table.title).split())
+    if not 0 < len(stem) <= 27:
+        stem = re.sub(r"[\W_]+", " ", table.key).capitalize()[:27]
     used = {name.casefold() for name in taken} | {"history"}  # which Excel reserves
     names = [stem, *(f"{stem} {number}" for number in range(2, len(used) + 2))]
     return next(name for name in names if name.casefold() not in used)

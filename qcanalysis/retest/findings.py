@@ -65,10 +65,11 @@ def _later_failures(results: RetestResults, stamp: Stamp) -> Finding | None:
 
 
 def _yield(results: RetestResults, stamp: Stamp) -> Finding | None:
-    section = yields.yield_sections(results, stamp)[0]
+    section = yields.yield_sections(results, stamp)[-1]  # that of the operations, if there are several
     if not (results.yields and section.verdict and section.charts):
         return None
-    first, final = words.rates(results.yields.first_pass.value, results.yields.final.value)
+    through = results.through or results.yields
+    first, final = words.rates(through.first_pass.value, through.final.value)
     verdict = replace(section.verdict, next_step="Track the first-pass yield: the final one hides the retesting.")
     chart = replace(section.charts[0], key="overview-yield", height=SMALL_HEIGHT, reading="")
     return Finding(verdict, KeyFigure("First-pass yield", first, f"{final} in the end"), chart, "retest_summary", 0.5)
@@ -84,10 +85,10 @@ def _kinds(results: RetestResults, stamp: Stamp) -> Finding | None:
     title = f"{wording.percent(shares[top])} of {wording.quoted(top.name)} units never pass"
     chart = Chart("never-passed", title, bars(rows, full=1)[0], stamp, height=SMALL_HEIGHT)
     verdict = replace(
-        summary.sort_modes(known), next_step="Fix real defects in the product, and false ones in the test."
+        summary.sort_modes(results, known), next_step="Fix real defects in the product, and false ones in the test."
     )
-    figure = KeyFigure("Never pass", wording.percent(shares[top]), "at worst, of the main modes")
-    return Finding(verdict, figure, chart, "retest_summary", 0.25)
+    figure = KeyFigure("Never pass, at worst", wording.percent(shares[top]), "of the main modes")
+    return Finding(verdict, figure, chart, "retest_summary", max(0.25, sum(mode.lost for mode in results.split_modes)))
 
 
 def _top_modes(key: str, of_what: str, counts: dict[Mode, int], stamp: Stamp) -> Chart:

@@ -11,7 +11,8 @@ from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.records import AttemptLog, AttemptSummary
 from qcanalysis.retest.histories import Histories, follow_units
 from qcanalysis.retest.limit import HORIZON, limit_of_summary
-from qcanalysis.retest.modes import Mode, judge_modes
+from qcanalysis.retest.modes import Label, Mode, judge_modes
+from qcanalysis.retest.operations import Throughput, follow_serials, modes_by_operation
 from qcanalysis.retest.poisson import CountFit, fit_counts
 from qcanalysis.retest.stations import Stations, compare_stations
 from qcanalysis.retest.tally import count_summary, tally_log, tally_summary
@@ -40,6 +41,25 @@ class RetestResults:
     @cached_property
     def stations(self) -> Stations | None:
         return compare_stations(self.histories, self.modes) if self.histories else None
+
+    @cached_property
+    def through(self) -> Throughput | None:
+        """None unless there are several operations."""
+        return follow_serials(self.histories) if self.histories and self.histories.operations > 1 else None
+
+    @cached_property
+    def operation_modes(self) -> dict[str, tuple[Mode, ...]]:
+        return modes_by_operation(self.histories) if self.histories and self.through else {}
+
+    @cached_property
+    def split_modes(self) -> dict[Mode, dict[Label, list[str]]]:
+        """The modes whose verdict depends on the operation, each with the operations under every verdict."""
+        verdicts: dict[int, dict[Label, list[str]]] = {}
+        for operation, modes in self.operation_modes.items():
+            for mode in modes:
+                if mode.label in ("recovers", "mixed", "persistent") and not mode.lost_untried:
+                    verdicts.setdefault(mode.code, {}).setdefault(mode.label, []).append(operation)
+        return {mode: verdicts[mode.code] for mode in self.modes if len(verdicts.get(mode.code, ())) > 1}
 
     @property
     def most_wasteful(self) -> Mode | None:

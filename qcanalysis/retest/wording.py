@@ -94,7 +94,9 @@ def scoped(results: RetestResults, stamp: Stamp) -> Stamp:
     if (histories := results.histories) and histories.log.time.kind == "dates":
         ticks = histories.log.time.ticks[histories.first_rows]
         parts.append(words.day_range(*np.array([ticks.min(), ticks.max()], "datetime64[ms]").tolist()))
-    if results.yields:
+    if results.through:
+        parts.append(f"{words.counted(results.through.serials, 'serial')} at several operations")
+    elif results.yields:
         parts.append(words.counted(results.yields.units, "unit"))
     parts.append(words.counted(sum(mode.units for mode in results.modes), "first failure"))
     return replace(stamp, scope=" · ".join([*parts, f"limit {attempts(results.max_attempts)}"]))

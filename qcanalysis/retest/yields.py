@@ -38,14 +38,6 @@ class Yields:
         return share(self.good, self.units)
 
 
-@dataclass(frozen=True)
-class OperationYield:
-    name: str
-    units: int
-    first_pass: float
-    final: float
-
-
 def yields_of_log(histories: Histories, tally: Tally) -> Yields:
     units, failed, outcomes = histories.units, histories.failed, tally.outcomes.sum(0)
     return Yields(
@@ -75,30 +67,3 @@ def yields_of_summary(
     scrapped = int(np.clip(failures[-1] - late, 0, unpassed - late))
     retests = int(count[summary.attempt > 1].sum())
     return Yields(units, retests, np.diff(passed, prepend=0), late, scrapped, unpassed - late - scrapped)
-
-
-def yields_by_operation(histories: Histories) -> tuple[OperationYield, ...]:
-    """Worst first."""
-    log = histories.log
-    if log.operation is None:
-        return ()
-    operation, failed = log.attributes[log.operation], histories.failed
-    bad_at_last = np.append(failed.first_row[~failed.passed], log.starts[histories.failed_after_passing()])
-    units, bad_first, bad_last = (
-        np.bincount(operation.codes[rows], minlength=len(operation.names))
-        for rows in (histories.first_rows, failed.first_row, bad_at_last)
-    )
-    operations = (
-        OperationYield(name, int(n), 1 - first / n, 1 - last / n)
-        for name, n, first, last in zip(operation.names, units, bad_first, bad_last, strict=True)
-        if n
-    )
-    return tuple(sorted(operations, key=lambda operation: operation.first_pass))
-
-
-def right_first_time(histories: Histories) -> tuple[int, int]:
-    """Serials that passed every operation they met at once, and all serials."""
-    unit = histories.log.unit
-    assert unit is not None
-    serials = np.count_nonzero(np.bincount(unit if histories.keep is None else unit[histories.keep]))
-    return int(serials - np.count_nonzero(np.bincount(unit[histories.failed.history]))), int(serials)

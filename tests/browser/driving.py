@@ -130,7 +130,9 @@ class Tab:
             {"name": file[0], "mimeType": "text/csv", "buffer": file[1]} if isinstance(file, tuple) else file
             for file in files
         ]
-        self.page.locator("input[type=file]").set_input_files(payloads)
+        field = self.page.locator("input[type=file]")
+        field.evaluate("field => field.value = ''")  # as the button does, or the same path again is no change
+        field.set_input_files(payloads)
 
     def remove(self, name):
         self.page.get_by_role("button", name=f"Remove {name}").click()

@@ -8,10 +8,12 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy.stats import binomtest
 
+from qcanalysis.present.section import Stamp
 from qcanalysis.retest.histories import Outcome
 from qcanalysis.retest.lists import listed_histories
+from qcanalysis.retest.operations import Throughput, follow_serials, yields_by_operation
 from qcanalysis.retest.results import measure_retests
-from qcanalysis.retest.yields import right_first_time, yields_by_operation
+from qcanalysis.retest.sections.summary import answer_section
 from tests.retest.builders import any_counts, any_histories, from_counts, from_histories, log_of, named, table_of
 
 
@@ -109,7 +111,15 @@ def test_operations_are_judged_apart_and_together():
     histories = measure_retests(log_of(pd.concat([first, second])), None, None).histories
     found = [(each.name, each.units, each.first_pass, each.final) for each in yields_by_operation(histories)]
     assert found == [("Run", 4, 0.5, 0.75), ("Seal", 4, 0.75, 1)]
-    assert right_first_time(histories) == (2, 4)
+    assert follow_serials(histories) == Throughput(serials=4, right_first_time=2, good=3)
+
+
+def test_a_false_failure_at_one_operation_is_not_merged_with_a_real_one_at_another():
+    first = table_of([["contact", "PASS"]] * 60 + [["PASS"]] * 40, closing=100).assign(operation="ICT")
+    second = table_of([["PASS"]] * 60 + [["contact", "contact"]] * 40, closing=100).assign(operation="FCT")
+    section = answer_section(measure_retests(log_of(pd.concat([first, second])), None, None), Stamp(("log.csv",)))
+    assert "“contact” usually clears at “ICT”, but keeps failing at “FCT”." in section.verdict.text
+    assert [figure.value for figure in section.figures[:2]] == ["50.0%", "80.0%"]
 
 
 @settings(max_examples=60)

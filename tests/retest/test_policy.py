@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 from scipy.stats import betabinom
 
+from qcanalysis.present.section import Stamp
 from qcanalysis.retest.policy import Effect, effect_of, recommend
+from qcanalysis.retest.sections.policy import policy_sections
+from qcanalysis.retest.settings import RetestSettings
 from tests.retest.builders import from_counts, from_histories
 
 
@@ -58,3 +61,9 @@ def test_the_recommendation_follows_the_prices():
 def test_a_few_fruitless_retests_are_no_reason_to_scrap_sooner():
     assert recommend(mode_of(4, 4, 4, 4), test_cost=1, unit_value=50) == 4
     assert recommend(mode_of(400, 400, 400, 400), test_cost=1, unit_value=50) == 1
+
+
+def test_without_prices_the_retests_that_never_helped_are_still_pointed_out():
+    results = from_counts(short=[40, 40], open=[20, 20], contact=[70, 2])
+    verdict = policy_sections(results, Stamp(("summary.csv",)), RetestSettings())[0].verdict
+    assert "Not retesting “short” and “open” would have saved 60 tests and lost 0 good units" in verdict.text

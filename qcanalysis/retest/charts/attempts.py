@@ -10,13 +10,14 @@ from qcanalysis.present import theme, words
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.modes import Mode
 from qcanalysis.retest.poisson import CountFit
+from qcanalysis.retest.wording import percent
 
 COLUMNS = 3
 PANEL_HEIGHT = 190
 
 
 def curves(shares: Mapping[Mode, NDArray[np.float64]], first: int, stepped: bool = False) -> go.Figure:
-    """A share at each attempt from `first` on, with each mode named at the end of its line."""
+    """A share at each attempt from `first` on, with each mode's last value and name beside its line."""
     last = first + max(map(len, shares.values())) - 1
     edge = last + max(0.3, (last - first) / 8)
     places = parts.spread([values[-1] for values in shares.values()], gap=0.1)
@@ -24,11 +25,12 @@ def curves(shares: Mapping[Mode, NDArray[np.float64]], first: int, stepped: bool
     for (mode, values), place, symbol in zip(shares.items(), places, parts.SYMBOLS, strict=False):
         x, line = list(range(first, first + len(values))), {"color": parts.colour(mode)}
         curve = {"line": line | {"shape": "hv" if stepped else "linear"}, "marker": {"symbol": symbol, "size": 8}}
-        leader = {"x": [x[-1], edge], "y": [values[-1], place], "line": line | {"width": 1, "dash": "dot"}}
+        leader = {"x": [x[-1], edge], "y": [values[-1], place], "line": {"color": theme.MUTED, "width": 0.7}}
+        traces.append({"type": "scatter", "mode": "lines", "hoverinfo": "skip", **leader})
         traces.append({"type": "scatter", "mode": "lines+markers", "x": x, "y": values, "hoverinfo": "y", **curve})
-        key = {"marker": {"symbol": symbol, "size": [0, 8], "opacity": 1}, "cliponaxis": False}  # where lines meet
-        traces.append({"type": "scatter", "mode": "lines+markers", "hoverinfo": "skip", **leader, **key})
-    names = parts.row_axis([parts.label(mode.name, 170, lines=1) for mode in shares])
+    names = parts.row_axis(
+        [f"<b>{percent(values[-1])}</b> {parts.label(mode.name, 150, lines=1)}" for mode, values in shares.items()]
+    )
     right, anchor = parts.beside(names | {"tickvals": places, "range": parts.PERCENT["range"], "ticklabelstandoff": 8})
     axis = parts.attempt_axis(first, last) | {"range": [first - 0.15, edge], "title": {"text": "Attempt"}}
     return theme.figure([*traces, anchor], xaxis=axis, yaxis=parts.PERCENT, yaxis2=right)

@@ -115,7 +115,7 @@ def posteriors(draws: Mapping[str, NDArray[np.floating]]) -> go.Figure:
     middle = (min(map(np.min, draws.values())) + max(map(np.max, draws.values()))) / 2
     for index, (name, values) in enumerate(draws.items()):
         hill, top = _hill(values, (theme.INK, theme.NEUTRAL)[index], dashed=index > 0), float(np.median(values))
-        text = f"<b>{parts.label(name, 190, lines=1)}</b> {wording.percent(top)}"
+        text = f"<b>{parts.label(name, 190, lines=1)}</b>"
         arrow = {"ax": 0, "ay": -10 - 20 * index, "arrowhead": 0, "arrowwidth": 1, "arrowcolor": theme.MUTED}
         traces.append(hill)
         names.append({"text": text, "x": top, "y": 1, "xanchor": "left" if top < middle else "right", **arrow})

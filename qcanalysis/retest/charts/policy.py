@@ -14,9 +14,9 @@ def trade_off(rows: Sequence[tuple[str, Effect]]) -> tuple[go.Figure, int]:
     labels, effects = [label for label, _ in rows], [effect for _, effect in rows]
     forecast = [effect.tests_saved < 0 for effect in effects]
     tests, units = [effect.tests_saved for effect in effects], [effect.good_lost for effect in effects]
-    test_texts = [f"{-n:,} more tests (forecast)" if n < 0 else f"{n:,}" for n in tests]
+    test_texts = [f"{-n:,} more<br>(forecast)" if n < 0 else f"{n:,}" for n in tests]
     unit_texts = [
-        f"up to {-n:,} won back (forecast)" if ahead else f"{n:,}" for n, ahead in zip(units, forecast, strict=True)
+        f"up to {-n:,} won<br>back (forecast)" if ahead else f"{n:,}" for n, ahead in zip(units, forecast, strict=True)
     ]
     figure = theme.figure(
         [_bars(tests, test_texts, theme.BETTER), _bars(units, unit_texts, theme.WORSE) | {"xaxis": "x2"}],
@@ -30,11 +30,11 @@ def trade_off(rows: Sequence[tuple[str, Effect]]) -> tuple[go.Figure, int]:
         ],
         margin={"t": 28},
     )
-    return figure, parts.rows_height(labels, row=32, rest=40)
+    return figure, parts.rows_height(labels, row=38, rest=40)
 
 
 def _axis(values: list[int], domain: list[float]) -> parts.Part:
-    return {"visible": False, "domain": domain, "range": [0, max(1.2 * max(values), -1.9 * min(values), 1)]}
+    return {"visible": False, "domain": domain, "range": [0, max(1.2 * max(values), -2.2 * min(values), 1)]}
 
 
 def _bars(values: list[int], texts: list[str], colour: str) -> parts.Part:

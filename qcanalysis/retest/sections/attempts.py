@@ -6,6 +6,8 @@ from qcanalysis.present import words
 from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Verdict
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import attempts as charts
+from qcanalysis.retest.charts import parts
+from qcanalysis.retest.charts.outcomes import bars
 from qcanalysis.retest.charts.parts import MOST_ROWS, SYMBOLS
 from qcanalysis.retest.modes import Mode
 from qcanalysis.retest.poisson import CountFit, dispersion, fit_negative_binomial
@@ -101,7 +103,14 @@ def _pass_rates(modes: list[Mode], stamp: Stamp) -> Chart:
         rates[mode] = mode.retests.passed[:drawn] / mode.retests.tested[:drawn]
     top = modes[0]
     finding = f"{percent(rates[top][0])} of {quoted(top.name)} units pass their first retest"
-    figure = charts.curves(rates, first=2)
+    if max(map(len, rates.values())) > 1:
+        figure = charts.curves(rates, first=2)
+    else:
+        rows = [
+            (parts.label(mode.name, 150, lines=1), rate, f"<b>{percent(rate)}</b>", parts.colour(mode))
+            for mode, (rate,) in rates.items()
+        ]
+        figure, _ = bars(rows, full=1)
     return Chart("pass-rate-by-attempt", finding, figure, stamp, "Share of those retested that pass", half=True)
 
 

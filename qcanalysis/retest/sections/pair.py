@@ -45,8 +45,8 @@ def pair_charts(key: str, pair: Pair, comparison: Comparison, stamp: Stamp) -> t
     both = persistence.posteriors({pair[0].name: comparison.first, pair[1].name: comparison.second})
     chance = f"Chance that {first} persists more: {words.chance(comparison.first_higher)}"
     digits = 0 if gap.high - gap.low > 4 else 1
-    value, low, high = (f"{points:.{digits}f}".replace("-", "−") for points in (gap.value, gap.low, gap.high))
-    size = f"The gap is {value} points, probably {low} to {high}"
+    low, high = (f"{points:.{digits}f}".replace("-", "−") for points in (gap.low, gap.high))
+    size = f"The gap in persistence is probably {low} to {high} points"
     difference, reading = (
         persistence.difference(comparison.differences),
         "The higher the curve, the likelier that value",

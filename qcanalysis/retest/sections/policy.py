@@ -74,9 +74,13 @@ def _plainest_cut(results: RetestResults, settings: RetestSettings) -> Verdict:
     step = f"Enter {words.listed(missing)} to get a limit for each mode."
     cuts = {mode: recommend(mode, 1, TESTS_PER_UNIT) for mode in results.measurable}
     mode = max(cuts, key=lambda mode: effect_of(mode, cuts[mode]).tests_saved)
-    if not effect_of(mode, cuts[mode]).tests_saved:
-        return Verdict("Without prices, no retest stands out as not worth making.", prompt=step)
-    text = f"Stopping {quoted(mode.name)} at {attempts(cuts[mode])} {_trade(effect_of(mode, cuts[mode]))}."
+    if (effect := effect_of(mode, cuts[mode])).tests_saved:
+        text = f"Stopping {quoted(mode.name)} at {attempts(cuts[mode])} {_trade(effect)}."
+    elif stuck := [mode for mode in results.measurable if wording.kind(mode) == "persistent"]:
+        effect = total(effect_of(mode, 1) for mode in stuck)
+        text = f"Not retesting {wording.named(stuck)} {_trade(effect)}. Whether that pays depends on the prices."
+    else:
+        text = "Whether any retest is worth dropping depends on the prices."
     return Verdict(text, prompt=step)
 
 

@@ -16,6 +16,8 @@ from qcanalysis.retest.sections.stations import station_step
 from qcanalysis.retest.wording import quoted
 
 PARETO_ROWS = 8
+MOST_SPLITS = 3
+MODE_FORMATS: dict[str, Format] = {"Never passed": "count", "Share": "rate", "Persistence": "rate"}
 
 _TERMS = "Verdicts go by the share of judged units that never passed. Persistence is the chance of failing a retest."
 _KINDS = {
@@ -24,6 +26,7 @@ _KINDS = {
     "mixed": "{names} clear{s} on some units and not on others.",
     "not_retested": "{names} may be either: most of {its} lost units got no retest.",
 }
+_DOES = {"persistent": "keeps failing", "recovers": "usually clears", "mixed": "is mixed"}
 _CAUTIONS: dict[Label, str] = {
     "too_few": "the range is still too wide to tell which kind of failure it is",
     "not_retested": "hardly any of its units got a second test, so the data cannot tell what one would do",
@@ -87,13 +90,12 @@ def pareto_chart(results: RetestResults, stamp: Stamp, rows: int) -> Chart:
 def modes_section(results: RetestResults) -> Section:
     labels = {mode.label for mode in results.modes if mode.units}
     cautions = [f"{wording.LABELS[label]}: {text}." for label, text in _CAUTIONS.items() if label in labels]
-    rows = pd.DataFrame([_mode_row(mode) for mode in results.modes])
-    formats: dict[str, Format] = {"Never passed": "count", "Share": "rate", "Persistence": "rate"}
+    rows = pd.DataFrame([mode_row(mode) for mode in results.modes])
     return Section(
         "modes",
         "Real defect or false failure?",
-        sort_modes(results.modes),
-        tables=(Table("failure-modes", "Failure modes, most units lost first", rows, formats),),
+        sort_modes(results, results.modes),
+        tables=(Table("failure-modes", "Failure modes, most units lost first", rows, MODE_FORMATS),),
         notes=(_TERMS, *cautions, *_basis(results)),
     )
 
@@ -102,12 +104,24 @@ def _headline(results: RetestResults) -> Verdict:
     parts = _on_losses(results)
     if wasteful := results.most_wasteful:
         parts.append(_on_waste(results, wasteful))
+    parts += map(Verdict, _on_splits(results)[:1])
     if not any(mode.measurable or mode.label == "unclear" for mode in results.modes):
         parts.append(Verdict("There are too few retests to tell real defects from false failures."))
     steps = [part.next_step for part in parts if part.next_step]
     if results.stations and results.stations.hotspots:
         steps[1:] = [station_step(results.stations, results.stations.hotspots[0])]
     return Verdict(" ".join(part.text for part in parts), parts[0].tone, " ".join(steps[:2]))
+
+
+def _on_splits(results: RetestResults) -> list[str]:
+    """Added up over operations, a false failure at one and a real defect at another would read as mixed."""
+    said = []
+    for mode, verdicts in list(results.split_modes.items())[:MOST_SPLITS]:
+        places = [
+            f"{_DOES[label]} at {wording.listed([quoted(name) for name in names])}" for label, names in verdicts.items()
+        ]
+        said.append(f"{quoted(mode.name)} {', but '.join(places)}.")
+    return said
 
 
 def _on_waste(results: RetestResults, mode: Mode) -> Verdict:
@@ -141,17 +155,19 @@ def _no_first_failures(results: RetestResults) -> Verdict:
 def _key_figures(results: RetestResults) -> tuple[KeyFigure, ...]:
     if not (yields := results.yields):
         return _figures_without_yields(results)
-    first, final = words.rates(yields.first_pass.value, yields.final.value)
+    through = results.through
+    first, final = words.rates((through or yields).first_pass.value, (through or yields).final.value)
     others = {"still open": yields.open, "failed after passing": yields.failed_after_passing}
     waiting = "".join(f", {count:,} {fate}" for fate, count in others.items() if count)
-    per_operation = ", counted at each operation" if results.histories and results.histories.operations > 1 else ""
+    at_once, good = f"{yields.passes[0]:,} of {words.counted(yields.units, 'unit')}", f"{yields.good:,} good"
+    if through:
+        at_once = f"{through.right_first_time:,} of {words.counted(through.serials, 'serial')}, at every operation"
+        good = f"{through.good:,} good at every operation"
     wasted, lost = sum(mode.wasted for mode in results.modes), yields.scrapped + yields.left
     fates = f"{yields.scrapped:,} scrapped, {yields.left:,} left early" if yields.left else ""
     return (
-        KeyFigure(
-            "First-pass yield", first, f"{yields.passes[0]:,} of {words.counted(yields.units, 'unit')}{per_operation}"
-        ),
-        KeyFigure("Final yield", final, f"{yields.good:,} good{waiting}"),
+        KeyFigure("First-pass yield", first, at_once),
+        KeyFigure("Final yield", final, good + waiting),
         KeyFigure("Never passed", f"{lost:,}", fates),
         KeyFigure("Retests", f"{yields.retests:,}", f"{wasted:,} on units that then passed" if wasted else ""),
     )
@@ -167,12 +183,12 @@ def _figures_without_yields(results: RetestResults) -> tuple[KeyFigure, ...]:
     )
 
 
-def sort_modes(modes: Sequence[Mode]) -> Verdict:
+def sort_modes(results: RetestResults, modes: Sequence[Mode]) -> Verdict:
     kinds: dict[str, list[Mode]] = {kind: [] for kind in _KINDS}
     for mode in modes:
-        if mode.label in kinds and mode.measurable:
+        if mode.label in kinds and mode.measurable and mode not in results.split_modes:
             kinds[wording.kind(mode)].append(mode)
-    said = [
+    said = _on_splits(results) + [
         _KINDS[kind].format(names=wording.named(own), s="s" * (len(own) == 1), its="its" if len(own) == 1 else "their")
         for kind, own in kinds.items()
         if own
@@ -182,7 +198,7 @@ def sort_modes(modes: Sequence[Mode]) -> Verdict:
     return Verdict(" ".join(said))
 
 
-def _mode_row(mode: Mode) -> dict[str, object]:
+def mode_row(mode: Mode) -> dict[str, object]:
     return {
         "Mode": mode.name,
         "Verdict": wording.label(mode),

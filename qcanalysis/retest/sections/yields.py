@@ -7,10 +7,10 @@ from qcanalysis.present.section import Chart, Section, Stamp, Table, Verdict
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.charts.outcomes import bars
+from qcanalysis.retest.operations import MOST_OPERATIONS, OperationYield, yields_by_operation
 from qcanalysis.retest.results import RetestResults
-from qcanalysis.retest.yields import OperationYield, Yields, right_first_time, yields_by_operation
-
-MOST_OPERATIONS = 20
+from qcanalysis.retest.sections.summary import MODE_FORMATS, mode_row
+from qcanalysis.retest.yields import Yields
 
 
 def yield_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
@@ -20,17 +20,18 @@ def yield_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
         )
         return (Section("yields", "Yield", verdict),)
     stamp = wording.scoped(results, stamp)
-    return _yield_section(results.yields, stamp), *_operation_sections(results, stamp)
+    return _yield_section(results.yields, stamp, results.through is not None), *_operation_sections(results, stamp)
 
 
-def _yield_section(yields: Yields, stamp: Stamp) -> Section:
+def _yield_section(yields: Yields, stamp: Stamp, per_operation: bool) -> Section:
     reached = yields.passes.cumsum() / yields.units
     first, last = words.rates(reached[0], reached[-1])
     won = int(yields.passes[1:].sum())
-    gain = f"Retests lift the yield from {first} to {last}"
+    subject = "yield per operation" if per_operation else "yield"
+    gain = f"Retests lift the {subject} from {first} to {last}"
     text = f"{gain}, with {words.counted(won, 'unit')} won back in {words.counted(yields.retests, 'retest')}."
     if not won:
-        text = f"The yield is {first}, {'and retests added nothing' if yields.retests else 'with no retests'}."
+        text = f"The {subject} is {first}, {'and retests added nothing' if yields.retests else 'with no retests'}."
     if yields.failed_after_passing:
         text += f" Failures after a pass bring it down to {words.rate(yields.final.value)}."
     rows = pd.DataFrame({"After": [wording.attempts(limit + 1) for limit in range(len(reached))]})
@@ -68,17 +69,25 @@ def _ledger(yields: Yields) -> Table:
 
 
 def _operation_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
-    if not results.histories or len(operations := yields_by_operation(results.histories)) < 2:
+    if not (results.histories and (through := results.through)):
         return ()
-    right, serials = right_first_time(results.histories)
-    text = f"{words.rate(right / serials)} of serials were right first time at every operation they went through"
+    operations = yields_by_operation(results.histories)
+    first, final = words.rates(through.first_pass.value, through.final.value)
+    text = (
+        f"{first} of serials were right first time at every operation they went through "
+        f"({through.right_first_time:,} of {through.serials:,}), and {final} were good in the end."
+    )
     rows = pd.DataFrame(operations).set_axis(["Operation", "Units", "First-pass yield", "Final yield"], axis=1)
+    tables = [Table("operations", "Yield at each operation", rows, dict.fromkeys(rows.columns[2:], "rate"))]
+    modes = [{"Operation": name} | mode_row(mode) for name, own in results.operation_modes.items() for mode in own]
+    if modes:
+        tables.append(Table("modes-by-operation", "Failure modes at each operation", pd.DataFrame(modes), MODE_FORMATS))
     section = Section(
         "operations",
         "Operations",
-        Verdict(f"{text}: {right:,} of {serials:,}."),
+        Verdict(text),
         charts=(_operations_chart(operations[:MOST_OPERATIONS], stamp),) if operations[0].first_pass < 1 else (),
-        tables=(Table("operations", "Yield at each operation", rows, dict.fromkeys(rows.columns[2:], "rate")),),
+        tables=tuple(tables),
         notes=("Elsewhere a serial counts as one unit at each operation. Filter by operation to see one alone.",),
     )
     return (section,)
