@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from qcanalysis.defects.counts import PERIODS, Period, finest_period
 from qcanalysis.defects.groups import Group, break_down
 from qcanalysis.defects.inspections import gather_inspections
-from qcanalysis.defects.results import DefectResults, measure_defects, trend_to_dict
+from qcanalysis.defects.results import DefectResults, defects_to_dict, measure_defects, trend_to_dict
 from qcanalysis.present.section import Stamp
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.read import read_sources
@@ -51,7 +51,7 @@ class Analysis:
         return {
             "kind": "log" if records.log else "daily" if records.daily else "summary",
             "rows": {"read": rows.read, "used": rows.used, "set_aside": dict(rows.set_aside)},
-            "defects": defects and trend_to_dict(defects.trend, defects.origin, defects.hidden) | self._defect_groups(),
+            "defects": defects and defects_to_dict(defects) | self._defect_groups(),
             "retest": self.retests and self.retests.to_dict() | self._retest_groups(),
         }
 
@@ -120,8 +120,11 @@ def retest_data(records: Records) -> AttemptLog | AttemptSummary | None:
 
 
 def analyze_defects(records: Records, selection: Selection, period: Period | None) -> DefectResults | None:
-    data = defect_data(records)
-    return measure_defects(gather_inspections(data, _keep(data, selection), period)) if data else None
+    if not (data := defect_data(records)):
+        return None
+    keep = _keep(data, selection)
+    natural = gather_inspections(data, keep, None) if period else None
+    return measure_defects(gather_inspections(data, keep, period), natural)
 
 
 def analyze_retests(records: Records, selection: Selection, max_attempts: int | None) -> RetestResults | None:

@@ -55,6 +55,8 @@ def line(x: Any, y: Any, colour: str, width: float = 2, dash: str = "solid", /, 
 
 
 def scoped(stamp: Stamp, counts: Counts) -> Stamp:
-    span = [words.day_range(counts.when(0), counts.last_day)] if counts.dated else []
+    span = [words.day_range(counts.when(0), counts.when(-1))] if counts.dated else []
+    if span and counts.period in ("week", "month"):  # the data need not fill the first and last
+        span = [f"weeks of {span[0]}" if counts.period == "week" else f"{counts.name(0)} – {counts.name(-1)}"]
     totals = f"{words.count(counts.defective.sum())} defective of {words.count(counts.inspected.sum())} inspected"
     return replace(stamp, scope=" · ".join([*span, counts.length(len(counts)), totals]))

@@ -18,6 +18,9 @@ def cost_section(results: DefectResults, stamp: Stamp, volume: int | None, price
     """Without the production `volume` per period, only the inspected units can be counted."""
     trend, counts = results.trend, results.trend.counts
     extra = extra_defects(trend, volume or counts.inspected)
+    if results.blurred:
+        text = f"The changes show better by {results.blurred.counts.period}, so choose that to count their cost."
+        return Section("cost", TITLE, Verdict(text, "unsure"))
     if extra is None:
         return Section("cost", TITLE, Verdict("No lasting change was found, so there is no extra cost to count."))
     worse = extra.units.value > 0

@@ -47,6 +47,11 @@ class Counts:
         return self.inspected * self.pooled * (1 - self.pooled)
 
     @property
+    def is_coarse(self) -> bool:
+        """Whether the periods are so long that even a short run of them is a lasting change."""
+        return self.period in ("week", "month") or not all(map(str.isdigit, self.names))
+
+    @property
     def starts(self) -> NDArray[np.datetime64]:
         return self.start_of(self.slots)
 

@@ -123,9 +123,11 @@ class _Splitter:
         nearby = slice(
             max(first - leeway, earliest - margin, 0), min(first + len(chance) + leeway, latest + margin + 1)
         )
-        mass = (self._posterior.rise if rises else self._posterior.fall)[nearby].sum()
-        probability = float(min(mass, 1 - self._posterior.no_change))
-        return Step(index, int(min(earliest, index)), int(max(latest, index)), probability, rises)
+        bars = (self._posterior.rise if rises else self._posterior.fall)[nearby]
+        probability = float(min(bars.sum(), 1 - self._posterior.no_change))
+        # A close neighbour's likeliest date rules out periods that the whole posterior does not.
+        within = [index, earliest, latest, *(nearby.start + np.flatnonzero(bars > (1 - RANGE) * max(bars.sum(), 1)))]
+        return Step(index, int(min(within)), int(max(within)), probability, rises)
 
 
 def _scaled(logs: Floats) -> tuple[Floats, Floats]:

@@ -35,9 +35,9 @@ def defect_findings(results: DefectResults, stamp: Stamp, settings: DailySetting
     trend, whole = results.trend, scoped(stamp, results.trend.counts)
     extra = extra_defects(trend, trend.counts.inspected)
     stake = extra.units.value if extra and trend.verdict == "worse" else 0.0
-    title, origin = headline.finding(trend, results.origin, results.hidden), results.origin
+    title, origin = headline.finding(trend, results.origin, results.hidden, results.blurred), results.origin
     chart = Chart("overview-rate", title, small_figure(trend), whole, height=SMALL)
-    findings = [Finding(judge(results), current_rate(trend), chart, PAGE, math.inf)]
+    findings = [Finding(judge(results), current_rate(results.blurred or trend), chart, PAGE, math.inf)]
     if (fixed := settings.fixed(trend.counts)) and (fix := fix_section(trend, stamp, fixed)).charts:
         findings.append(_from_section(fix, fix.figures[-2], math.inf))
     if results.hidden:
@@ -46,7 +46,7 @@ def defect_findings(results: DefectResults, stamp: Stamp, settings: DailySetting
         findings.append(_origin(results, stamp, stake))
     if leader := _leading_type(results, whole, stake * 0.75):
         findings.append(leader)
-    if trend.changes and not (origin and origin.kind == "mix"):
+    if trend.changes and not (results.blurred or (origin and origin.kind == "mix")):
         cost = cost_section(results, stamp, settings.volume(trend.counts), settings.price)
         findings.append(_from_section(cost, cost.figures[-1 if settings.price else 0], stake / 2))
     if trend.posterior:

@@ -84,8 +84,9 @@ def _level(trend: Trend, start: int, stop: int) -> Level:
 
 
 def _counted(usual: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Where most of a short stretch is unusual, that is the stretch's level."""
-    return usual | (usual.sum() <= len(usual) / 2)
+    """Unusual periods that keep coming, or that make up half of a stretch, are part of its level."""
+    unusual = np.count_nonzero(~usual)
+    return usual | (unusual >= min(len(usual) / 2, max(2, len(usual) / 10)))
 
 
 def _decide(baseline: Level | None, bad: Level, after: Level) -> FixOutcome | None:

@@ -13,9 +13,14 @@ from qcanalysis.defects.trend import Change, Trend
 from qcanalysis.present import words
 
 _FAR = 4  # standard errors
+_NOTABLY = 1.25
 
 
-def headline(trend: Trend, origin: Origin | None = None, hidden: HiddenRise | None = None) -> str:
+def headline(
+    trend: Trend, origin: Origin | None = None, hidden: HiddenRise | None = None, blurred: Trend | None = None
+) -> str:
+    if blurred:
+        return f"{_story(blurred)} That is by {blurred.counts.period}; by {trend.counts.period} it is less clear."
     if trend.verdict == "too_little_data":
         return _too_little(trend.counts)
     but = f"But {_describe_hidden(hidden)}." if hidden else ""
@@ -24,12 +29,17 @@ def headline(trend: Trend, origin: Origin | None = None, hidden: HiddenRise | No
     if not trend.changes:
         return f"{_steady(trend)} {but or latest_news(trend) or _unseen(trend)}".strip()
     cause = describe_origin(origin) if origin and (origin.kind == "mix" or not hidden) else ""
-    second = [latest_news(trend) or _doubt(trend), cause, "" if origin and origin.at_same_mix else but]
+    told_already = origin and origin.at_same_mix
+    second = [_left_out(trend), latest_news(trend) or _doubt(trend), cause, "" if told_already else but]
     return f"{_story(trend)} {' '.join(filter(None, second)) or 'This is very unlikely to be chance.'}"
 
 
-def finding(trend: Trend, origin: Origin | None = None, hidden: HiddenRise | None = None) -> str:
+def finding(
+    trend: Trend, origin: Origin | None = None, hidden: HiddenRise | None = None, blurred: Trend | None = None
+) -> str:
     """The verdict cut down to a chart's title."""
+    if blurred:
+        return f"{_summary(blurred)} (clearer by {blurred.counts.period})"
     if not trend.changes and trend.jump is not None:
         return f"Defects {_jumped(trend)}, against the usual {words.rate(trend.stages[-1].level.value)}"
     text = _summary(trend)
@@ -51,12 +61,13 @@ def _summary(trend: Trend) -> str:
         return f"No clear change: the defect rate is about {now}"
     if len(changes) == 1:
         return f"Defects {_moved(changes[0])} {around(counts, changes[0])}"
+    if trend.relapse:
+        state = f"though still below the first {first}" if trend.verdict == "better" else "back to where they started"
+        return f"Defects {_moved(trend.relapse)} {around(counts, trend.relapse)}, {state}"
     if trend.verdict == "back_to_normal":
         assert trend.main is not None
         main = changes[trend.main]
         return f"Defects {_moved(main)} {around(counts, main)}, and are back at {now}"
-    if trend.relapse:
-        return f"Defects {_moved(trend.relapse)} {around(counts, trend.relapse)}, though still below the first {first}"
     return (
         f"Defects are {'up' if trend.verdict == 'worse' else 'down'} from {first} to {now} after {len(changes)} changes"
     )
@@ -133,6 +144,16 @@ def _story(trend: Trend) -> str:
         f"Defects are at {now}, {state}, after {len(trend.changes)} changes: they {_moved(main)} {around(counts, main)}"
     )
     return f"{story}." if main is last else f"{story}, and last {_moved(last)} {around(counts, last)}."
+
+
+def _left_out(trend: Trend) -> str:
+    """The current stage's one-off periods, where they weigh enough to make its level look too good."""
+    now, counts = trend.stages[-1], trend.counts
+    stop = len(counts) if trend.jump is None else trend.jump
+    odd = [index for index in trend.one_off if now.start <= index < stop]
+    if not odd or (pooled := counts.take(slice(now.start, stop)).pooled) < _NOTABLY * now.level.value:
+        return ""
+    return f"Counting {one_offs(counts, odd)}, the rate since then is {words.rate(pooled)}."
 
 
 def _doubt(trend: Trend) -> str:

@@ -12,7 +12,7 @@ from qcanalysis.defects.counts import Counts
 from qcanalysis.defects.levels import Levels, choose_levels
 from qcanalysis.defects.scatter import Floats, Likelihood, Scatter, plausible_scatters
 
-SHORTEST_STAGE = 5
+SHORTEST_STAGE, SHORTEST_COARSE_STAGE = 5, 3
 STEADY = 0.5  # the prior chance of no change
 CHANGE_RATE = 0.8  # given some, their number is about Poisson with this mean
 
@@ -29,7 +29,7 @@ class Model:
 
     @property
     def shortest(self) -> int:
-        return min(SHORTEST_STAGE, len(self.counts) // 2)
+        return min(SHORTEST_COARSE_STAGE if self.counts.is_coarse else SHORTEST_STAGE, len(self.counts) // 2)
 
     @property
     def hazard(self) -> float:

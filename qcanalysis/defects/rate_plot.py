@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -73,7 +74,9 @@ class RatePlot:
 
     def add_stages(self, trend: Trend) -> None:
         curves = np.array([trend.curve(), trend.curve("low"), trend.curve("high")])
-        names = words.rates(*(stage.level.value for stage in trend.stages))
+        levels = [stage.level.value for stage in trend.stages]
+        # Each needs only the digits that tell it from the level before.
+        names = [words.rates(*pair, beside=max(levels))[1] for pair in pairwise([levels[:2][-1], *levels])]
         x = positions(self.counts)
         for at, (stage, colour) in enumerate(zip(trend.stages, stage_colours(trend), strict=True)):
             periods = slice(stage.start, stage.stop)

@@ -1,6 +1,6 @@
 """The analysis of a defect rate, as the pages and `to_dict` see it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ class DefectResults:
     trend: Trend
     origin: Origin | None
     hidden: HiddenRise | None
+    blurred: Trend | None = None  # the trend by the file's own period, where the chosen one loses some of its changes
 
     @property
     def telling_column(self) -> str | None:
@@ -29,12 +30,26 @@ class DefectResults:
         return found.heading if found else None
 
 
-def measure_defects(inspections: Inspections) -> DefectResults:
+def measure_defects(inspections: Inspections, natural: Inspections | None = None) -> DefectResults:
+    """`natural` holds the same rows by the file's own period, if the user chose one."""
     trend = find_trend(inspections.count())
-    return DefectResults(inspections, trend, find_origin(inspections, trend), find_hidden_rise(inspections, trend))
+    results = DefectResults(inspections, trend, find_origin(inspections, trend), find_hidden_rise(inspections, trend))
+    if natural and natural.calendar.axis.period != trend.counts.period:
+        own = find_trend(natural.count())
+        return replace(results, blurred=own if len(own.changes) > len(trend.changes) else None)
+    return results
 
 
-def trend_to_dict(trend: Trend, origin: Origin | None = None, hidden: HiddenRise | None = None) -> dict[str, Any]:
+def defects_to_dict(results: DefectResults) -> dict[str, Any]:
+    origin, hidden = results.origin, results.hidden
+    return trend_to_dict(results.trend) | {
+        "headline": headline(results.trend, origin, hidden, results.blurred),
+        "origin": origin and {"kind": origin.kind, "column": origin.heading, "group": origin.name},
+        "hidden_rise": hidden and {"column": hidden.heading, "group": hidden.name},
+    }
+
+
+def trend_to_dict(trend: Trend) -> dict[str, Any]:
     counts = trend.counts
     return {
         "periods": len(counts),
@@ -44,11 +59,11 @@ def trend_to_dict(trend: Trend, origin: Origin | None = None, hidden: HiddenRise
         "first": _iso_date(counts, 0),
         "last": _iso_date(counts, -1),
         "verdict": trend.verdict,
-        "headline": headline(trend, origin, hidden),
+        "headline": headline(trend),
         "changes": [_change_to_dict(counts, change) for change in trend.changes],
         "one_off": _positions(trend.one_off),
-        "origin": origin and {"kind": origin.kind, "column": origin.heading, "group": origin.name},
-        "hidden_rise": hidden and {"column": hidden.heading, "group": hidden.name},
+        "origin": None,
+        "hidden_rise": None,
         "control_chart": _control_chart(counts),
         "single_change": None if objection(trend) else _single_change(trend),
     }

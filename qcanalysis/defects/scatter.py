@@ -12,7 +12,7 @@ from qcanalysis.defects.counts import Counts
 Floats = NDArray[np.float64]
 
 ONE_OFF = 0.01  # the chance that a period is unusual
-ONE_OFF_AGAIN = 0.3  # the same, right after an unusual period
+ONE_OFF_AGAIN, COARSE_AGAIN = 0.3, 0.05  # the same, right after an unusual period, and after a week or month
 ONE_OFF_SPREAD = 1.0
 ANY_COUNT = 0.1  # the share of unusual periods in which any count is as likely as any other
 
@@ -141,7 +141,8 @@ class Likelihood:
             after_usual = (1 - ONE_OFF) * linked + one_off[1:]
         else:
             after_usual = opening[1:]
-        following = usual + ONE_OFF_AGAIN * (unusual - usual)  # after an unusual period
+        again = COARSE_AGAIN if counts.is_coarse else ONE_OFF_AGAIN
+        following = usual + again * (unusual - usual)  # after an unusual period
         following[1:] -= after_usual
         following[1:] *= is_unusual[:-1]
         following[1:] += after_usual

@@ -20,6 +20,7 @@ Outcome = Literal["worse", "better", "back_to_normal", "no_change", "too_little_
 
 _STILL_APART = 2.5  # standard errors between the current level and the first
 _AS_GOOD_AS_BACK = 0.1  # of the first level, and of the furthest that the rate went from it
+_MOST_ONE_OFFS = 0.3  # of a stage: beyond this they are how the stage behaves, and count towards its level
 _DETECTABLE = 4.4  # standard errors at which a change is found about four times in five
 
 
@@ -79,8 +80,8 @@ class Trend:
 
     @property
     def relapse(self) -> Change | None:
-        """The latest change, where it is a rise that leaves the rate still better than at first."""
-        return self.changes[-1] if self.verdict == "better" and self.changes[-1].rises else None
+        """The latest change, where it is a rise that leaves the rate no worse than at first."""
+        return self.changes[-1] if self.changes and self.changes[-1].rises and self.verdict != "worse" else None
 
     @property
     def furthest(self) -> float:
@@ -156,6 +157,8 @@ def _usual_periods(chances: Chances, steps: list[Step]) -> NDArray[np.bool_]:
     for part in stage_slices(steps, periods):
         unusual = chances.unusual[part, np.log(chances.following[part]).sum(axis=0).argmax()]
         usual[part] = unusual <= max(odds / (1 + odds), unusual.min())
+        if np.count_nonzero(~usual[part]) > max(2, _MOST_ONE_OFFS * (part.stop - part.start)):
+            usual[part] = True
     return usual
 
 

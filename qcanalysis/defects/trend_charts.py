@@ -15,7 +15,7 @@ from qcanalysis.defects.trend import Trend
 from qcanalysis.present import theme, words
 
 _MOST_BARS = 240
-_MAIN_WIDTH = 0.78
+_MAIN_WIDTH = 0.77
 _LOWER_PANEL = {"yaxis": "y2", "hoverinfo": "skip"}
 
 
@@ -157,6 +157,6 @@ def _add_distributions(plot: RatePlot, trend: Trend) -> dict[str, Part]:
     title = {"xref": "x3 domain", "yref": "y3 domain", "yanchor": "bottom"}
     plot.labels.append(label("Likely true rate", 0.5, 1, theme.SOFT_INK, **title))
     return {
-        "xaxis3": axis | {"domain": [_MAIN_WIDTH + 0.035, 1], "anchor": "y3", "nticks": 5, "tickangle": 0},
+        "xaxis3": axis | {"domain": [_MAIN_WIDTH + 0.055, 1], "anchor": "y3", "nticks": 5, "tickangle": 0},
         "yaxis3": {"anchor": "x3", "visible": False, "range": [0, 1.9]},
     }

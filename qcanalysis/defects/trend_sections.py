@@ -1,6 +1,7 @@
 """Sections on the trend as a whole: the verdict, the table of changes, and the control chart."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -35,14 +36,15 @@ def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
     reading = (
         f"Dots: the share of each {trend.counts.period}'s units that {what}. Lines: the level, with its 95% range."
     )
-    figure, finding = main_figure(trend, events, target), headline.finding(trend, results.origin, results.hidden)
+    figure = main_figure(trend, events, target)
+    finding = headline.finding(trend, results.origin, results.hidden, results.blurred)
     chart = Chart("defect-rate", finding, figure, scoped(stamp, trend.counts), reading, height=335)
     tables = [_change_table(trend)] * bool(trend.changes) + [_event_table(events)] * (len(events) > 3)
     return Section(
         "verdict",
         "Has the defect rate changed?",
         judge(results),
-        _key_figures(trend),
+        _key_figures(results.blurred or trend),
         (chart,),
         tuple(tables),
         _notes(trend),
@@ -50,9 +52,10 @@ def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
 
 
 def judge(results: DefectResults) -> Verdict:
-    return Verdict(
-        headline.headline(results.trend, results.origin, results.hidden), _tone(results), _next_step(results)
-    )
+    text = headline.headline(results.trend, results.origin, results.hidden, results.blurred)
+    if blurred := results.blurred:
+        return replace(judge(DefectResults(results.inspections, blurred, None, None)), text=text)
+    return Verdict(text, _tone(results), _next_step(results))
 
 
 def _tone(results: DefectResults) -> Tone:

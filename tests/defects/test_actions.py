@@ -100,6 +100,7 @@ EPISODE = ((40, 0.03), (20, 0.08), (30, 0.03))
         ([(40, 0.03), (20, 0.05), (20, 0.1)], 60, "worse", ["Worse since the fix: 10.0% against 5.0%"]),
         ([(30, 0.03), (20, 0.1), (20, 0.06), (30, 0.03)], 70, "better", ["Back to the old level", "it was 3.0%"]),
         ([(30, 0.03), (1, 0.25), (30, 0.03)], 31, "neutral", ["no lasting rise", "leave out one unusual day"]),
+        ([*EPISODE[:2], *[(3, 0.03), (1, 0.25)] * 5, (1, 0.03)], 60, "worse", ["No better since the fix"]),
         ([*EPISODE, (2, 0.25)], 60, "unsure", ["jumped to 25.0% in the last 2 days"]),
     ],
 )

@@ -1,5 +1,7 @@
+import pandas as pd
 import pytest
 
+import qcanalysis
 from qcanalysis.defects.trend_sections import judge
 from tests.defects.lines import exact, plant, stepped
 
@@ -24,3 +26,17 @@ def test_a_relapse_is_the_thing_to_look_into():
 @pytest.mark.parametrize(("latest", "warns"), [(0.2, True), (0.05, False)])
 def test_too_little_data_still_tells_of_a_far_worse_day(latest, warns):
     assert ("far worse than the first" in said((3, 0.03), (2, latest)).text) == warns
+
+
+def test_a_longer_period_does_not_take_a_change_out_of_the_verdict():
+    counts = exact(stepped((45, 0.03), (8, 0.09), (38, 0.03)), 400)
+    table = pd.DataFrame({"date": counts.starts, "inspected": counts.inspected, "defective": counts.defective})
+    for period in ("week", "month"):
+        text = qcanalysis.analyze(table, period=period).to_dict()["defects"]["headline"]
+        assert text.startswith("Defects rose from 3.0% to 9.0% on 15 Feb")
+        assert f"by {period} it is less clear" in text
+
+
+def test_bad_days_that_keep_coming_are_not_left_out_in_silence():
+    verdict = said((30, 0.03), (20, 0.08), *[(4, 0.03), (1, 0.25)] * 4, (5, 0.03))
+    assert "Counting 4 unusual days" in verdict.text

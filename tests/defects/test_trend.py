@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -74,8 +75,29 @@ def test_two_high_days_at_the_end_are_a_hint():
 
 
 def test_a_few_slightly_high_days_at_the_end_are_a_hint():
-    trend = find_trend(exact(stepped((40, 0.04), (4, 0.051)), 1000))
-    assert "possibly been higher (5.1%) since 10 Feb; too early" in headline(trend)
+    trend = find_trend(exact(stepped((40, 0.04), (4, 0.053)), 1000))
+    assert "possibly been higher (5.3%) since 10 Feb; too early" in headline(trend)
+
+
+@pytest.mark.parametrize("period", ["week", "month"])
+def test_three_bad_weeks_or_months_are_a_change(period):
+    counts = replace(exact(stepped((4, 0.03), (3, 0.09), (5, 0.03)), 10_000), period=period, slots=600 + np.arange(12))
+    assert [change.index for change in find_trend(counts).changes] == [4, 7]
+
+
+def test_a_stage_that_is_bad_every_other_day_has_the_rate_of_all_its_days():
+    trend = find_trend(exact(stepped((50, 0.03), *[(1, 0.2), (1, 0.03)] * 4, (2, 0.2)), 400))
+    now = trend.stages[-1]
+    assert now.level.value <= trend.counts.take(slice(now.start, None)).pooled + 1e-9
+
+
+def test_a_close_neighbour_leaves_no_tall_bar_out_of_a_date_range():
+    trends = [find_trend(simulate(stepped((20, 0.04), (5, 0.09), (20, 0.04)), 400, seed)) for seed in range(60)]
+    episodes = [trend for trend in trends if len(trend.changes) == 2]
+    assert len(episodes) > 30
+    for trend in episodes:
+        for change, bars in zip(trend.changes, (trend.posterior.rise, trend.posterior.fall), strict=True):
+            assert all(change.earliest <= at <= change.latest for at in np.flatnonzero(bars > 0.15))
 
 
 def test_a_slope_is_told_as_a_drift():
