@@ -17,7 +17,7 @@ RETESTED_WEIGHT = 0.25  # a good unit held up for a retest matters less than one
 
 
 def retest_findings(results: RetestResults, stamp: Stamp) -> tuple[Finding, ...]:
-    stamp = wording.scoped(results, stamp)
+    stamp = wording.scoped(results, stamp, brief=True)
     found = (finding(results, stamp) for finding in (_losses, _waste, _station, _later_failures, _yield, _kinds))
     return tuple(filter(None, found))
 
@@ -26,7 +26,8 @@ def _losses(results: RetestResults, stamp: Stamp) -> Finding | None:
     if not (results.modes and (worst := results.modes[0]).lost):
         return None
     chart = _top_modes("units-lost", "the units that never passed", {m: m.lost for m in results.modes}, stamp)
-    figure = KeyFigure("Units lost", words.count(worst.lost), f"of {sum(mode.lost for mode in results.modes):,} in all")
+    lost = results.yields.lost if results.yields else sum(mode.lost for mode in results.modes)
+    figure = KeyFigure("Units lost", words.count(worst.lost), f"of {max(lost, worst.lost):,} in all")
     return Finding(summary.losing_most(results), figure, chart, "retest_summary", worst.lost)
 
 

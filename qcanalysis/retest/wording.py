@@ -89,7 +89,9 @@ def attempts(limit: int) -> str:
     return words.counted(limit, "attempt")
 
 
-def scoped(results: RetestResults, stamp: Stamp) -> Stamp:
+def scoped(results: RetestResults, stamp: Stamp, brief: bool = False) -> Stamp:
+    if stamp.scope:
+        return stamp
     parts = []
     if (histories := results.histories) and histories.log.time.kind == "dates":
         ticks = histories.log.time.ticks[histories.first_rows]
@@ -98,5 +100,6 @@ def scoped(results: RetestResults, stamp: Stamp) -> Stamp:
         parts.append(f"{words.counted(results.through.serials, 'serial')} at several operations")
     elif results.yields:
         parts.append(words.counted(results.yields.units, "unit"))
-    parts.append(words.counted(sum(mode.units for mode in results.modes), "first failure"))
+    if not (brief and results.yields):
+        parts.append(words.counted(sum(mode.units for mode in results.modes), "first failure"))
     return replace(stamp, scope=" · ".join([*parts, f"limit {attempts(results.max_attempts)}"]))

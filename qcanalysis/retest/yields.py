@@ -30,6 +30,10 @@ class Yields:
         return int(self.passes.sum()) + self.passed_late - self.failed_after_passing
 
     @property
+    def lost(self) -> int:
+        return self.scrapped + self.left
+
+    @property
     def first_pass(self) -> Estimate:
         return share(self.passes[0], self.units)
 

@@ -83,12 +83,14 @@ def policy(results: RetestResults) -> None:
     today = results.max_attempts
     marks = {today: " (today)", today + 1: " (forecast)"}
     choices = {limit: wording.attempts(limit) + marks.get(limit, "") for limit in range(1, today + 2)}
-    overall, own, *columns = st.columns([1.35, 1.15, *[1] * len(PRICES)], vertical_alignment="bottom")
-    overall.selectbox("Try a limit", choices, format_func=choices.__getitem__, **LIMIT.bind(choices, fallback=today))
-    with own.popover("Limit by mode", width="stretch"):
-        _limit_by_mode(results, choices)
-    for column, (name, (label, hint)) in zip(columns, PRICES.items(), strict=True):
-        column.number_input(label, 0.0, LARGEST_PRICE, None, step=1.0, format="%g", help=hint, **_price(name).bind())
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        bound = LIMIT.bind(choices, fallback=today)
+        st.selectbox("Try a limit", choices, format_func=choices.__getitem__, width=190, **bound)
+        with st.popover("Limit by mode"):
+            _limit_by_mode(results, choices)
+        for name, (label, hint) in PRICES.items():
+            bound = _price(name).bind()
+            st.number_input(label, 0.0, LARGEST_PRICE, None, step=1.0, format="%g", help=hint, width=145, **bound)
 
 
 def _limit_by_mode(results: RetestResults, choices: dict[int, str]) -> None:

@@ -144,7 +144,8 @@ def _limits_chart(results: RetestResults, stamp: Stamp) -> Chart:
     marks = {1: " (no retest)", today: " <b>(today)</b>"}
     figure, height = trade_off([(attempts(limit) + marks.get(limit, ""), each) for limit, each in effects.items()])
     finding = f"One attempt fewer for every mode {_trade(effects[today - 1])}"
-    return Chart("attempt-limits", finding, figure, stamp, "The same limit for all modes, against today's", height)
+    reading = "The same limit for all modes, against today's. The data cannot show faulty units that passed by luck."
+    return Chart("attempt-limits", finding, figure, stamp, reading, height)
 
 
 def _modes_charts(key: str, limits: Limits, stamp: Stamp, reading: str = "") -> tuple[Chart, ...]:

@@ -163,7 +163,7 @@ def _key_figures(results: RetestResults) -> tuple[KeyFigure, ...]:
     if through:
         at_once = f"{through.right_first_time:,} of {words.counted(through.serials, 'serial')}, at every operation"
         good = f"{through.good:,} good at every operation"
-    wasted, lost = sum(mode.wasted for mode in results.modes), yields.scrapped + yields.left
+    wasted, lost = sum(retests * int(units) for retests, units in enumerate(yields.passes)), yields.lost
     fates = f"{yields.scrapped:,} scrapped, {yields.left:,} left early" if yields.left else ""
     return (
         KeyFigure("First-pass yield", first, at_once),

@@ -32,14 +32,17 @@ def _yield_section(yields: Yields, stamp: Stamp, per_operation: bool) -> Section
     text = f"{gain}, with {words.counted(won, 'unit')} won back in {words.counted(yields.retests, 'retest')}."
     if not won:
         text = f"The {subject} is {first}, {'and retests added nothing' if yields.retests else 'with no retests'}."
+    if yields.passed_late:
+        late = f"{words.counted(yields.passed_late, 'unit')} passed only beyond it"
+        in_all = words.rate(reached[-1] + yields.passed_late / yields.units)
+        text = f"Within the attempt limit the {subject} goes from {first} to {last}. {late}, which makes {in_all}."
     if yields.failed_after_passing:
         text += f" Failures after a pass bring it down to {words.rate(yields.final.value)}."
     rows = pd.DataFrame({"After": [wording.attempts(limit + 1) for limit in range(len(reached))]})
     rows["Units gained"], rows["Yield"] = yields.passes, reached
     table = Table("yield-by-attempt", "Yield after each attempt", rows, {"Yield": "rate"})
-    charts, tables = (
-        ((_gain_chart(yields, gain, stamp),), (_ledger(yields), table)) if won else ((), (_ledger(yields),))
-    )
+    ledger = _ledger(yields, per_operation)
+    charts, tables = ((_gain_chart(yields, gain, stamp),), (ledger, table)) if won else ((), (ledger,))
     return Section("yields", "Yield", Verdict(text), charts=charts, tables=tables)
 
 
@@ -53,7 +56,7 @@ def _gain_chart(yields: Yields, finding: str, stamp: Stamp) -> Chart:
     return Chart("yield-by-attempt", finding, figure, stamp, "Units that first passed at each retest", height)
 
 
-def _ledger(yields: Yields) -> Table:
+def _ledger(yields: Yields, per_operation: bool) -> Table:
     counts = {
         "Good by their latest test": yields.good,
         "Scrapped: failed every attempt allowed": yields.scrapped,
@@ -63,9 +66,8 @@ def _ledger(yields: Yields) -> Table:
         "All units": yields.units,
     }
     rows = pd.DataFrame({"Outcome": list(counts), "Units": list(counts.values())})
-    return Table(
-        "unit-outcomes", "Where every unit ended up", rows.assign(Share=rows.Units / yields.units), {"Share": "rate"}
-    )
+    title = "Where every unit ended up" + ", counted at each operation" * per_operation
+    return Table("unit-outcomes", title, rows.assign(Share=rows.Units / yields.units), {"Share": "rate"})
 
 
 def _operation_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
