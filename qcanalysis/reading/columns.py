@@ -14,7 +14,7 @@ from qcanalysis.reading.vocabulary import VALUES, is_missing, meanings, plain
 
 _MOST = 0.6  # of a column's values; the rest may be slips, totals or footers
 _LOOKED_AT = 30
-_BARE_DATE = re.compile(r"[345]\d{4}([.,]\d+)?|1\d{9}(\d{3}|\.\d+)?|(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?")
+_BARE_DATE = re.compile(r"[345]\d{4}([.,]\d+)?|1\d{9}(\d{3}|\.\d+)?|(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6}|\d{9})?")
 
 
 def holds_dates(values: Sequence[str], named: bool, share: float = _MOST) -> bool:

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
-from qcanalysis.reading.labels import having
+from qcanalysis.reading.labels import distinct, having
 from qcanalysis.reading.numbers import read_numbers
 from qcanalysis.reading.records import Labels
 from qcanalysis.reading.table import Fault, Table
-from qcanalysis.reading.vocabulary import VALUES, plain
+from qcanalysis.reading.vocabulary import VALUES, is_total, plain
 
 
 def read_counts(table: Table, headings: Sequence[str]) -> tuple[dict[str, NDArray[np.float64]], list[Fault]]:
@@ -31,6 +31,36 @@ def read_counts(table: Table, headings: Sequence[str]) -> tuple[dict[str, NDArra
     return counts, faults
 
 
+def fill_unwritten_zeros(table: Table, counts: Mapping[str, NDArray], remarks: list[str]) -> None:
+    """A blank count of defects stays a gap, though it may hide a good day, unless the table shows that it is 0."""
+    inspected, good = (counts.get(table.roles.get(role, "")) for role in ("inspected", "good"))
+    size = good if inspected is None else inspected
+    headings = [table.roles["defective"]] if "defective" in table.roles else table.tallies
+    if size is None or not headings:
+        return
+    defects = np.array([counts[heading] for heading in headings])
+    unwritten = np.isnan(defects).all(axis=0) & (size > 0)
+    if inspected is not None and good is not None:
+        counts[headings[0]][unwritten & (inspected == good)] = 0
+        unwritten &= inspected != good
+    if not unwritten.any() or (defects == 0).any():
+        return
+    if len(headings) > 1 and np.isnan(defects[:, ~unwritten & (size > 0)]).any():  # a tally sheet never writes 0
+        counts[headings[0]][unwritten] = 0
+        remarks.append("A row with units inspected and no defects entered was read as 0 defects.")
+        return
+    dashes = unwritten & having(distinct(table.cells[headings[0]]), lambda text: plain(text) in VALUES["zero"])
+    counts[headings[0]][dashes] = 0
+    if dashes.any():
+        remarks.append(
+            f'"{table.cells[headings[0]][int(dashes.argmax())]}" in the column "{headings[0]}" was read as 0.'
+        )
+    elif np.count_nonzero(unwritten) > 2:
+        remarks.append(
+            f'Rows with no count in "{headings[0]}" are gaps. If they mean 0, write that in, or the rate is too high.'
+        )
+
+
 def labelled_totals(columns: Iterable[Labels], rows: int) -> NDArray[np.bool_]:
     """Rows labelled "Total", or "Line 2 Total" where there is a Line 2."""
     totals = np.zeros(rows, bool)
@@ -41,7 +71,7 @@ def labelled_totals(columns: Iterable[Labels], rows: int) -> NDArray[np.bool_]:
             if any(" " in name and {*name.split()} & VALUES["total"] for name in names)
             else set()
         )
-        if len(names) > 1 and (found := names & (VALUES["total"] | subtotals)):
+        if len(names) > 1 and (found := {name for name in names if name in subtotals or is_total(name)}):
             totals |= having(labels, lambda name: plain(name) in found)
     return totals
 

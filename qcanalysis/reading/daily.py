@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
-from qcanalysis.reading.counts import labelled_totals, read_counts, unlabelled_total
+from qcanalysis.reading.counts import fill_unwritten_zeros, labelled_totals, read_counts, unlabelled_total
 from qcanalysis.reading.defect_types import TYPE, one_row_per_sample
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.labels import BLANK, distinct, having, tidy
@@ -16,9 +18,10 @@ from qcanalysis.reading.rates import defective_from_rate
 from qcanalysis.reading.records import DailyCounts
 from qcanalysis.reading.rows import REPEATED, Rows, all_rows, groups, occurrence, usable_rows, without_overlap
 from qcanalysis.reading.source import ReadOptions
+from qcanalysis.reading.subtotals import find_subtotals
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.timeline import Times, read_times
-from qcanalysis.reading.vocabulary import VALUES, plain
+from qcanalysis.reading.vocabulary import VALUES, names_samples, plain
 
 GAP = "No count (a gap)"
 IDLE = "Nothing inspected"
@@ -33,8 +36,9 @@ def read_daily_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
     counts, faults = _read_all_counts(table, ledger)
     labels = {role: tidy(distinct(table.column(role))) for role in ("defect_type", "note") if role in table.roles}
     whole = replace(all_rows(table, ledger), labels=labels)
-    inspected, defective = _inspected_and_defective(table, whole, counts, options, faults, ledger)
+    inspected, defective = _inspected_and_defective(table, whole, times, counts, options, faults, ledger)
     totals = _totals(table, whole, times, counts or {"": defective})
+    totals |= _subtotals(table, whole, times, np.where(totals, 0, inspected), np.where(totals, 0, defective))
     gaps = np.isnan(defective) | (np.isnan(inspected) & ("defect_type" not in labels))
     faults = [*times.faults, *faults, _outnumbering(table, inspected, defective)]
     keep = ledger.enter(table, faults, [(TOTAL, totals), (IDLE, inspected == 0), (GAP, gaps)])
@@ -51,29 +55,13 @@ def _read_all_counts(table: Table, ledger: Ledger) -> tuple[dict[str, NDArray[np
     counts, faults = read_counts(table, [*headings, *table.sizes[1:], *table.tallies])
     if table.sizes:
         counts[table.roles["inspected"]] = _added_up(counts, table.sizes)
-    if {"inspected", "defective"} <= {*table.roles}:
-        _fill_unwritten_zeros(table, counts[table.roles["inspected"]], counts[table.roles["defective"]], ledger)
+    fill_unwritten_zeros(table, counts, ledger.remarks)
     return counts, faults
 
 
 def _added_up(counts: Mapping[str, NDArray], headings: Sequence[str]) -> NDArray[np.float64]:
     parts = np.array([counts[heading] for heading in headings])
     return np.where(np.isnan(parts).all(axis=0), np.nan, np.nansum(parts, axis=0))
-
-
-def _fill_unwritten_zeros(table: Table, inspected: NDArray, defective: NDArray, ledger: Ledger) -> None:
-    """A spreadsheet's accounting format writes 0 as a dash. A blank stays a gap, though it may hide a good day."""
-    unwritten, heading = np.isnan(defective) & (inspected > 0), table.roles["defective"]
-    if not unwritten.any() or (defective == 0).any():
-        return
-    dashes = unwritten & having(distinct(table.column("defective")), lambda text: text in ("-", "–", "—"))
-    defective[dashes] = 0
-    if dashes.any():
-        ledger.remarks.append(f'A dash in the column "{heading}" was read as 0.')
-    elif np.count_nonzero(unwritten) > 2:
-        ledger.remarks.append(
-            f'Rows with no count in "{heading}" are gaps. If they mean 0, write that in, or the rate is too high.'
-        )
 
 
 def _totals(table: Table, rows: Rows, times: Times, counts: Mapping[str, NDArray]) -> NDArray[np.bool_]:
@@ -84,30 +72,61 @@ def _totals(table: Table, rows: Rows, times: Times, counts: Mapping[str, NDArray
     else:
         names.append(distinct(table.cells.column(0)))
         unnamed = np.arange(len(table)) == len(table) - 1
-    return labelled_totals(names, len(table)) | unlabelled_total(counts, unnamed)
+    totals = labelled_totals(names, len(table)) | unlabelled_total(counts, unnamed)
+    if "defect_type" in rows.labels:
+        totals |= having(rows.labels["defect_type"], lambda name: plain(name) in VALUES["all"])
+    return totals
+
+
+def _subtotals(table: Table, rows: Rows, times: Times, inspected: NDArray, defective: NDArray) -> NDArray[np.bool_]:
+    undated = np.zeros(len(table), bool)
+    if times.faults:
+        undated = times.faults[0].rows
+        if rows.attributes and pa.types.is_string(table.column("time").type):  # a blank date may have been filled down
+            blanks = [having(labels, BLANK.__eq__) for labels in rows.attributes.values()]
+            undated = undated | np.logical_and.reduce([pc.equal(table.column("time"), "").to_numpy(), *blanks])
+    return find_subtotals(inspected, defective, undated, rows.attributes.values())
 
 
 def _inspected_and_defective(
-    table: Table, rows: Rows, counts: Mapping[str, NDArray], options: ReadOptions, faults: list[Fault], ledger: Ledger
+    table: Table,
+    rows: Rows,
+    times: Times,
+    counts: Mapping[str, NDArray],
+    options: ReadOptions,
+    faults: list[Fault],
+    ledger: Ledger,
 ) -> tuple[NDArray, NDArray]:
     inspected, defective, good = (counts.get(table.roles.get(role, "")) for role in ("inspected", "defective", "good"))
     if defective is None and table.tallies and (inspected is None or good is None) and "rate" not in table.roles:
         defective = _added_up(counts, table.tallies)
         twice = "" if table.sizes else " A unit with two defects counts twice."
         ledger.remarks.append(f"Defective units are the sum of {', '.join(table.tallies)}.{twice}")
-    if inspected is None and defective is not None:
-        if good is not None and "defect_type" not in table.roles:
-            return good + defective, defective
-        if "defect_type" in rows.labels and (passed := having(rows.labels["defect_type"], _is_pass)).any():
-            return np.where(defective > 0, -defective, np.nan), np.where(passed, 0 * defective, defective)
+    if defective is not None and "defect_type" in rows.labels:
+        passed = having(rows.labels["defect_type"], _is_pass)
+        units, defective = defective, np.where(passed, 0 * defective, defective)
+        if inspected is None and (good is not None or passed.any()):
+            units = units if good is None else np.nan_to_num(defective) + _once(good, rows, times)
+            return np.where(units > 0, -units, np.nan), defective
+    if inspected is None and defective is not None and good is not None:
+        return good + defective, defective
     if inspected is None:
         inspected = np.full(len(table), float(_sample_size(options)))
     if defective is None and good is not None:
         defective = inspected - good
     if defective is None:
-        defective, fault = defective_from_rate(table, inspected, options.rate_in_percent)
+        defective, fault = defective_from_rate(table, inspected, options.rate_in_percent, ledger.remarks)
         faults.append(fault)
     return inspected, defective
+
+
+def _once(good: NDArray, rows: Rows, times: Times) -> NDArray:
+    """A sample's good units may be repeated beside each type of defect."""
+    good = np.nan_to_num(good)
+    lines = [labels.codes for heading, labels in rows.attributes.items() if names_samples(heading)]
+    period = times.timeline(slice(None), rows.attributes, rows.files).ticks
+    sample = groups(rows.files, period, good, *lines)
+    return np.where(occurrence(sample, occurrence(sample, rows.labels["defect_type"].codes)) > 0, 0, good)
 
 
 def _is_pass(name: str) -> bool:

@@ -34,10 +34,12 @@ _CLOCK = re.compile(
 _CLOCK_AFTER_DATE = re.compile(
     r"(?<=0[ t_-])(?P<hour>00)(?P<minute>00)(?P<second>00)z?$"
     r"|(?<=0000 )(?P<hour2>00?)\.(?P<minute2>00)(?:\.(?P<second2>00))?$"
+    r"|(?<=.{6}00[ t_-])(?P<hour3>00?)[-._](?P<minute3>00)[-._](?P<second3>00)(?:[.,]0+)?(?: ?[ap]m)?z?$"
 )
 _AFTERNOON = re.compile(r"(?<![a-z])(?:(p\.? ?m\b|下午|午後|오후)|a\.? ?m\b|上午|午前|오전)")
 _THREE_NUMBERS = re.compile(r"0 ?[-./_年년 ] ?0+ ?[-./_月월 ] ?0")
 _PACKED = {"year": (0, 4), "month": (4, 6), "day": (6, 8), "hour": (8, 10), "minute": (10, 12), "second": (12, 14)}
+_ERAS = {r"(r|令和) ?00?[./年]00?[./月]00?(?!0)": 2018, r"(民國)?000[/年]00?[/月]00?(?!0)": 1911}  # Japan and Taiwan
 _SCALES = {"hour": (3_600_000, 24), "minute": (60_000, 59), "second": (1000, 60)}
 
 Span = tuple[int, int]
@@ -51,6 +53,7 @@ class Shape:
     afternoon: bool | None = None
     west: bool = False
     dotted: bool = False
+    era: int = 0  # the year before its first, where years are not counted as in the West
 
 
 @functools.lru_cache(maxsize=4096)
@@ -64,7 +67,7 @@ def understand(shape: str) -> Shape | None:
         return Shape("serial" if len(number[1]) == 5 else "epoch", spans)
     clock = _CLOCK.search(text) or _CLOCK_AFTER_DATE.search(text)
     spans = (
-        {name.rstrip("2"): clock.span(name) for name, digits in clock.groupdict().items() if digits} if clock else {}
+        {name.rstrip("23"): clock.span(name) for name, digits in clock.groupdict().items() if digits} if clock else {}
     )
     rest = text[: clock.start()] + " " * len(clock[0]) + text[clock.end() :] if clock else text
     date = _understand_date(rest) if "0" in rest or not clock else Shape("clock")
@@ -75,7 +78,7 @@ def understand(shape: str) -> Shape | None:
     in_bytes = {
         name: (len(shape[:a].encode()), len(shape[:b].encode())) for name, (a, b) in (spans | {**date.spans}).items()
     }
-    return Shape(date.kind, in_bytes, date.month, bool(half[1]) if half else None, west, date.dotted)
+    return Shape(date.kind, in_bytes, date.month, bool(half[1]) if half else None, west, date.dotted, date.era)
 
 
 def _understand_date(text: str) -> Shape | None:
@@ -83,7 +86,7 @@ def _understand_date(text: str) -> Shape | None:
     sizes = "".join("s" if end - start <= 2 else "Y" if end - start == 4 else "?" for start, end in spans)
     words = [plain(word) for word in re.findall(r"[^\W\d_]+", text)]
     months = [MONTHS[word] for word in words if word in MONTHS]
-    if len(spans) == 1 and (size := spans[0][1] - spans[0][0]) in (8, 12, 14) and not words:
+    if len(spans) == 1 and (size := spans[0][1] - spans[0][0]) in (8, 12, 14, 17) and not words:
         return Shape(
             "date", {name: (spans[0][0] + a, spans[0][0] + b) for name, (a, b) in _PACKED.items() if b <= size}
         )
@@ -92,6 +95,8 @@ def _understand_date(text: str) -> Shape | None:
         return Shape("date", dict(zip(names, spans, strict=True)), months[-1])
     if len(spans) == 3 and not _THREE_NUMBERS.search(text):
         return None
+    if era := next((year for pattern, year in _ERAS.items() if re.match(pattern, text)), 0):
+        return Shape("date", dict(zip(("year", "month", "day"), spans, strict=False)), era=era)
     if sizes == "Yss" or (sizes == "sss" and {"年", plain("년")} & {*words}):
         return Shape("date", dict(zip(("year", "month", "day"), spans, strict=True)))
     if sizes in ("ssY", "sss"):
@@ -122,7 +127,7 @@ def read_moments(column: pa.ChunkedArray, day_first: bool | None, clock_only: bo
         return Moments(np.where(fields.timed & (fields.clock >= 0), fields.clock, UNREAD), True)
     days = _days(fields.year, fields.month, fields.day)
     if fields.either.any():
-        days = np.where(fields.either, _settle_order(fields, days, day_first, column), days)
+        days = _unswapped(fields, np.where(fields.either, _settle_order(fields, days, day_first, column), days))
     ticks = np.where((days >= 0) & (fields.clock >= 0), days * DAY + fields.clock, UNREAD)
     return Moments(ticks, zone=fields.zone if fields.zone.any() else None)
 
@@ -185,7 +190,7 @@ class _Fields:
             self.zone[rows] = (values["zone"] * 60 + values.get("zone_minute", 0)) * (-1 if shape.west else 1)
         if shape.kind != "clock":
             short = "year" in shape.spans and _digits(shape, "year") <= 2
-            self.year[rows] = values["year"] + short * np.where(values["year"] < 70, 2000, 1900)
+            self.year[rows] = values["year"] + (shape.era or short * np.where(values["year"] < 70, 2000, 1900))
             self.month[rows], self.day[rows] = values.get("month", shape.month), values.get("day", 1)
         if shape.kind == "either":
             self.either[rows] = True
@@ -250,6 +255,18 @@ def _settle_order(fields: _Fields, by_day: NDArray, day_first: bool | None, colu
     if day_first is None and len(differing) and (month_only or not fields.all_dotted):
         raise _ask_order(str(column[int(differing[0])]), mixed=bool(day_only and month_only))
     return by_month if day_first is False else by_day
+
+
+def _unswapped(fields: _Fields, days: NDArray) -> NDArray:
+    """A spreadsheet set to the other order takes 03/02 for a date, the wrong one, and leaves 13/02 as text."""
+    converted = ~fields.either & (days >= 0)
+    if not converted.any() or fields.day[converted].max() > 12:
+        return days
+    if np.maximum(fields.day, fields.month)[fields.either].min() <= 12:
+        return days
+    swapped = np.where(converted, _days(fields.year, fields.day, fields.month), days)
+    before, after = (np.abs(np.diff(each[days >= 0])).sum() for each in (days, swapped))
+    return swapped if after < before else days
 
 
 def _is_closer(days: NDArray, rival: NDArray) -> bool:

@@ -10,7 +10,7 @@ from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.labels import BLANK
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.rows import Rows, groups, occurrence
-from qcanalysis.reading.vocabulary import meanings
+from qcanalysis.reading.vocabulary import names_samples
 
 TYPE = "type:"  # before a type's name among a row's numbers
 _TYPE_CELLS = 50_000_000
@@ -43,7 +43,7 @@ def one_row_per_sample(rows: Rows, ledger: Ledger, outnumber: str) -> Rows:
 
 def _sample_attributes(rows: Rows) -> list[str]:
     """Those that tell samples apart, such as the line, and not those that describe a defect, such as its severity."""
-    chosen = [heading for heading in rows.attributes if {"group", "station", "operation"} & {*meanings(heading)}]
+    chosen = [heading for heading in rows.attributes if names_samples(heading)]
     key = groups(rows.time.ticks, rows.labels["defect_type"].codes, *(rows.attributes[name].codes for name in chosen))
     for heading, labels in rows.attributes.items():
         finer = groups(key, labels.codes)

@@ -12,10 +12,11 @@ from qcanalysis.reading.modes import NO_VERDICT, finish_modes
 from qcanalysis.reading.records import PASSED, AttemptLog, Labels
 from qcanalysis.reading.roles.plan import UNUSED
 from qcanalysis.reading.rows import OVERLAP, REPEATED, Rows, groups, in_another_file, occurrence
-from qcanalysis.reading.serials import number_units, row_bits, sort_with_rows
+from qcanalysis.reading.serials import merge_spellings, number_units, row_bits, sort_with_rows
 
 STATUS = "Tester status, not a result"
 BEGAN_EARLIER = "Unit's first test is not in the log"
+SAME_TEST = "Further defect found by the same test"
 _NORMALLY = 0.9
 
 
@@ -45,7 +46,10 @@ class _Sequence:
 def build_log(rows: Rows, operation: str | None, station: str | None, ledger: Ledger) -> AttemptLog:
     if rows.serials is None:
         return _without_serials(rows, operation, station, ledger)
-    unit, serials = number_units(rows.serials)
+    unit, numbered = number_units(rows.serials)
+    unit, serials = merge_spellings(unit, numbered, rows.labels["mode"].codes != PASSED)
+    if len(serials) < len(numbered):
+        ledger.remarks.append("Serial numbers that differ only in case or spacing were read as one unit.")
     sequence = _usable(_by_history(unit, rows.attributes[operation] if operation else None), rows, ledger)
     order, starts = sequence.rows, sequence.starts()
     attributes = {heading: labels.take(order) for heading, labels in rows.attributes.items()}
@@ -69,11 +73,28 @@ def _usable(sequence: _Sequence, rows: Rows, ledger: Ledger) -> _Sequence:
     """In order, without copies, tester statuses, or units whose first test is missing."""
     attempt, modes = _attempt_numbers(rows, sequence, ledger), rows.labels["mode"].codes
     sequence = _without_repeats(_in_order(sequence, rows, attempt), rows, attempt, ledger)
+    sequence = sequence.without(_further_defects(sequence, rows, attempt), SAME_TEST, rows, ledger)
     if attempt is not None:
         sequence = sequence.without(_began_earlier(sequence, attempt), BEGAN_EARLIER, rows, ledger)
     if modes.min() == NO_VERDICT:
         sequence = sequence.without(np.flatnonzero(modes[sequence.rows] == NO_VERDICT), STATUS, rows, ledger)
     return sequence
+
+
+def _further_defects(sequence: _Sequence, rows: Rows, attempt: NDArray | None) -> NDArray[np.intp]:
+    """A test may write a row for each defect. They share a time and attempt, as a failure and its pass never do."""
+    retests = sequence.retests()
+    now, before = sequence.rows[retests], sequence.rows[retests - 1]
+    tied = _instants(rows, now) == _instants(rows, before)
+    if attempt is not None:
+        tied &= attempt[now] == attempt[before]
+    if not tied.any():
+        return retests[:0]
+    mode, earlier = rows.labels["mode"].codes[now], rows.labels["mode"].codes[before]
+    recovered = (earlier >= 0) & (mode == PASSED)
+    if np.count_nonzero(recovered) < 10 or tied[recovered].mean() > 0.01:
+        return retests[:0]
+    return retests[tied & (earlier >= 0) & (mode >= 0)]
 
 
 def _began_earlier(sequence: _Sequence, attempt: NDArray) -> NDArray[np.intp]:
@@ -158,8 +179,11 @@ def _places_of(sequence: _Sequence, members: NDArray) -> NDArray[np.intp]:
 def _ties_run_backwards(rows: Rows, now: NDArray, before: NDArray) -> bool:
     """In a log written newest first, a unit's pass stands above its failure of the same minute or day."""
     passed = rows.labels["mode"].codes == PASSED if len(now) else np.zeros(0, bool)
-    if np.count_nonzero(passed[before] & ~passed[now]) <= np.count_nonzero(passed[now] & ~passed[before]):
+    above, below = np.count_nonzero(passed[before] & ~passed[now]), np.count_nonzero(passed[now] & ~passed[before])
+    if above <= below:
         return False
+    if rows.untimed:
+        return bool(above > 10 * (below + 1))
     steps = np.diff(rows.time.ticks)
     return bool(np.count_nonzero(steps < 0) > 4 * np.count_nonzero(steps > 0))
 
@@ -171,21 +195,38 @@ def _contents(rows: Rows, chosen: NDArray | slice) -> list[NDArray]:
 def _without_repeats(sequence: _Sequence, rows: Rows, attempt: NDArray | None, ledger: Ledger) -> _Sequence:
     retests = sequence.retests()
     now, before = sequence.rows[retests], sequence.rows[retests - 1]
-    tied = _instants(rows, now) == _instants(rows, before)
-    if not tied.any():
+    later, earlier, grain = _instants(rows, now), _instants(rows, before), _coarsest_clock(rows)
+    close = retests[later // grain == earlier // grain]
+    if not len(close):
         return sequence
-    places = np.union1d(retests[tied], retests[tied] - 1)
+    places = np.union1d(close, close - 1)
     chosen = sequence.rows[places]
-    keys = [sequence.history[places], _instants(rows, chosen), *_contents(rows, chosen)]
-    same = groups(*keys, *([] if attempt is None else [attempt[chosen]]))
-    overlap = in_another_file(same, rows.files[chosen])
+    same = groups(sequence.history[places], *_contents(rows, chosen), *([] if attempt is None else [attempt[chosen]]))
+    overlap = in_another_file(groups(same, _instants(rows, chosen) // grain), rows.files[chosen])
     repeated = np.zeros(len(places), bool)
-    if attempt is not None or _clock_tells_apart(rows, now, before, tied):
-        repeated = (occurrence(same) > 0) & ~overlap
+    if _numbers_every_test(rows, now, before, attempt) or _clock_tells_apart(rows, now, before, later == earlier):
+        repeated = (occurrence(same, _instants(rows, chosen)) > 0) & ~overlap
     ledger.set_aside(rows.ids[chosen[overlap]], OVERLAP)
     ledger.set_aside(rows.ids[chosen[repeated]], REPEATED)
     dropped = places[overlap | repeated]
     return _Sequence(np.delete(sequence.rows, dropped), np.delete(sequence.history, dropped))
+
+
+def _coarsest_clock(rows: Rows) -> int:
+    """In ticks. A spreadsheet drops the seconds from a file that it saves, which must still match the other files."""
+    if rows.files[0] == rows.files[-1] or rows.time.kind == "order":
+        return 1
+    files = np.split(rows.time.ticks, np.flatnonzero(rows.files[1:] != rows.files[:-1]) + 1)
+    steps = [int(np.gcd.reduce(ticks[:100])) for ticks in files if len(ticks) > 5]
+    return max((grain for grain in (1000, 60_000) for step in steps if step % grain == 0), default=1)
+
+
+def _numbers_every_test(rows: Rows, now: NDArray, before: NDArray, attempt: NDArray | None) -> bool:
+    """A "Retest" column may only be a flag, the same on a unit's second and third tests."""
+    if attempt is None:
+        return False
+    passed = rows.labels["mode"].codes == PASSED
+    return attempt.max() != 2 or not np.any((attempt[now] == attempt[before]) & (passed[now] != passed[before]))
 
 
 def _clock_tells_apart(rows: Rows, now: NDArray, before: NDArray, tied: NDArray[np.bool_]) -> bool:

@@ -38,7 +38,8 @@ def find_missed_serials(
 
 
 def _could_name_units(column: Column) -> bool:
-    named_otherwise = column.score("mode", "note", "unrelated", "station", "time") and not column.score("unit")
+    period = column.score("time") and (column.is_whole or column.variety < 0.5)  # "Tag" is also German for day
+    named_otherwise = (period or column.score("mode", "note", "unrelated", "station")) and not column.score("unit")
     plausible = column.is_text or (column.is_whole and not column.is_dates)
     return column.is_full and column.variety > 0.1 and plausible and not named_otherwise
 
@@ -50,6 +51,17 @@ def _returns_after_failing(codes: NDArray, failed: NDArray[np.bool_]) -> bool:
         return False
     one_pass_each = np.mean((rows - failures)[bad] <= 1) > 0.8
     return bool(one_pass_each and again[bad].mean() > 0.1 + 5 * again[good].mean())
+
+
+def has_false_operations(log: AttemptLog) -> bool:
+    """Units move to the next operation by passing. A column that changes only after failures names the retests."""
+    if not log.operation or log.unit is None or log.serials is None:
+        return False
+    moves = len(log.unit) - len(log.serials)
+    if not 2 * _FEWEST <= moves <= 1.2 * np.count_nonzero(log.mode.codes != PASSED):
+        return False
+    passes = np.bincount(log.unit, log.mode.codes[log.starts[1:] - 1] == PASSED)
+    return bool(np.mean(passes[np.bincount(log.unit) > 1] > 1) < 0.1 and np.mean(passes == 1) > 0.5)
 
 
 def ask_about_operations(log: AttemptLog) -> None:

@@ -1,7 +1,6 @@
 """The account of every row: used, or set aside and why."""
 
 import bisect
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -14,12 +13,11 @@ from qcanalysis.reading import limits
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.records import RowCount, SetAsideRow
 from qcanalysis.reading.table import Fault, Table
-from qcanalysis.reading.vocabulary import SPELLINGS
+from qcanalysis.reading.vocabulary import TOTAL_WORDS
 
 TOTAL = "Total or average"
 NOT_DATA = "Heading, comment or footer"
 LISTED = 10_000  # rows kept to show, for each reason
-_TOTALS = r"(?i)(^|[^\pL])(" + "|".join(map(re.escape, SPELLINGS["total"])) + r")($|[^\pL])"
 
 
 class Ledger:
@@ -122,7 +120,7 @@ def _sort_out(table: Table, rows: NDArray) -> tuple[NDArray[np.bool_], list[tupl
     footer = rows >= table.starts[table.locate(rows)[0] + 1] - 10
     label = pc.match_substring_regex(text, r"^\s*\pL[\pL .]+:").to_numpy()
     not_data = (repeated > filled / 2) | comment | (prose & (filled == 1) & (len(cells) > 1)) | (label & footer)
-    total = pc.match_substring_regex(pc.binary_join_element_wise(*cells[:2], " "), _TOTALS).to_numpy()
+    total = pc.match_substring_regex(pc.binary_join_element_wise(*cells[:2], " "), TOTAL_WORDS).to_numpy()
     return filled == 0, [(NOT_DATA, repeated > filled / 2), (TOTAL, total), (NOT_DATA, not_data)]
 
 

@@ -15,6 +15,7 @@ from qcanalysis.reading.serials import read_serials
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.timeline import read_times
+from qcanalysis.reading.vocabulary import retests_among
 
 
 def read_log_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
@@ -40,8 +41,13 @@ def read_attempts(table: Table, ledger: Ledger) -> tuple[NDArray[np.int32], Faul
     """Attempts from 1, whether the file counts from 0 or 1."""
     values = distinct(table.column("attempt"))
     known = [-1 if number is None else number for number in map(parse_attempt, values.names)]
+    numbered = [code for code, number in enumerate(known) if number >= 0]
+    for code, retest in zip(numbered, retests_among([values.names[code] for code in numbered]), strict=True):
+        known[code] += retest and 0 not in known
     attempt = np.array(known, np.int32)[values.codes]
     blank = having(values, lambda name: not name)
+    if table.kind == "summary" and blank.mean() > 0.3:  # a grouped report names each attempt on its first row only
+        attempt = attempt[np.maximum.accumulate(np.where(blank, 0, np.arange(len(blank))))]
     if table.kind == "log" and blank.mean() > 0.5:  # only retests are numbered
         attempt[blank] = 0 if (attempt == 1).any() else 1
     zeros = np.count_nonzero(attempt == 0)

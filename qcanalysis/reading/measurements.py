@@ -38,6 +38,8 @@ def _measured(wording: Sequence[str], numbers: Sequence[Sequence[str]], rows: in
     many = {slot for slot, seen in enumerate(values) if len(seen) > _FEW or len(seen) > rows / 3}
     varying = [slot for slot, seen in enumerate(values) if len(seen) > 1]
     likely = {slot for slot in varying if _reads_as_quantity(wording[slot], values[slot], wording[slot + 1], compared)}
+    unique = {slot for slot in varying if len(values[slot]) > max(2 * _FEW, 0.7 * rows)}  # codes would come again
+    likely |= {slot for slot in unique if wording[slot].endswith((":", "("))}
     likely -= {slot for slot in likely if len(values[slot]) <= _FEW and _RATING.match(wording[slot + 1])}
     return likely & many or {slot for slot in likely if wording[slot]}
 

@@ -18,6 +18,7 @@ from qcanalysis.reading.vocabulary import VALUES, fold, heading_words, is_missin
 
 NO_VERDICT = -2  # the code of a tester status, such as Aborted
 NO_REASON = "No reason given"
+_LIKE_A_PASS = re.compile(r"\b(\w{0,2}pass(ed)?|ok|i o|good)\b|(?<!不)合格")
 
 
 def read_modes(table: Table, pass_values: Sequence[str], ledger: Ledger) -> Labels:
@@ -27,6 +28,8 @@ def read_modes(table: Table, pass_values: Sequence[str], ledger: Ledger) -> Labe
     limits.check(len(results.names), 200 * limits.MODES, f'different values of "{heading}"', "Check its role.")
     passes = _passes(table, role, results, pass_values)
     statuses = {name for name in results.names if role == "result" and plain(name) in VALUES["status"]} - passes
+    if all(not name or name in passes or name in statuses for name in results.names):  # OK or Error, and nothing else
+        statuses = {name for name in statuses if plain(name) != "error"}
     _state_rules(heading, passes, statuses, ledger)
     special = dict.fromkeys(passes, PASSED) | dict.fromkeys(statuses, NO_VERDICT)
     codes = np.array([special.get(name, code) for code, name in enumerate(results.names)], np.int32)
@@ -74,6 +77,9 @@ def _passes(table: Table, role: str, results: Labels, pass_values: Sequence[str]
     words = {name: plain(name) for name in results.names}
     counts = Counter(dict(zip(results.names, frequencies(results).tolist(), strict=True)))
     passes = {name for name, word in words.items() if word in VALUES["pass"]} or _yes_or_no(table.roles[role], words)
+    passes |= {name for name, word in words.items() if _is_qualified_pass(word)}
+    if role == "result" and passes and not wanted:
+        _ask_about_lookalikes(table.roles[role], words, passes)
     if role == "mode" and table.kind == "log":  # with no result column, a row without a failure mode is a pass
         blanks = {name for name in words if is_missing(name)}
         passes |= blanks if passes or sum(counts[name] for name in blanks) > counts.total() / 2 else set()
@@ -85,6 +91,29 @@ def _passes(table: Table, role: str, results: Labels, pass_values: Sequence[str]
     ):
         return passes
     raise _ask_pass(table.roles[role], counts)
+
+
+def _is_qualified_pass(text: str) -> bool:
+    """ "PASS (2nd)" or "OK after rework"."""
+    words = {*re.findall(r"[a-z]+|[^\W\da-z]+", text[:60])} - VALUES["qualifiers"]
+    return bool(words) and words <= VALUES["plain_pass"]
+
+
+def _ask_about_lookalikes(heading: str, words: dict[str, str], passes: set[str]) -> None:
+    """Where failures are written as plain FAIL, a result such as RPASS is unlikely to be the name of a mode."""
+    if not {*words.values()} & VALUES["fail"]:
+        return
+    negative = VALUES["fail"] | VALUES["negations"] | {"no"}
+    unsure = [
+        name
+        for name, word in words.items()
+        if name not in passes and word not in negative and _LIKE_A_PASS.search(word) and not {*word.split()} & negative
+    ]
+    if unsure:
+        shown = ", ".join(f'"{name[:60]}"' for name in unsure[:4])
+        choices = (("A pass", (*sorted(passes), *unsure)), ("A failure", tuple(sorted(passes))))
+        question = Question("pass_values", f'What does {shown} in "{heading}" mean?', choices)
+        raise InputError(f'The column "{heading}" also holds {shown}. Say which values mean a pass.', question)
 
 
 def _yes_or_no(heading: str, words: dict[str, str]) -> set[str]:
@@ -106,7 +135,8 @@ def _ask_pass(heading: str, counts: Counter[str]) -> InputError:
 def _with_reasons(results: Labels, reasons: Labels) -> Labels:
     """A result that only says "failed" takes the reason as its mode. One that names the mode keeps it."""
     failing = {fold(name) for name, count in zip(results.names, frequencies(results), strict=True) if count and name}
-    bare = [bool(name) and (len(failing) == 1 or plain(name) in VALUES["fail"]) for name in results.names]
+    vague = VALUES["fail"] | VALUES["disposals"]
+    bare = [bool(name) and (len(failing) == 1 or plain(name) in vague) for name in results.names]
     explained = np.array([*bare, False, False])[results.codes]
     names = tuple(NO_REASON if is_missing(name) and not name.isalpha() else name for name in reasons.names)
     return Labels(np.where(explained, reasons.codes + len(results.names), results.codes), results.names + names)

@@ -16,7 +16,8 @@ UNREADABLE = math.inf  # a missing number is NaN
 
 _NUMBER = re.compile(r"([-+(]?)(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d{1,2})?([-)]?) ?(\D*)", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])(?:\d{2,3}\1)*\d{3}")
-_UNITS = VALUES["filler"] | VALUES["percent"] | {"", "%", "ppm", "ea", "pc", "st", "个", "個", "件", "台"}
+_UNITS = VALUES["filler"] | VALUES["percent"] | {"", "%", "‰", "ppm", "ea", "pc", "st", "个", "個", "件", "台"}
+_NO_COUNT = VALUES["idle"] | VALUES["zero"]
 
 
 def parse_number(text: str, whole: bool = True) -> float:
@@ -26,7 +27,7 @@ def parse_number(text: str, whole: bool = True) -> float:
     bare = text[:60].lstrip("='").strip('"')  # ="12" and '12 make a spreadsheet keep a cell as text
     found = _NUMBER.fullmatch(unicodedata.normalize("NFKC", bare).lower().replace("−", "-").replace("’", "'"))
     if not found or plain(found[5]) not in _UNITS:
-        return math.nan if is_missing(text) else UNREADABLE
+        return math.nan if is_missing(text) or plain(text) in _NO_COUNT else UNREADABLE
     digits = _without_marks(found[2].strip(), whole and not found[3] and "%" not in found[5])
     sign = -1 if found[1] in ("-", "(") or found[4] == "-" else 1
     return UNREADABLE if digits is None else sign * float(digits + (found[3] or ""))

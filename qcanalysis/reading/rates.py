@@ -10,13 +10,17 @@ from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import VALUES, heading_words
 
 
-def defective_from_rate(table: Table, inspected: NDArray, in_percent: bool | None) -> tuple[NDArray[np.float64], Fault]:
+def defective_from_rate(
+    table: Table, inspected: NDArray, in_percent: bool | None, remarks: list[str]
+) -> tuple[NDArray[np.float64], Fault]:
     texts, words = distinct(table.column("rate")), {*heading_words(table.roles["rate"])}
     in_ppm = bool(words & {"ppm", "dppm"}) or any("ppm" in text.lower() for text in texts.names)
     values = read_numbers(table.column("rate"), whole=in_ppm)
     signed = having(texts, lambda text: "%" in text or "％" in text)
     if in_ppm:
         scale = 1e6
+    elif "permille" in words or any("‰" in text for text in texts.names):
+        scale = 1000
     elif signed.any():
         scale = 100
     else:
@@ -25,7 +29,19 @@ def defective_from_rate(table: Table, inspected: NDArray, in_percent: bool | Non
     unusable = (share < 0) | (share > 1)
     units = np.round(np.where(unusable, np.nan, share) * inspected)
     fault = table.fault("rate", unusable, "Rate is not between 0 and 100%", "a rate between 0 and 100%")
-    return inspected - units if "yield" in table.meanings("rate") else units, fault
+    return inspected - units if _is_yield(table, share, remarks) else units, fault
+
+
+def _is_yield(table: Table, share: NDArray, remarks: list[str]) -> bool:
+    """Under a heading that does not say, such as "%", 98% is a yield."""
+    heading, named = table.roles["rate"], table.meanings("rate")
+    bare = {*heading_words(heading)} <= VALUES["percent"] | {"rate"}
+    if "yield" in named or ("rate" in named and not bare):
+        return "yield" in named
+    high = np.count_nonzero(share > 0.5) > 9 * np.count_nonzero(share <= 0.5)
+    if high:
+        remarks.append(f'The column "{heading}" was read as the share of good units, as it is nearly always over half.')
+    return high
 
 
 def _is_percent(table: Table, values: NDArray, inspected: NDArray, told: bool | None) -> bool:

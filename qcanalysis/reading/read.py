@@ -8,7 +8,7 @@ from qcanalysis.reading.columns import Column, columns_of
 from qcanalysis.reading.daily import build_daily, read_daily_rows
 from qcanalysis.reading.errors import InputError, Question, naming
 from qcanalysis.reading.histories import build_log
-from qcanalysis.reading.identity import ask_about_operations, find_missed_serials
+from qcanalysis.reading.identity import ask_about_operations, find_missed_serials, has_false_operations
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.log import read_log_rows
 from qcanalysis.reading.opening import open_source
@@ -47,6 +47,10 @@ def read_sources(sources: Sequence[Source], options: ReadOptions = ReadOptions()
     records = _read_sheets(sheets, options)
     if records.log and "operation" not in dict(options.columns):
         ask_about_operations(records.log)
+        if has_false_operations(records.log):
+            remark = f'The column "{records.log.operation}" is not the operation: it changes only after a failure.'
+            records = _read_sheets(sheets, replace(options, columns=(*options.columns, ("operation", UNUSED))))
+            return replace(records, remarks=(remark, *records.remarks))
     return records
 
 

@@ -15,6 +15,7 @@ from qcanalysis.reading.vocabulary import SPELLINGS
 
 _BLOCK = 1 << 16  # rows hashed at a time, so that the work stays in the processor's cache
 _HASHED_BYTES = 64
+_TYPED_UNITS = 100_000  # more serials than this were scanned
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -51,6 +52,19 @@ def number_units(serials: pa.Array) -> tuple[NDArray[np.int32], pa.Array]:
     unit = np.cumsum(is_first, dtype=np.int32) - 1
     unit[later] = unit[first]
     return unit, serials.filter(is_first)
+
+
+def merge_spellings(
+    unit: NDArray[np.int32], serials: pa.Array, failed: NDArray[np.bool_]
+) -> tuple[NDArray[np.int32], pa.Array]:
+    """Typed serials vary in case and spacing. But some numbering schemes use case, and then twins are not retests."""
+    if len(serials) > _TYPED_UNITS or np.all((_bytes(serials)[1] > ord(" ")) & (_bytes(serials)[1] < ord("a"))):
+        return unit, serials
+    merged, _ = number_units(pc.utf8_upper(pc.replace_substring_regex(serials, r"[\s\pZ\p{Cf}]", "")))
+    twins = np.bincount(merged) > 1
+    if not twins.any() or np.mean(np.bincount(merged[unit], failed)[twins] > 0) <= 0.5:
+        return unit, serials
+    return merged[unit], serials.take(np.unique(merged, return_index=True)[1])
 
 
 def sort_with_rows(keys: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:

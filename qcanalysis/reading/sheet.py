@@ -3,6 +3,7 @@
 import itertools
 import re
 import statistics
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ import pyarrow as pa
 from qcanalysis.reading import limits
 from qcanalysis.reading.dates import shape_of
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, attempt_number, fold, meanings
+from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, VALUES, attempt_number, fold, heading_words, meanings
 
 HEAD_ROWS = 30  # the first data rows, from which the layout is worked out
 # Files are often sorted, so roles are judged on runs of rows from start to end. Runs show how a column counts on.
@@ -106,9 +107,18 @@ def _header_row(rows: Grid, usual: int) -> int | None:
             continue
         known = sum(not cell.endswith(":") and (bool(meanings(cell)) or is_figure(cell)) for cell in {*cells})
         score = known + min(len(cells) / usual, 1)
+        if _heads_key_figures(rows[place:]):
+            score = min(score, 2.4)
         if score > best_score and (known >= 2 or (not data_rows and len(cells) > 0.6 * usual)):
             best, best_score = place, score
     return best
+
+
+def _heads_key_figures(rows: Grid) -> bool:
+    """A report may open with one row of totals under headings of their own, a blank row, and then the table."""
+    after = next((row for row in rows[3:] if any(row)), ())
+    figures = len(rows) > 3 and any(map(is_figure, rows[1])) and not any(rows[2])
+    return figures and bool(after) and after != rows[0] and rows[0] not in rows[3:] and not any(map(is_figure, after))
 
 
 def _could_be_headings(row: Sequence[str], below: Grid) -> bool:
@@ -144,13 +154,28 @@ def _heading_block(rows: Grid, header: int) -> tuple[list[str], int]:
             names.append("")
     width = len(names)
     if header and sum(map(bool, rows[header - 1])) > 1:
-        names = [name or above for name, above in zip(names, fit(rows[header - 1], width), strict=True)]
+        upper = fit(rows[header - 1], width)
+        names = [name or above for name, above in zip(_told_apart(upper, names), upper, strict=True)]
     if start + 1 < len(rows) and _is_subheading(fit(rows[start], width), fit(rows[start + 1], width)):
         below = fit(rows[start], width)
         spans = any(lower and not name for name, lower in zip(names, below, strict=True))
+        below = _told_apart(names, below) if spans else below
         names = [_joined(name, lower, spans) for name, lower in zip(names, below, strict=True)]
         start += 1
     return names, start
+
+
+def _told_apart(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
+    """A lower heading that is repeated, or says as little as "Qty", takes in the merged heading above it."""
+    spread = itertools.accumulate(upper, lambda left, name: name or left)
+    times = Counter(lower)
+
+    def needs(above: str, name: str) -> bool:
+        bare = {*heading_words(name)} <= VALUES["filler"] | VALUES["percent"] and name.casefold() != "total"
+        counts = max(meanings(above).get(role, 0) for role in ("inspected", "defective", "good")) >= PADDED
+        return times[name] > 1 or (bare and counts)
+
+    return [f"{a} {name}" if a and name and needs(a, name) else name for a, name in zip(spread, lower, strict=True)]
 
 
 def _has_row_names(body: Grid) -> bool:
@@ -176,13 +201,15 @@ def lies_sideways(rows: Grid) -> bool:
         return False
     dates = sum(shape_of(cell.strip()) is not None and not cell.strip().isdigit() for cell in filled[0][1:])
     counted = any(max(meanings(row[0]).get(role, 0) for role in COUNT_ROLES) >= PADDED for row in filled[1:])
-    return counted and dates > max(2, 0.6 * len(filled[0]))
+    sized = any(meanings(row[0]).get("inspected", 0) >= PADDED for row in filled[1:])
+    numbered = [cell.strip() for cell in filled[0][1:21]] == [str(day) for day in range(1, 21)]
+    return (counted and dates > max(2, 0.6 * len(filled[0]))) or (sized and numbered)
 
 
 def sheet_of_rows(name: str, rows: Grid) -> Sheet:
     if lies_sideways(rows[:TITLE_ROWS]):
         filled = [row for row in rows if sum(bool(cell.strip()) for cell in row) > 3]
-        rows = list(itertools.zip_longest(*filled, fillvalue=""))
+        rows = list(itertools.zip_longest(["Day", *filled[0][1:]], *filled[1:], fillvalue=""))
     headings, start, head = lay_out(rows[: TITLE_ROWS + HEAD_ROWS])
     body, width = rows[start:], len(headings)
 

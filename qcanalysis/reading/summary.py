@@ -16,7 +16,7 @@ from qcanalysis.reading.rows import REPEATED, Rows, all_rows, groups, occurrence
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Table
 from qcanalysis.reading.timeline import Times
-from qcanalysis.reading.vocabulary import VALUES, attempt_number, fold, plain
+from qcanalysis.reading.vocabulary import PADDED, VALUES, attempt_number, fold, meanings, plain, retests_among
 
 
 def read_summary_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
@@ -36,12 +36,34 @@ def read_summary_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Row
         faults.append(table.fault("count", np.isnan(counts[table.roles["count"]]), "No count", "a count"))
     keep = ledger.enter(table, faults, [(TOTAL, _totals(table, whole) | unlabelled_total(counts, nameless)), *skips])
     kept = {heading: np.nan_to_num(values[keep]).astype(np.int64) for heading, values in counts.items()}
-    return _unpivot(usable_rows(table, keep, Times(None), ledger, whole), kept, table, options)
+    return _without_sums(_unpivot(usable_rows(table, keep, Times(None), ledger, whole), kept, table, options), ledger)
+
+
+def _without_sums(rows: Rows, ledger: Ledger) -> Rows:
+    """ "Tested" or "Failed" may stand among the modes. The counts show whether it adds them up."""
+    modes, attempt = rows.labels["mode"], rows.numbers["attempt"]
+    named = [{role for role, score in meanings(name).items() if score >= PADDED} for name in modes.names]
+    suspects = [code for code, roles in enumerate(named) if roles & {"inspected", "defective", "count"}]
+
+    def by_attempt(chosen: NDArray[np.bool_]) -> NDArray:
+        return np.bincount(attempt, rows.numbers["count"] * chosen)
+
+    others = (modes.codes >= 0) & ~np.isin(modes.codes, suspects)
+    failed, passed, sums = by_attempt(others), by_attempt(modes.codes == PASSED), np.zeros(len(rows), bool)
+    for code in suspects if others.any() else ():
+        own = by_attempt(modes.codes == code)
+        sample = "produced" not in named[code] and "defective" not in named[code] and (own >= failed + passed).all()
+        if sample or (own == failed + passed).all() or (own == failed).all():
+            sums |= modes.codes == code
+    ledger.set_aside(np.setdiff1d(rows.ids[sums], rows.ids[~sums]), TOTAL)
+    return rows.take(~sums)
 
 
 def _totals(table: Table, rows: Rows) -> NDArray[np.bool_]:
     named = [distinct(table.column(role)) for role in ("mode", "result", "attempt") if role in table.roles]
     totals = labelled_totals([*named, *rows.attributes.values()], len(table))
+    if table.tallies:  # a row of yields
+        totals |= np.logical_and.reduce([having(distinct(table.cells[h]), lambda t: "%" in t) for h in table.tallies])
     return totals | having(named[0], lambda name: plain(name) in VALUES["all"]) if table.tallies else totals
 
 
@@ -69,10 +91,8 @@ def _unpivot(rows: Rows, counts: dict[str, NDArray], table: Table, options: Read
 
 
 def _attempts_of(headings: tuple[str, ...]) -> NDArray[np.int64]:
-    numbers = np.array([attempt_number(heading) or 0 for heading in headings])
-    retests = np.array(["retest" in plain(heading) for heading in headings])
-    if not retests.all():  # "Test 1, Retest 1, Retest 2"
-        numbers += retests
+    numbers = np.array([1 if number is None else number for number in map(attempt_number, headings)])
+    numbers += np.array(retests_among(headings)) & (numbers.min() > 0)
     return numbers + (numbers.min() == 0)
 
 

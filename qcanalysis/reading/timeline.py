@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +15,11 @@ from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.labels import BLANK, distinct, having, tidy
 from qcanalysis.reading.records import DAY, HOUR, Labels, Timeline
 from qcanalysis.reading.table import Fault, Table
-from qcanalysis.reading.vocabulary import MONTHS, VALUES, fold, plain
+from qcanalysis.reading.vocabulary import MONTHS, TOTAL_WORDS, VALUES, fold, plain
 
 _FAR = 5 * 365 * DAY
+_DAY_OF_MONTH = r"(0[1-9]|[12]\d|3[01])"
+_PACKED = (rf"^([0-3]?\d){_DAY_OF_MONTH}(20[0-4]\d)$", rf"^{_DAY_OF_MONTH}{_DAY_OF_MONTH}{_DAY_OF_MONTH}$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,21 +46,56 @@ class Times:
 def read_times(table: Table, day_first: bool | None) -> Times:
     if "time" not in table.roles:
         return Times(None)
-    column = _time_text(table)
-    sample = [text.strip() for text in column[:: len(column) // 100 + 1].cast(pa.string()).to_pylist() if text]
-    sample = [text for text in sample if re.search(r"\d", text)]
+    column = _with_separators(_time_text(table))
+    sample = _sample(column)
     _refuse_mangled(sample, table.roles["time"])
     clocks = [shape for shape in map(shape_of, sample) if shape and shape.kind == "clock"]
     if len(clocks) > len(sample) / 2:
         moments = read_moments(column, day_first, clock_only=True)
-    elif holds_dates(sample, named=True, share=0.3):
+    elif holds_dates([*{*sample}], named=True, share=0.3) and not _are_weeks(sample, table):
         moments = _with_clock(table, read_moments(column, day_first))
+        moments = _without_sums(column, moments) if table.kind == "daily" else moments
     else:
         labels = distinct(column)
         return Times(labels, (table.fault("time", _unlike_the_rest(labels, table.roles["time"]), "No period"),))
     unread = table.fault("time", moments.ticks == UNREAD, "No readable date or time", "a date or time")
     far = table.fault("time", _far_off(moments.ticks), "Date years away from the rest", "a date near the others")
     return Times(_in_one_zone(moments), (unread, far))
+
+
+def _sample(column: pa.ChunkedArray) -> list[str]:
+    texts = column[:: len(column) // 100 + 1].cast(pa.string()).to_pylist()
+    return [text.strip() for text in texts if text and re.search(r"\d", text)]
+
+
+def _with_separators(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Dates packed as 31122026 or 261231. Which part is the day is then settled as for any others."""
+    sample = _sample(column)
+    for pattern in _PACKED:
+        if len(sample) > 2 and all(re.match(pattern, text) for text in sample):
+            years_first = all(re.fullmatch(r"20\d\d([0-5]\d|[01]\d[0-3]\d)", text) for text in sample)
+            return column if years_first else pc.replace_substring_regex(column, pattern, r"\1/\2/\3")
+    return column
+
+
+def _are_weeks(sample: list[str], table: Table) -> bool:
+    """2026-05 may be a week as well as a month."""
+    found = [re.fullmatch(r"\d{4}[-/](\d\d?)|(\d\d?)[-/.]\d{4}", text) for text in sample]
+    numbers = [int(each[1] or each[2]) for each in found if each]
+    return len(numbers) > len(sample) / 2 and ("week" in table.meanings("time") or sum(n > 12 for n in numbers) > 1)
+
+
+def _without_sums(column: pa.ChunkedArray, moments: Moments) -> Moments:
+    """ "2026-03-02 Total", or "Feb 2026" among days, is not the date of a sample."""
+    if not pa.types.is_string(column.type):
+        return moments
+    totals = pc.match_substring_regex(column, TOTAL_WORDS).to_numpy()
+    stamps = moments.ticks.view("M8[ms]")
+    firsts = np.flatnonzero(stamps == stamps.astype("M8[M]"))
+    if len(firsts) < len(column) / 4:
+        shapes = map(shape_of, column.take(firsts).to_pylist())
+        totals[firsts] |= np.array([bool(s and "year" in s.spans and "day" not in s.spans) for s in shapes], bool)
+    return replace(moments, ticks=np.where(totals, UNREAD, moments.ticks))
 
 
 def _time_text(table: Table) -> pa.ChunkedArray:
@@ -98,7 +135,24 @@ def _with_clock(table: Table, dates: Moments) -> Moments:
     clock = read_moments(column, None, clock_only=True).ticks
     if table.kind == "daily":  # the day alone places a count
         clock = np.maximum(clock, 0)
-    return Moments(np.where((dates.ticks == UNREAD) | (clock == UNREAD), UNREAD, dates.ticks // DAY * DAY + clock))
+    unread, ticks = (dates.ticks == UNREAD) | (clock == UNREAD), dates.ticks // DAY * DAY + clock
+    if table.kind == "log":
+        ticks[~unread] = _after_midnight(ticks[~unread])
+    return Moments(np.where(unread, UNREAD, ticks))
+
+
+def _after_midnight(ticks: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A night shift's tests may keep the date on which it began. That shows if moving them puts the log in order."""
+    steps = np.diff(ticks)
+    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    if falls > rises:
+        return _after_midnight(ticks[::-1])[::-1]
+    if not falls or np.any((steps < 0) & (steps > -DAY / 2)):
+        return ticks
+    days, clock = np.divmod(ticks, DAY)
+    start = clock[np.diff(days, prepend=-1) != 0].min()
+    moved = ticks + DAY * (clock < start)
+    return moved if (np.diff(moved) >= 0).all() else ticks
 
 
 def _far_off(ticks: NDArray[np.int64]) -> NDArray[np.bool_]:

@@ -4,7 +4,7 @@ import functools
 import re
 import tomllib
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 
 WHOLE, PADDED, PART = 3, 2, 1  # a heading is the phrase; is the phrase with filler words; or merely contains it
@@ -12,6 +12,7 @@ COUNT_ROLES = ("inspected", "defective", "good", "count")
 
 _DATA = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u9fff]")  # scripts written without spaces between words
+_PIVOT_COUNT = re.compile(r"(?i)(distinct )?(count of|anzahl von|cuenta de|nombre de|计数项|個数 /)\W*")
 
 
 def fold(text: str) -> str:
@@ -34,6 +35,7 @@ def _phrases(listing: str) -> list[str]:
 SPELLINGS = {name: _phrases(listing) for name, listing in _DATA["values"].items()}
 VALUES = {name: frozenset(map(plain, phrases)) for name, phrases in SPELLINGS.items()}
 MONTHS = {plain(name): month for month, names in enumerate(_DATA["calendar"]["months"], 1) for name in _phrases(names)}
+TOTAL_WORDS = r"(?i)(^|[^\pL])(" + "|".join(map(re.escape, SPELLINGS["total"])) + r")($|[^\pL])"  # for Arrow
 _ORDINALS = {word: str(number) for number, word in enumerate(SPELLINGS["ordinals"], 1)} | {"initial": "1"}
 _HEADINGS = [
     (role, plain(phrase), not phrase.startswith("="), 1 - place / 1000)
@@ -53,7 +55,7 @@ def is_missing(text: str) -> bool:
 
 def heading_words(heading: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", heading[:200])
-    spaced = re.sub("(?i)qty", " qty ", spaced)
+    spaced = re.sub("(?i)qty", " qty ", spaced).replace("‰", " permille ")
     return plain(re.sub("[%％]", " percent ", spaced).replace("#", " no ")).split()
 
 
@@ -62,17 +64,30 @@ def meanings(heading: str) -> Mapping[str, float]:
     """The roles that a heading may name. The whole part of a score is the kind of match; the rest is preference."""
     heading = re.sub(r"(?i)^(#|no\.)\s*(?=\w)", "nr ", heading)  # "No. good" is not "no good"
     words = heading_words(heading)
+    if _PIVOT_COUNT.match(heading) and "unit" in meanings(_PIVOT_COUNT.sub("", heading)):
+        return meanings("count")
     scores: dict[str, float] = {}
     for phrase, match in _readings(heading, words):
         for role, within, preference in _BY_PHRASE.get(phrase, ()):
             if match > PART or within:
                 scores[role] = max(scores.get(role, 0), match + 0.9 * preference)
-    if "good" in scores and {*words} & VALUES["negations"]:
-        scores.setdefault("defective", scores.pop("good"))
+    scores = _implied(scores, words)
     if {*words} & (VALUES["percent"] | VALUES["ratio"]) or "率" in heading:
         return _as_share(scores, words)
     if "count" in scores and len(words) > 1 and words[-1] in ("no", "nr", "number"):
         del scores["count"]  # "unit no" numbers the units; it does not count them
+    return scores
+
+
+def _implied(scores: dict[str, float], words: list[str]) -> dict[str, float]:
+    if "flawless" in scores:
+        return {"good": scores["flawless"]}
+    if "good" in scores and {*words} & VALUES["negations"]:
+        scores.setdefault("defective", scores.pop("good"))
+    if "inspected" in scores:
+        scores.pop("produced", None)
+    elif "produced" in scores:
+        scores["inspected"] = scores["produced"] - 0.5  # as good a match, but less preferred
     return scores
 
 
@@ -112,10 +127,31 @@ def _as_share(scores: dict[str, float], words: list[str]) -> dict[str, float]:
 def attempt_number(heading: str) -> int | None:
     """The attempt that a pivot table's heading stands for: "2", "Attempt 2", "2nd test", "Retest 1"."""
     text = " ".join(_ORDINALS.get(word, word) for word in plain(heading[:200]).split())
-    found = re.fullmatch(r"(\D*?) ?(\d{1,3})(?: 0|st|nd|rd|th)? ?(\D*)", text)
-    if not found:
+    text = re.sub("(?<=第)[一二三四五]", lambda digit: str("一二三四五".index(digit[0]) + 1), text)
+    found = re.fullmatch(r"(\D*?) ?(\d{1,3})(?: 0|(?:st|nd|rd|th|er|e)\b)? ?(\D*)", text)
+    if not found or "%" in heading:
         return None
     word = " ".join(word for word in f"{found[1]} {found[3]}".split() if word not in VALUES["filler"])
-    if word in ("", "test", "fail", "failure", "r", "第 次", "回目") or "attempt" in meanings(word):
-        return int(found[2])
-    return None
+    named = not word or word in VALUES["tests"] or {"attempt", "retest"} & {*meanings(word)}
+    return int(found[2]) if named and not {*word.split()} & (VALUES["percent"] | VALUES["ratio"]) else None
+
+
+def retests_among(names: Sequence[str]) -> list[bool]:
+    """Which names count the retests only, as in "Test 1, Retest 1, Retest 2". None does where all are retests."""
+    retests = ["retest" in meanings(re.sub(r"\d+", " ", name)) for name in names]
+    return [False] * len(names) if all(retests) else retests
+
+
+def is_total(text: str) -> bool:
+    """ "Total", "Daily total" or "Total defects", but not "Total current"."""
+    words = plain(text[:60]).split()
+    rest = " ".join(word for word in words if word not in VALUES["total"])
+    if rest == " ".join(words):
+        return rest in VALUES["total"]
+    named = {role for role, score in meanings(rest).items() if score >= PADDED}
+    return plain(text) in VALUES["total"] or ("mode" not in named and bool(named & {*COUNT_ROLES, "time", "group"}))
+
+
+def names_samples(heading: str) -> bool:
+    """Whether the heading is one, such as line or station, that tells a period's samples apart."""
+    return bool({"group", "station", "operation"} & {*meanings(heading)})

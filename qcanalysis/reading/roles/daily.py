@@ -5,24 +5,26 @@ from collections.abc import Sequence
 
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import InputError, Question
-from qcanalysis.reading.roles.casting import Casting, is_count, is_relevant
+from qcanalysis.reading.roles.casting import ANY_HEADING, Casting, is_count, is_relevant
 from qcanalysis.reading.roles.plan import OUTCOMES, PLUS, Plan
 from qcanalysis.reading.roles.time import cast_time
 from qcanalysis.reading.source import ReadOptions
-from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, VALUES, heading_words
+from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, VALUES, heading_words, names_samples
 
 Choice = tuple[str, tuple[tuple[str, str], ...]]
 
 
 def as_daily(casting: Casting, options: ReadOptions) -> Plan:
+    casting.cast("time", lambda column: column.is_dates and len(column.different) > 1, "workday")
     cast_time(casting)
     counts = _without_running_totals([column for column in casting.free() if is_count(column)])
     side_by_side = _ask_which_block(casting, counts)
-    casting.cast("inspected", lambda column: column in counts and _outranks(column, "inspected", "defective", "good"))
+    side_by_side = side_by_side and (_refuse_separate_tables(casting) or side_by_side)
+    _cast_total_of_flaws(casting, counts)
+    _cast_inspected(casting, counts)
     _cast_outcome(casting, counts)
     _cast_bare_count(casting, counts)
-    casting.cast("defect_type", lambda column: column.filled and is_relevant(column) and not is_count(column), "mode")
-    casting.cast("defect_type", lambda column: column.is_verdicts and not casting.has("inspected", "good"), "result")
+    _cast_defect_type(casting, counts)
     casting.cast("note", lambda column: not column.is_numeric)
     if not casting.tallies and not casting.has("defect_type"):
         types = _type_columns(casting, [column for column in casting.free() if column in counts])
@@ -30,6 +32,48 @@ def as_daily(casting: Casting, options: ReadOptions) -> Plan:
     if not (casting.tallies or casting.has(*OUTCOMES)):
         return casting.plan("daily", _ask_counts(casting, options))
     return casting.plan("daily", side_by_side or _refuse_pareto(casting), _not_counted(casting, counts))
+
+
+def _cast_total_of_flaws(casting: Casting, counts: Sequence[Column]) -> None:
+    """After "Scratch" and "Dent", a bare "Total" may be their sum and not the units inspected."""
+    flaws = [column for column in counts if column.score("flaw")]
+    if len(flaws) > 1 and not casting.tallies and not any(column.score("defective") for column in counts):
+        casting.cast("defective", lambda column: _is_total(column) and _add_up(flaws, column), "produced")
+
+
+def _cast_inspected(casting: Casting, counts: Sequence[Column]) -> None:
+    """The units produced serve only where the file does not say how many of them were inspected."""
+    sizes = [c for c in counts if _outranks(c, "inspected", "defective", "good") and not c.score("retest")]
+    sizes = [column for column in sizes if not column.is_row_numbers] or sizes
+    casting.cast("inspected", lambda column: column in sizes and not column.score("produced"))
+    casting.cast("inspected", lambda column: column in sizes)
+
+
+def _cast_defect_type(casting: Casting, counts: Sequence[Column]) -> None:
+    casting.cast("defect_type", lambda column: column.filled and is_relevant(column) and not is_count(column), "mode")
+    casting.cast("defect_type", lambda column: column.is_verdicts and not casting.has("inspected", "good"), "result")
+    if not (casting.has("time") and casting.has("inspected") and casting.has("defective")):
+        return
+    repeats = _repeats_within_periods(casting, casting["inspected"])
+    casting.cast("defect_type", lambda column: _could_be_types(column, repeats), least=ANY_HEADING)
+    own = [column for column in casting.free() if column in counts and column.score("count")]
+    guessed = casting.has("defect_type") and "defective" not in casting.chosen
+    if own and guessed and _repeats_within_periods(casting, casting["defective"]):  # the sample's total, on each row
+        casting.roles["defective"] = own[0].heading
+
+
+def _repeats_within_periods(casting: Casting, count: Column) -> list[int]:
+    """The rows that repeat the period and the count above them, if that is the rule and the count otherwise varies."""
+    lines = [column.cells for column in casting.free() if names_samples(column.heading)]
+    samples = list(zip(casting["time"].cells, *lines, strict=True))
+    further = [row for row in range(1, len(samples)) if samples[row] == samples[row - 1]]
+    repeats = [row for row in further if count.cells[row] == count.cells[row - 1]]
+    return repeats if len(count.different) > 3 and len(repeats) > max(3, 0.95 * len(further)) else []
+
+
+def _could_be_types(column: Column, repeats: Sequence[int]) -> bool:
+    differs = bool(repeats) and all(column.cells[row] != column.cells[row - 1] for row in repeats)
+    return differs and column.is_text and not column.meanings
 
 
 def _ask_which_block(casting: Casting, counts: Sequence[Column]) -> InputError | None:
@@ -41,12 +85,27 @@ def _ask_which_block(casting: Casting, counts: Sequence[Column]) -> InputError |
             pairs = [(f"{part} out of {size}", size, part) for size, part in zip(sizes, parts, strict=True)]
             if role == "defective":
                 pairs.insert(0, ("All of them added up", PLUS.join(sizes), PLUS.join(parts)))
-            choices = tuple((label, (("inspected", size), (role, part))) for label, size, part in pairs[:16])
-            return InputError(
-                f'Several sets of counts stand side by side, such as "{parts[0]}" and "{parts[1]}". Say which to use.',
-                Question("columns", "Which counts should be used?", choices),
-            )
+            return _side_by_side(parts, [(label, (("inspected", n), (role, part))) for label, n, part in pairs])
+    good, bad = _namesakes([c for c in counts if not c.score("defective")], "good"), _namesakes(counts, "defective")
+    if not sizes and len(good) == len(bad) > 1 and not casting.chosen & {"inspected", *OUTCOMES}:
+        added = ("All of them added up", (("inspected", PLUS.join(good + bad)), ("defective", PLUS.join(bad))))
+        each = [(f"{g} and {b}", (("good", g), ("defective", b))) for g, b in zip(good, bad, strict=True)]
+        return _side_by_side(bad, [added, *each])
     return None
+
+
+def _refuse_separate_tables(casting: Casting) -> InputError | None:
+    """Counts cannot be added across a row if each set has dates of its own."""
+    if not casting.has("time") or not any(c.is_dates and c.cells != casting["time"].cells for c in casting.free()):
+        return None
+    return InputError("Several tables stand side by side, each with its own dates. Put them one under the other.")
+
+
+def _side_by_side(parts: Sequence[str], choices: Sequence[Choice]) -> InputError:
+    return InputError(
+        f'Several sets of counts stand side by side, such as "{parts[0]}" and "{parts[1]}". Say which to use.',
+        Question("columns", "Which counts should be used?", tuple(choices[:16])),
+    )
 
 
 def _namesakes(counts: Sequence[Column], role: str) -> list[str]:
@@ -92,11 +151,14 @@ def _cast_outcome(casting: Casting, counts: Sequence[Column]) -> None:
     if chosen and (casting.has("inspected") or casting.tallies):
         return
     parts = [column for column in counts if 0 < column.score("defective") < PADDED]  # as in "Solder rejects"
-    whole = [c for c in counts if not c.score("flaw") and (c not in parts or len(parts) == 1)]
+    parts = [c for c in parts if c.score("first_test")] or [c for c in parts if not c.score("retest")]
+    flaws = [column for column in counts if column.score("flaw")]
+    alone = parts if len(parts) == 1 and all(_mostly_above(parts[0], flaw) for flaw in flaws) else []
+    whole = [c for c in counts if c not in flaws and (c in alone or c.score("defective") >= PADDED)]
     casting.cast("defective", lambda column: column in whole, "defective_units", least=PADDED)
     casting.cast("defective", lambda column: column in whole and _is_total(column) and _sums_up(column, counts))
     casting.cast("defective", lambda column: column in whole)
-    if not (casting.has("inspected") and casting.has("defective")):
+    if not (casting.has("inspected") and casting.has("defective")) or "" in casting["defective"].cells:
         casting.cast("good", lambda column: column in counts and _outranks(column, "good", "defective"))
     if not casting.has("defective", "good"):
         for word in ("rate", "yield"):

@@ -8,8 +8,8 @@ from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.roles.casting import ANY_HEADING, Casting, is_attempts, is_count, is_relevant
 from qcanalysis.reading.roles.plan import OUTCOMES, Plan
-from qcanalysis.reading.roles.time import cast_time
-from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, VALUES, WHOLE, plain
+from qcanalysis.reading.roles.time import cast_time, is_time_of_test
+from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, VALUES, WHOLE, is_missing, plain
 
 _WHICH_RESULT = "Which column holds the test result?"
 _SHORT = 150
@@ -19,14 +19,13 @@ _ROWS_A_UNIT = 25  # a value that fills more rows than this, on average, names a
 def as_log(casting: Casting) -> Plan | None:
     if casting.chosen & {"inspected", *OUTCOMES, "defect_type", "count"}:
         return None
+    casting.cast("time", is_time_of_test, least=ANY_HEADING)
     cast_time(casting)
     casting.cast("unit", lambda column: not column.score("vague", "group") and _is_serials(column))
     casting.cast("unit", _is_serials)
     tallies = [column for column in casting.free() if _is_tally(column)]
-    casting.cast("result", lambda column: column.is_verdicts)
-    unnamed = [] if casting.has("result") else [c for c in casting.free() if not c.score("mode") and c.is_verdicts]
-    casting.cast("result", lambda column: column in unnamed, least=ANY_HEADING)
-    if tallies and not _is_log_despite(tallies, casting):
+    rivals = _cast_verdict(casting)
+    if (tallies and not _is_log_despite(tallies, casting)) or _counts_single_units(casting):
         return None
     casting.cast("result", lambda column: column.filled and (column.is_text or len(column.different) < 30))
     _cast_mode(casting)
@@ -35,7 +34,45 @@ def as_log(casting: Casting) -> Plan | None:
     _cast_details(casting)
     if not casting.has("result", "mode"):
         return casting.plan("log", casting.ask(_WHICH_RESULT, _as_results(casting.free())))
-    return casting.plan("log", _ask_which_result(unnamed) or _ask_if_counts(casting))
+    return casting.plan("log", _ask_which_result(rivals) or _ask_if_counts(casting))
+
+
+def _cast_verdict(casting: Casting) -> list[Column]:
+    """Returns the columns between which only the user can choose, if there are any."""
+    if casting.has("result"):
+        return []
+    verdicts = [c for c in casting.free() if c.is_verdicts and (c.score("result") or not c.score("mode"))]
+    verdicts.sort(key=lambda column: -column.score("result"))
+    by_attempt = any(column.score("first_test", "retest") for column in verdicts)
+    once_each = casting.has("unit") and casting["unit"].variety == 1
+    rivals = verdicts if by_attempt and once_each else _likeliest(verdicts, casting)
+    casting.cast("result", lambda column: column in rivals, least=ANY_HEADING)
+    return rivals
+
+
+def _likeliest(verdicts: list[Column], casting: Casting) -> list[Column]:
+    """Beside the verdicts of single checks, the unit's own is the one that fails whenever any of them does."""
+    if len(verdicts) < 2:
+        return verdicts
+    failures = {c: {row for row, cell in enumerate(c.cells) if plain(cell) in VALUES["fail"]} for c in verdicts}
+    best, every = verdicts[0], set().union(*failures.values())
+    by_step = any(column.score("operation") and _is_operations(column) for column in casting.free())
+    named = best.score("result") >= PADDED or (by_step and best.score("result"))
+    only_passes = all(plain(text) in VALUES["pass"] for text in best.different)
+    if named and not (every and only_passes and "status" in plain(best.heading)):
+        return [best]
+    covering = [column for column in verdicts if every and failures[column] == every and column.is_full]
+    overall = [column for column in verdicts if column.score("overall")]
+    likely = [c for c in overall if c in covering or not every] or covering
+    return likely[:1] or [column for column in verdicts if column.score("result")] or verdicts
+
+
+def _counts_single_units(casting: Casting) -> bool:
+    """Beside "inspected" of 1, "defective" of 0 or 1 is a count and not a verdict."""
+    if casting.has("unit") or casting.chosen & {"result", "mode"}:
+        return False
+    sized = any(column.score("inspected") >= PADDED and column.different == ["1"] for column in casting.free())
+    return sized and any(column.score("defective", "good") and column.is_whole for column in casting.free())
 
 
 def _as_results(columns: Sequence[Column]) -> tuple[tuple[str, object], ...]:
@@ -76,7 +113,7 @@ def _ask_if_counts(casting: Casting) -> InputError | None:
 
 def _cast_mode(casting: Casting) -> None:
     def is_modes(column: Column) -> bool:
-        return "top" not in plain(column.heading).split()
+        return "top" not in plain(column.heading).split() and not _is_setting(column, casting)
 
     casting.cast("mode", lambda column: is_modes(column) and len(set(column.cells)) > 1)
     if casting.has("result"):
@@ -85,11 +122,27 @@ def _cast_mode(casting: Casting) -> None:
     casting.cast("mode", is_modes)
 
 
+def _is_setting(column: Column, casting: Casting) -> bool:
+    """A "Mode" or "Code" that has the same values beside failures as beside passes gives no reasons."""
+    if not (column.score("vague") and column.is_full and casting.has("result")):
+        return False
+    rows = [
+        (cell, plain(result) in VALUES["pass"])
+        for cell, result in zip(column.cells, casting["result"].cells, strict=True)
+    ]
+    of_passes = {cell for cell, passed in rows if passed}
+    shared = [cell in of_passes for cell, passed in rows if not passed]
+    return sum(shared) > 0.8 * len(shared)
+
+
 def _explains(column: Column, failed: Sequence[bool]) -> bool:
     """Whatever its heading, text that stands beside the failures and nowhere else gives their reasons."""
-    beside = sum(bool(cell) for cell, fails in zip(column.cells, failed, strict=True) if fails)
-    only_there = beside == len(column.filled) > 0.8 * sum(failed) and not all(failed)
-    return only_there and column.is_text and not column.score("note", "group", "station", "result", "unit")
+    if column.score("group", "station", "result", "unit") or not column.is_text:
+        return False
+    missing = {text for text in column.different if is_missing(text)} | {""}
+    given = [fails for cell, fails in zip(column.cells, failed, strict=True) if cell not in missing]
+    only_there = all(given) and len(given) > 0.8 * sum(failed) and not all(failed)
+    return only_there and not (column.score("note") and len(column.different) > len(given) / 3)
 
 
 def _is_serials(column: Column) -> bool:
@@ -117,7 +170,12 @@ def _is_log_despite(tallies: list[Column], casting: Casting) -> bool:
         return True
     if not (casting.has("unit") and casting.has("result")):
         return False
-    return not casting["unit"].score("vague", "group") or not any(c.score("inspected", "good") for c in tallies)
+    unit = casting["unit"]
+    sizes = [column for column in tallies if column.score("inspected") >= PADDED]
+    if unit.variety == 1 and any(unit.different[0] == "1" or len(column.different) > 20 for column in sizes):
+        return False  # "S/N" numbers the rows, or each row is a lot
+    retested = 0.5 < unit.variety < 1 and not unit.score("group") and not sizes
+    return retested or not unit.score("vague", "group") or not any(c.score("inspected", "good") for c in tallies)
 
 
 def _cast_details(casting: Casting) -> None:
@@ -131,7 +189,9 @@ def _cast_details(casting: Casting) -> None:
 
 
 def _is_stations(column: Column) -> bool:
-    return bool(column.filled) and is_relevant(column) and column.score("operation") < WHOLE and not column.is_dates
+    of_failures = column.score("defective") and not column.is_full  # as in "Failed station"
+    named = bool(column.filled) and not of_failures
+    return named and is_relevant(column) and column.score("operation") < WHOLE and not column.is_dates
 
 
 def _is_operations(column: Column) -> bool:

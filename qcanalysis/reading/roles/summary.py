@@ -1,9 +1,11 @@
 """The roles in a table of counts by mode and attempt."""
 
+from collections.abc import Sequence
+
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.roles.casting import ANY_HEADING, Casting, is_attempts, is_count
 from qcanalysis.reading.roles.plan import ROLES, Plan
-from qcanalysis.reading.vocabulary import PADDED, VALUES, WHOLE, attempt_number, plain
+from qcanalysis.reading.vocabulary import PADDED, WHOLE, attempt_number, is_total, plain, retests_among
 
 
 def as_summary(casting: Casting) -> Plan | None:
@@ -61,12 +63,29 @@ def _with_modes_across(casting: Casting) -> Plan | None:
 
 
 def _is_row_total(column: Column) -> bool:
-    return plain(column.heading) in VALUES["total"] or column.score("inspected", "rate", "yield") >= PADDED
+    return is_total(column.heading) or column.score("inspected", "rate", "yield") >= PADDED
+
+
+def _attempt_columns(columns: Sequence[Column]) -> list[Column]:
+    """The first test and the first retest may go without a number, as in "Fails, Retest, Retest 2"."""
+    numbered = [column for column in columns if attempt_number(column.heading) is not None]
+    if not numbered:
+        return []
+    found = [c for c in columns if c in numbered or (c.score("retest") >= WHOLE and "retests" not in plain(c.heading))]
+    found = found if any(retests_among(["", *(column.heading for column in numbered)])) else numbered
+    before = columns[: columns.index(found[0])][-1:]
+    if all(retests_among(["", *(c.heading for c in found)])[1:]) and attempt_number(found[0].heading) != 0:
+        return [
+            c
+            for c in before
+            if c.is_whole and not c.is_row_numbers and not is_total(c.heading) and not c.score("group", "unit")
+        ] + found
+    return found
 
 
 def _with_attempts_across(casting: Casting) -> Plan | None:
     free = casting.free()
-    numbered = [column for column in free if attempt_number(column.heading) is not None and not column.is_text]
+    numbered = _attempt_columns([column for column in free if not column.is_text])
     if len(numbered) < 2 or (any(c.score("inspected") for c in free) and any(c.is_dates for c in free)):
         return None
     casting.tallies = tuple(column.heading for column in numbered)

@@ -2,9 +2,9 @@
 
 import re
 
-from qcanalysis.reading.columns import Column
+from qcanalysis.reading.columns import Column, holds_dates
 from qcanalysis.reading.roles.casting import ANY_HEADING, Casting, is_relevant
-from qcanalysis.reading.vocabulary import PADDED, plain
+from qcanalysis.reading.vocabulary import PADDED, heading_words, plain
 
 _NOT_MIDNIGHT = re.compile(r"[1-9]\d?:\d\d|:[1-9]|:0[1-9]")
 
@@ -13,16 +13,35 @@ def cast_time(casting: Casting) -> None:
     casting.cast("time", lambda column: len(column.different) > 1 and _is_stamp(column))  # not the export's own date
     casting.cast("time", _is_stamp)
     casting.cast("time", _is_unnamed_stamp, least=ANY_HEADING)
+    casting.cast("time", _is_outline, least=ANY_HEADING)
     casting.cast("time", _is_clock, least=ANY_HEADING)
     casting.cast("time", _is_periods, least=PADDED)
     if not casting.has("time"):
         return
     if not casting["time"].is_dates:
         casting.cast("year", lambda column: column.is_whole)
+        casting.cast("year", lambda column: casting["time"].is_text and len(casting["time"].different) <= 7, "week")
         casting.cast("month", lambda column: casting.has("year") and casting["time"].is_whole)
     elif not any(map(_NOT_MIDNIGHT.search, casting["time"].sample)):
-        casting.cast("clock", _is_clock, "time")
-        casting.cast("clock", lambda column: not column.meanings and column.is_clock, least=ANY_HEADING)
+        casting.cast("clock", _is_time_of_day, "time")
+        casting.cast("clock", lambda column: not column.meanings and _is_time_of_day(column), least=ANY_HEADING)
+
+
+def is_time_of_test(column: Column) -> bool:
+    """In a log, this outranks a date of production."""
+    tested = column.score("inspected") or "test" in heading_words(column.heading)
+    return bool(tested) and _is_stamp(column) and any(map(_NOT_MIDNIGHT.search, column.sample))
+
+
+def _is_outline(column: Column) -> bool:
+    """A pivot table may list each date's lines under it, in the same column."""
+    return not column.meanings and len(column.different) > 9 and holds_dates(column.different, named=False)
+
+
+def _is_time_of_day(column: Column) -> bool:
+    """A "Test time" that is always under an hour is a duration."""
+    brief = all(re.match("00?:", text) for text in column.sample)
+    return _is_clock(column) and not (brief and len(column.sample) > 5)
 
 
 def _is_stamp(column: Column) -> bool:
