@@ -91,13 +91,10 @@ def test_a_stage_that_is_bad_every_other_day_has_the_rate_of_all_its_days():
     assert now.level.value <= trend.counts.take(slice(now.start, None)).pooled + 1e-9
 
 
-def test_a_close_neighbour_leaves_no_tall_bar_out_of_a_date_range():
-    trends = [find_trend(simulate(stepped((20, 0.04), (5, 0.09), (20, 0.04)), 400, seed)) for seed in range(60)]
-    episodes = [trend for trend in trends if len(trend.changes) == 2]
-    assert len(episodes) > 30
-    for trend in episodes:
-        for change, bars in zip(trend.changes, (trend.posterior.rise, trend.posterior.fall), strict=True):
-            assert all(change.earliest <= at <= change.latest for at in np.flatnonzero(bars > 0.15))
+def test_a_close_neighbour_does_not_narrow_a_date_range():
+    # Periods 20 and 25 lie between the levels, so either could belong to the episode.
+    trend = find_trend(exact(stepped((20, 0.04), (1, 0.06), (4, 0.1), (1, 0.06), (20, 0.04)), 400))
+    assert [(change.earliest, change.latest) for change in trend.changes] == [(20, 21), (25, 26)]
 
 
 def test_a_slope_is_told_as_a_drift():
