@@ -110,7 +110,8 @@ class Column:
         rows = list(itertools.pairwise(zip(self.numbers, other.numbers, strict=True)))
         oldest_first = [now - before == added for (before, _), (now, added) in rows if added > 0]
         newest_first = [now - before == added for (now, added), (before, _) in rows if added > 0]
-        return any(len(fits) > 1 and sum(fits) > 0.7 * len(fits) for fits in (oldest_first, newest_first))
+        fitting = any(len(fits) > 1 and sum(fits) > 0.7 * len(fits) for fits in (oldest_first, newest_first))
+        return fitting and len(self.different) > 2
 
 
 def columns_of(sheets: Sequence[Sheet]) -> list[Column]:

@@ -43,21 +43,28 @@ def fill_unwritten_zeros(table: Table, counts: Mapping[str, NDArray], remarks: l
     if inspected is not None and good is not None:
         counts[headings[0]][unwritten & (inspected == good)] = 0
         unwritten &= inspected != good
+    if "defect_type" in table.roles:
+        none = unwritten & having(distinct(table.column("defect_type")), lambda text: plain(text) in VALUES["zero"])
+        counts[headings[0]][none] = 0
+        unwritten &= ~none
     if not unwritten.any() or (defects == 0).any():
         return
     if len(headings) > 1 and np.isnan(defects[:, ~unwritten & (size > 0)]).any():  # a tally sheet never writes 0
         counts[headings[0]][unwritten] = 0
         remarks.append("A row with units inspected and no defects entered was read as 0 defects.")
-        return
-    dashes = unwritten & having(distinct(table.cells[headings[0]]), lambda text: plain(text) in VALUES["zero"])
-    counts[headings[0]][dashes] = 0
+    else:
+        _fill_dashes(table, headings[0], counts[headings[0]], unwritten, remarks)
+
+
+def _fill_dashes(table: Table, heading: str, defects: NDArray, unwritten: NDArray, remarks: list[str]) -> None:
+    """A spreadsheet's accounting format writes 0 as a dash, and people write "nil"."""
+    dashes = unwritten & having(distinct(table.cells[heading]), lambda text: plain(text) in VALUES["zero"])
+    defects[dashes] = 0
     if dashes.any():
-        remarks.append(
-            f'"{table.cells[headings[0]][int(dashes.argmax())]}" in the column "{headings[0]}" was read as 0.'
-        )
+        remarks.append(f'A dash or a word for none in the column "{heading}" was read as 0.')
     elif np.count_nonzero(unwritten) > 2:
         remarks.append(
-            f'Rows with no count in "{headings[0]}" are gaps. If they mean 0, write that in, or the rate is too high.'
+            f'Rows with no count in "{heading}" are gaps. If they mean 0, write that in, or the rate is too high.'
         )
 
 

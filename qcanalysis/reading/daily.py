@@ -18,7 +18,7 @@ from qcanalysis.reading.rates import defective_from_rate
 from qcanalysis.reading.records import DailyCounts
 from qcanalysis.reading.rows import REPEATED, Rows, all_rows, groups, occurrence, usable_rows, without_overlap
 from qcanalysis.reading.source import ReadOptions
-from qcanalysis.reading.subtotals import find_subtotals
+from qcanalysis.reading.subtotals import find_overall, find_subtotals
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.timeline import Times, read_times
 from qcanalysis.reading.vocabulary import VALUES, names_samples, plain
@@ -165,6 +165,8 @@ def _without_overall(rows: Rows, ledger: Ledger) -> Rows:
         overall = having(rows.attributes[heading], lambda name: plain(name) in VALUES["all"])
         if overall.any():
             rows = rows.without(overall & np.isin(rows.time.ticks, rows.time.ticks[~overall]), TOTAL, ledger)
+        counts = rows.numbers["inspected"], rows.numbers["defective"]
+        rows = rows.without(find_overall(rows.time.ticks, rows.attributes[heading], *counts), TOTAL, ledger)
     return rows
 
 

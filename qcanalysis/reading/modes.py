@@ -132,11 +132,16 @@ def _ask_pass(heading: str, counts: Counter[str]) -> InputError:
     return InputError(f'The column "{heading}" holds {found}. Say which of these means a pass.', question)
 
 
+def _names_no_mode(text: str) -> bool:
+    """ "NG", "Scrap" or "FAIL (retest)"."""
+    words = " ".join(word for word in re.findall(r"[^\W\d]+", text[:60]) if word not in VALUES["qualifiers"] | {"pass"})
+    return text in VALUES["fail"] or text in VALUES["disposals"] or (words in VALUES["fail"] and not text[-1].isdigit())
+
+
 def _with_reasons(results: Labels, reasons: Labels) -> Labels:
     """A result that only says "failed" takes the reason as its mode. One that names the mode keeps it."""
     failing = {fold(name) for name, count in zip(results.names, frequencies(results), strict=True) if count and name}
-    vague = VALUES["fail"] | VALUES["disposals"]
-    bare = [bool(name) and (len(failing) == 1 or plain(name) in vague) for name in results.names]
+    bare = [bool(name) and (len(failing) == 1 or _names_no_mode(plain(name))) for name in results.names]
     explained = np.array([*bare, False, False])[results.codes]
     names = tuple(NO_REASON if is_missing(name) and not name.isalpha() else name for name in reasons.names)
     return Labels(np.where(explained, reasons.codes + len(results.names), results.codes), results.names + names)

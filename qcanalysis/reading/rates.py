@@ -41,7 +41,7 @@ def _is_yield(table: Table, share: NDArray, remarks: list[str]) -> bool:
     high = np.count_nonzero(share > 0.5) > 9 * np.count_nonzero(share <= 0.5)
     if high:
         remarks.append(f'The column "{heading}" was read as the share of good units, as it is nearly always over half.')
-    return high
+    return bool(high)
 
 
 def _is_percent(table: Table, values: NDArray, inspected: NDArray, told: bool | None) -> bool:

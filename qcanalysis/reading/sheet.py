@@ -167,7 +167,11 @@ def _heading_block(rows: Grid, header: int) -> tuple[list[str], int]:
 
 def _told_apart(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
     """A lower heading that is repeated, or says as little as "Qty", takes in the merged heading above it."""
-    spread = itertools.accumulate(upper, lambda left, name: name or left)
+    if all(upper):
+        return list(lower)
+    spread = list(upper)
+    for place in range(1, len(spread)):
+        spread[place] = spread[place] or spread[place - 1]
     times = Counter(lower)
 
     def needs(above: str, name: str) -> bool:

@@ -47,3 +47,16 @@ def _with_those_alike(sums: NDArray[np.bool_], attributes: Iterable[Labels]) -> 
     """The total of a day with one shift adds up nothing, but is labelled like the other totals."""
     alike = [(frequencies(labels.take(sums)) > _MOST * frequencies(labels))[labels.codes] for labels in attributes]
     return np.logical_or.reduce([sums, *alike])
+
+
+def find_overall(period: NDArray, labels: Labels, inspected: NDArray, defective: NDArray) -> NDArray[np.bool_]:
+    """The rows of a "line" or "shift" that, period after period, has the sum of the others' counts."""
+    if not 2 < len(labels.names) <= len(period) / _FEWEST or len(period) > _ROWS:
+        return np.zeros(len(period), bool)
+    period = np.unique(period, return_inverse=True)[1]
+    units, defects = np.bincount(period, inspected)[period], np.bincount(period, defective)[period]
+    half = (2 * inspected == units) & (2 * defective == defects)
+    telling = frequencies(labels.take(defects > 0))
+    sums = frequencies(labels.take(half & (defects > 0)))
+    overall = (sums > _FEWEST) & (sums > 0.9 * telling)
+    return overall[labels.codes] & half & (np.count_nonzero(overall) == 1)

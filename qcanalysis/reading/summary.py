@@ -52,7 +52,7 @@ def _without_sums(rows: Rows, ledger: Ledger) -> Rows:
     failed, passed, sums = by_attempt(others), by_attempt(modes.codes == PASSED), np.zeros(len(rows), bool)
     for code in suspects if others.any() else ():
         own = by_attempt(modes.codes == code)
-        sample = "produced" not in named[code] and "defective" not in named[code] and (own >= failed + passed).all()
+        sample = not named[code] & {"produced", "defective", "vague"} and (own >= failed + passed).all()
         if sample or (own == failed + passed).all() or (own == failed).all():
             sums |= modes.codes == code
     ledger.set_aside(np.setdiff1d(rows.ids[sums], rows.ids[~sums]), TOTAL)

@@ -136,9 +136,13 @@ def attempt_number(heading: str) -> int | None:
     return int(found[2]) if named and not {*word.split()} & (VALUES["percent"] | VALUES["ratio"]) else None
 
 
+def is_retest(name: str) -> bool:
+    return "retest" in meanings(re.sub(r"\d+", " ", name))
+
+
 def retests_among(names: Sequence[str]) -> list[bool]:
     """Which names count the retests only, as in "Test 1, Retest 1, Retest 2". None does where all are retests."""
-    retests = ["retest" in meanings(re.sub(r"\d+", " ", name)) for name in names]
+    retests = [is_retest(name) for name in names]
     return [False] * len(names) if all(retests) else retests
 
 

@@ -9,7 +9,7 @@ from qcanalysis.reading.roles.casting import ANY_HEADING, Casting, is_count, is_
 from qcanalysis.reading.roles.plan import OUTCOMES, PLUS, Plan
 from qcanalysis.reading.roles.time import cast_time
 from qcanalysis.reading.source import ReadOptions
-from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, VALUES, heading_words, names_samples
+from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, VALUES, WHOLE, heading_words, names_samples
 
 Choice = tuple[str, tuple[tuple[str, str], ...]]
 
@@ -38,13 +38,16 @@ def _cast_total_of_flaws(casting: Casting, counts: Sequence[Column]) -> None:
     """After "Scratch" and "Dent", a bare "Total" may be their sum and not the units inspected."""
     flaws = [column for column in counts if column.score("flaw")]
     if len(flaws) > 1 and not casting.tallies and not any(column.score("defective") for column in counts):
-        casting.cast("defective", lambda column: _is_total(column) and _add_up(flaws, column), "produced")
+        casting.cast("defective", lambda column: _is_total(column) and _add_up(flaws, column), least=ANY_HEADING)
 
 
 def _cast_inspected(casting: Casting, counts: Sequence[Column]) -> None:
     """The units produced serve only where the file does not say how many of them were inspected."""
     sizes = [c for c in counts if _outranks(c, "inspected", "defective", "good") and not c.score("retest")]
     sizes = [column for column in sizes if not column.is_row_numbers] or sizes
+    sure = [column for column in sizes if column.score("vague") < WHOLE]
+    if sure or (any(c.score("count") for c in counts) and any(c.score("defective") for c in counts)):
+        sizes = sure
     casting.cast("inspected", lambda column: column in sizes and not column.score("produced"))
     casting.cast("inspected", lambda column: column in sizes)
 
@@ -159,7 +162,9 @@ def _cast_outcome(casting: Casting, counts: Sequence[Column]) -> None:
     casting.cast("defective", lambda column: column in whole and _is_total(column) and _sums_up(column, counts))
     casting.cast("defective", lambda column: column in whole)
     if not (casting.has("inspected") and casting.has("defective")) or "" in casting["defective"].cells:
-        casting.cast("good", lambda column: column in counts and _outranks(column, "good", "defective"))
+        casting.cast(
+            "good", lambda column: column in counts and _outranks(column, "good", "defective", "retest", "flaw")
+        )
     if not casting.has("defective", "good"):
         for word in ("rate", "yield"):
             casting.cast("rate", lambda column: column.is_numeric and is_relevant(column), word)

@@ -45,7 +45,8 @@ def _cast_verdict(casting: Casting) -> list[Column]:
     verdicts.sort(key=lambda column: -column.score("result"))
     by_attempt = any(column.score("first_test", "retest") for column in verdicts)
     once_each = casting.has("unit") and casting["unit"].variety == 1
-    rivals = verdicts if by_attempt and once_each else _likeliest(verdicts, casting)
+    current = [column for column in verdicts if not column.score("first_test")] or verdicts
+    rivals = verdicts if by_attempt and once_each else _likeliest(current, casting)
     casting.cast("result", lambda column: column in rivals, least=ANY_HEADING)
     return rivals
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.roles.casting import ANY_HEADING, Casting, is_attempts, is_count
 from qcanalysis.reading.roles.plan import ROLES, Plan
-from qcanalysis.reading.vocabulary import PADDED, WHOLE, attempt_number, is_total, plain, retests_among
+from qcanalysis.reading.vocabulary import PADDED, VALUES, WHOLE, attempt_number, is_retest, is_total, plain
 
 
 def as_summary(casting: Casting) -> Plan | None:
@@ -68,19 +68,18 @@ def _is_row_total(column: Column) -> bool:
 
 def _attempt_columns(columns: Sequence[Column]) -> list[Column]:
     """The first test and the first retest may go without a number, as in "Fails, Retest, Retest 2"."""
-    numbered = [column for column in columns if attempt_number(column.heading) is not None]
-    if not numbered:
-        return []
-    found = [c for c in columns if c in numbered or (c.score("retest") >= WHOLE and "retests" not in plain(c.heading))]
-    found = found if any(retests_among(["", *(column.heading for column in numbered)])) else numbered
-    before = columns[: columns.index(found[0])][-1:]
-    if all(retests_among(["", *(c.heading for c in found)])[1:]) and attempt_number(found[0].heading) != 0:
-        return [
-            c
-            for c in before
-            if c.is_whole and not c.is_row_numbers and not is_total(c.heading) and not c.score("group", "unit")
-        ] + found
+    found = [column for column in columns if attempt_number(column.heading) is not None]
+    if len(found) == 1 or any(is_retest(column.heading) for column in found):
+        found = [c for c in columns if c in found or (c.score("retest") >= WHOLE and not c.heading.endswith("s"))]
+    if found and all(is_retest(column.heading) for column in found) and attempt_number(found[0].heading) != 0:
+        return [*filter(_could_be_first_tests, columns[: columns.index(found[0])][-1:]), *found]
     return found
+
+
+def _could_be_first_tests(column: Column) -> bool:
+    named = column.score("first_test", "defective") or plain(column.heading) in VALUES["tests"]
+    unknown = not column.meanings and not column.is_row_numbers
+    return column.is_whole and bool(named or unknown) and not is_total(column.heading)
 
 
 def _with_attempts_across(casting: Casting) -> Plan | None:

@@ -29,7 +29,8 @@ def cast_time(casting: Casting) -> None:
 
 def is_time_of_test(column: Column) -> bool:
     """In a log, this outranks a date of production."""
-    tested = column.score("inspected") or "test" in heading_words(column.heading)
+    tested = column.score("inspected") and column.score("time", "inspected") >= PADDED
+    tested = tested or ("test" in heading_words(column.heading) and column.score("time") >= PADDED)
     return bool(tested) and _is_stamp(column) and any(map(_NOT_MIDNIGHT.search, column.sample))
 
 
