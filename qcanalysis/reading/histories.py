@@ -72,7 +72,7 @@ def _by_history(unit: NDArray, operations: Labels | None) -> _Sequence:
 def _usable(sequence: _Sequence, rows: Rows, ledger: Ledger) -> _Sequence:
     """In order, without copies, tester statuses, or units whose first test is missing."""
     attempt, modes = _attempt_numbers(rows, sequence, ledger), rows.labels["mode"].codes
-    sequence = _without_repeats(_in_order(sequence, rows, attempt), rows, attempt, ledger)
+    sequence = _without_repeats(_in_order(sequence, rows, attempt, ledger), rows, attempt, ledger)
     sequence = sequence.without(_further_defects(sequence, rows, attempt), SAME_TEST, rows, ledger)
     if attempt is not None:
         sequence = sequence.without(_began_earlier(sequence, attempt), BEGAN_EARLIER, rows, ledger)
@@ -150,13 +150,15 @@ def _instants(rows: Rows, chosen: NDArray) -> NDArray[np.int64]:
     return ticks - rows.numbers["zone"][chosen].astype(np.int64) * 60_000 if "zone" in rows.numbers else ticks
 
 
-def _in_order(sequence: _Sequence, rows: Rows, attempt: NDArray | None) -> _Sequence:
+def _in_order(sequence: _Sequence, rows: Rows, attempt: NDArray | None, ledger: Ledger) -> _Sequence:
     """Sorts only the histories that are out of order, which in a log as the tester wrote it is none."""
     retests = sequence.retests()
     now, before = sequence.rows[retests], sequence.rows[retests - 1]
     wait = _instants(rows, now) - _instants(rows, before)
     step = wait if attempt is None else np.where(attempt[now] == attempt[before], wait, attempt[now] - attempt[before])
     backwards = _ties_run_backwards(rows, now[step == 0], before[step == 0])
+    if backwards and rows.untimed:
+        ledger.remarks.append("The log has no times. It was read as newest first, as passes stand above failures.")
     unsorted = step <= 0 if backwards else step < 0
     if not unsorted.any():
         return sequence

@@ -13,6 +13,14 @@ def so_far(day):
     return sum(DEFECTS[: DAYS.index(day) + 1])
 
 
+def week_to(day):
+    return sum(DEFECTS[DAYS.index(day) - 6 : DAYS.index(day) + 1])
+
+
+def shifts(total):
+    return month("date,shift,n,ng", lambda d, y: f"{d},A,120,{y // 2}\n{d},B,80,{y - y // 2}\n{total(d, y)}")
+
+
 SAME = {
     "metadata above": "Plant:,North\nLine,3\nPrinted,2026-03-01\nProduct,Model X\n\n" + CLEAN,
     "footer": CLEAN + "\nAverage,200,5.5\nPrinted by the night shift\nEnd of report\n",
@@ -84,6 +92,54 @@ SAME = {
     "an id and a verdict": month("ID,Date,Good,Bad,Status", lambda d, y: f"{d:%j},{d},{200 - y},{y},OK"),
     "retests alongside": month("Date,Tested,Failed,Retests,Reason", lambda d, y: f"{d},200,{y},{y // 3},burr"),
     "a side table": month(HEADER[:-1] + ",,x", lambda d, y: f"{d},200,{y},," + "Average" * (d == DAYS[1])),
+    "a total under each date": shifts(lambda d, y: f"{d} Total,,200,{y}"),
+    "a daily total": shifts(lambda d, y: f"{d},Daily total,200,{y}"),
+    "a total by any name": shifts(lambda d, y: f"{d},A+B,200,{y}"),
+    "a total with no name": shifts(lambda d, y: f",,200,{y}"),
+    "totals in a block": shifts(lambda d, y: "") + month("", lambda d, y: f"{d},Plant,200,{y}"),
+    "a grand total under merged dates": month("date,shift,n,ng", lambda d, y: f"{d},A,120,{y}\n,B,80,0") + ",,6000,165",
+    "weeks added up": month(
+        HEADER[:-1], lambda d, y: f"{d},200,{y}" + f"\nWeek {d:%W},1400,{week_to(d)}" * (d.weekday() == 6)
+    ),
+    "a month among the days": HEADER + "".join(ROWS[:27]) + f"Jan 2026,5400,{so_far(DAYS[26])}\n" + "".join(ROWS[27:]),
+    "types and their total in rows": month(
+        "date,n,defect,qty", lambda d, y: f"{d},200,burr,{y}\n{d},200,dent,0\n{d},200,Total defects,{y}"
+    ),
+    "OK among the types": month("date,n,defect,qty", lambda d, y: f"{d},200,OK,{200 - y}\n{d},200,dent,{y}"),
+    "good units beside each type": month(
+        "date,good,reason,scrap", lambda d, y: f"{d},{200 - y},burr,{y // 2}\n{d},{200 - y},dent,{y - y // 2}"
+    ),
+    "types and a bare total": month("date,qty,scratch,dent,total", lambda d, y: f"{d},200,{y // 2},{y - y // 2},{y}"),
+    "a type called a defect": month("date,n,scratch,dent,print defect", lambda d, y: f"{d},200,{y},0,0"),
+    "a tally sheet without zeros": month("date,n,scratch,dent", lambda d, y: f"{d},200,{y or ''},"),
+    "a blank beside all good": month("date,n,OK,NG", lambda d, y: f"{d},200,{200 - y},{y or ''}"),
+    "nil": month(HEADER[:-1], lambda d, y: f"{d},200,{y or 'nil'}"),
+    "days off": CLEAN + "".join(f"2026-02-{day},Weekend,/\n" for day in (14, 15, 21, 22)),
+    "defect free": month("Date,Tested,Defect free", lambda d, y: f"{d},200,{200 - y}"),
+    "tested OK": month("Date,Tested OK,Tested NG", lambda d, y: f"{d},{200 - y},{y}"),
+    "input and output": month("Date,Input,Output,NG", lambda d, y: f"{d},200,{200 - y},{y}"),
+    "lot and sample": month("Date,Lot size,Sample qty,Rejects", lambda d, y: f"{d},9000,200,{y}"),
+    "numbers that are no sample": month(
+        "Inspection No,Date,Checked by,Size,Qty,Rejects,Retest OK", lambda d, y: f"4{d:%j},{d},471,42,200,{y},{y // 2}"
+    ),
+    "first pass and final": month("Date,Tested,First pass fail,Final fail", lambda d, y: f"{d},200,{y},{y // 2}"),
+    "rows numbered S/N": month("S/N,Date,Inspected,NG,Result", lambda d, y: f"{DAYS.index(d) + 1},{d},200,{y},OK"),
+    "quantity and share": month("Date,OK,,NG,\n,Qty,%,Qty,%", lambda d, y: f"{d},{200 - y},{100 - y / 2},{y},{y / 2}"),
+    "key figures above": "Inspected,Defective,Defect rate,Target\n6000,165,2.75%,1%\n\n" + CLEAN,
+    "entered later": month("Timestamp,Production date,n,ng", lambda d, y: f"2026-03-01 08:{y:02},{d},200,{y}"),
+    "yield loss": month("date,n,Yield loss %", lambda d, y: f"{d},200,{y / 2}%"),
+    "per mille": month("date,n,Defect rate (‰)", lambda d, y: f"{d},200,{y * 5}"),
+    "a yield headed %": month("date,n,%", lambda d, y: f"{d},200,{100 - y / 2}%"),
+    "packed day first": month(HEADER[:-1], lambda d, y: f"{d:%d%m%Y},200,{y}"),
+    "packed short": month(HEADER[:-1], lambda d, y: f"{d:%y%m%d},200,{y}"),
+    "japanese era": month("日付,生産台数,不良台数", lambda d, y: f"令和8年{d.month}月{d.day}日,200,{y}"),
+    "taiwanese era": month(HEADER[:-1], lambda d, y: f"115/{d:%m/%d},200,{y}"),
+    "dates half converted": workbook(
+        Data=[
+            CELLS[0],
+            *([d.replace(2026, d.day, d.month) if d.day < 13 else f"{d:%d/%m/%Y}", *r] for d, *r in CELLS[1:]),
+        ]
+    ),
     "workbook": workbook(Cover=[["Monthly report"], ["Defects", "see Data"]], Data=[["QC"], [], *CELLS], Empty=[]),
     "percent cells": workbook(Data=[["Date", "Inspected", "Defect %"], *([d, n, y / n] for d, n, y in CELLS[1:])]),
     "frame": pd.DataFrame({"inspected": 200.0, "defects": DEFECTS}, index=pd.DatetimeIndex(DAYS, tz="Asia/Tokyo")),
@@ -100,6 +156,9 @@ ASKED = {
     "unknown headings": month("when,foo,bar", lambda d, y: f"{d},200,{y}"),
     "shifts side by side": month(
         "Date,Day tested,Day failed,Night tested,Night failed", lambda d, y: f"{d},120,{y // 2},80,{y - y // 2}"
+    ),
+    "good and bad side by side": month(
+        "Date,Day,,Night,\n,OK,NG,OK,NG", lambda d, y: f"{d},{120 - y // 2},{y // 2},{80 - y + y // 2},{y - y // 2}"
     ),
     "two sheets": workbook(North=CELLS, South=[*CELLS[:5], *CELLS[9:]]),
 }
@@ -145,6 +204,8 @@ def test_a_row_set_aside_has_its_spreadsheet_number():
         ),
         (month("date,inspected,defects", lambda d, y: f"{d},1,200,{y}"), "Row 2 has more cells"),
         (month("date,n,defects,notes", lambda d, y: f"{d},200,{y}," + '"jam' * (d == DAYS[4])), "Row 6 has a quote"),
+        (month("date,n,ng,,date,n,ng", lambda d, y: f"{d},200,{y},,{d.replace(2027)},200,{y}"), "its own dates"),
+        (month("Row Labels,n,ng", lambda d, y: f"{d},200,{y}\nLine A,120,{y}\nLine B,80,0"), 'Row 3 has "Line A"'),
         ("defect,count\nburr,12\ndent,5\n", "Add the dates"),
         (month("date,n,cumulative defects", lambda d, y: f"{d},200,{so_far(d)}"), "running total"),
         (month("date,n,defects", lambda d, y: f"{d},{200 * (DAYS.index(d) + 1)},{so_far(d)}"), "running total"),
@@ -179,6 +240,7 @@ def test_files_for_different_lines_add_up_even_where_they_agree():
         [f"{day.day}-{day:%b}" for day in DAYS],
         [f"W{(n + 40) % 52 + 1}" for n in range(30)],
         [str(n + 1) for n in range(30)],
+        [f"2026-{n + 1:02}" for n in range(30)],
     ],
 )
 @pytest.mark.parametrize("direction", [1, -1])
@@ -201,3 +263,24 @@ def test_types_and_notes_are_kept():
         "dent": 90,
     }
     assert [*read(SAME["commas in a note"]).daily.notes.values()] == ["jam, cleared"] * 3
+
+
+def test_a_line_as_large_as_the_others_together_is_no_total():
+    text = month("date,line,n,ng", lambda d, y: f"{d},A,50,{int(y == 3)}\n{d},B,50,0\n{d},C,100,{int(y in (3, 8, 9))}")
+    assert read(text).daily.inspected.sum() == 6000
+
+
+def test_a_sample_repeated_beside_each_type_counts_once_under_any_heading():
+    text = month("date,n,problem,rejects", lambda d, y: f"{d},{200 + y},housing,{y}\n{d},{200 + y},cable,0")
+    assert by_day(read(text)) == {day: (n + y, y) for day, (n, y) in TRUTH.items()}
+
+
+def test_samples_of_one_unit_need_no_pass_value():
+    records = read(month(HEADER[:-1], lambda d, y: f"{d},1,{y % 2}"))
+    assert by_day(records) == {day: (1, y % 2) for day, (_, y) in TRUTH.items()}
+
+
+def test_weekdays_within_weeks_and_days_of_the_month_across():
+    assert by_step(read(month("week,day,n,ng", lambda d, y: f"{d:%W},{d:%a},200,{y}"))) == DEFECTS
+    across = [["Item", *range(1, 31)], ["Inspected", *[200] * 30], ["Defects", *DEFECTS]]
+    assert by_step(read(workbook(March=across))) == DEFECTS
