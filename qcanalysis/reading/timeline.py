@@ -89,6 +89,9 @@ def _without_sums(column: pa.ChunkedArray, moments: Moments) -> Moments:
     """ "2026-03-02 Total", or "Feb 2026" among days, is not the date of a sample."""
     if not pa.types.is_string(column.type):
         return moments
+    lengths = pc.min_max(pc.binary_length(column))
+    if lengths["min"] == lengths["max"]:  # all written alike
+        return moments
     totals = pc.match_substring_regex(column, TOTAL_WORDS).to_numpy()
     stamps = moments.ticks.view("M8[ms]")
     firsts = np.flatnonzero(stamps == stamps.astype("M8[M]"))
