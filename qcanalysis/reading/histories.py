@@ -12,7 +12,7 @@ from qcanalysis.reading.modes import NO_VERDICT, finish_modes
 from qcanalysis.reading.records import PASSED, AttemptLog, Labels
 from qcanalysis.reading.roles.plan import UNUSED
 from qcanalysis.reading.rows import OVERLAP, REPEATED, Rows, groups, in_another_file, occurrence
-from qcanalysis.reading.serials import merge_spellings, number_units, row_bits, sort_with_rows
+from qcanalysis.reading.serials import merge_spellings, number_units, restore_zeros, row_bits, sort_with_rows
 
 STATUS = "Tester status, not a result"
 BEGAN_EARLIER = "Unit's first test is not in the log"
@@ -46,7 +46,7 @@ class _Sequence:
 def build_log(rows: Rows, operation: str | None, station: str | None, ledger: Ledger) -> AttemptLog:
     if rows.serials is None:
         return _without_serials(rows, operation, station, ledger)
-    unit, numbered = number_units(rows.serials)
+    unit, numbered = number_units(restore_zeros(rows.serials, rows.files))
     unit, serials = merge_spellings(unit, numbered, rows.labels["mode"].codes != PASSED)
     if len(serials) < len(numbered):
         ledger.remarks.append("Serial numbers that differ only in case or spacing were read as one unit.")

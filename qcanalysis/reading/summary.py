@@ -16,7 +16,7 @@ from qcanalysis.reading.rows import REPEATED, Rows, all_rows, groups, occurrence
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Table
 from qcanalysis.reading.timeline import Times
-from qcanalysis.reading.vocabulary import PADDED, VALUES, attempt_number, fold, meanings, plain, retests_among
+from qcanalysis.reading.vocabulary import PADDED, VALUES, attempt_number, fold, is_final, meanings, plain, retests_among
 
 
 def read_summary_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
@@ -91,6 +91,9 @@ def _unpivot(rows: Rows, counts: dict[str, NDArray], table: Table, options: Read
 
 
 def _attempts_of(headings: tuple[str, ...]) -> NDArray[np.int64]:
+    if len(headings) > 1 and is_final(headings[-1]):
+        earlier = _attempts_of(headings[:-1])
+        return np.append(earlier, earlier.max() + 1)
     numbers = np.array([1 if number is None else number for number in map(attempt_number, headings)])
     numbers += np.array(retests_among(headings)) & (numbers.min() > 0)
     return numbers + (numbers.min() == 0)

@@ -102,7 +102,7 @@ def _without_sums(column: pa.ChunkedArray, moments: Moments) -> Moments:
 
 
 def _time_text(table: Table) -> pa.ChunkedArray:
-    column = table.column("time")
+    column = table.column("time") if "clock" in table.roles else _with_am_pm(table, "time")
     if not pa.types.is_string(column.type):
         return column
     if table.kind != "log":
@@ -112,6 +112,12 @@ def _time_text(table: Table) -> pa.ChunkedArray:
         return column
     separator = "-" if "month" in table.roles or "month" in table.meanings("time") else " / "
     return pc.binary_join_element_wise(*map(_filled_down, parts), column, separator)
+
+
+def _with_am_pm(table: Table, role: str) -> pa.ChunkedArray:
+    if "am_pm" not in table.roles:
+        return table.column(role)
+    return pc.binary_join_element_wise(table.column(role).cast(pa.string()), table.column("am_pm"), " ")
 
 
 def _filled_down(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -134,7 +140,7 @@ def _refuse_mangled(sample: list[str], heading: str) -> None:
 def _with_clock(table: Table, dates: Moments) -> Moments:
     if "clock" not in table.roles:
         return dates
-    column = table.column("clock")
+    column = _with_am_pm(table, "clock")
     clock = read_moments(column, None, clock_only=True).ticks
     if table.kind == "daily":  # the day alone places a count
         clock = np.maximum(clock, 0)

@@ -140,6 +140,12 @@ def is_retest(name: str) -> bool:
     return "retest" in meanings(re.sub(r"\d+", " ", name))
 
 
+def is_final(name: str) -> bool:
+    """ "Final" or "Last test", in place of an attempt's number."""
+    words = {*plain(name).split()} - VALUES["tests"] - VALUES["filler"] - {"attempt"}
+    return bool(words) and words <= VALUES["last"]
+
+
 def retests_among(names: Sequence[str]) -> list[bool]:
     """Which names count the retests only, as in "Test 1, Retest 1, Retest 2". None does where all are retests."""
     retests = [is_retest(name) for name in names]

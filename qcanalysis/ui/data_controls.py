@@ -15,6 +15,7 @@ KINDS: Mapping[Kind, str] = {"daily": "daily counts", "log": "a test log", "summ
 ROLE_NAMES = {
     "time": "Date or time",
     "clock": "Time of day",
+    "am_pm": "AM or PM",
     "year": "Year",
     "month": "Month",
     "inspected": "Units inspected",
@@ -32,7 +33,7 @@ ROLE_NAMES = {
     "count": "Count",
 }
 WIDTH = 190
-_DATE_PARTS = ("year", "month")  # offered only to files that have them
+_DATE_PARTS = ("am_pm", "year", "month")  # offered only to files that have them
 
 
 def show_roles(file: FileReport) -> None:

@@ -142,3 +142,38 @@ def test_every_summary_gives_the_same_counts(text):
 def test_a_mode_named_like_a_count_stays():
     counts = table(read("Mode,1,2\nSize,70,22\nOutput,30,9\nTotal current,5,4\n"))
     assert {mode for mode, _ in counts} == {"Size", "Output", "Total current"}
+
+
+@pytest.mark.parametrize(
+    ("header", "stamp"), [("date,time,AM/PM", "%Y-%m-%d,%I:%M:%S,%p"), ("timestamp,half", "%Y-%m-%d %I:%M:%S,%p")]
+)
+def test_am_and_pm_in_a_column_of_their_own(header, stamp):
+    records = read(log(f"{header},serial,result", lambda when, unit, _, result: f"{when:{stamp}},{unit},{result}"))
+    assert histories(records) == TRUTH
+    assert records.log.time.ticks.max() - records.log.time.ticks.min() == (len(TESTS) - 1) * 1_811_000
+
+
+def test_a_file_that_lost_its_leading_zeros_still_matches_the_others():
+    whole = log("time,serial,result", lambda when, unit, _, result: f"{when},00{unit[1:]},{result}").split("\n")
+    resaved = log("time,serial,result", lambda when, unit, _, result: f"{when},{int(unit[1:])},{result}").split("\n")
+    records = read("\n".join(whole[:80]), "\n".join([whole[0], *resaved[60:]]))
+    assert histories(records) == [history.replace("U", "00") for history in TRUTH]
+
+
+@pytest.mark.parametrize(
+    ("text", "leak"),
+    [
+        ("mode,Test 1,Test 2,Final\nleak,40,30,28\nhum,50,9,1\n", [40, 30, 28]),
+        ("mode,Initial,Final\nleak,40,30\nhum,50,9\n", [40, 30]),
+        ("mode,Test 1,Test 2,Final\nleak,40,30,30\nhum,50,9,9\n", [40, 30]),
+    ],
+)
+def test_a_final_column_is_the_last_attempt_unless_it_repeats_one(text, leak):
+    assert [count for (mode, _), count in sorted(table(read(text)).items()) if mode == "leak"] == leak
+
+
+def test_lots_with_a_range_of_serials_are_daily_counts():
+    lots = [f"2026-03-{n + 1:02},A{n * 500:05},A{n * 500 + 499:05},500" for n in range(25)]
+    rows = [f"{lot},{n % 7},{'NG' if n % 7 > 4 else 'OK'}" for n, lot in enumerate(lots)]
+    records = read("\n".join(["date,Serial from,Serial to,Inspected,Rejected,Status", *rows]))
+    assert (records.daily.inspected.sum(), records.daily.defective.sum()) == (12_500, 69)

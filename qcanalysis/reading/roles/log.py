@@ -173,7 +173,8 @@ def _is_log_despite(tallies: list[Column], casting: Casting) -> bool:
         return False
     unit = casting["unit"]
     sizes = [column for column in tallies if column.score("inspected") >= PADDED]
-    if unit.variety == 1 and any(unit.different[0] == "1" or len(column.different) > 20 for column in sizes):
+    ranged = any(column.score("unit") == unit.score("unit") for column in casting.free())  # "Serial from", "Serial to"
+    if unit.variety == 1 and any(unit.different[0] == "1" or ranged or len(column.different) > 20 for column in sizes):
         return False  # "S/N" numbers the rows, or each row is a lot
     retested = 0.5 < unit.variety < 1 and not unit.score("group") and not sizes
     return retested or not unit.score("vague", "group") or not any(c.score("inspected", "good") for c in tallies)

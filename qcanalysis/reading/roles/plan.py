@@ -8,9 +8,10 @@ from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.records import Kind
 from qcanalysis.reading.vocabulary import fold
 
+_WHEN = ("time", "clock", "am_pm", "year", "month")
 ROLES: Mapping[Kind, tuple[str, ...]] = {
-    "daily": ("time", "clock", "year", "month", "inspected", "defective", "good", "rate", "defect_type", "note"),
-    "log": ("time", "clock", "year", "month", "unit", "result", "mode", "attempt", "operation", "station"),
+    "daily": (*_WHEN, "inspected", "defective", "good", "rate", "defect_type", "note"),
+    "log": (*_WHEN, "unit", "result", "mode", "attempt", "operation", "station"),
     "summary": ("mode", "result", "attempt", "count"),
 }
 ALL_ROLES = tuple(dict.fromkeys(role for roles in ROLES.values() for role in roles))

@@ -1,11 +1,12 @@
 """The roles in a table of counts by mode and attempt."""
 
+import math
 from collections.abc import Sequence
 
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.roles.casting import ANY_HEADING, Casting, is_attempts, is_count
 from qcanalysis.reading.roles.plan import ROLES, Plan
-from qcanalysis.reading.vocabulary import PADDED, VALUES, WHOLE, attempt_number, is_retest, is_total, plain
+from qcanalysis.reading.vocabulary import PADDED, VALUES, WHOLE, attempt_number, is_final, is_retest, is_total, plain
 
 
 def as_summary(casting: Casting) -> Plan | None:
@@ -69,11 +70,19 @@ def _is_row_total(column: Column) -> bool:
 def _attempt_columns(columns: Sequence[Column]) -> list[Column]:
     """The first test and the first retest may go without a number, as in "Fails, Retest, Retest 2"."""
     found = [column for column in columns if attempt_number(column.heading) is not None]
+    if found and _is_last_attempt(last := columns[min(columns.index(found[-1]) + 1, len(columns) - 1)], found[-1]):
+        found.append(last)
     if len(found) == 1 or any(is_retest(column.heading) for column in found):
         found = [c for c in columns if c in found or (c.score("retest") >= WHOLE and not c.heading.endswith("s"))]
     if found and all(is_retest(column.heading) for column in found) and attempt_number(found[0].heading) != 0:
         return [*filter(_could_be_first_tests, columns[: columns.index(found[0])][-1:]), *found]
     return found
+
+
+def _is_last_attempt(column: Column, before: Column) -> bool:
+    """A "Final" column that repeats the one before is no further attempt."""
+    fewer = sum(filter(math.isfinite, column.numbers)) <= sum(filter(math.isfinite, before.numbers))
+    return is_final(column.heading) and column.cells != before.cells and fewer
 
 
 def _could_be_first_tests(column: Column) -> bool:

@@ -25,6 +25,14 @@ def cast_time(casting: Casting) -> None:
     elif not any(map(_NOT_MIDNIGHT.search, casting["time"].sample)):
         casting.cast("clock", _is_time_of_day, "time")
         casting.cast("clock", lambda column: not column.meanings and _is_time_of_day(column), least=ANY_HEADING)
+    if any(":" in text for text in casting["clock" if casting.has("clock") else "time"].sample):
+        casting.cast("am_pm", _is_am_or_pm, least=ANY_HEADING)
+
+
+def _is_am_or_pm(column: Column) -> bool:
+    """A shift may be called PM and run past midnight."""
+    halves = {plain(text).replace(" ", "") for text in column.sample}
+    return bool(halves) and halves <= {"am", "pm"} and not column.score("group")
 
 
 def is_time_of_test(column: Column) -> bool:
