@@ -69,7 +69,11 @@ def _tour(browser, paths):
             times[page] = _timed(tab, tab.page.get_by_test_id("stHeader").get_by_role("link", name=page).click)
             for other in tab.main.get_by_role("tab").all()[1:]:
                 times[f"{page}: {other.inner_text()}"] = _timed(tab, other.click)
-        tab.go("Daily defects")
+        with stopwatch(taken := []):
+            tab.page.get_by_test_id("stHeader").get_by_role("link", name="Daily defects").click()
+            tab.page.wait_for_function("document.querySelector('.st-key-chart-defect-rate .gtitle')")
+        times["Daily defects again, to its main chart"] = taken[0]
+        tab.settle()
         times["Days to weeks"] = _timed(tab, tab.main.get_by_text("Week", exact=True).click)
         if tab.page.get_by_role("button", name="Filter by column").count():
             tab.click("Filter by column")

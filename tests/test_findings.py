@@ -18,6 +18,7 @@ from qcanalysis.present.tables import print_table
 from qcanalysis.samples.board_line import board_line_csv
 from qcanalysis.samples.daily import golf_balls_csv
 from tests.defects.lines import counts_of
+from tests.retest.builders import any_histories, table_of
 
 
 def daily(defective, inspected=200):
@@ -88,7 +89,33 @@ def lines(draw):
 def test_any_line_gets_a_whole_report_in_plain_figures(table, fix):
     day = (pd.Timestamp("2026-01-01") + pd.Timedelta(days=fix)).date()
     chosen = DailySettings(((day, "New ink"),), 0.05, day, fix, (("day", 5000), ("sample", 5000)), 2.5)
-    report = build_report(qcanalysis.analyze(table, columns={"defective": "defective"}), chosen)
+    assert_whole(build_report(qcanalysis.analyze(table, columns={"defective": "defective"}), chosen))
+
+
+@settings(max_examples=40)
+@given(any_histories, st.integers(1, 3), st.integers(1, 2), st.sampled_from([None, "week"]))
+def test_any_log_gets_a_whole_report_in_plain_figures(histories, stations, operations, period):
+    tests = table_of(histories)
+    tests["station"] = [f"T{row % stations}" for row in tests.index]
+    log = pd.concat([tests.assign(operation=f"Step {step}") for step in "AB"[:operations]])
+    roles = {"unit": "serial", "result": "result", "operation": "operation", "station": "station"}
+    assert_whole(build_report(qcanalysis.analyze(log, columns=roles, period=period)))
+
+
+def test_the_cost_counts_a_unit_at_each_of_its_operations():
+    day, serial = np.repeat(np.arange(60), 100), np.arange(6000)
+    failed = serial % 100 < np.where(day < 30, 2, 8)
+    units = pd.DataFrame({"date": pd.Timestamp("2026-01-01") + pd.to_timedelta(day, "D"), "serial": serial + 10**6})
+    log = pd.concat(
+        units.assign(operation=name, result=np.where(np.roll(failed, shift), "FAIL", "PASS"))
+        for name, shift in (("ICT", 0), ("FCT", 50))
+    )
+    report = build_report(qcanalysis.analyze(log), DailySettings(volumes=(("day", 100),)))
+    cost = next(section for section in sections_of(report) if section.key == "cost")
+    assert cost.figures[0].value == str(2 * 6 * 30)
+
+
+def assert_whole(report):
     told = [*report.findings, *sections_of(report)]
     texts = [str(part.verdict) for part in told if part.verdict] + [chart.finding for chart in charts_of(report)]
     texts += [str(print_table(table, 50)) for section in sections_of(report) for table in section.tables]

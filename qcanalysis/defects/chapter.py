@@ -15,13 +15,14 @@ from qcanalysis.present.section import Chapter, Stamp
 def defect_chapter(
     results: DefectResults, stamp: Stamp, settings: DailySettings, by: str | None, groups: tuple[Group, ...]
 ) -> Chapter:
-    trend, fixed = results.trend, settings.fixed(results.trend.counts)
+    trend, finest, fixed = results.trend, results.finest, settings.fixed(results.trend.counts)
+    volume = settings.volume(finest.trend.counts)
     sections = (
         verdict_section(results, stamp, settings.events, settings.target),
-        groups_section(results, by, groups, stamp) if by else None,
-        pareto_section(results, stamp),
-        fix_section(trend, stamp, fixed) if fixed else None,
-        cost_section(results, stamp, settings.volume(trend.counts), settings.price) if trend.changes else None,
+        groups_section(results.clearest, by, groups, stamp) if by else None,
+        pareto_section(results.clearest, stamp),
+        fix_section(finest, stamp, fixed) if fixed else None,
+        cost_section(finest, stamp, volume, settings.price) if finest.trend.changes else None,
         control_section(results, stamp, settings.events, settings.target) if trend.posterior else None,
         textbook_section(trend, stamp),
         workings_section(trend, notes=()),  # the report prints the method itself

@@ -19,7 +19,7 @@ class Extra:
     baseline: float
     units: Estimate
     running: NDArray[np.float64]  # the total so far, at each period from start to stop
-    per_period: float  # at the last of those periods
+    per_period: float | None  # from here on; None once the rate is back
 
 
 def extra_defects(trend: Trend, volume: NDArray | float) -> Extra | None:
@@ -42,7 +42,7 @@ def other_losses(trend: Trend, volume: NDArray | float, main: Extra) -> list[Ext
     for at, change in enumerate(trend.changes):
         if change.rises and not any(loss.start <= change.index < loss.stop for loss in [*losses, *others]):
             loss = _episode(trend, volume, at, at + 1, trend.stages[at].level)
-            if not any(loss.start <= counted.start < loss.stop for counted in losses):
+            if loss.units.value > 0 and not any(loss.start <= counted.start < loss.stop for counted in losses):
                 others.append(loss)
     return others
 
@@ -59,9 +59,13 @@ def _episode(trend: Trend, volume: NDArray | float, first: int, peak: int, basel
     start = changes[first].earliest if changes[first].gradual else changes[first].index
     stop = changes[last].latest + 1 if last < len(changes) and changes[last].gradual else stages[last].stop
     made = np.broadcast_to(volume, len(trend.counts)).astype(float)
-    extra = ((trend.curve() - baseline.value) * made)[start:stop]
+    gap = trend.curve() - baseline.value
+    beyond = start + np.flatnonzero(gap[start:stop] * away > 0)  # a slope may cross the baseline
+    start, stop = (int(beyond[0]), int(beyond[-1]) + 1) if len(beyond) else (start, stop)
+    extra = (np.where(trend.usual, gap, trend.counts.rates - baseline.value) * made)[start:stop]
+    per_period = float(gap[-1] * made[stages[-1].start :].mean()) if last == len(changes) else None
     later = [(made[stage.start : stage.stop].sum(), stage.level.variance) for stage in stages[first + 1 : last + 1]]
     variance = sum(units**2 * doubt for units, doubt in later) + sum(u for u, _ in later) ** 2 * baseline.variance
     total, margin = float(extra.sum()), Z_95 * float(np.sqrt(variance))
     units = Estimate(total, total - margin, total + margin)
-    return Extra(start, stop, baseline.value, units, extra.cumsum(), float(extra[-1]))
+    return Extra(start, stop, baseline.value, units, extra.cumsum(), per_period)

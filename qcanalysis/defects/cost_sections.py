@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from qcanalysis.defects import headline
 from qcanalysis.defects.axis import label, line, positions, scoped, time_axis
 from qcanalysis.defects.cost import Extra, extra_defects, other_losses
 from qcanalysis.defects.results import DefectResults
@@ -17,71 +18,65 @@ TITLE = "What did the change cost?"
 def cost_section(results: DefectResults, stamp: Stamp, volume: int | None, price: float | None) -> Section:
     """Without the production `volume` per period, only the inspected units can be counted."""
     trend, counts = results.trend, results.trend.counts
-    extra = extra_defects(trend, volume or counts.inspected)
-    if results.blurred:
-        text = f"The changes show better by {results.blurred.counts.period}, so choose that to count their cost."
-        return Section("cost", TITLE, Verdict(text, "unsure"))
-    if extra is None:
+    made = volume * results.inspections.tests_per_unit if volume else counts.inspected
+    if (extra := extra_defects(trend, made)) is None:
         return Section("cost", TITLE, Verdict("No lasting change was found, so there is no extra cost to count."))
-    worse = extra.units.value > 0
+    worse, baseline = extra.units.value > 0, words.rate(extra.baseline)
     units = extra.units if worse else extra.units.scaled(-1)
-    among = f"at {words.count(volume)} units per {counts.period}" if volume else "among the units inspected"
-    span = _span(trend, extra)
-    finding = f"About {words.about(units.value)} {'extra' if worse else 'fewer'} defective units {span}, {among}"
+    among = f"at {words.counted(volume, 'unit')} per {counts.period}" if volume else "among the units inspected"
+    amount = f"{words.about(units.value)} {'extra' if worse else 'fewer'} defective units"
+    finding = f"About {amount} {_span(trend, extra)}, {among}"
+    said = [f"{finding}.", f"Against the earlier {baseline}, the number is {_likely(units)}."]
+    if odd := [index for index in trend.one_off if extra.start <= index < extra.stop]:
+        said.append(f"That includes {headline.one_offs(counts, odd)}.")
+    if price:
+        total = words.about(units.value * price)
+        said.append(f"At a price of {price:,.12g} each, that {'cost' if worse else 'saved'} about {total}.")
+    if results.origin and results.origin.kind == "mix":
+        said.append(f"It comes from the mix by {results.origin.heading}.")
+    if others := other_losses(trend, made, extra):
+        said.append(_counted_apart(trend, others))
+    next_step = "Weigh this against the cost of a fix." if worse and extra.per_period else ""
+    prompt = "" if volume else "If only a sample was inspected, give the production volume under Cost."
+    verdict = Verdict(" ".join(said), "worse" if worse else "unsure" if others else "better", next_step, prompt)
+    reading = f"Running total of units, against the earlier rate of {baseline}."
+    chart = Chart("extra-defects", finding, _cost_figure(trend, extra), scoped(stamp, counts), reading, 240)
+    notes = (f"Counted for the {counts.length(extra.stop - extra.start)} that have data.",)
+    return Section("cost", TITLE, verdict, _figures(extra, units, counts.period, price), (chart,), notes=notes)
+
+
+def _figures(extra: Extra, units: Estimate, period: str, price: float | None) -> tuple[KeyFigure, ...]:
+    worse = extra.units.value > 0
     figures = [
         KeyFigure("Extra defective units" if worse else "Defects avoided", words.about(units.value), _likely(units))
     ]
-    if extra.stop == len(counts):
+    if extra.per_period:
         pace = abs(extra.per_period)
-        figures.append(
-            KeyFigure(
-                f"Each further {counts.period}", words.about(pace) if pace >= 10 else f"{pace:.2g}", "while it stays so"
-            )
-        )
-    text = f"{finding}. Against the earlier {words.rate(extra.baseline)}, the number is {_likely(units)}."
+        shown = words.about(pace) if pace >= 10 else f"{pace:.2g}"
+        figures.append(KeyFigure(f"Each further {period}", shown, "while it stays so"))
     if price:
         money = units.scaled(price)
         figures.append(KeyFigure("Cost" if worse else "Saving", words.about(money.value), _likely(money)))
-        text += f" At a price of {price:,g} each, that {'cost' if worse else 'saved'} about {words.about(money.value)}."
-    if results.origin and results.origin.kind == "mix":
-        text += f" It comes from the mix by {results.origin.heading}, and not from how well the line runs."
-    if others := other_losses(trend, volume or counts.inspected, extra):
-        total = words.about(sum(other.units.value for other in others))
-        when = f"{_span(trend, others[0])}, against {words.rate(others[0].baseline)}"
-        rises = (
-            f"another rise gave about {total} extra {when}"
-            if len(others) == 1
-            else f"{len(others)} other rises gave about {total} extra"
-        )
-        text += f" Counted apart, {rises}."
-    next_step = "Weigh this against the cost of a fix." if worse and extra.stop == len(counts) else ""
-    prompt = "" if volume else "If only a sample was inspected, give the production volume under Cost."
-    chart = Chart(
-        "extra-defects",
-        finding,
-        _cost_figure(trend, extra),
-        scoped(stamp, counts),
-        f"Running total of units, against the earlier rate of {words.rate(extra.baseline)}.",
-        240,
-    )
-    notes = (f"Counted for the {counts.length(extra.stop - extra.start)} that have data.",)
-    return Section(
-        "cost",
-        TITLE,
-        Verdict(text, "worse" if worse else "better", next_step, prompt),
-        tuple(figures),
-        (chart,),
-        notes=notes,
-    )
+    return tuple(figures)
+
+
+def _counted_apart(trend: Trend, others: list[Extra]) -> str:
+    total = words.about(sum(other.units.value for other in others))
+    if len(others) > 1:
+        return f"Counted apart, {len(others)} rises gave about {total} extra."
+    when = f"{_span(trend, others[0])}, against {words.rate(others[0].baseline)}"
+    return f"Counted apart, a rise gave about {total} extra {when}."
 
 
 def _span(trend: Trend, extra: Extra) -> str:
-    start, counts = trend.counts.name(extra.start), trend.counts
-    return f"since {start}" if extra.stop == len(counts) else f"from {start} to {counts.name(extra.stop - 1)}"
+    start = trend.counts.name(extra.start)
+    return f"since {start}" if extra.per_period else f"from {start} to {trend.counts.name(extra.stop - 1)}"
 
 
 def _likely(amount: Estimate) -> str:
-    return f"likely {words.about(max(amount.low, 0))} to {words.about(amount.high)}"
+    ends = max(amount.low, 0), amount.high
+    write = words.count if words.about(ends[0]) == words.about(ends[1]) else words.about
+    return f"likely {' to '.join(map(write, ends))}"
 
 
 def _cost_figure(trend: Trend, extra: Extra) -> go.Figure:

@@ -32,22 +32,23 @@ WAITS = (5, 10, 20)  # periods
 
 def defect_findings(results: DefectResults, stamp: Stamp, settings: DailySettings) -> tuple[Finding, ...]:
     """The trend always leads. The rest weigh what is still at stake, so a problem that is over ranks low."""
-    trend, whole = results.trend, scoped(stamp, results.trend.counts)
+    results, finest = results.clearest, results.finest
+    trend, origin, whole = results.trend, results.origin, scoped(stamp, results.trend.counts)
     extra = extra_defects(trend, trend.counts.inspected)
     stake = extra.units.value if extra and trend.verdict == "worse" else 0.0
-    title, origin = headline.finding(trend, results.origin, results.hidden, results.blurred), results.origin
-    chart = Chart("overview-rate", title, small_figure(trend), whole, height=SMALL)
-    findings = [Finding(judge(results), current_rate(results.blurred or trend), chart, PAGE, math.inf)]
-    if (fixed := settings.fixed(trend.counts)) and (fix := fix_section(trend, stamp, fixed)).charts:
+    chart = Chart("overview-rate", results.finding, small_figure(trend), whole, height=SMALL)
+    findings = [Finding(judge(results), current_rate(trend), chart, PAGE, math.inf)]
+    if (fixed := settings.fixed(trend.counts)) and (fix := fix_section(finest, stamp, fixed)).charts:
         findings.append(_from_section(fix, fix.figures[-2], math.inf))
     if results.hidden:
         findings.append(_hidden(results.hidden, stamp))
-    if origin and origin.kind == "group":
+    elif origin and origin.kind == "group":
         findings.append(_origin(results, stamp, stake))
     if leader := _leading_type(results, whole, stake * 0.75):
         findings.append(leader)
-    if trend.changes and not (results.blurred or (origin and origin.kind == "mix")):
-        cost = cost_section(results, stamp, settings.volume(trend.counts), settings.price)
+    # A saving is no news beside a relapse, or where it only comes from the mix.
+    if finest.trend.changes and not (trend.relapse or (origin and origin.kind == "mix")):
+        cost = cost_section(finest, stamp, settings.volume(finest.trend.counts), settings.price)
         findings.append(_from_section(cost, cost.figures[-1 if settings.price else 0], stake / 2))
     if trend.posterior:
         findings.append(_latest(trend, stamp))
@@ -62,13 +63,13 @@ def _origin(results: DefectResults, stamp: Stamp, weight: float) -> Finding:
     labels = results.inspections.labels(results.inspections.data.attributes[origin.heading])
     trend = find_trend(results.inspections.count(labels.codes == labels.names.index(origin.name)))
     (before, after), rest = words.rates(*origin.own), words.rates(*origin.rest)
-    worse, group = origin.own[1] > origin.own[0], headline.group_name(origin.heading, origin.name)
+    worse, group = origin.rises, headline.group_name(origin.heading, origin.name)
     text = (
         f"In the {'rise' if worse else 'fall'}, {group} went from {before} to {after}; the rest, {' to '.join(rest)}."
     )
     verdict = Verdict(text, "worse" if weight else "neutral", f"Compare {group} with the others.")
     chart = replace(group_chart(origin.heading, origin.name, trend, stamp, "overview-origin"), half=False)
-    figure = KeyFigure(origin.name, after, f"{'up' if worse else 'down'} from {before}")
+    figure = KeyFigure(origin.name, after, f"in the {'rise' if worse else 'fall'}, from {before}")
     return Finding(verdict, figure, chart, PAGE, weight)
 
 
@@ -86,7 +87,7 @@ def _leading_type(results: DefectResults, stamp: Stamp, weight: float) -> Findin
     rates = type_rates(results)
     if len(rates) < 2:
         return None
-    leader, story = type_story(results.trend, rates)
+    leader, story = type_story(results, rates)
     shown = rates.loc[list(dict.fromkeys([leader, *rates.index]))[: SMALL_TYPES // len(rates.columns)]]
     chart = Chart("overview-types", story, type_figure(results.trend, shown), stamp, height=SMALL)
     figure = KeyFigure(leader, words.rate(rates.loc[leader].iloc[-1]), "of units")

@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.defects.stages import Level, measure_level
-from qcanalysis.defects.trend import Trend, is_back
+from qcanalysis.defects.trend import Change, Trend, is_back
 
 FixOutcome = Literal["back", "not_back", "better", "no_better", "too_early"]
 
 FEWEST_AFTER = 3
 FEWEST_BEFORE = 3
 _CLEAR = 2.0  # standard errors
+_ALARMING = 3.0
+_RECENT = 5  # periods that stand for the level at one point of a slope
 _BOUND = 1.645  # one-sided 95%
 _WORTHWHILE = 0.4  # with no earlier level to return to, the fall that a fix is expected to bring
 _HORIZON = 400
@@ -22,18 +24,17 @@ _HORIZON = 400
 @dataclass(frozen=True)
 class FixCheck:
     outcome: FixOutcome  # "better" where the data hold no earlier, lower level to return to
-    start: int  # of the bad stretch
     index: int  # the first period after the fix
-    stop: int  # the end of the data, or the next rise
+    before: range  # the periods behind `bad`
+    since: range  # those behind `after`: from where the rate settled to the end of the data, or the next rise
     baseline: Level | None
     bad: Level
     after: Level | None
-    settled: int  # where `after` is measured from: later than `index` if the rate fell only then
     more_periods: int | None = None  # still needed, where more would settle it
 
     def left_out(self, trend: Trend) -> list[int]:
         """The one-off periods that `bad` and `after` do not count."""
-        stretches = (np.arange(self.start, self.index), np.arange(self.settled, self.stop))
+        stretches = (np.array(periods, int) for periods in (self.before, self.since))
         return [int(at) for periods in stretches for at in periods[~_counted(trend.usual[periods])]]
 
     @property
@@ -42,45 +43,82 @@ class FixCheck:
 
     @property
     def clearly_higher(self) -> bool:
-        return self.after is not None and self.after.errors_above(self.bad) > _CLEAR
+        return self.after is not None and self.after.errors_above(self.bad) > _ALARMING
 
 
 def check_fix(trend: Trend, index: int) -> FixCheck:
     """`index` is the first period with the fix in place, and at least FEWEST_BEFORE."""
-    baseline, start = _stretch_before(trend, index)
-    relapses = [change.index for change in trend.changes if change.rises and change.earliest > index + FEWEST_AFTER]
-    fell = any(not change.rises and change.latest >= index for change in trend.changes)
-    stop = relapses[0] if relapses and fell else len(trend.counts)
-    bad = _level(trend, start, index)
-    late = [change.index for change in trend.changes if not change.rises and change.earliest > index]
-    settled = max((at for at in late if at < stop), default=index)
-    after = _level(trend, settled, stop) if stop > settled else None
-    elapsed = stop - settled
-    if after and elapsed >= FEWEST_AFTER and (outcome := _decide(baseline, bad, after)):
-        return FixCheck(outcome, start, index, stop, baseline, bad, after, settled)
-    per_period = after.units / elapsed if after else bad.units / (index - start)
+    before, baseline = _spike_before(trend, index) or _stretch_before(trend, index)
+    since = _stretch_after(trend, index)
+    bad, after = _level(trend, before), _level(trend, since) if since else None
+    outcome = _decide(baseline, bad, after) if after and len(since) >= FEWEST_AFTER else None
+    if after and not (outcome or baseline) and before.start and len(before) < 2 * _RECENT:
+        outcome = "no_better"  # it had only just fallen, and no wait can make the stretch before longer
+    if outcome:
+        return FixCheck(outcome, index, before, since, baseline, bad, after)
+    per_period = after.units / len(since) if after else bad.units / len(before)
     hoped = baseline.value if baseline else bad.value * (1 - _WORTHWHILE)
-    waits = (_wait(baseline, bad, rate, per_period, elapsed) for rate in (hoped, bad.value))
-    more = max(filter(None, waits), default=None)
-    return FixCheck("too_early", start, index, stop, baseline, bad, after, settled, more)
+    waits = (_wait(baseline, bad, rate, per_period, len(since)) for rate in (hoped, bad.value))
+    return FixCheck("too_early", index, before, since, baseline, bad, after, max(filter(None, waits), default=None))
 
 
-def _stretch_before(trend: Trend, index: int) -> tuple[Level | None, int]:
-    """The level before things got worse, if they did, and where the stage that the fix was meant to end began."""
+def _spike_before(trend: Trend, index: int) -> tuple[range, Level] | None:
+    """A run of bad periods too short to be a stage, which ends with the fix, and the level around it."""
+    start, stage = index, next(stage for stage in trend.stages if index <= stage.stop)
+    while start - 1 in trend.one_off and trend.counts.rates[start - 1] > stage.level.value:
+        start -= 1
+    return (range(start, index), stage.level) if index - start > 1 else None
+
+
+def _stretch_before(trend: Trend, index: int) -> tuple[range, Level | None]:
+    """The periods at the level that the fix was meant to end, and the lower level from before that, if any."""
+    begun = [change for change in trend.changes if _onset(change) < index]
+    stop = index
     # A fall dated a little before the fix is the fix itself.
-    earlier = [c for c in trend.changes if c.index < index and (c.rises or c.latest < index - FEWEST_AFTER)]
-    if not earlier:
-        return None, 0
-    first = trend.changes.index(earlier[-1])
-    if not earlier[-1].rises:  # there is a level to return to only if that fall stopped short of it
-        return trend.stages[0].level if trend.is_beyond_normal(first + 1, upwards=True) else None, earlier[-1].index
-    while first and trend.changes[first - 1].rises:
+    if begun and not begun[-1].rises and begun[-1].latest >= index - FEWEST_AFTER:
+        stop = max(_onset(begun.pop()), FEWEST_BEFORE)
+    if not begun:
+        return range(stop), None
+    last = begun[-1]
+    start = last.index
+    if last.gradual:  # where a slope ends is only roughly known, so it may still be going
+        level_since = last.latest if stop - last.latest > (last.latest - last.earliest) / 2 else stop
+        start = max(min(level_since, stop - _RECENT), last.earliest)
+    return range(min(start, stop - 1), stop), _old_level(trend, len(begun))
+
+
+def _old_level(trend: Trend, stage: int) -> Level | None:
+    """That from before the latest run of rises, unless the rate has come back to it by this stage."""
+    rises = [at for at in range(stage) if trend.changes[at].rises]
+    if not rises:
+        return None
+    first = rises[-1]
+    while first - 1 in rises:
         first -= 1
-    return trend.stages[first].level, earlier[-1].index
+    old, peak, now = (trend.stages[at].level for at in (first, rises[-1] + 1, stage))
+    recovered = now is not peak and (now.value < old.value or is_back(now, old, peak.value - old.value))
+    return None if recovered else old
 
 
-def _level(trend: Trend, start: int, stop: int) -> Level:
-    return measure_level(trend.counts.take(slice(start, stop)).take(_counted(trend.usual[start:stop])), trend.scatter)
+def _stretch_after(trend: Trend, index: int) -> range:
+    falls = [change for change in trend.changes if not change.rises and change.latest >= index]
+    relapses = [_onset(change) for change in trend.changes if change.rises and change.earliest > index + FEWEST_AFTER]
+    stop = relapses[0] if relapses and falls else len(trend.counts)
+    settling = [
+        min(fall.latest, stop - _RECENT) if fall.gradual else fall.index
+        for fall in falls
+        if _onset(fall) < stop and (fall.gradual or fall.earliest > index)
+    ]
+    return range(max([index, *settling]), stop)
+
+
+def _onset(change: Change) -> int:
+    return change.earliest if change.gradual else change.index
+
+
+def _level(trend: Trend, periods: range) -> Level:
+    chosen = np.array(periods)
+    return measure_level(trend.counts.take(chosen[_counted(trend.usual[chosen])]), trend.scatter)
 
 
 def _counted(usual: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -68,7 +68,7 @@ def _judge_groups(results: DefectResults, heading: str, groups: tuple[Group, ...
     else:
         sentences.append(f"There is too little data to judge any {heading} on its own.")
     if results.origin and results.origin.heading == heading and (results.origin.kind == "mix" or not found):
-        sentences.append(headline.describe_origin(results.origin))
+        sentences.append(headline.describe_origin(results.origin, among_others=bool(found)))
     elif results.trend.changes and not found:
         sentences.append("The overall change shows only when they are added up.")
     tone: Tone = "worse" if named["worse"] else "neutral"

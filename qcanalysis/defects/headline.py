@@ -16,43 +16,39 @@ _FAR = 4  # standard errors
 _NOTABLY = 1.25
 
 
-def headline(
-    trend: Trend, origin: Origin | None = None, hidden: HiddenRise | None = None, blurred: Trend | None = None
-) -> str:
-    if blurred:
-        return f"{_story(blurred)} That is by {blurred.counts.period}; by {trend.counts.period} it is less clear."
+def headline(trend: Trend, origin: Origin | None = None, hidden: HiddenRise | None = None) -> str:
     if trend.verdict == "too_little_data":
         return _too_little(trend.counts)
-    but = f"But {_describe_hidden(hidden)}." if hidden else ""
+    but = f"{'At' if trend.verdict == 'worse' else 'But at'} {_describe_hidden(hidden)}." if hidden else ""
     if not trend.changes and trend.jump is not None:
         return f"{finding(trend)}. It is too early to say whether that lasts. {but}".strip()
     if not trend.changes:
         return f"{_steady(trend)} {but or latest_news(trend) or _unseen(trend)}".strip()
-    cause = describe_origin(origin) if origin and (origin.kind == "mix" or not hidden) else ""
+    cause = describe_origin(origin, len(trend.changes) > 1) if origin and (origin.kind == "mix" or not hidden) else ""
     told_already = origin and origin.at_same_mix
     second = [_left_out(trend), latest_news(trend) or _doubt(trend), cause, "" if told_already else but]
     return f"{_story(trend)} {' '.join(filter(None, second)) or 'This is very unlikely to be chance.'}"
 
 
-def finding(
-    trend: Trend, origin: Origin | None = None, hidden: HiddenRise | None = None, blurred: Trend | None = None
-) -> str:
+def finding(trend: Trend, origin: Origin | None = None, hidden: HiddenRise | None = None) -> str:
     """The verdict cut down to a chart's title."""
-    if blurred:
-        return f"{_summary(blurred)} (clearer by {blurred.counts.period})"
     if not trend.changes and trend.jump is not None:
         return f"Defects {_jumped(trend)}, against the usual {words.rate(trend.stages[-1].level.value)}"
     text = _summary(trend)
     if trend.jump is not None:
         return f"{text}, then {_jumped(trend)}"
-    if origin and origin.kind == "mix":
+    if origin and origin.kind == "mix" and len(trend.changes) == 1:
         text += f", but only through the mix by {origin.heading}"
     return f"{text}; {group_name(hidden.heading, hidden.name)} got worse" if hidden else text
 
 
+def _first_and_now(trend: Trend) -> list[str]:
+    levels = trend.stages[0].level.value, trend.stages[-1].level.value
+    return words.alike(*levels) if trend.verdict == "back_to_normal" else words.rates(*levels)
+
+
 def _summary(trend: Trend) -> str:
-    counts, changes = trend.counts, trend.changes
-    first, now = words.rates(trend.stages[0].level.value, trend.stages[-1].level.value)
+    counts, changes, (first, now) = trend.counts, trend.changes, _first_and_now(trend)
     if trend.verdict == "too_little_data":
         return f"Too little data to judge a trend: {now} defective so far"
     if not counts.defective.any():
@@ -88,24 +84,26 @@ def group_name(heading: str, name: str) -> str:
     return f"“{name}”" if heading.casefold() in name.casefold() else f"{heading} “{name}”"
 
 
-def describe_origin(origin: Origin) -> str:
-    group = group_name(origin.heading, origin.name)
+def describe_origin(origin: Origin, among_others: bool = False) -> str:
+    """`among_others` says that the change is one of several in the text."""
+    group, move = group_name(origin.heading, origin.name), "rise" if origin.rises else "fall"
     if origin.kind == "group":
-        return f"The {'rise' if origin.own[1] > origin.own[0] else 'fall'} came mainly from {group}."
+        return f"The {move} came mainly from {group}."
     before, after = words.rates(*origin.own)
     share = f"{group} went from {before} to {after} of the units"
     if not origin.at_same_mix:
-        return f"Only the mix moved: {share}, and within each {origin.heading} the rate shows no such change."
+        lead = f"In the overall {move}, only" if among_others else "Only"
+        return f"{lead} the mix moved: {share}, and within each {origin.heading} the rate shows no such {move}."
     way = "worse" if origin.at_same_mix[1] > origin.at_same_mix[0] else "better"
     return (
-        f"That comes from the mix: {share}. Like for like it got {way}, "
+        f"The overall {move} comes from the mix: {share}. Like for like it got {way}, "
         f"from {' to '.join(words.rates(*origin.at_same_mix))}."
     )
 
 
 def _describe_hidden(hidden: HiddenRise) -> str:
     group, change = group_name(hidden.heading, hidden.name), hidden.change
-    return f"at {group} defects {_moved(change)} {around(hidden.trend.counts, change)}"
+    return f"{group} defects {_moved(change)} {around(hidden.trend.counts, change)}"
 
 
 def _between(counts: Counts, change: Change) -> str:
@@ -129,7 +127,7 @@ def _dated(counts: Counts, change: Change) -> str:
 def _story(trend: Trend) -> str:
     assert trend.main is not None
     counts, main, last = trend.counts, trend.changes[trend.main], trend.changes[-1]
-    first, now = words.rates(trend.stages[0].level.value, trend.stages[-1].level.value)
+    first, now = _first_and_now(trend)
     if len(trend.changes) == 1:
         return f"Defects {_moved(main)}{_dated(counts, main)}."
     if len(trend.changes) == 2:

@@ -1,4 +1,4 @@
-"""A line, shift or product that got worse while the whole did not."""
+"""A line, shift or product whose rise the story of the whole would not tell."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from qcanalysis.defects.counts import FEWEST_PERIODS
 from qcanalysis.defects.inspections import Inspections
+from qcanalysis.defects.origin import Origin
 from qcanalysis.defects.scatter import Floats
 from qcanalysis.defects.trend import Change, Trend, find_trend
 
@@ -22,13 +23,17 @@ class HiddenRise:
     change: Change
 
 
-def find_hidden_rise(inspections: Inspections, whole: Trend) -> HiddenRise | None:
+def find_hidden_rise(inspections: Inspections, whole: Trend, origin: Origin | None) -> HiddenRise | None:
     """Every group gets a quick score, and the few that stand out get the full analysis."""
-    if whole.verdict in ("worse", "too_little_data"):
+    # After a partial fall, the group behind the rise may have recovered while another has not.
+    blamed = origin if origin and origin.kind == "group" and whole.verdict == "worse" else None
+    fell_since = blamed and any(not change.rises for change in whole.changes[whole.main :])
+    if whole.verdict in ("worse", "too_little_data") and not fell_since:
         return None
     scores = [
         (score, heading, code)
         for heading, inspected, defective in inspections.by_group(whole.counts)
+        if not blamed or heading == blamed.heading
         for code, score in enumerate(_score_rises(inspected, defective).tolist())
     ]
     for score, heading, code in sorted(scores, reverse=True)[:_MOST_LOOKS]:
@@ -37,7 +42,8 @@ def find_hidden_rise(inspections: Inspections, whole: Trend) -> HiddenRise | Non
         labels = inspections.labels(inspections.data.attributes[heading])
         trend = find_trend(inspections.count(labels.codes == code), looks=len(scores))
         if trend.verdict == "worse" and trend.main is not None and _is_news(trend, trend.changes[trend.main], whole):
-            return HiddenRise(heading, labels.names[code], trend, trend.changes[trend.main])
+            found = HiddenRise(heading, labels.names[code], trend, trend.changes[trend.main])
+            return None if blamed and blamed.name == found.name else found
     return None
 
 

@@ -29,6 +29,14 @@ class Inspections:
         """The columns that are searched unasked."""
         return {name: column for name, column in self.data.attributes.items() if 1 < len(column.names) <= MOST_GROUPS}
 
+    @property
+    def tests_per_unit(self) -> float:
+        """Above 1 where a unit has a first test at each of several operations."""
+        log = self.data
+        if isinstance(log, DailyCounts) or log.operation is None or log.unit is None:
+            return 1.0
+        return len(self.rows) / np.count_nonzero(np.bincount(log.unit[log.starts.searchsorted(self.rows)]))
+
     def count(self, rows: NDArray | slice = slice(None)) -> Counts:
         return self.calendar.count(self.defective, self.inspected, rows)
 

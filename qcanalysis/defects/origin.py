@@ -22,6 +22,7 @@ class Origin:
     kind: Literal["group", "mix"]
     heading: str
     name: str
+    rises: bool  # the whole
     own: tuple[float, ...]  # before and after: the group's defect rate or, for a mix, its share of the units
     rest: tuple[float, ...]  # the others' defect rate
     strength: float
@@ -112,7 +113,8 @@ def _mix(sides: _Sides, heading: str, names: tuple[str, ...]) -> Origin | None:
     before, after = rates @ shares.mean(axis=0)
     against = own * np.sign(total) < -_CLEAR * error and (after - before) * total < 0
     strength, at_same_mix = abs(total - own) / error, (float(before), float(after)) if against else None
-    return Origin("mix", heading, names[group], tuple(shares[:, group]), sides.rest(group), strength, at_same_mix)
+    moved = tuple(shares[:, group])
+    return Origin("mix", heading, names[group], total > 0, moved, sides.rest(group), strength, at_same_mix)
 
 
 def _carrier(sides: _Sides, heading: str, names: tuple[str, ...], needed: float) -> Origin | None:
@@ -131,4 +133,5 @@ def _carrier(sides: _Sides, heading: str, names: tuple[str, ...], needed: float)
     score = float((own - rest) * np.sign(extra.sum()) / np.sqrt((np.maximum(count_variances, 0.5) / bad**2).sum()))
     if score < needed:
         return None
-    return Origin("group", heading, names[group], tuple(rates[:, group]), sides.rest(group), score)
+    rises = bool(extra.sum() > 0)
+    return Origin("group", heading, names[group], rises, tuple(rates[:, group]), sides.rest(group), score)

@@ -1,13 +1,13 @@
 """The analysis of a defect rate, as the pages and `to_dict` see it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from qcanalysis.defects.control import measure_sigma_z, set_limits
 from qcanalysis.defects.counts import Counts
-from qcanalysis.defects.headline import headline
+from qcanalysis.defects.headline import finding, headline
 from qcanalysis.defects.hidden import HiddenRise, find_hidden_rise
 from qcanalysis.defects.inspections import Inspections
 from qcanalysis.defects.origin import Origin, find_origin
@@ -21,29 +21,55 @@ class DefectResults:
     trend: Trend
     origin: Origin | None
     hidden: HiddenRise | None
-    blurred: Trend | None = None  # the trend by the file's own period, where the chosen one loses some of its changes
+    natural: "DefectResults | None" = None  # by the file's own period, where the user chose another
 
     @property
     def telling_column(self) -> str | None:
         """The heading to break the results down by, unless the user chooses another."""
-        found = self.hidden or self.origin
+        found = self.clearest.hidden or self.clearest.origin
         return found.heading if found else None
+
+    @property
+    def clearest(self) -> "DefectResults":
+        """What the verdict comes from, so that choosing a period cannot make a finding vanish."""
+        return self.natural if self.natural and self.natural.news > self.news else self
+
+    @property
+    def finest(self) -> "DefectResults":
+        """What a fix and the cost are judged on, since a fix or the end of the data can fall within a week."""
+        return self.natural if self.natural and self.natural.news >= self.news else self
+
+    @property
+    def news(self) -> tuple[int, bool, bool]:
+        return len(self.trend.changes), self.hidden is not None, self.trend.jump is not None
+
+    @property
+    def headline(self) -> str:
+        clearest = self.clearest
+        text = headline(clearest.trend, clearest.origin, clearest.hidden)
+        if clearest is self:
+            return text
+        return f"{text} That is by {clearest.trend.counts.period}; by {self.trend.counts.period} it is less clear."
+
+    @property
+    def finding(self) -> str:
+        clearest = self.clearest
+        text = finding(clearest.trend, clearest.origin, clearest.hidden)
+        return text if clearest is self else f"{text} (clearer by {clearest.trend.counts.period})"
 
 
 def measure_defects(inspections: Inspections, natural: Inspections | None = None) -> DefectResults:
     """`natural` holds the same rows by the file's own period, if the user chose one."""
     trend = find_trend(inspections.count())
-    results = DefectResults(inspections, trend, find_origin(inspections, trend), find_hidden_rise(inspections, trend))
-    if natural and natural.calendar.axis.period != trend.counts.period:
-        own = find_trend(natural.count())
-        return replace(results, blurred=own if len(own.changes) > len(trend.changes) else None)
-    return results
+    origin = find_origin(inspections, trend)
+    own = measure_defects(natural) if natural and natural.calendar.axis.period != trend.counts.period else None
+    return DefectResults(inspections, trend, origin, find_hidden_rise(inspections, trend, origin), own)
 
 
 def defects_to_dict(results: DefectResults) -> dict[str, Any]:
     origin, hidden = results.origin, results.hidden
     return trend_to_dict(results.trend) | {
-        "headline": headline(results.trend, origin, hidden, results.blurred),
+        "headline": results.headline,
         "origin": origin and {"kind": origin.kind, "column": origin.heading, "group": origin.name},
         "hidden_rise": hidden and {"column": hidden.heading, "group": hidden.name},
     }

@@ -21,6 +21,7 @@ Outcome = Literal["worse", "better", "back_to_normal", "no_change", "too_little_
 _STILL_APART = 2.5  # standard errors between the current level and the first
 _AS_GOOD_AS_BACK = 0.1  # of the first level, and of the furthest that the rate went from it
 _MOST_ONE_OFFS = 0.3  # of a stage: beyond this they are how the stage behaves, and count towards its level
+_OFF_SLOPE = 4  # standard errors
 _DETECTABLE = 4.4  # standard errors at which a change is found about four times in five
 
 
@@ -58,15 +59,17 @@ class Trend:
 
     @property
     def main(self) -> int | None:
-        """The change that the verdict is about: the largest in its direction. Stage `main` is the one before it."""
+        """The change that the verdict is about. Stage `main` is the one before it."""
         if not self.changes:
             return None
         went_up = self.verdict == "worse" or (self.verdict == "back_to_normal" and self.furthest > 0)
-        moves = np.diff([stage.level.value for stage in self.stages]) * (1 if went_up else -1)
-        # What was undone long ago does not explain why the rate is worse or better today.
-        undone = [at for at in range(len(moves)) if not self.is_beyond_normal(at, went_up)]
-        since = 0 if self.verdict == "back_to_normal" else undone[-1]
-        return since + int(moves[since:].argmax())
+        levels = np.array([stage.level.value for stage in self.stages]) * (1 if went_up else -1)
+        if self.verdict == "back_to_normal":
+            return int(np.diff(levels).argmax())
+        # What has been undone does not explain why the rate is worse or better today.
+        since = [at for at in range(len(self.changes)) if not self.is_beyond_normal(at, went_up)][-1]
+        standing = np.minimum.accumulate(levels[::-1])[::-1][1:] - levels[:-1]
+        return since + int(standing[since:].argmax())
 
     @property
     def jump(self) -> int | None:
@@ -76,7 +79,10 @@ class Trend:
             start -= 1
         if start == len(self.counts):
             return None
-        return min(start, self.hint.index) if self.hint and self.hint.rises else start
+        halfway = (level + self.counts.take(slice(start, None)).pooled) / 2
+        while start - 1 > self.stages[-1].start and self.counts.rates[start - 1] > halfway:
+            start -= 1
+        return start
 
     @property
     def relapse(self) -> Change | None:
@@ -188,7 +194,17 @@ def _merge_drifts(trend: Trend) -> Trend:
             ]
     levels = [stage.level.estimate for stage in stages]
     changes = [replace(change, before=levels[at], after=levels[at + 1]) for at, change in enumerate(changes)]
-    return replace(trend, stages=tuple(stages), changes=tuple(changes))
+    return _clear_of_slopes(replace(trend, stages=tuple(stages), changes=tuple(changes)))
+
+
+def _clear_of_slopes(trend: Trend) -> Trend:
+    """A period that was a one-off beside a flat stage may lie right on the slope that replaced it."""
+    counts, curve, sloping = trend.counts, trend.curve(), np.zeros(len(trend.counts), bool)
+    for at, change in enumerate(trend.changes):
+        sloping[trend.stages[at].start : trend.stages[at + 1].stop] |= change.gradual
+    variance = curve * (1 - curve) / counts.inspected * trend.scatter.inflation(counts.inspected, curve)
+    on_slope = sloping & ((counts.rates - curve) ** 2 < _OFF_SLOPE**2 * variance)
+    return replace(trend, one_off=tuple(index for index in trend.one_off if not on_slope[index]))
 
 
 def _judge(trend: Trend) -> Outcome:

@@ -1,7 +1,6 @@
 """Sections on the trend as a whole: the verdict, the table of changes, and the control chart."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -37,14 +36,14 @@ def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
         f"Dots: the share of each {trend.counts.period}'s units that {what}. Lines: the level, with its 95% range."
     )
     figure = main_figure(trend, events, target)
-    finding = headline.finding(trend, results.origin, results.hidden, results.blurred)
-    chart = Chart("defect-rate", finding, figure, scoped(stamp, trend.counts), reading, height=335)
-    tables = [_change_table(trend)] * bool(trend.changes) + [_event_table(events)] * (len(events) > 3)
+    chart = Chart("defect-rate", results.finding, figure, scoped(stamp, trend.counts), reading, height=335)
+    changed = results.clearest.trend
+    tables = [_change_table(changed)] * bool(changed.changes) + [_event_table(events)] * (len(events) > 3)
     return Section(
         "verdict",
         "Has the defect rate changed?",
         judge(results),
-        _key_figures(results.blurred or trend),
+        _key_figures(results.clearest.trend),
         (chart,),
         tuple(tables),
         _notes(trend),
@@ -52,10 +51,7 @@ def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
 
 
 def judge(results: DefectResults) -> Verdict:
-    text = headline.headline(results.trend, results.origin, results.hidden, results.blurred)
-    if blurred := results.blurred:
-        return replace(judge(DefectResults(results.inspections, blurred, None, None)), text=text)
-    return Verdict(text, _tone(results), _next_step(results))
+    return Verdict(results.headline, _tone(results.clearest), _next_step(results.clearest))
 
 
 def _tone(results: DefectResults) -> Tone:

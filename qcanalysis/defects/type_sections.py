@@ -20,7 +20,7 @@ def pareto_section(results: DefectResults, stamp: Stamp) -> Section | None:
     rates, trend = type_rates(results), results.trend
     if len(rates) < 2:
         return None
-    finding, reading = type_story(trend, rates)[1], "Defects of each type per unit inspected."
+    finding, reading = type_story(results, rates)[1], "Defects of each type per unit inspected."
     if trend.main is not None:
         when = headline.around(trend.counts, trend.changes[trend.main])
         reading = f"Defects per unit inspected, before and after the change {when}."
@@ -34,15 +34,16 @@ def pareto_section(results: DefectResults, stamp: Stamp) -> Section | None:
     return Section("types", "By type of defect", Verdict(f"{finding}."), charts=(chart,), tables=(table,))
 
 
-def type_story(trend: Trend, rates: pd.DataFrame) -> tuple[str, str]:
+def type_story(results: DefectResults, rates: pd.DataFrame) -> tuple[str, str]:
     """The type that moved most with the main change, or else the commonest, and a sentence on it."""
+    trend, whole = results.trend, "units" if results.inspections.tests_per_unit == 1 else "all first tests"
     if trend.main is None:
         leader, part = rates.index[0], rates["Rate"].iloc[0] / rates["Rate"].sum()
         return leader, f"“{leader}” is the commonest defect: {words.rate(part)} of all"
     rises = trend.changes[trend.main].rises
     leader = ((rates["After"] - rates["Before"]) * (1 if rises else -1)).idxmax()
     before, after = words.rates(*rates.loc[leader])
-    return leader, f"“{leader}” {'rose' if rises else 'fell'} most: from {before} to {after} of units"
+    return leader, f"“{leader}” {'rose' if rises else 'fell'} most: from {before} to {after} of {whole}"
 
 
 def type_rates(results: DefectResults) -> pd.DataFrame:

@@ -41,6 +41,11 @@ def rate(value: float, beside: float = 0) -> str:
     return rates(value, beside=beside)[0]
 
 
+def alike(*values: float) -> list[str]:
+    """Rates in one unit, where a difference too small to show is not worth more digits."""
+    return [rate(value, beside=max(values)) for value in values]
+
+
 def rate_range(estimate: Estimate) -> str:
     return " to ".join(rates(estimate.low, estimate.high))
 

@@ -25,7 +25,7 @@ def retest_findings(results: RetestResults, stamp: Stamp) -> tuple[Finding, ...]
 def _losses(results: RetestResults, stamp: Stamp) -> Finding | None:
     if not (results.modes and (worst := results.modes[0]).lost):
         return None
-    chart = _top_modes("units-lost", "the units that never passed", {m: m.lost for m in results.modes}, stamp)
+    chart = _top_modes("units-lost", wording.losses(results), {m: m.lost for m in results.modes}, stamp)
     lost = results.yields.lost if results.yields else sum(mode.lost for mode in results.modes)
     figure = KeyFigure("Units lost", words.count(worst.lost), f"of {max(lost, worst.lost):,} in all")
     return Finding(summary.losing_most(results), figure, chart, "retest_summary", worst.lost)

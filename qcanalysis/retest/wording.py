@@ -89,6 +89,12 @@ def attempts(limit: int) -> str:
     return words.counted(limit, "attempt")
 
 
+def losses(results: RetestResults) -> str:
+    """What the modes' losses add up to."""
+    unclear = any(mode.label == "unclear" for mode in results.modes)
+    return "the losses that can be traced" if unclear else "the units that never passed"
+
+
 def scoped(results: RetestResults, stamp: Stamp, brief: bool = False) -> Stamp:
     if stamp.scope:
         return stamp

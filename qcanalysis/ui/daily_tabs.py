@@ -20,6 +20,7 @@ _QUICK_BREAKDOWN = 30  # groups that are analysed without being asked for
 
 
 def where(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
+    results = results.clearest
     sizes = {name: len(column.names) for name, column in results.inspections.data.attributes.items()}
     headings = [name for name, size in sizes.items() if size > 1]
     if headings:
@@ -43,14 +44,16 @@ def control(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
 
 
 def fix(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
+    results = results.finest
     daily_controls.ask_for_fix(results.trend.counts)
     if fixed := daily_controls.daily_settings().fixed(results.trend.counts):
-        display.show(space.cached(fix_section, results.trend, stamp, fixed))
+        display.show(space.cached(fix_section, results, stamp, fixed))
     else:
         write("note", "The time since the fix is compared with both the bad stretch and the level before it.")
 
 
 def cost(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
+    results = results.finest
     if results.trend.changes:
         daily_controls.ask_for_volume(results.trend.counts)
     chosen = daily_controls.daily_settings()

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -7,7 +8,7 @@ from qcanalysis.defects.fix_sections import fix_section
 from qcanalysis.defects.power import Scenario, measure_power
 from qcanalysis.defects.trend import find_trend
 from qcanalysis.present.section import Stamp
-from tests.defects.lines import exact, simulate, stepped
+from tests.defects.lines import exact, plant, simulate, stepped
 
 
 def after_fix(days, rate, inspected=400):
@@ -43,7 +44,7 @@ def test_a_fix_with_no_earlier_level():
 
 def test_a_relapse_ends_the_time_that_a_fix_is_judged_on():
     check = check_fix(find_trend(exact(stepped((30, 0.04), (20, 0.1), (20, 0.04), (20, 0.1)), 400)), 50)
-    assert (check.outcome, check.stop) == ("back", 70)
+    assert (check.outcome, check.since.stop) == ("back", 70)
 
 
 def test_a_useless_fix_after_the_worst_days_is_rarely_praised():
@@ -86,7 +87,7 @@ def test_a_passing_spell_is_never_the_baseline_for_cost(stages, extra):
 
 
 def said_of_fix(stages, day):
-    return fix_section(find_trend(exact(stepped(*stages), 400)), Stamp(("line.csv",)), day + 1).verdict
+    return fix_section(plant(A=exact(stepped(*stages), 400)), Stamp(("line.csv",)), day + 1).verdict
 
 
 EPISODE = ((40, 0.03), (20, 0.08), (30, 0.03))
@@ -123,3 +124,45 @@ def test_every_rise_is_costed_once(stages, main, others):
     extra = extra_defects(trend, 10_000)
     assert extra.units.value == approx(main)
     assert [loss.units.value for loss in other_losses(trend, 10_000, extra)] == approx(others)
+
+
+def sloped(first, last, days):
+    return [(1, rate) for rate in np.linspace(first, last, days)]
+
+
+@pytest.mark.parametrize(
+    ("stages", "day", "phrase"),
+    [
+        ([(30, 0.02), (30, 0.06), *sloped(0.06, 0.02, 30), (10, 0.02)], 60, "Back to the old level"),
+        ([(20, 0.02), *sloped(0.02, 0.08, 50), (20, 0.08)], 70, "No better since the fix"),
+        ([(40, 0.02), (15, 0.08), (30, 0.02)], 40, "But first it rose to 8.0%"),
+        ([(60, 0.02), (4, 0.1), (20, 0.02)], 64, "from 10.0% to 2.0%"),
+        ([(30, 0.06), (30, 0.02), (20, 0.08), (20, 0.05), (20, 0.02)], 100, "Before the rise it was 2.0%"),
+    ],
+)
+def test_a_fix_is_judged_on_the_rate_just_before_it_and_where_it_settled(stages, day, phrase):
+    results = plant(A=exact(stepped(*stages), 2000))
+    assert phrase in fix_section(results, Stamp(("line.csv",)), day + 1).verdict.text
+
+
+def test_a_kinder_mix_is_not_a_fix():
+    hard = np.repeat([700, 150], 30)
+    results = plant("product", easy=exact(stepped((60, 0.02)), 1000 - hard), hard=exact(stepped((60, 0.1)), hard))
+    verdict = fix_section(results, Stamp(("line.csv",)), 31).verdict
+    assert verdict.tone == "unsure"
+    assert "Only the mix moved" in verdict.text
+
+
+def test_the_cost_counts_unusual_days_as_they_were():
+    counts = exact(stepped((30, 0.02), (15, 0.05), (1, 0.4), (14, 0.05)), 1000)
+    assert extra_defects(find_trend(counts), counts.inspected).units.value == approx(29 * 30 + 380)
+
+
+def test_a_rise_that_drifts_back_and_beyond_costs_only_while_it_is_above_the_old_rate():
+    rates = stepped((30, 0.05), (15, 0.07), *sloped(0.07, 0.005, 50))
+    trend = find_trend(exact(rates, 5000))
+    saving = extra_defects(trend, 5000)
+    (loss,) = other_losses(trend, 5000, saving)
+    gap = (rates - 0.05) * 5000
+    assert [loss.units.value, saving.units.value] == approx([gap[gap > 0].sum(), gap[gap < 0].sum()], rel=0.1)
+    assert loss.per_period is None

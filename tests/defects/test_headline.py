@@ -1,9 +1,11 @@
+import numpy as np
 import pandas as pd
 import pytest
 
 import qcanalysis
+from qcanalysis.defects.trend import find_trend
 from qcanalysis.defects.trend_sections import judge
-from tests.defects.lines import exact, plant, stepped
+from tests.defects.lines import exact, plant, simulate, stepped
 
 
 def said(*stages):
@@ -40,3 +42,18 @@ def test_a_longer_period_does_not_take_a_change_out_of_the_verdict():
 def test_bad_days_that_keep_coming_are_not_left_out_in_silence():
     verdict = said((30, 0.03), (20, 0.08), *[(4, 0.03), (1, 0.25)] * 4, (5, 0.03))
     assert "Counting 4 unusual days" in verdict.text
+
+
+def test_the_rise_to_look_into_is_the_one_that_still_stands():
+    assert "31 Jan" in said((30, 0.02), (30, 0.05), (20, 0.11), (20, 0.05)).next_step
+
+
+def test_a_line_that_has_recovered_is_not_blamed_for_another():
+    over, lasting = stepped((30, 0.02), (20, 0.12), (40, 0.02)), stepped((40, 0.02), (50, 0.06))
+    verdict = judge(plant(A=exact(over, 1000), B=exact(lasting, 1000)))
+    assert verdict.next_step.startswith("Check what changed at line “B” on 10 Feb")
+
+
+def test_the_end_of_a_decline_is_no_jump():
+    rates = np.r_[stepped((20, 0.04), (20, 0.06)), np.linspace(0.06, 0.005, 30)]
+    assert all(find_trend(simulate(rates, 20_000, seed)).jump is None for seed in range(10))

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from qcanalysis.estimates import Estimate
-from qcanalysis.present import theme
+from qcanalysis.present import theme, words
 from qcanalysis.present.section import Chart, Format, KeyFigure, Section, Stamp, Table, Verdict
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts, persistence
@@ -26,8 +26,8 @@ def ranking_section(results: RetestResults, stamp: Stamp) -> Section:
         reason = "No mode has retests that can be followed" if results.modes else "No unit failed its first test"
         return Section("ranking", title, Verdict(f"{reason}, so there is no persistence to compare."))
     stamp = wording.scoped(results, stamp)
-    half, lost = len(estimates) <= MOST_BESIDE_MAP, sum(mode.lost for mode in results.modes)
-    ranked, mapped = _ranking_chart(estimates, stamp, half), _map_chart(estimates, lost, stamp, half)
+    half = len(estimates) <= MOST_BESIDE_MAP
+    ranked, mapped = _ranking_chart(estimates, stamp, half), _map_chart(estimates, results, stamp, half)
     charts = (ranked, mapped) if half else (mapped, ranked)  # a long ranking would push the map off the screen
     absent = [mode for mode in results.modes if mode.units and mode not in estimates]
     notes = [f"Left out, with no retests that can be followed: {wording.named(absent, 6)}."] if absent else []
@@ -71,7 +71,8 @@ def _priority(results: RetestResults) -> Verdict:
         fails = ", most of them with no retest" if worst.lost_untried else fails
         caution = " The counts are too small to call it a real defect." if worst.label == "too_few" else ""
         said.append(
-            f"Start with {quoted(worst.name)}: it has lost {worst.lost:,} of {worst.units:,} units{fails}.{caution}"
+            f"Start with {quoted(worst.name)}: it has lost {worst.lost:,} of {words.counted(worst.units, 'unit')}"
+            f"{fails}.{caution}"
         )
     if wasteful and wasteful.label == "recovers" and (q := wasteful.geometric):
         said.append(f"For {quoted(wasteful.name)}, look at the test: {percent(1 - q.value)} of its retests pass.")
@@ -82,7 +83,10 @@ def _tally(results: RetestResults) -> tuple[KeyFigure, ...]:
     def figure(title: str, *labels: Label) -> KeyFigure:
         modes = [mode for mode in results.modes if mode.units and wording.kind(mode) in labels]
         units, lost = sum(mode.units for mode in modes), sum(mode.lost for mode in modes)
-        return KeyFigure(title, f"{len(modes):,}", f"{lost:,} of {units:,} units lost" if modes else "")
+        detail = words.counted(units, "unit") if modes else ""
+        if modes and all(mode.label != "unclear" for mode in modes):
+            detail = f"{lost:,} of {detail} lost"
+        return KeyFigure(title, f"{len(modes):,}", detail)
 
     return (
         figure("Modes that keep failing", "persistent"),
@@ -108,10 +112,11 @@ def _ranking_chart(estimates: dict[Mode, Estimate], stamp: Stamp, half: bool) ->
     return Chart("persistence-by-mode", finding, figure, stamp, reading, max(height, 270), half)
 
 
-def _map_chart(estimates: dict[Mode, Estimate], lost: int, stamp: Stamp, half: bool) -> Chart:
+def _map_chart(estimates: dict[Mode, Estimate], results: RetestResults, stamp: Stamp, half: bool) -> Chart:
     worst, finding = next(iter(estimates)), "No retested mode has lost a unit"
     if worst.lost:
-        finding = f"{quoted(worst.name)} accounts for {percent(worst.lost / lost)} of the units lost"
+        part = percent(worst.lost / sum(mode.lost for mode in results.modes))
+        finding = f"{quoted(worst.name)} accounts for {part} of {wording.losses(results)}"
     reading = "The larger the bubble, the more units lost"
     return Chart(
         "what-to-fix-first",

@@ -24,7 +24,9 @@ def station_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...
     charts = [station_chart(stations, spot, stamp, MOST_BARS) for spot in spots[:MOST_HOTSPOTS]]
     if spots and spots[0].moved.helps():
         charts.insert(1, _moved_chart(stations, spots[0], stamp, charts[0].height))
-    tables = [_hotspot_table(stations)] * (len(spots) > 1) + [_moved_table(stations)] * bool(stations.moved)
+    tables = [_hotspot_table(stations)] if len(spots) > 1 else []
+    if stations.moved:
+        tables.append(_moved_table(stations))
     tables.append(_failure_table(stations))
     verdict, notes = _verdict(stations), _side_findings(stations)
     if notes and not spots:

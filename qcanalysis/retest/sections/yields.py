@@ -35,7 +35,8 @@ def _yield_section(yields: Yields, stamp: Stamp, per_operation: bool) -> Section
     if yields.passed_late:
         late = f"{words.counted(yields.passed_late, 'unit')} passed only beyond it"
         in_all = words.rate(reached[-1] + yields.passed_late / yields.units)
-        text = f"Within the attempt limit the {subject} goes from {first} to {last}. {late}, which makes {in_all}."
+        within = f"goes from {first} to {last}" if won else f"is {first}"
+        text = f"Within the attempt limit the {subject} {within}. {late}, which makes {in_all}."
     if yields.failed_after_passing:
         text += f" Failures after a pass bring it down to {words.rate(yields.final.value)}."
     rows = pd.DataFrame({"After": [wording.attempts(limit + 1) for limit in range(len(reached))]})
