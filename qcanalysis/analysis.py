@@ -107,7 +107,8 @@ def analyze(
     attributes = {heading: labels for data in _datasets(records) for heading, labels in data.attributes.items()}
     for heading in filter(None, [*(where or {}), by]):
         find_attribute(attributes, heading)
-    defects, retests = analyze_defects(records, selection, period), analyze_retests(records, selection, max_attempts)
+    defects = by_period(analyze_defects(records, selection), period)
+    retests = analyze_retests(records, selection, max_attempts)
     return Analysis(records, View(selection, period, max_attempts, by), defects, retests)
 
 
@@ -119,12 +120,18 @@ def retest_data(records: Records) -> AttemptLog | AttemptSummary | None:
     return records.log if records.log and records.log.serials is not None else records.summary
 
 
-def analyze_defects(records: Records, selection: Selection, period: Period | None) -> DefectResults | None:
-    if not (data := defect_data(records)):
-        return None
-    keep = _keep(data, selection)
-    natural = gather_inspections(data, keep, None) if period else None
-    return measure_defects(gather_inspections(data, keep, period), natural)
+def analyze_defects(records: Records, selection: Selection) -> DefectResults | None:
+    """By the file's own period."""
+    data = defect_data(records)
+    return measure_defects(gather_inspections(data, _keep(data, selection))) if data else None
+
+
+def by_period(natural: DefectResults | None, period: Period | None) -> DefectResults | None:
+    if not (natural and period):
+        return natural
+    chosen = natural.inspections.by_period(period)
+    same = chosen.calendar.axis.period == natural.trend.counts.period
+    return natural if same else replace(measure_defects(chosen), natural=natural)
 
 
 def analyze_retests(records: Records, selection: Selection, max_attempts: int | None) -> RetestResults | None:

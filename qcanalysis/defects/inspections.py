@@ -1,7 +1,7 @@
 """The chosen rows of daily counts, or the first attempts of a log, as one kind of thing."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,9 @@ class Inspections:
             return 1.0
         return len(self.rows) / np.count_nonzero(np.bincount(log.unit[log.starts.searchsorted(self.rows)]))
 
+    def by_period(self, period: Period) -> "Inspections":
+        return replace(self, calendar=lay_out(self.data.time.take(self.rows), period, self.inspected is None))
+
     def count(self, rows: NDArray | slice = slice(None)) -> Counts:
         return self.calendar.count(self.defective, self.inspected, rows)
 
@@ -67,14 +70,12 @@ class Inspections:
         return dict(zip(modes.names, totals.tolist(), strict=True))
 
 
-def gather_inspections(
-    data: DailyCounts | AttemptLog, keep: NDArray[np.bool_] | None, period: Period | None
-) -> Inspections:
+def gather_inspections(data: DailyCounts | AttemptLog, keep: NDArray[np.bool_] | None) -> Inspections:
     """`keep` is a mask of the samples, or of a log's histories."""
     rows = np.arange(len(data.inspected)) if isinstance(data, DailyCounts) else data.starts[:-1]
     if keep is not None:
         rows = rows[keep]
-    calendar = lay_out(data.time.take(rows), period, single_units=isinstance(data, AttemptLog))
+    calendar = lay_out(data.time.take(rows), None, single_units=isinstance(data, AttemptLog))
     if isinstance(data, DailyCounts):
         return Inspections(data, rows, calendar, data.defective[rows], data.inspected[rows])
     return Inspections(data, rows, calendar, data.mode.codes[rows] != PASSED, None)

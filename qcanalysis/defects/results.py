@@ -58,12 +58,10 @@ class DefectResults:
         return text if clearest is self else f"{text} (clearer by {clearest.trend.counts.period})"
 
 
-def measure_defects(inspections: Inspections, natural: Inspections | None = None) -> DefectResults:
-    """`natural` holds the same rows by the file's own period, if the user chose one."""
+def measure_defects(inspections: Inspections) -> DefectResults:
     trend = find_trend(inspections.count())
     origin = find_origin(inspections, trend)
-    own = measure_defects(natural) if natural and natural.calendar.axis.period != trend.counts.period else None
-    return DefectResults(inspections, trend, origin, find_hidden_rise(inspections, trend, origin), own)
+    return DefectResults(inspections, trend, origin, find_hidden_rise(inspections, trend, origin))
 
 
 def defects_to_dict(results: DefectResults) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from qcanalysis.analysis import Analysis, View, analyze_defects, analyze_retests
+from qcanalysis.analysis import Analysis, View, analyze_defects, analyze_retests, by_period
 from qcanalysis.reading.records import Records
 from qcanalysis.ui.cache import Shelf
 
@@ -36,7 +36,7 @@ class Workspace:
             return self.shelf.result(function, *args)
 
     def defects(self) -> "DefectResults | None":
-        return self.cached(analyze_defects, self.records, self.view.selection, self.view.period)
+        return self.cached(by_period, self.cached(analyze_defects, self.records, self.view.selection), self.view.period)
 
     def retests(self) -> "RetestResults | None":
         return self.cached(analyze_retests, self.records, self.view.selection, self.view.max_attempts)

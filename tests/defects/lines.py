@@ -44,4 +44,4 @@ def plant(heading="line", **groups):
     data = DailyCounts(
         Timeline("dates", columns["slots"] * DAY), columns["inspected"], columns["defective"], {heading: labels}
     )
-    return measure_defects(gather_inspections(data, None, None))
+    return measure_defects(gather_inspections(data, None))
