@@ -1,4 +1,6 @@
-"""How often the verdict on daily defects is wrong, on simulated lines, beside ruptures."""
+"""How often the verdicts are wrong on simulated lines: those on daily defects beside ruptures."""
+
+from itertools import product
 
 import numpy as np
 
@@ -6,6 +8,7 @@ from benchmarks import peers
 from benchmarks.measuring import heading, row
 from qcanalysis.defects.trend import find_trend
 from tests.defects.lines import simulate
+from tests.retest.builders import from_histories
 
 RUNS = 200
 NEAR = 5  # days within which a change counts as found
@@ -21,6 +24,13 @@ LINES = {
     "Four bad days": (120, 0.04, 200, 0, 0, 4, 1.7),
     "Five years": (1825, 0.03, 500, 0.15, 0, 10, 1.4),
 }
+# the share of dead units, the others' chance of failing a retest, and the right label
+MODES = {
+    "Real defect": (0.85, 0.3, "persistent"),
+    "False failure": (0.02, 0.2, "recovers"),
+    "Mixed": (0.35, 0.25, "mixed"),
+}
+ATTEMPTS = 3
 
 
 def _line(seed, changes, days, rate, inspected, spread, carry_over, bad_days, factor):
@@ -36,7 +46,32 @@ def _is_wrong(found, truth):
     return len(found) != len(truth) or any(abs(a - b) > NEAR for a, b in zip(found, truth, strict=True))
 
 
+def _history(rng, dead, refail):
+    chance, tests = 1 if rng.random() < dead else refail, ["fault"]
+    while len(tests) < ATTEMPTS and tests[-1] != "PASS":
+        tests.append("fault" if rng.random() < chance else "PASS")
+    return tests
+
+
+def _retests():
+    heading("Mode", "First failures", "Right label", "Too few to say", "Wrong label", "95% range covers")
+    rng = np.random.default_rng(0)
+    for (name, (dead, refail, label)), units in product(MODES.items(), (10, 200)):
+        truth, found = dead + (1 - dead) * refail ** (ATTEMPTS - 1), []
+        for _ in range(RUNS):
+            (mode,) = from_histories([_history(rng, dead, refail) for _ in range(units)], limit=ATTEMPTS).modes
+            right, unsure = mode.label == label, mode.label == "too_few"
+            covers = mode.never_passed.low <= truth <= mode.never_passed.high
+            found.append((right, unsure, not (right or unsure), covers))
+        row(name, str(units), *(f"{share:.1%}" for share in np.mean(found, axis=0)))
+
+
 def accuracy(folder):
+    _changes()
+    _retests()
+
+
+def _changes():
     heading("Line", "False alarms", "ruptures", "Missed or misdated", "ruptures", "90% range covers")
     for number, (name, settings) in enumerate(LINES.items()):
         wrong, covered = np.zeros((2, 2)), []

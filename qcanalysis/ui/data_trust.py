@@ -20,7 +20,7 @@ _NO_LOSS = {TOTAL, NOT_DATA, OVERLAP}
 
 def trust_card(records: Records) -> Section:
     data, rows = defect_data(records), records.rows
-    counts = gather_inspections(data, None, None).count() if data else None
+    counts = gather_inspections(data, None).count() if data else None
     figures = [
         KeyFigure("Rows read", words.count(rows.read), words.counted(len(records.files), "file")),
         KeyFigure("Used", words.count(rows.used), words.rate(rows.used / rows.read)),
