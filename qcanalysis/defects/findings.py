@@ -50,7 +50,7 @@ def defect_findings(results: DefectResults, stamp: Stamp, settings: DailySetting
     if finest.trend.changes and not (trend.relapse or (origin and origin.kind == "mix")):
         cost = cost_section(finest, stamp, settings.volume(finest.trend.counts), settings.price)
         findings.append(_from_section(cost, cost.figures[-1 if settings.price else 0], stake / 2))
-    if trend.posterior:
+    if trend.posterior and not (results.hidden and results.hidden.change is None):
         findings.append(_latest(trend, stamp))
     if trend.verdict == "no_change" and trend.smallest_visible_rise(WAITS[0]) < 1:
         findings.append(_sensitivity(trend, whole))
@@ -74,12 +74,15 @@ def _origin(results: DefectResults, stamp: Stamp, weight: float) -> Finding:
 
 
 def _hidden(hidden: HiddenRise, stamp: Stamp) -> Finding:
-    extra = extra_defects(hidden.trend, hidden.trend.counts.inspected)
-    assert extra
-    group, now = headline.group_name(hidden.heading, hidden.name), words.rate(hidden.trend.stages[-1].level.value)
-    text = f"The rise at {group} has given about {words.about(extra.units.value)} extra defects among those inspected."
-    chart = replace(group_chart(hidden.heading, hidden.name, hidden.trend, stamp, "overview-hidden"), half=False)
-    figure = KeyFigure(hidden.name, now, f"up from {words.rate(extra.baseline)}")
+    trend, group = hidden.trend, headline.group_name(hidden.heading, hidden.name)
+    if hidden.change and (extra := extra_defects(trend, trend.counts.inspected)):
+        units, now, usual = extra.units.value, trend.stages[-1].level.value, extra.baseline
+    else:
+        run, usual = trend.counts.take(slice(trend.jump, None)), trend.stages[-1].level.value
+        units, now = (run.pooled - usual) * run.inspected.sum(), run.pooled
+    text = f"The rise at {group} has given about {words.about(units)} extra defects among those inspected."
+    chart = replace(group_chart(hidden.heading, hidden.name, trend, stamp, "overview-hidden"), half=False)
+    figure = KeyFigure(hidden.name, words.rate(now), f"up from {words.rate(usual)}")
     return Finding(Verdict(text, "worse", f"Compare {group} with the others."), figure, chart, PAGE, math.inf)
 
 

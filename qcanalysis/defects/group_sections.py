@@ -71,7 +71,10 @@ def _judge_groups(results: DefectResults, heading: str, groups: tuple[Group, ...
         sentences.append(headline.describe_origin(results.origin, among_others=bool(found)))
     elif results.trend.changes and not found:
         sentences.append("The overall change shows only when they are added up.")
-    tone: Tone = "worse" if named["worse"] else "neutral"
+    jumped = [f"“{group.name}”" for group in groups if group.trend.jump is not None]
+    if jumped:
+        sentences.append(f"The latest results were unusually bad at {words.listed(jumped)}.")
+    tone: Tone = "worse" if named["worse"] else "unsure" if jumped else "neutral"
     return Verdict(" ".join(sentences), tone)
 
 

@@ -39,7 +39,10 @@ def finding(trend: Trend, origin: Origin | None = None, hidden: HiddenRise | Non
         return f"{text}, then {_jumped(trend)}"
     if origin and origin.kind == "mix" and len(trend.changes) == 1:
         text += f", but only through the mix by {origin.heading}"
-    return f"{text}; {group_name(hidden.heading, hidden.name)} got worse" if hidden else text
+    if not hidden:
+        return text
+    news = "got worse" if hidden.change else _jumped(hidden.trend)
+    return f"{text}; {group_name(hidden.heading, hidden.name)} {news}"
 
 
 def _first_and_now(trend: Trend) -> list[str]:
@@ -103,6 +106,8 @@ def describe_origin(origin: Origin, among_others: bool = False) -> str:
 
 def _describe_hidden(hidden: HiddenRise) -> str:
     group, change = group_name(hidden.heading, hidden.name), hidden.change
+    if change is None:
+        return f"{group} defects {_jumped(hidden.trend)}, against the usual {_first_and_now(hidden.trend)[1]}"
     return f"{group} defects {_moved(change)} {around(hidden.trend.counts, change)}"
 
 

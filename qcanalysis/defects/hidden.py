@@ -11,6 +11,7 @@ from qcanalysis.defects.scatter import Floats
 from qcanalysis.defects.trend import Change, Trend, find_trend
 
 _WORTH_A_LOOK = 3.5  # standard errors
+_FAR = 5  # for a jump, which rests on a period or two
 _MOST_LOOKS = 3
 _SURE = 0.95  # more than a change in the whole takes, since nobody asked about this group
 
@@ -20,7 +21,7 @@ class HiddenRise:
     heading: str
     name: str
     trend: Trend  # the group's own
-    change: Change
+    change: Change | None  # None for a jump in its latest periods
 
 
 def find_hidden_rise(inspections: Inspections, whole: Trend, origin: Origin | None) -> HiddenRise | None:
@@ -44,6 +45,8 @@ def find_hidden_rise(inspections: Inspections, whole: Trend, origin: Origin | No
         if trend.verdict == "worse" and trend.main is not None and _is_news(trend, trend.changes[trend.main], whole):
             found = HiddenRise(heading, labels.names[code], trend, trend.changes[trend.main])
             return None if blamed and blamed.name == found.name else found
+        if score > _FAR and trend.jump is not None and whole.jump is None and not blamed:
+            return HiddenRise(heading, labels.names[code], trend, None)
     return None
 
 

@@ -55,7 +55,10 @@ class DefectResults:
     def finding(self) -> str:
         clearest = self.clearest
         text = finding(clearest.trend, clearest.origin, clearest.hidden)
-        return text if clearest is self else f"{text} (clearer by {clearest.trend.counts.period})"
+        if clearest is self:
+            return text
+        blur = f"{self.trend.counts.period}s drawn here blur this"
+        return f"By {clearest.trend.counts.period}, {text[0].lower()}{text[1:]}; the {blur}"
 
 
 def measure_defects(inspections: Inspections) -> DefectResults:

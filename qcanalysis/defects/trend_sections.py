@@ -118,7 +118,10 @@ def _next_step(results: DefectResults) -> str:
     if trend.jump is not None:
         return f"Find out now what happened {headline.on(counts, trend.jump)}."
     if hidden := results.hidden:
-        return _look_into(hidden.trend.counts, hidden.change, hidden, ongoing=True)
+        if hidden.change:
+            return _look_into(hidden.trend.counts, hidden.change, hidden, ongoing=True)
+        when = headline.on(hidden.trend.counts, hidden.trend.jump or -1)
+        return f"Find out now what happened at {headline.group_name(hidden.heading, hidden.name)} {when}."
     if trend.relapse:
         return _look_into(counts, trend.relapse, None, ongoing=True)
     if origin and origin.kind == "mix":

@@ -2,8 +2,11 @@ import numpy as np
 from pytest import approx
 
 from qcanalysis.analysis import analyze_groups
+from qcanalysis.defects.findings import defect_findings
 from qcanalysis.defects.headline import headline
+from qcanalysis.defects.settings import DailySettings
 from qcanalysis.defects.trend_sections import judge
+from qcanalysis.present.section import Stamp
 from tests.defects.lines import exact, plant, simulate, stepped
 
 STEADY, RISING = stepped((60, 0.04)), stepped((30, 0.04), (30, 0.1))
@@ -72,3 +75,9 @@ def test_a_rise_that_is_over_is_no_hidden_rise():
     episode = stepped((30, 0.04), (27, 0.15), (8, 0.04))
     results = plant(A=simulate(episode, 5000, 1), B=simulate(episode, 25, 2))
     assert (results.trend.verdict, results.hidden) == ("back_to_normal", None)
+
+
+def test_a_small_line_that_has_just_jumped_is_named():
+    results = plant(A=exact(stepped((60, 0.02), (2, 0.25)), 100), B=simulate(stepped((62, 0.02)), 100_000, 1))
+    assert "at line “A” defects jumped to 25.0% in the last 2 days, against the usual 2.0%" in judge(results).text
+    assert "about 46 extra" in defect_findings(results, Stamp(("lines.csv",)), DailySettings())[1].verdict.text

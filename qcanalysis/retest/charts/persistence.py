@@ -81,12 +81,16 @@ def priority_map(estimates: Mapping[Mode, Estimate], half: bool) -> go.Figure:
 
 
 def _map_labels(modes: list[Mode], q: list[float], sizes: list[float], right: float, halves: int) -> list[parts.Part]:
-    """For the three that lose most, then the commonest: the first side of the bubble that is free, if any is."""
+    """For the three that lose most, those that keep failing, then the commonest: on the first free side, if any."""
     width, height = _MAP_SIZE[0] * halves, _MAP_SIZE[1]
     centres = np.array([[mode.units / right * width, y / _MAP_TOP * height] for mode, y in zip(modes, q, strict=True)])
     taken = [(centre, np.full(2, size / 2)) for centre, size in zip(centres, sizes, strict=True)]
     labels = []
-    for index in sorted(range(len(modes)), key=lambda at: (min(at, 3), -modes[at].units))[:_MAP_LABELS]:
+
+    def precedence(at: int) -> tuple[int, bool, int]:
+        return min(at, 3), modes[at].label != "persistent", -modes[at].units
+
+    for index in sorted(range(len(modes)), key=precedence)[:_MAP_LABELS]:
         text = parts.label(modes[index].name, 150 * halves, lines=1)
         half, radius = np.array([frame.ems(text) * 6, 8]), sizes[index] / 2
         for across, up in _SIDES:
