@@ -56,7 +56,7 @@ def _episode(trend: Trend, volume: NDArray | float, first: int, peak: int, basel
         if (following.value - baseline.value) * away < 0 or is_back(following, baseline, away):
             break
         last += 1
-    start = changes[first].earliest if changes[first].gradual else changes[first].index
+    start = changes[first].onset
     stop = changes[last].latest + 1 if last < len(changes) and changes[last].gradual else stages[last].stop
     made = np.broadcast_to(volume, len(trend.counts)).astype(float)
     gap = trend.curve() - baseline.value

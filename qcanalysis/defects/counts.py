@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -46,9 +47,9 @@ class Counts:
         """Each period's binomial variance. At low rates, about its expected defects."""
         return self.inspected * self.pooled * (1 - self.pooled)
 
-    @property
+    @cached_property
     def is_coarse(self) -> bool:
-        """Whether the periods are so long that even a short run of them is a lasting change."""
+        """Whether a short run of periods is a lasting change: weeks, months, and named ones, taken for such."""
         return self.period in ("week", "month") or not all(map(str.isdigit, self.names))
 
     @property

@@ -60,8 +60,7 @@ def defect_findings(results: DefectResults, stamp: Stamp, settings: DailySetting
 def _origin(results: DefectResults, stamp: Stamp, weight: float) -> Finding:
     origin = results.origin
     assert origin
-    labels = results.inspections.labels(results.inspections.data.attributes[origin.heading])
-    trend = find_trend(results.inspections.count(labels.codes == labels.names.index(origin.name)))
+    trend = find_trend(results.inspections.count_group(origin.heading, origin.name))
     (before, after), rest = words.rates(*origin.own), words.rates(*origin.rest)
     worse, group = origin.rises, headline.group_name(origin.heading, origin.name)
     text = (

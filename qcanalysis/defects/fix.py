@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.defects.stages import Level, measure_level
-from qcanalysis.defects.trend import Change, Trend, is_back
+from qcanalysis.defects.trend import Trend, is_back
 
 FixOutcome = Literal["back", "not_back", "better", "no_better", "too_early"]
 
@@ -64,19 +64,18 @@ def check_fix(trend: Trend, index: int) -> FixCheck:
 
 def _spike_before(trend: Trend, index: int) -> tuple[range, Level] | None:
     """A run of bad periods too short to be a stage, which ends with the fix, and the level around it."""
-    start, stage = index, next(stage for stage in trend.stages if index <= stage.stop)
-    while start - 1 in trend.one_off and trend.counts.rates[start - 1] > stage.level.value:
-        start -= 1
-    return (range(start, index), stage.level) if index - start > 1 else None
+    level = next(stage.level for stage in trend.stages if index <= stage.stop)
+    run = trend.bad_run(index, level.value)
+    return (run, level) if len(run) > 1 else None
 
 
 def _stretch_before(trend: Trend, index: int) -> tuple[range, Level | None]:
     """The periods at the level that the fix was meant to end, and the lower level from before that, if any."""
-    begun = [change for change in trend.changes if _onset(change) < index]
+    begun = [change for change in trend.changes if change.onset < index]
     stop = index
     # A fall dated a little before the fix is the fix itself.
     if begun and not begun[-1].rises and begun[-1].latest >= index - FEWEST_AFTER:
-        stop = max(_onset(begun.pop()), FEWEST_BEFORE)
+        stop = max(begun.pop().onset, FEWEST_BEFORE)
     if not begun:
         return range(stop), None
     last = begun[-1]
@@ -102,18 +101,14 @@ def _old_level(trend: Trend, stage: int) -> Level | None:
 
 def _stretch_after(trend: Trend, index: int) -> range:
     falls = [change for change in trend.changes if not change.rises and change.latest >= index]
-    relapses = [_onset(change) for change in trend.changes if change.rises and change.earliest > index + FEWEST_AFTER]
+    relapses = [change.onset for change in trend.changes if change.rises and change.earliest > index + FEWEST_AFTER]
     stop = relapses[0] if relapses and falls else len(trend.counts)
     settling = [
         min(fall.latest, stop - _RECENT) if fall.gradual else fall.index
         for fall in falls
-        if _onset(fall) < stop and (fall.gradual or fall.earliest > index)
+        if fall.onset < stop and (fall.gradual or fall.earliest > index)
     ]
     return range(max([index, *settling]), stop)
-
-
-def _onset(change: Change) -> int:
-    return change.earliest if change.gradual else change.index
 
 
 def _level(trend: Trend, periods: range) -> Level:

@@ -67,9 +67,7 @@ def _fix_words(trend: Trend, check: FixCheck) -> tuple[str, str]:
         return finding, f"Before the rise it was {old}."
     if check.outcome == "better":
         return finding, "The data hold no earlier, lower level to compare with."
-    if check.clearly_higher:
-        return finding, ""
-    if _rises_before_settling(trend, check):
+    if check.clearly_higher or _rises_before_settling(trend, check):
         return finding, ""
     if check.before.start:
         return (

@@ -7,7 +7,7 @@ import numpy as np
 from qcanalysis.defects.counts import FEWEST_PERIODS
 from qcanalysis.defects.inspections import Inspections
 from qcanalysis.defects.origin import Origin
-from qcanalysis.defects.scatter import Floats
+from qcanalysis.defects.scatter import Floats, two_level_dispersion
 from qcanalysis.defects.trend import Change, Trend, find_trend
 
 _WORTH_A_LOOK = 3.5  # standard errors
@@ -40,13 +40,13 @@ def find_hidden_rise(inspections: Inspections, whole: Trend, origin: Origin | No
     for score, heading, code in sorted(scores, reverse=True)[:_MOST_LOOKS]:
         if score < _WORTH_A_LOOK:
             break
-        labels = inspections.labels(inspections.data.attributes[heading])
-        trend = find_trend(inspections.count(labels.codes == code), looks=len(scores))
+        name = inspections.data.attributes[heading].names[code]
+        trend = find_trend(inspections.count_group(heading, name), looks=len(scores))
         if trend.verdict == "worse" and trend.main is not None and _is_news(trend, trend.changes[trend.main], whole):
-            found = HiddenRise(heading, labels.names[code], trend, trend.changes[trend.main])
-            return None if blamed and blamed.name == found.name else found
+            told_already = blamed and blamed.name == name
+            return None if told_already else HiddenRise(heading, name, trend, trend.changes[trend.main])
         if score > _FAR and trend.jump is not None and whole.jump is None and not blamed:
-            return HiddenRise(heading, labels.names[code], trend, None)
+            return HiddenRise(heading, name, trend, None)
     return None
 
 
@@ -58,8 +58,7 @@ def _score_rises(inspected: Floats, defective: Floats) -> Floats:
     steps = 2 * (after - before) * np.sqrt(units.prod(0) / np.maximum(units.sum(0), 1))
     last_before, groups = steps.argmax(0), np.arange(steps.shape[1])
     fitted = np.where(np.arange(len(inspected))[:, None] <= last_before, *rates[:, last_before, groups])
-    pearson = (defective - inspected * fitted) ** 2 / np.maximum(inspected * fitted * (1 - fitted), 1e-9)
-    dispersion = np.maximum(pearson.sum(0) / np.maximum(np.count_nonzero(inspected, axis=0) - 2, 1), 1)
+    dispersion = two_level_dispersion(inspected, defective, fitted)
     return steps.max(0) / np.sqrt(dispersion) * inspected[-FEWEST_PERIODS:].any(0)
 
 

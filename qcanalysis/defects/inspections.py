@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +30,7 @@ class Inspections:
         """The columns that are searched unasked."""
         return {name: column for name, column in self.data.attributes.items() if 1 < len(column.names) <= MOST_GROUPS}
 
-    @property
+    @cached_property
     def tests_per_unit(self) -> float:
         """Above 1 where a unit has a first test at each of several operations."""
         log = self.data
@@ -43,6 +44,10 @@ class Inspections:
     def count(self, rows: NDArray | slice = slice(None)) -> Counts:
         return self.calendar.count(self.defective, self.inspected, rows)
 
+    def count_group(self, heading: str, name: str) -> Counts:
+        labels = self.labels(self.data.attributes[heading])
+        return self.count(labels.codes == labels.names.index(name))
+
     def labels(self, column: Labels) -> Labels:
         return column.take(self.rows)
 
@@ -52,6 +57,8 @@ class Inspections:
 
     def by_group(self, counts: Counts) -> Iterator[tuple[str, NDArray[np.float64], NDArray[np.float64]]]:
         """For each grouping: its heading, and the units inspected and defective as [period of `counts`, group]."""
+        if not self.groupings:
+            return
         periods = self.periods_of(counts)
         for heading, column in self.groupings.items():
             groups = len(column.names)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from qcanalysis.defects.inspections import Inspections
-from qcanalysis.defects.scatter import Floats
+from qcanalysis.defects.scatter import Floats, two_level_dispersion
 from qcanalysis.defects.trend import Trend
 
 _FALSE_POINTER = 0.02  # the chance of naming any group where all changed alike
@@ -86,8 +86,7 @@ def _tabulate(inspected: Floats, defective: Floats, side: NDArray[np.int8]) -> _
     inspected, defective, side = inspected[side >= 0], defective[side >= 0], side[side >= 0]
     units, bad = (np.array([table[side == value].sum(0) for value in (0, 1)]) for table in (inspected, defective))
     rates = (bad / np.maximum(units, 1))[side]
-    pearson = (defective - inspected * rates) ** 2 / np.maximum(inspected * rates * (1 - rates), 1e-9)
-    return _Sides(units, bad, np.maximum(pearson.sum(0) / np.maximum((inspected > 0).sum(0) - 2, 1), 1))
+    return _Sides(units, bad, two_level_dispersion(inspected, defective, rates))
 
 
 def _is_comparable(sides: _Sides) -> bool:

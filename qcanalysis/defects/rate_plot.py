@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -75,8 +74,9 @@ class RatePlot:
     def add_stages(self, trend: Trend) -> None:
         curves = np.array([trend.curve(), trend.curve("low"), trend.curve("high")])
         levels = [stage.level.value for stage in trend.stages]
-        # Each needs only the digits that tell it from the level before.
-        names = [words.rates(*pair, beside=max(levels))[1] for pair in pairwise([levels[:2][-1], *levels])]
+        # Each needs only the digits that tell it from the level before it, or the first from the second.
+        neighbours = [levels[1] if trend.changes else levels[0], *levels[:-1]]
+        names = [words.rates(*pair, beside=max(levels))[0] for pair in zip(levels, neighbours, strict=True)]
         x = positions(self.counts)
         for at, (stage, colour) in enumerate(zip(trend.stages, stage_colours(trend), strict=True)):
             periods = slice(stage.start, stage.stop)

@@ -41,6 +41,11 @@ class Change:
     def rises(self) -> bool:
         return self.after.value > self.before.value
 
+    @property
+    def onset(self) -> int:
+        """The first period that has left the old level."""
+        return self.earliest if self.gradual else self.index
+
 
 @dataclass(frozen=True, eq=False)
 class Trend:
@@ -74,11 +79,10 @@ class Trend:
     @property
     def jump(self) -> int | None:
         """Where a run of unusually bad periods began that the data end in: too young to be a stage."""
-        start, level = len(self.counts), self.stages[-1].level.value
-        while start - 1 in self.one_off and self.counts.rates[start - 1] > level:
-            start -= 1
-        if start == len(self.counts):
+        level = self.stages[-1].level.value
+        if not (run := self.bad_run(len(self.counts), level)):
             return None
+        start = run.start
         halfway = (level + self.counts.take(slice(start, None)).pooled) / 2
         while start - 1 > self.stages[-1].start and self.counts.rates[start - 1] > halfway:
             start -= 1
@@ -100,6 +104,13 @@ class Trend:
         assert self.posterior
         rise, fall = self.posterior.rise.sum(), self.posterior.fall.sum()
         return float((1 - self.posterior.no_change) * rise / max(rise + fall, 1e-300))
+
+    def bad_run(self, stop: int, level: float) -> range:
+        """The one-off periods above `level` that lead up to `stop` without a break."""
+        start = stop
+        while start - 1 in self.one_off and self.counts.rates[start - 1] > level:
+            start -= 1
+        return range(start, stop)
 
     def is_normal(self, stage: int) -> bool:
         """Whether a stage is the first, or has come back to its level."""

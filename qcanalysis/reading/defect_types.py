@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.labels import BLANK
+from qcanalysis.reading.labels import BLANK, last_written
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.rows import Rows, groups, occurrence
 from qcanalysis.reading.vocabulary import names_samples
@@ -57,7 +57,7 @@ def _samples(rows: Rows) -> NDArray[np.intp]:
     """A new sample begins where the size differs, or where a type comes up again."""
     stated = rows.numbers["inspected"]
     key = groups(rows.files, rows.time.ticks, *(labels.codes for labels in rows.attributes.values()))
-    above = np.maximum.accumulate(np.where(stated != 0, np.arange(len(rows)), 0))
+    above = last_written(stated == 0)
     size = np.where(key[above] == key, np.maximum(stated[above], 0), 0)
     if (stated == 0).mean() > 0.2 and stated.min() == 0:  # only each sample's first row gives the size
         return groups(key, np.where(size > 0, above, -1))

@@ -27,6 +27,11 @@ def having(labels: Labels, test: Callable[[str], object]) -> NDArray[np.bool_]:
     return passes[labels.codes] if passes.any() else np.zeros(len(labels.codes), bool)
 
 
+def last_written(blank: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """For each row, itself or the nearest row above it that is not blank."""
+    return np.maximum.accumulate(np.where(blank, 0, np.arange(len(blank))))
+
+
 def frequencies(labels: Labels) -> NDArray[np.intp]:
     """Counted in blocks, as bincount would make a wide copy of all the codes."""
     counts = np.zeros(len(labels.names), np.intp)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.reading.labels import distinct, having
+from qcanalysis.reading.labels import distinct, having, last_written
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.modes import read_modes, unnamed
 from qcanalysis.reading.numbers import parse_attempt
@@ -47,7 +47,7 @@ def read_attempts(table: Table, ledger: Ledger) -> tuple[NDArray[np.int32], Faul
     attempt = np.array(known, np.int32)[values.codes]
     blank = having(values, lambda name: not name)
     if table.kind == "summary" and blank.mean() > 0.3:  # a grouped report names each attempt on its first row only
-        attempt = attempt[np.maximum.accumulate(np.where(blank, 0, np.arange(len(blank))))]
+        attempt = attempt[last_written(blank)]
     if table.kind == "log" and blank.mean() > 0.5:  # only retests are numbered
         attempt[blank] = 0 if (attempt == 1).any() else 1
     zeros = np.count_nonzero(attempt == 0)

@@ -46,8 +46,10 @@ def _refuse_rounded(table: Table, serials: pa.Array) -> None:
 
 def restore_zeros(serials: pa.Array, files: NDArray) -> pa.Array:
     """A spreadsheet drops the leading zeros from a file that it saves, which must still match the other files."""
+    if files[0] == files[-1]:
+        return serials
     bounds, data = _bytes(serials)
-    if files[0] == files[-1] or data.max() > ord("9"):
+    if data.max() > ord("9"):
         return serials
     padded, sizes = data[bounds[:-1]] == ord("0"), np.diff(bounds)
     if not padded.any() or np.ptp(sizes[np.isin(files, np.unique(files[padded]))]):

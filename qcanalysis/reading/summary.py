@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading.counts import labelled_totals, read_counts, unlabelled_total
 from qcanalysis.reading.histories import STATUS
-from qcanalysis.reading.labels import distinct, having, tidy
+from qcanalysis.reading.labels import distinct, having, last_written, tidy
 from qcanalysis.reading.ledger import TOTAL, Ledger
 from qcanalysis.reading.log import no_mode, read_attempts
 from qcanalysis.reading.modes import NO_VERDICT, finish_modes, read_modes, unnamed
@@ -72,7 +72,7 @@ def _filled_down(modes: Labels, pivot: bool) -> Labels:
     blank = unnamed(modes)
     if pivot or blank.mean() < 0.3:
         return modes
-    return modes.take(np.maximum.accumulate(np.where(blank, 0, np.arange(len(blank)))))
+    return modes.take(last_written(blank))
 
 
 def _unpivot(rows: Rows, counts: dict[str, NDArray], table: Table, options: ReadOptions) -> Rows:

@@ -97,6 +97,10 @@ class Histories:
             Outcome.OPEN,
         )
 
+    def ending_badly(self) -> NDArray[np.int64]:
+        """Histories whose latest result is a failure."""
+        return np.append(self.failed.history[~self.failed.passed], self.failed_after_passing())
+
     def failed_after_passing(self) -> NDArray[np.int64]:
         """Histories with a pass in them whose latest result is a failure."""
         starts = self.log.starts

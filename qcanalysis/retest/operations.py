@@ -40,13 +40,11 @@ class Throughput:
 def yields_by_operation(histories: Histories) -> tuple[OperationYield, ...]:
     """Worst first."""
     log = histories.log
-    if log.operation is None:
-        return ()
+    assert log.operation
     operation, failed = log.attributes[log.operation], histories.failed
-    bad_at_last = np.append(failed.first_row[~failed.passed], log.starts[histories.failed_after_passing()])
     units, bad_first, bad_last = (
         np.bincount(operation.codes[rows], minlength=len(operation.names))
-        for rows in (histories.first_rows, failed.first_row, bad_at_last)
+        for rows in (histories.first_rows, failed.first_row, log.starts[histories.ending_badly()])
     )
     operations = (
         OperationYield(name, int(n), 1 - first / n, 1 - last / n)
@@ -57,12 +55,11 @@ def yields_by_operation(histories: Histories) -> tuple[OperationYield, ...]:
 
 
 def follow_serials(histories: Histories) -> Throughput:
-    unit, failed = histories.log.unit, histories.failed
+    unit, kept = histories.log.unit, slice(None) if histories.keep is None else histories.keep
     assert unit is not None
-    bad_at_last = np.append(failed.history[~failed.passed], histories.failed_after_passing())
     serials, bad_first, bad_last = (
         int(np.count_nonzero(np.bincount(unit[chosen])))
-        for chosen in (slice(None) if histories.keep is None else histories.keep, failed.history, bad_at_last)
+        for chosen in (kept, histories.failed.history, histories.ending_badly())
     )
     return Throughput(serials, serials - bad_first, serials - bad_last)
 

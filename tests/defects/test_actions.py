@@ -86,8 +86,8 @@ def test_a_passing_spell_is_never_the_baseline_for_cost(stages, extra):
     assert extra_defects(find_trend(exact(stepped(*stages), 10_000)), 10_000).units.value == pytest.approx(extra)
 
 
-def said_of_fix(stages, day):
-    return fix_section(plant(A=exact(stepped(*stages), 400)), Stamp(("line.csv",)), day + 1).verdict
+def said_of_fix(stages, day, inspected=400):
+    return fix_section(plant(A=exact(stepped(*stages), inspected)), Stamp(("line.csv",)), day + 1).verdict
 
 
 EPISODE = ((40, 0.03), (20, 0.08), (30, 0.03))
@@ -141,8 +141,7 @@ def sloped(first, last, days):
     ],
 )
 def test_a_fix_is_judged_on_the_rate_just_before_it_and_where_it_settled(stages, day, phrase):
-    results = plant(A=exact(stepped(*stages), 2000))
-    assert phrase in fix_section(results, Stamp(("line.csv",)), day + 1).verdict.text
+    assert phrase in said_of_fix(stages, day, 2000).text
 
 
 def test_a_kinder_mix_is_not_a_fix():

@@ -68,7 +68,7 @@ def test_bad_days_are_one_offs_and_stay_out_of_the_level():
     assert "too early" in headline(trend)
 
 
-def test_two_high_days_at_the_end_are_a_hint():
+def test_two_high_days_at_the_end_are_a_jump():
     trend = find_trend(exact(stepped((40, 0.04), (2, 0.1)), 1000))
     assert trend.verdict == "no_change"
     assert "10.0% in the last 2 days, against the usual 4.0%. It is too early" in headline(trend)

@@ -8,13 +8,12 @@ from qcanalysis.retest import wording
 from qcanalysis.retest.charts import attempts as charts
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.charts.outcomes import bars
-from qcanalysis.retest.charts.parts import MOST_ROWS, SYMBOLS
 from qcanalysis.retest.modes import Mode
 from qcanalysis.retest.poisson import CountFit, dispersion, fit_negative_binomial
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.wording import percent, quoted
 
-MOST_DRAWN = len(SYMBOLS)
+MOST_DRAWN = len(parts.SYMBOLS)
 FEWEST_DRAWN = 5  # units, for a pass rate after the first retest
 FALSE_ALARM = 0.05  # for all modes together
 
@@ -140,7 +139,7 @@ def _count_fits(modes: list[Mode], fits: dict[str, CountFit], stamp: Stamp) -> C
 
 
 def _residuals(fits: dict[str, CountFit], stamp: Stamp) -> Chart:
-    worst = sorted(fits, key=lambda name: -abs(fits[name].residuals).max())[:MOST_ROWS]
+    worst = sorted(fits, key=lambda name: -abs(fits[name].residuals).max())[: parts.MOST_ROWS]
     figure, height = charts.residuals({name: fits[name] for name in worst})
     beyond = sum(int((abs(fit.residuals) > 2).sum()) for fit in fits.values())
     finding = f"The Poisson fit misses {words.counted(beyond, 'count')} by more than 2 standard errors"
