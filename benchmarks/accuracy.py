@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks import peers
 from benchmarks.measuring import heading, row
-from qcanalysis.defects.trend import find_trend
+from qcanalysis.changes.trend import find_trend
 from tests.defects.lines import simulate
 from tests.retest.builders import from_histories
 

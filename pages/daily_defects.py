@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from qcanalysis.analysis import stamp_defects
-from qcanalysis.defects.model_sections import textbook_section, workings_section
-from qcanalysis.defects.trend_sections import verdict_section
+from qcanalysis.defects.sections.trend import verdict_section
+from qcanalysis.defects.sections.workings import textbook_section, workings_section
 from qcanalysis.present.section import Section
 from qcanalysis.ui import daily_controls, daily_tabs, display, session
 

@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from qcanalysis.defects.counts import PERIODS, Period, finest_period
-from qcanalysis.defects.groups import Group, break_down
-from qcanalysis.defects.inspections import gather_inspections
+from qcanalysis.changes.counts import PERIODS, Period, finest_period
+from qcanalysis.changes.inspections import gather_inspections
+from qcanalysis.defects.models.groups import Group, break_down
 from qcanalysis.defects.results import DefectResults, defects_to_dict, measure_defects, trend_to_dict
 from qcanalysis.present.section import Stamp
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.records import AttemptLog, AttemptSummary, DailyCounts, Records
-from qcanalysis.reading.source import ReadOptions, Source
+from qcanalysis.reading.source import Counted, ReadOptions, Source
 from qcanalysis.retest.results import RetestResults, measure_retests
 from qcanalysis.selection import Selection, find_attribute, has_attribute
 
@@ -93,6 +93,7 @@ def analyze(
     by: str | None = None,
     period: Period | None = None,
     rate_in_percent: bool | None = None,
+    counts: Counted | None = None,
 ) -> Analysis:
     """Runs the dashboard's analysis on a path, bytes, a DataFrame, or a list of them.
 
@@ -101,7 +102,7 @@ def analyze(
     if period not in (None, *PERIODS):
         raise InputError(f'The period is "{period}", but it must be hour, day, week or month.')
     roles = tuple((columns or {}).items())
-    options = ReadOptions(roles, _texts(pass_values), sample_size, day_first, sheet, encoding, rate_in_percent)
+    options = ReadOptions(roles, _texts(pass_values), sample_size, day_first, sheet, encoding, rate_in_percent, counts)
     records = read_sources(_sources(source), options)
     selection = Selection(tuple((heading, _texts(values)) for heading, values in (where or {}).items()))
     attributes = {heading: labels for data in _datasets(records) for heading, labels in data.attributes.items()}

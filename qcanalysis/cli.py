@@ -90,6 +90,7 @@ def _analysis_options() -> argparse.ArgumentParser:
     add("--by", metavar="HEADING", help="break the results down by this column")
     add("--period", choices=("hour", "day", "week", "month"), help="the period of the defect rate")
     add("--rate-in-percent", action=argparse.BooleanOptionalAction, help="whether a rate of 0.5 means 0.5%% or 50%%")
+    add("--counts", choices=("units", "defects"), help="defective units, or defects of which a unit can have several")
     return parser
 
 

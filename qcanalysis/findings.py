@@ -1,9 +1,9 @@
 """Results to what is told: the overview's findings, and the report that every export is made from."""
 
 from qcanalysis.analysis import Analysis, analyze_groups, stamp_defects, stamp_retests
-from qcanalysis.defects import model_sections
 from qcanalysis.defects.chapter import defect_chapter
 from qcanalysis.defects.findings import defect_findings
+from qcanalysis.defects.sections import workings as model_sections
 from qcanalysis.defects.settings import DailySettings
 from qcanalysis.present.section import Chapter, Finding, Report, Stamp
 from qcanalysis.retest import chapters as retest_chapters

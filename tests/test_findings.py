@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import qcanalysis
-from qcanalysis.defects.power import Scenario
+from qcanalysis.changes.trend import find_trend
+from qcanalysis.defects.models.power import Scenario
 from qcanalysis.defects.settings import DailySettings
-from qcanalysis.defects.trend import find_trend
 from qcanalysis.export import deck, document, workbook
 from qcanalysis.findings import build_report, top_findings
 from qcanalysis.present import frame

@@ -1,14 +1,14 @@
 """The defect rate's part of the report."""
 
-from qcanalysis.defects.cost_sections import cost_section
-from qcanalysis.defects.fix_sections import fix_section
-from qcanalysis.defects.group_sections import groups_section
-from qcanalysis.defects.groups import Group
-from qcanalysis.defects.model_sections import textbook_section, workings_section
+from qcanalysis.defects.models.groups import Group
 from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.sections.cost import cost_section
+from qcanalysis.defects.sections.fix import fix_section
+from qcanalysis.defects.sections.groups import groups_section
+from qcanalysis.defects.sections.trend import control_section, verdict_section
+from qcanalysis.defects.sections.types import pareto_section
+from qcanalysis.defects.sections.workings import textbook_section, workings_section
 from qcanalysis.defects.settings import DailySettings
-from qcanalysis.defects.trend_sections import control_section, verdict_section
-from qcanalysis.defects.type_sections import pareto_section
 from qcanalysis.present.section import Chapter, Stamp
 
 

@@ -6,20 +6,20 @@ from typing import Final
 
 import numpy as np
 
+from qcanalysis.changes.trend import Trend, find_trend
 from qcanalysis.defects import headline
-from qcanalysis.defects.axis import scoped
-from qcanalysis.defects.control import stage_limits
-from qcanalysis.defects.cost import extra_defects
-from qcanalysis.defects.cost_sections import cost_section
-from qcanalysis.defects.fix_sections import fix_section
-from qcanalysis.defects.group_sections import group_chart
-from qcanalysis.defects.hidden import HiddenRise
+from qcanalysis.defects.charts.trend import recent_figure, small_figure
+from qcanalysis.defects.models.control import stage_limits
+from qcanalysis.defects.models.cost import extra_defects
+from qcanalysis.defects.models.hidden import HiddenRise
 from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.sections.cost import cost_section
+from qcanalysis.defects.sections.fix import fix_section
+from qcanalysis.defects.sections.groups import group_chart
+from qcanalysis.defects.sections.trend import current_rate, judge
+from qcanalysis.defects.sections.types import type_figure, type_rates, type_story
 from qcanalysis.defects.settings import DailySettings
-from qcanalysis.defects.trend import Trend, find_trend
-from qcanalysis.defects.trend_charts import recent_figure, small_figure
-from qcanalysis.defects.trend_sections import current_rate, judge
-from qcanalysis.defects.type_sections import type_figure, type_rates, type_story
+from qcanalysis.drawing.axis import scoped
 from qcanalysis.present import theme, words
 from qcanalysis.present.section import Chart, Finding, KeyFigure, Section, Stamp, Verdict
 

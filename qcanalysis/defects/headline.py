@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qcanalysis.defects.counts import FEWEST_PERIODS, Counts
-from qcanalysis.defects.hidden import HiddenRise
-from qcanalysis.defects.origin import Origin
-from qcanalysis.defects.scatter import Scatter
-from qcanalysis.defects.stages import measure_level
-from qcanalysis.defects.trend import Change, Trend
+from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
+from qcanalysis.changes.scatter import Scatter
+from qcanalysis.changes.stages import measure_level
+from qcanalysis.changes.trend import Change, Trend
+from qcanalysis.defects.models.hidden import HiddenRise
+from qcanalysis.defects.models.origin import Origin
 from qcanalysis.present import words
 
 _FAR = 4  # standard errors

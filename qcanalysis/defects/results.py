@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from qcanalysis.defects.control import measure_sigma_z, set_limits
-from qcanalysis.defects.counts import Counts
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.inspections import Inspections
+from qcanalysis.changes.single_change import fit_single_change, objection
+from qcanalysis.changes.trend import Change, Trend, find_trend
 from qcanalysis.defects.headline import finding, headline
-from qcanalysis.defects.hidden import HiddenRise, find_hidden_rise
-from qcanalysis.defects.inspections import Inspections
-from qcanalysis.defects.origin import Origin, find_origin
-from qcanalysis.defects.single_change import fit_single_change, objection
-from qcanalysis.defects.trend import Change, Trend, find_trend
+from qcanalysis.defects.models.control import measure_sigma_z, set_limits
+from qcanalysis.defects.models.hidden import HiddenRise, find_hidden_rise
+from qcanalysis.defects.models.origin import Origin, find_origin
+from qcanalysis.problems.problem import Problem
+from qcanalysis.problems.search import find_problems
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,7 @@ class DefectResults:
     trend: Trend
     origin: Origin | None
     hidden: HiddenRise | None
+    problems: tuple[Problem, ...]
     natural: "DefectResults | None" = None  # by the file's own period, where the user chose another
 
     @property
@@ -64,7 +67,9 @@ class DefectResults:
 def measure_defects(inspections: Inspections) -> DefectResults:
     trend = find_trend(inspections.count())
     origin = find_origin(inspections, trend)
-    return DefectResults(inspections, trend, origin, find_hidden_rise(inspections, trend, origin))
+    return DefectResults(
+        inspections, trend, origin, find_hidden_rise(inspections, trend, origin), find_problems(inspections, trend)
+    )
 
 
 def defects_to_dict(results: DefectResults) -> dict[str, Any]:

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from qcanalysis.defects.counts import Counts
-
-Event = tuple[date, str]
+from qcanalysis.changes.counts import Counts, Event
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from qcanalysis.reading.dates import shape_of
-from qcanalysis.reading.numbers import parse_number
-from qcanalysis.reading.sheet import RUNS, Sheet
+from qcanalysis.reading.cells.dates import shape_of
+from qcanalysis.reading.cells.numbers import parse_number
+from qcanalysis.reading.files.sheet import RUNS, Sheet
 from qcanalysis.reading.vocabulary import VALUES, is_missing, meanings, plain
 
 _MOST = 0.6  # of a column's values; the rest may be slips, totals or footers

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.files.sheet import Sheet
 from qcanalysis.reading.records import PASSED, AttemptLog
 from qcanalysis.reading.roles.plan import UNUSED, Plan
-from qcanalysis.reading.sheet import Sheet
 
 _CANDIDATES = 8
 _ROWS = 500_000  # enough to tell

@@ -5,20 +5,20 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from qcanalysis.reading.columns import Column, columns_of
-from qcanalysis.reading.daily import build_daily, read_daily_rows
 from qcanalysis.reading.errors import InputError, Question, naming
-from qcanalysis.reading.histories import build_log
+from qcanalysis.reading.files.opening import open_source
+from qcanalysis.reading.files.sheet import Sheet
 from qcanalysis.reading.identity import ask_about_operations, find_missed_serials, has_false_operations
 from qcanalysis.reading.ledger import Ledger
-from qcanalysis.reading.log import read_log_rows
-from qcanalysis.reading.opening import open_source
 from qcanalysis.reading.records import PASSED, AttemptLog, FileReport, Kind, Records
 from qcanalysis.reading.roles import make_plan
 from qcanalysis.reading.roles.plan import ALL_ROLES, UNUSED, Plan, find_headings
 from qcanalysis.reading.rows import Rows, join
-from qcanalysis.reading.sheet import Sheet
+from qcanalysis.reading.shapes.daily import build_daily, read_daily_rows
+from qcanalysis.reading.shapes.histories import build_log
+from qcanalysis.reading.shapes.log import read_log_rows
+from qcanalysis.reading.shapes.summary import build_summary, read_summary_rows
 from qcanalysis.reading.source import ReadOptions, Source
-from qcanalysis.reading.summary import build_summary, read_summary_rows
 from qcanalysis.reading.table import load_table
 
 ALL_SHEETS = "*"  # no worksheet can have this name

@@ -8,9 +8,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from qcanalysis.reading.source import Counted
+
 HOUR = 3_600_000  # in ticks
 DAY = 24 * HOUR
 PASSED = -1  # the code of a pass in a column of failure modes
+
+NOT_REPAIRED = -1  # the code of a test that follows no repair
 
 Kind = Literal["daily", "log", "summary"]
 
@@ -45,7 +49,10 @@ class Timeline:
 
 @dataclass(frozen=True, eq=False)
 class DailyCounts:
-    """One row per sample, in any order; several may share a period. In each, 0 < inspected >= defective."""
+    """One row per sample, in any order; several may share a period. In each, inspected > 0.
+
+    Where defects are counted, `defective` holds them and may exceed `inspected`.
+    """
 
     time: Timeline
     inspected: NDArray[np.int64]
@@ -53,6 +60,19 @@ class DailyCounts:
     attributes: Mapping[str, Labels] = field(default_factory=dict)  # by heading: line, shift, product...
     defect_types: Mapping[str, NDArray[np.int64]] = field(default_factory=dict)  # a count per row for each type
     notes: Mapping[int, str] = field(default_factory=dict)  # by tick, from a notes column
+    counted: Counted = "units"
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """What was measured in each test of a log, and its limits; NaN where the file gives none.
+
+    In a test of several steps, these are of the step at which the unit first failed.
+    """
+
+    value: NDArray[np.float64]
+    low: NDArray[np.float64]
+    high: NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +90,9 @@ class AttemptLog:
     attributes: Mapping[str, Labels] = field(default_factory=dict)  # per row, by heading
     operation: str | None = None  # the heading in `attributes` that holds the operation
     station: str | None = None  # the heading in `attributes` that holds the tester or fixture
+    equipment: tuple[str, ...] = ()  # every heading in `attributes` that names a tester, fixture or socket
+    repair: Labels | None = None  # per row, what was done to the unit since its test before, or NOT_REPAIRED
+    measurements: Measurements | None = None  # per row
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,3 +154,4 @@ class Records:
     files: tuple[FileReport, ...] = ()
     set_aside: tuple[SetAsideRow, ...] = ()  # the first ten thousand for each reason
     remarks: tuple[str, ...] = ()  # rules and assumptions that were applied
+    reading: str = ""  # in one line: what a row was taken to be, and the totals that gives

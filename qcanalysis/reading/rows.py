@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from qcanalysis.reading.cells.labels import BLANK, join_labels, tidy
+from qcanalysis.reading.cells.timeline import Times
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.labels import BLANK, join_labels, tidy
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import Labels, Timeline
 from qcanalysis.reading.table import Table
-from qcanalysis.reading.timeline import Times
 from qcanalysis.reading.vocabulary import fold
 
 OVERLAP = "Also in another file"

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Counted = Literal["units", "defects"]  # defective units, or defects of which one unit can have several
 
 
 @dataclass(frozen=True)
@@ -25,3 +27,4 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
     rate_in_percent: bool | None = None  # whether a rate of 0.5 means 0.5% or 50%
+    counts: Counted | None = None

@@ -9,12 +9,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
+from qcanalysis.reading.cells.labels import distinct, tidy
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import naming
-from qcanalysis.reading.labels import distinct, tidy
+from qcanalysis.reading.files.sheet import Cells, Sheet
 from qcanalysis.reading.records import Kind, Labels
 from qcanalysis.reading.roles.plan import Plan
-from qcanalysis.reading.sheet import Cells, Sheet
 from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, meanings
 
 _SPARE_CELLS = 20_000_000  # loaded from columns that have no role and no known heading

@@ -7,7 +7,7 @@ from qcanalysis.present.section import Chart, Finding, KeyFigure, Stamp
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.charts.outcomes import Bar, bars
-from qcanalysis.retest.modes import Mode
+from qcanalysis.retest.models.modes import Mode
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections import stations, summary, yields
 

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.records import AttemptLog, AttemptSummary
-from qcanalysis.retest.histories import Histories, follow_units
-from qcanalysis.retest.limit import HORIZON, limit_of_summary
-from qcanalysis.retest.modes import Label, Mode, judge_modes
-from qcanalysis.retest.operations import Throughput, follow_serials, modes_by_operation
-from qcanalysis.retest.poisson import CountFit, fit_counts
-from qcanalysis.retest.stations import Stations, compare_stations
-from qcanalysis.retest.tally import count_summary, tally_log, tally_summary
-from qcanalysis.retest.yields import Yields, yields_of_log, yields_of_summary
+from qcanalysis.retest.models.histories import Histories, follow_units
+from qcanalysis.retest.models.limit import HORIZON, limit_of_summary
+from qcanalysis.retest.models.modes import Label, Mode, judge_modes
+from qcanalysis.retest.models.operations import Throughput, follow_serials, modes_by_operation
+from qcanalysis.retest.models.poisson import CountFit, fit_counts
+from qcanalysis.retest.models.stations import Stations, compare_stations
+from qcanalysis.retest.models.tally import count_summary, tally_log, tally_summary
+from qcanalysis.retest.models.yields import Yields, yields_of_log, yields_of_summary
 
 MOST_ATTEMPTS = 100
 

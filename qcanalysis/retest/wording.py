@@ -9,8 +9,8 @@ import numpy as np
 from qcanalysis.estimates import Estimate
 from qcanalysis.present import frame, words
 from qcanalysis.present.section import Stamp, Tone
-from qcanalysis.retest.histories import Outcome
-from qcanalysis.retest.modes import Label, Mode
+from qcanalysis.retest.models.histories import Outcome
+from qcanalysis.retest.models.modes import Label, Mode
 from qcanalysis.retest.results import RetestResults
 
 LABELS: dict[Label, str] = {

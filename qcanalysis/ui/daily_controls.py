@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from qcanalysis.analysis import date_span, period_choices
-from qcanalysis.defects.counts import FEWEST_PERIODS, PERIODS, Counts
-from qcanalysis.defects.power import Scenario
+from qcanalysis.changes.counts import FEWEST_PERIODS, PERIODS, Counts
+from qcanalysis.changes.trend import Trend
+from qcanalysis.defects.models.power import Scenario
 from qcanalysis.defects.settings import DailySettings, Event
-from qcanalysis.defects.trend import Trend
 from qcanalysis.present import words
 from qcanalysis.ui import settings
 from qcanalysis.ui.settings import Setting

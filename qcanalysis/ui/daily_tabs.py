@@ -3,14 +3,14 @@
 import streamlit as st
 
 from qcanalysis.analysis import analyze_groups
-from qcanalysis.defects.cost_sections import cost_section
-from qcanalysis.defects.fix_sections import fix_section
-from qcanalysis.defects.group_sections import groups_section
-from qcanalysis.defects.model_sections import power_section
-from qcanalysis.defects.power import measure_power
+from qcanalysis.defects.models.power import measure_power
 from qcanalysis.defects.results import DefectResults
-from qcanalysis.defects.trend_sections import control_section
-from qcanalysis.defects.type_sections import pareto_section
+from qcanalysis.defects.sections.cost import cost_section
+from qcanalysis.defects.sections.fix import fix_section
+from qcanalysis.defects.sections.groups import groups_section
+from qcanalysis.defects.sections.trend import control_section
+from qcanalysis.defects.sections.types import pareto_section
+from qcanalysis.defects.sections.workings import power_section
 from qcanalysis.present.section import Stamp
 from qcanalysis.ui import daily_controls, display, settings
 from qcanalysis.ui.text import write

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from qcanalysis.reading.encodings import ENCODINGS, name_encoding
+from qcanalysis.reading.files.encodings import ENCODINGS, name_encoding
 from qcanalysis.reading.read import ALL_SHEETS
 from qcanalysis.reading.records import FileReport, Kind
 from qcanalysis.reading.roles.plan import OUTCOMES, ROLES, UNUSED, find_headings

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from qcanalysis.retest import wording
-from qcanalysis.retest.histories import Outcome
+from qcanalysis.retest.models.histories import Outcome
 from qcanalysis.retest.results import MOST_ATTEMPTS, RetestResults
 from qcanalysis.retest.sections.attempts import MOST_DRAWN
 from qcanalysis.retest.sections.pair import choose_pair

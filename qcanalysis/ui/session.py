@@ -32,6 +32,7 @@ _ANSWERS = {
     "sample_size": Setting("sample_size", settings.whole(1)),
     "day_first": Setting("day_first", settings.flag),
     "rate_in_percent": Setting("rate_in_percent", settings.flag),
+    "counts": Setting("counts", settings.one_of("units", "defects")),
     "sheet": Setting("sheet"),
     "encoding": Setting("encoding"),
 }

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from qcanalysis.defects.counts import Counts
-from qcanalysis.defects.inspections import gather_inspections
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.inspections import gather_inspections
 from qcanalysis.defects.results import measure_defects
 from qcanalysis.reading.records import DAY, DailyCounts, Labels, Timeline
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from qcanalysis.defects.cost import extra_defects, other_losses
-from qcanalysis.defects.fix import check_fix
-from qcanalysis.defects.fix_sections import fix_section
-from qcanalysis.defects.power import Scenario, measure_power
-from qcanalysis.defects.trend import find_trend
+from qcanalysis.changes.trend import find_trend
+from qcanalysis.defects.models.cost import extra_defects, other_losses
+from qcanalysis.defects.models.fix import check_fix
+from qcanalysis.defects.models.power import Scenario, measure_power
+from qcanalysis.defects.sections.fix import fix_section
 from qcanalysis.present.section import Stamp
 from tests.defects.lines import exact, plant, simulate, stepped
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qcanalysis.defects.counts import lay_out
+from qcanalysis.changes.counts import lay_out
 from qcanalysis.reading.records import Timeline
 
 

@@ -4,8 +4,8 @@ from pytest import approx
 from qcanalysis.analysis import analyze_groups
 from qcanalysis.defects.findings import defect_findings
 from qcanalysis.defects.headline import headline
+from qcanalysis.defects.sections.trend import judge
 from qcanalysis.defects.settings import DailySettings
-from qcanalysis.defects.trend_sections import judge
 from qcanalysis.present.section import Stamp
 from tests.defects.lines import exact, plant, simulate, stepped
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import qcanalysis
-from qcanalysis.defects.trend import find_trend
-from qcanalysis.defects.trend_sections import judge
+from qcanalysis.changes.trend import find_trend
+from qcanalysis.defects.sections.trend import judge
 from tests.defects.lines import exact, plant, simulate, stepped
 
 

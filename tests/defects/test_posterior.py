@@ -6,10 +6,10 @@ from pytest import approx
 from scipy import stats
 from scipy.special import expit, logit
 
-from qcanalysis.defects import posterior, scatter
-from qcanalysis.defects.levels import on_grid
-from qcanalysis.defects.posterior import Model, build_model, find_posterior
-from qcanalysis.defects.scatter import Likelihood, Scatter
+from qcanalysis.changes import posterior, scatter
+from qcanalysis.changes.levels import on_grid
+from qcanalysis.changes.posterior import Model, build_model, find_posterior
+from qcanalysis.changes.scatter import Likelihood, Scatter
 from tests.defects.lines import counts_of, simulate, stepped
 
 LOGITS = logit(np.array([0.02, 0.04, 0.07, 0.11, 0.2, 0.3]))

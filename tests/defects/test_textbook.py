@@ -3,9 +3,9 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from qcanalysis.defects.control import measure_sigma_z, set_limits, stage_limits
-from qcanalysis.defects.single_change import fit_single_change, objection
-from qcanalysis.defects.trend import find_trend
+from qcanalysis.changes.single_change import fit_single_change, objection
+from qcanalysis.changes.trend import find_trend
+from qcanalysis.defects.models.control import measure_sigma_z, set_limits, stage_limits
 from qcanalysis.samples.daily import GOLF_BALLS
 from tests.defects.lines import counts_of, exact, simulate, stepped
 

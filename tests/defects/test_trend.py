@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
+from qcanalysis.changes.trend import find_trend
 from qcanalysis.defects.headline import headline
 from qcanalysis.defects.results import trend_to_dict
-from qcanalysis.defects.trend import find_trend
 from qcanalysis.samples.daily import GOLF_BALLS
 from tests.defects.lines import counts_of, exact, simulate, stepped
 

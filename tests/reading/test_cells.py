@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qcanalysis.reading.dates import UNREAD, read_moments
+from qcanalysis.reading.cells.dates import UNREAD, read_moments
+from qcanalysis.reading.cells.numbers import parse_number
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.numbers import parse_number
 
 SPELLINGS = {
     "%Y-%m-%d %H:%M:%S": None,

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qcanalysis.reading import serials
-from qcanalysis.reading import text as text_files
+from qcanalysis.reading.cells import serials
+from qcanalysis.reading.files import text as text_files
 from tests.reading.reading_helpers import histories, read, refusal, table, workbook
 
 PATTERNS = [["pass"], ["leak", "pass"], ["pass"], ["short", "short", "leak"]] * 6

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from qcanalysis.retest.lists import describe_units, listed_histories, look_up
-from qcanalysis.retest.moves import count_moves
+from qcanalysis.retest.models.lists import describe_units, listed_histories, look_up
+from qcanalysis.retest.models.moves import count_moves
+from qcanalysis.retest.models.trends import follow_modes
 from qcanalysis.retest.results import measure_retests
-from qcanalysis.retest.trends import follow_modes
 from qcanalysis.samples.board_line import simulate_board_line
 from tests.retest.builders import log_of, named
 

@@ -7,9 +7,9 @@ from scipy import optimize, stats
 from scipy.special import logit, softmax
 
 from qcanalysis.retest.bayes.jobs import Posterior, first_sound
-from qcanalysis.retest.comparison import Comparison, summarise
-from qcanalysis.retest.geometric import Retests
-from qcanalysis.retest.poisson import dispersion, fit_counts, fit_negative_binomial, solve_persistence
+from qcanalysis.retest.models.comparison import Comparison, summarise
+from qcanalysis.retest.models.geometric import Retests
+from qcanalysis.retest.models.poisson import dispersion, fit_counts, fit_negative_binomial, solve_persistence
 from tests.retest.builders import from_counts, from_histories, named
 
 

@@ -9,9 +9,9 @@ from pytest import approx
 from scipy.stats import binomtest
 
 from qcanalysis.present.section import Stamp
-from qcanalysis.retest.histories import Outcome
-from qcanalysis.retest.lists import listed_histories
-from qcanalysis.retest.operations import Throughput, follow_serials, yields_by_operation
+from qcanalysis.retest.models.histories import Outcome
+from qcanalysis.retest.models.lists import listed_histories
+from qcanalysis.retest.models.operations import Throughput, follow_serials, yields_by_operation
 from qcanalysis.retest.results import measure_retests
 from qcanalysis.retest.sections.summary import answer_section
 from tests.retest.builders import any_counts, any_histories, from_counts, from_histories, log_of, named, table_of

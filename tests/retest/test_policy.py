@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import betabinom
 
 from qcanalysis.present.section import Stamp
-from qcanalysis.retest.policy import Effect, effect_of, recommend
+from qcanalysis.retest.models.policy import Effect, effect_of, recommend
 from qcanalysis.retest.sections.policy import policy_sections
 from qcanalysis.retest.settings import RetestSettings
 from tests.retest.builders import from_counts, from_histories

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
 from qcanalysis.present.section import Stamp
+from qcanalysis.retest.models.rivals import Rival
+from qcanalysis.retest.models.stations import FALSE_ALARM, Moved
 from qcanalysis.retest.results import measure_retests
-from qcanalysis.retest.rivals import Rival
 from qcanalysis.retest.sections.stations import station_sections
-from qcanalysis.retest.stations import FALSE_ALARM, Moved
 from tests.retest.builders import log_of
 
 DAY, PLACE = np.repeat(np.arange(30), 600), np.tile(np.arange(4), 4500)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from qcanalysis.reading.cells.numbers import parse_attempt
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import InputError, Question
-from qcanalysis.reading.numbers import parse_attempt
 from qcanalysis.reading.records import Kind
 from qcanalysis.reading.roles.plan import ROLES, UNUSED, Plan, find_headings
 from qcanalysis.reading.source import ReadOptions

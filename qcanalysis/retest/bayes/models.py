@@ -26,7 +26,7 @@ from qcanalysis.retest.bayes.jobs import (
     PredictiveCheck,
     first_sound,
 )
-from qcanalysis.retest.geometric import PRIOR_SD, logit_guess
+from qcanalysis.retest.models.geometric import PRIOR_SD, logit_guess
 
 SEED = 1
 LEVEL_SD = 10.0  # of the log count, around the mode's own size

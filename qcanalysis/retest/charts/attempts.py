@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from qcanalysis.present import theme, words
 from qcanalysis.retest.charts import parts
-from qcanalysis.retest.modes import Mode
-from qcanalysis.retest.poisson import CountFit
+from qcanalysis.retest.models.modes import Mode
+from qcanalysis.retest.models.poisson import CountFit
 from qcanalysis.retest.wording import percent
 
 COLUMNS = 3

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from qcanalysis.present import theme, words
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
-from qcanalysis.retest.histories import Outcome
-from qcanalysis.retest.modes import Mode
+from qcanalysis.retest.models.histories import Outcome
+from qcanalysis.retest.models.modes import Mode
 
 Bar = tuple[str, float, str, str]  # a label ready for Plotly, a length, the text beside it, and a colour
 

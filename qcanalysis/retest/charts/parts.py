@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from qcanalysis.present import frame, theme
-from qcanalysis.retest.modes import Mode
+from qcanalysis.retest.models.modes import Mode
 from qcanalysis.retest.wording import TONES, kind
 
 Part = dict[str, Any]

@@ -10,7 +10,7 @@ from qcanalysis.estimates import Estimate
 from qcanalysis.present import frame, theme
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
-from qcanalysis.retest.modes import Mode
+from qcanalysis.retest.models.modes import Mode
 
 _AXIS = parts.PERCENT | {"showgrid": True, "title": {"text": wording.PERSISTENCE}}
 _MAP_SIZE = 400, 220  # pixels: the least room that the labels of a half-width map must fit in

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from qcanalysis.present import theme
 from qcanalysis.retest.charts import parts
-from qcanalysis.retest.policy import Effect
+from qcanalysis.retest.models.policy import Effect
 
 
 def trade_off(rows: Sequence[tuple[str, Effect]]) -> tuple[go.Figure, int]:

@@ -8,8 +8,8 @@ from qcanalysis.retest import wording
 from qcanalysis.retest.charts import attempts as charts
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.charts.outcomes import bars
-from qcanalysis.retest.modes import Mode
-from qcanalysis.retest.poisson import CountFit, dispersion, fit_negative_binomial
+from qcanalysis.retest.models.modes import Mode
+from qcanalysis.retest.models.poisson import CountFit, dispersion, fit_negative_binomial
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.wording import percent, quoted
 

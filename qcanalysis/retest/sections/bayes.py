@@ -9,7 +9,7 @@ from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Ver
 from qcanalysis.retest import wording
 from qcanalysis.retest.bayes.jobs import HIGHEST_RHAT, LOWEST_ESS, Fits, Model, Posterior
 from qcanalysis.retest.charts import persistence
-from qcanalysis.retest.comparison import Comparison, summarise
+from qcanalysis.retest.models.comparison import Comparison, summarise
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections.pair import Pair, pair_charts
 

@@ -6,8 +6,8 @@ from qcanalysis.present import words
 from qcanalysis.present.section import Chart, KeyFigure, Section, Stamp, Verdict
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import persistence
-from qcanalysis.retest.comparison import Comparison, summarise
-from qcanalysis.retest.modes import Mode
+from qcanalysis.retest.models.comparison import Comparison, summarise
+from qcanalysis.retest.models.modes import Mode
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.wording import percent, quoted
 

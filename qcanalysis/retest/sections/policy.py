@@ -11,8 +11,8 @@ from qcanalysis.present.section import Chart, KeyFigure, Section, Stamp, Table, 
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.charts.policy import trade_off
-from qcanalysis.retest.modes import Mode
-from qcanalysis.retest.policy import Effect, effect_of, recommend, total
+from qcanalysis.retest.models.modes import Mode
+from qcanalysis.retest.models.policy import Effect, effect_of, recommend, total
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.settings import RetestSettings
 from qcanalysis.retest.wording import attempts, quoted

@@ -8,8 +8,8 @@ from qcanalysis.present.section import Chart, Format, KeyFigure, Section, Stamp,
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts, persistence
 from qcanalysis.retest.charts.outcomes import bars
-from qcanalysis.retest.modes import Label, Mode
-from qcanalysis.retest.moves import Move, count_moves
+from qcanalysis.retest.models.modes import Label, Mode
+from qcanalysis.retest.models.moves import Move, count_moves
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.wording import percent, quoted
 

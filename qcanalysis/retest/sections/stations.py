@@ -8,8 +8,8 @@ from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Ver
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.charts.outcomes import bars
+from qcanalysis.retest.models.stations import WORTH_SAYING, Hotspot, Moved, Stations
 from qcanalysis.retest.results import RetestResults
-from qcanalysis.retest.stations import WORTH_SAYING, Hotspot, Moved, Stations
 from qcanalysis.retest.wording import percent, quoted
 
 MOST_HOTSPOTS = 3

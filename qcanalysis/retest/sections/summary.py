@@ -9,8 +9,8 @@ from qcanalysis.present import words
 from qcanalysis.present.section import Chart, Format, KeyFigure, Section, Stamp, Table, Verdict
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts.outcomes import pareto
-from qcanalysis.retest.histories import Outcome
-from qcanalysis.retest.modes import Label, Mode
+from qcanalysis.retest.models.histories import Outcome
+from qcanalysis.retest.models.modes import Label, Mode
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections.stations import station_step
 from qcanalysis.retest.wording import quoted

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
+from qcanalysis.defects.charts.trend import small_figure
 from qcanalysis.defects.headline import around
-from qcanalysis.defects.trend_charts import small_figure
 from qcanalysis.present import words
 from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Verdict
 from qcanalysis.retest import wording
+from qcanalysis.retest.models.trends import ModeTrend, follow_modes
 from qcanalysis.retest.results import RetestResults
-from qcanalysis.retest.trends import ModeTrend, follow_modes
 from qcanalysis.retest.wording import quoted
 
 MOST_CHARTS = 6

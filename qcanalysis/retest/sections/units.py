@@ -5,8 +5,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from qcanalysis.present.section import Format, Section, Table
-from qcanalysis.retest.histories import Histories
-from qcanalysis.retest.lists import ListName, describe_units, listed_histories, look_up
+from qcanalysis.retest.models.histories import Histories
+from qcanalysis.retest.models.lists import ListName, describe_units, listed_histories, look_up
 
 LISTS: dict[ListName, tuple[str, str]] = {
     "scrapped": ("Scrapped", "failed every attempt allowed"),

@@ -7,10 +7,10 @@ from qcanalysis.present.section import Chart, Section, Stamp, Table, Verdict
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.charts.outcomes import bars
-from qcanalysis.retest.operations import MOST_OPERATIONS, OperationYield, yields_by_operation
+from qcanalysis.retest.models.operations import MOST_OPERATIONS, OperationYield, yields_by_operation
+from qcanalysis.retest.models.yields import Yields
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections.summary import MODE_FORMATS, mode_row
-from qcanalysis.retest.yields import Yields
 
 
 def yield_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:

@@ -1,0 +1,189 @@
+"""Rows added up into periods."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.present import words
+from qcanalysis.reading.records import DAY, HOUR, Timeline
+from qcanalysis.reading.source import Counted
+
+Period = Literal["hour", "day", "week", "month"]
+PERIODS: tuple[Period, ...] = ("hour", "day", "week", "month")
+Event = tuple[date, str]  # a day, and the user's note on it
+
+FEWEST_PERIODS = 8
+MOST_PERIODS = 20_000  # beyond this, the next longer period is used
+BATCHES = 100  # for single units with no times
+_MONDAY = 3  # days from a Monday to 1 January 1970
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """The periods that have data, in order. A period without any is a gap in `slots`, never a zero."""
+
+    inspected: NDArray[np.int64]
+    defective: NDArray[np.int64]
+    slots: NDArray[np.int64]  # each period's number on an unbroken axis
+    period: Period | Literal["sample", "batch"] = "sample"
+    dated: bool = False
+    names: tuple[str, ...] = ()  # by slot, where the file names its periods
+    counted: Counted = "units"
+
+    def __len__(self) -> int:
+        return len(self.slots)
+
+    @property
+    def rates(self) -> NDArray[np.float64]:
+        return self.defective / self.inspected
+
+    @property
+    def pooled(self) -> float:
+        return float(self.defective.sum() / self.inspected.sum())
+
+    @property
+    def information(self) -> NDArray[np.float64]:
+        """Each period's binomial variance. At low rates, about its expected defects."""
+        return self.inspected * self.pooled * (1 - self.pooled)
+
+    @cached_property
+    def is_coarse(self) -> bool:
+        """Whether a short run of periods is a lasting change: weeks, months, and named ones, taken for such."""
+        return self.period in ("week", "month") or not all(map(str.isdigit, self.names))
+
+    @property
+    def starts(self) -> NDArray[np.datetime64]:
+        return self.start_of(self.slots)
+
+    def start_of(self, slots: NDArray[np.int64]) -> NDArray[np.datetime64]:
+        if self.period == "week":
+            return (slots * 7 - _MONDAY).astype("datetime64[D]").astype("datetime64[ms]")
+        unit = {"hour": "h", "day": "D", "month": "M"}[self.period]
+        return slots.astype(f"datetime64[{unit}]").astype("datetime64[ms]")
+
+    def when(self, index: int) -> datetime:
+        return self.start_of(self.slots[[index]])[0].item()
+
+    @property
+    def last_day(self) -> date:
+        """The last day of the last period."""
+        return (self.start_of(self.slots[-1:] + 1)[0] - 1).item().date()
+
+    def index_from(self, day: date) -> int:
+        """The first period that starts on or after this day."""
+        return int(np.searchsorted(self.starts, np.datetime64(day)))
+
+    def take(self, periods: NDArray | slice) -> "Counts":
+        return replace(
+            self, inspected=self.inspected[periods], defective=self.defective[periods], slots=self.slots[periods]
+        )
+
+    def name(self, index: int) -> str:
+        """A period as a sentence would name it. The year is left out where the data lie within one."""
+        slot = int(self.slots[index])
+        if not self.dated:
+            return self._undated_name(slot)
+        when = self.when(index)
+        if self.period == "month":
+            return f"{when:%b %Y}"
+        day = words.day(when, year=self.when(0).year != self.when(-1).year)
+        return f"{day} {when:%H:%M}" if self.period == "hour" else day
+
+    def _undated_name(self, slot: int) -> str:
+        if self.period == "hour":
+            return f"{slot % 24:02}:00" + (f" on day {slot // 24 + 1}" if self.slots[-1] >= 24 else "")
+        name = self.names[slot] if self.names else str(slot + 1)
+        if name.isdigit():
+            return f"{self.period} {name}"
+        return name if self.names.count(name) == 1 else f"{name} ({self.period} {slot + 1})"
+
+    def length(self, periods: float) -> str:
+        return words.counted(periods, self.period, "batches" if self.period == "batch" else "")
+
+
+@dataclass(frozen=True, eq=False)
+class Calendar:
+    """The period of every row, so that any subset of the rows adds up on the same axis."""
+
+    row_period: NDArray[np.int64]
+    axis: Counts  # every period from the first to the last, with nothing counted
+
+    def total(self, values: NDArray | None, rows: NDArray | slice = slice(None)) -> NDArray[np.int64]:
+        """A sum for each period of the axis; with no values, the number of rows."""
+        return add_up(self.row_period[rows], None if values is None else values[rows], len(self.axis))
+
+    def count(self, defective: NDArray, inspected: NDArray | None, rows: NDArray | slice = slice(None)) -> Counts:
+        units = self.total(inspected, rows)
+        return replace(self.axis, inspected=units, defective=self.total(defective, rows)).take(units > 0)
+
+
+def add_up(cells: NDArray, values: NDArray | None, size: int) -> NDArray[np.int64]:
+    if values is not None and values.dtype == bool:  # far quicker than taking them as weights
+        cells, values = cells[values], None
+    return np.bincount(cells, values, size).astype(np.int64)
+
+
+def lay_out(time: Timeline, period: Period | None, single_units: bool) -> Calendar:
+    nothing = np.zeros(0, np.int64)
+    if time.kind == "order":
+        slots, axis = _steps(time, single_units, Counts(nothing, nothing, nothing))
+    elif time.kind == "clock":
+        slots, axis = time.ticks // HOUR, Counts(nothing, nothing, nothing, "hour")
+    else:
+        slots, chosen = _dated_slots(time.ticks, period)
+        axis = Counts(nothing, nothing, nothing, chosen, dated=True)
+    first = int(slots.min())
+    return Calendar(slots - first, replace(axis, slots=np.arange(first, int(slots.max()) + 1)))
+
+
+def _steps(time: Timeline, single_units: bool, axis: Counts) -> tuple[NDArray[np.int64], Counts]:
+    steps = int(time.ticks.max()) + 1
+    one_unit_each = single_units and len(time.ticks) < 2 * steps
+    size = -(-steps // (BATCHES if one_unit_each else MOST_PERIODS))
+    if size == 1:
+        return time.ticks, replace(axis, names=time.names)
+    return time.ticks // size, replace(axis, period="batch")
+
+
+def _dated_slots(ticks: NDArray[np.int64], period: Period | None) -> tuple[NDArray[np.int64], Period]:
+    days = ticks // DAY
+    first = days.min()
+    seen = first + np.flatnonzero(np.bincount(days - first))
+    period = period or _natural_period(ticks, seen)
+    if period == "hour":
+        hours = ticks // HOUR
+        if (hours * HOUR != days * DAY).any() and np.count_nonzero(np.bincount(hours - first * 24)) <= MOST_PERIODS:
+            return hours, "hour"
+    if period in ("hour", "day") and len(seen) <= MOST_PERIODS:
+        return days, "day"
+    if period == "month":
+        return _months(np.arange(first, seen[-1] + 1))[days - first], "month"
+    return (days + _MONDAY) // 7, "week"
+
+
+def _months(days: NDArray[np.int64]) -> NDArray[np.int64]:
+    return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+
+
+def finest_period(ticks: NDArray[np.int64]) -> Period:
+    """The shortest period that these times can tell apart."""
+    return "hour" if (ticks % DAY >= HOUR).any() else _spacing(np.unique(ticks // DAY))
+
+
+def _natural_period(ticks: NDArray[np.int64], days: NDArray[np.int64]) -> Period:
+    """Days, unless the file has one date a week or a month, or too few days but enough hours."""
+    if len(days) < FEWEST_PERIODS and np.count_nonzero(np.bincount(ticks // HOUR - days[0] * 24)) >= FEWEST_PERIODS:
+        return "hour"
+    return _spacing(days)
+
+
+def _spacing(days: NDArray[np.int64]) -> Period:
+    if len(days) < 3:
+        return "day"
+    if np.diff(_months(days)).all() and np.median(np.diff(days)) >= 28:
+        return "month"
+    return "week" if (np.diff(days) % 7 == 0).all() else "day"

@@ -1,0 +1,61 @@
+"""p and Laney p′ control limits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import bdtrik
+
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.trend import Trend
+
+RARE = 5  # expected defects under which three sigma gives way to the exact tail
+_THREE_SIGMA_TAIL = 0.00135
+_RANGE_OF_TWO = 1.128
+_WORTH_WIDENING = 1.1
+
+
+@dataclass(frozen=True, eq=False)
+class Limits:
+    centre: Floats
+    lower: Floats
+    upper: Floats
+    beyond: tuple[int, ...]
+    width: float  # Laney's multiple of the p chart's width
+
+
+def measure_sigma_z(counts: Counts, centre: Floats) -> float:
+    sigma = _sigma(counts, centre)
+    if len(counts) < 2 or not sigma.any():
+        return 1.0
+    scores = np.divide(counts.rates - centre, sigma, out=np.zeros(len(counts)), where=sigma > 0)
+    return float(np.abs(np.diff(scores)).mean() / _RANGE_OF_TWO)
+
+
+def set_limits(counts: Counts, centre: Floats, width: float = 1.0) -> Limits:
+    reach = 3 * width * _sigma(counts, centre)
+    above = _exact_where_rare(counts, centre, reach, width)
+    below = _exact_where_rare(counts, 1 - centre, reach, width)
+    lower, upper = np.clip(centre - below, 0, 1), np.clip(centre + above, 0, 1)
+    beyond = (counts.rates > upper + 1e-12) | (counts.rates < lower - 1e-12)
+    return Limits(centre, lower, upper, tuple(np.flatnonzero(beyond).tolist()), width)
+
+
+def stage_limits(trend: Trend) -> Limits:
+    """Limits about each stage's own level, widened where the periods scatter more than sampling explains."""
+    centre = trend.curve()
+    sigma_z = measure_sigma_z(trend.counts.take(trend.usual), centre[trend.usual])
+    widen = sigma_z > _WORTH_WIDENING and trend.scatter.spread > 0
+    return set_limits(trend.counts, centre, sigma_z if widen else 1.0)
+
+
+def _sigma(counts: Counts, centre: Floats) -> Floats:
+    return np.sqrt(centre * (1 - centre) / counts.inspected)
+
+
+def _exact_where_rare(counts: Counts, rate: Floats, reach: Floats, width: float) -> Floats:
+    rare = (counts.inspected * rate < RARE) & (rate > 0) & (rate < 1)
+    inspected, reach = counts.inspected[rare], reach.copy()
+    most = np.ceil(bdtrik(1 - _THREE_SIGMA_TAIL, inspected, rate[rare]) - 1e-9)
+    reach[rare] = np.maximum(np.nan_to_num(most) / inspected - rate[rare], 0) * max(width, 1.0)
+    return reach

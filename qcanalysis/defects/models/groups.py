@@ -1,0 +1,62 @@
+"""The trend of each line, shift, product or station."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.inspections import Inspections
+from qcanalysis.changes.posterior import STEADY
+from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.trend import Trend, find_trend
+from qcanalysis.defects.models.cost import extra_defects
+from qcanalysis.reading.records import Labels
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    name: str
+    trend: Trend
+    extra: float  # defects among its inspected units beyond its own earlier rate
+
+
+def break_down(inspections: Inspections, column: Labels) -> tuple[Group, ...]:
+    """Most extra defects first, and among equals the highest rate."""
+    labels = inspections.labels(column)
+    order = np.argsort(labels.codes, kind="stable")
+    members = np.split(order, np.cumsum(np.bincount(labels.codes, minlength=len(labels.names)))[:-1])
+    present = {name: inspections.count(rows) for name, rows in zip(labels.names, members, strict=True) if len(rows)}
+    groups = map(_group, present, find_trends(list(present.values())))
+    return tuple(sorted(groups, key=lambda group: (-group.extra, -group.trend.counts.pooled)))
+
+
+def find_trends(series: Sequence[Counts]) -> list[Trend]:
+    """The trends of series that are examined together, so that none is singled out by chance."""
+    alone = [find_trend(counts) for counts in series]
+    judged = [at for at, trend in enumerate(alone) if trend.posterior]
+    unchanged = np.array([trend.posterior.no_change for trend in alone if trend.posterior])
+    for at, looks in zip(judged, _looks(unchanged), strict=True):
+        if looks > 1 and (alone[at].changes or alone[at].hint):
+            alone[at] = find_trend(series[at], looks)
+    return alone
+
+
+def _looks(unchanged: Floats) -> Floats:
+    """For each series, the odds against a change that the others suggest.
+
+    The share of series that change is unknown. Beforehand it is about one of them all; where many plainly did change,
+    one more is no surprise.
+    """
+    log_odds = np.linspace(-12, 6, 200)
+    share = expit(log_odds)
+    fit = np.log(np.outer(unchanged, 1 - share) / STEADY + np.outer(1 - unchanged, share) / (1 - STEADY))
+    others = fit.sum(axis=0) - fit + np.log(share) + len(unchanged) * np.log1p(-share)
+    expected = softmax(others, axis=1) @ share if len(unchanged) else unchanged
+    return (1 - expected) / expected
+
+
+def _group(name: str, trend: Trend) -> Group:
+    extra = extra_defects(trend, trend.counts.inspected)
+    return Group(name, trend, extra.units.value if extra else 0.0)

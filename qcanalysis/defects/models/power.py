@@ -1,0 +1,54 @@
+"""How often, and how soon, a given change would be found."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
+from qcanalysis.changes.trend import Trend, find_trend
+
+RUNS = 50
+_LOOKS = (3, 5, 7, 10, 15, 20, 30, 45, 60, 90)  # days after the change on which the supervisor is taken to look
+
+
+@dataclass(frozen=True)
+class Scenario:
+    before: float
+    after: float
+    day: int  # the first at the new rate, from 1
+    days: int
+    sample_size: int
+
+    def simulate(self, seed: int) -> Counts:
+        slots = np.arange(self.days)
+        rates = np.where(slots + 1 < self.day, self.before, self.after)
+        defective = np.random.default_rng(seed).binomial(self.sample_size, rates)
+        return Counts(np.full(self.days, self.sample_size), defective, slots, "day")
+
+
+@dataclass(frozen=True, eq=False)
+class Power:
+    scenario: Scenario
+    example: Trend
+    waits: tuple[int, ...]  # days at the new rate
+    found: tuple[float, ...]  # the share of runs in which it had been reported by then
+
+    def wait_for(self, share: float) -> int | None:
+        return next((wait for wait, found in zip(self.waits, self.found, strict=True) if found >= share), None)
+
+
+def measure_power(scenario: Scenario) -> Power:
+    """Runs the real verdict on simulated lines, as their days come in."""
+    longest = scenario.days - scenario.day + 1
+    waits = [wait for wait in _LOOKS if wait < longest and scenario.day - 1 + wait >= FEWEST_PERIODS] + [longest]
+    first_seen = [_first_seen(scenario, scenario.simulate(seed), waits) for seed in range(RUNS)]
+    found = tuple(sum(seen <= wait for seen in first_seen) / RUNS for wait in waits)
+    return Power(scenario, find_trend(scenario.simulate(0)), tuple(waits), found)
+
+
+def _first_seen(scenario: Scenario, counts: Counts, waits: list[int]) -> float:
+    wanted = "worse" if scenario.after >= scenario.before else "better"
+    for wait in waits:
+        if find_trend(counts.take(slice(scenario.day - 1 + wait))).verdict == wanted:
+            return wait
+    return np.inf

@@ -1,0 +1,62 @@
+"""The time axis that every chart of a trend shares."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.changes.counts import Counts
+from qcanalysis.present import theme, words
+from qcanalysis.present.section import Stamp
+
+Part = dict[str, Any]
+_TICKS = 7
+BACKING = {"bgcolor": "rgba(255,255,255,0.82)", "borderpad": 0}  # legible over points, which still show through
+
+
+def positions(counts: Counts, shift: float = 0.0) -> NDArray[np.float64]:
+    """Where each period is drawn, moved by `shift` periods. Plotly takes dates as milliseconds."""
+    if not counts.dated:
+        return counts.slots.astype(float) + shift
+    starts, ends = counts.starts.astype(float), counts.start_of(counts.slots + 1).astype(float)
+    return starts + (ends - starts) * shift
+
+
+def time_axis(counts: Counts, ticks: int = _TICKS) -> Part:
+    span = [float(positions(counts, -0.7)[0]), float(positions(counts, 0.7)[-1])]
+    if counts.dated and len(counts) > 2 * ticks:
+        stops = [{"dtickrange": [None, 86_399_999], "value": "%H:%M\n%-d %b"}]
+        stops += [{"dtickrange": [86_400_000, 2_000_000_000], "value": "%-d %b"}]
+        stops += [
+            {"dtickrange": [2_000_000_001, "M11"], "value": "%b %Y"},
+            {"dtickrange": ["M12", None], "value": "%Y"},
+        ]
+        return {"type": "date", "range": span, "tickformatstops": stops, "nticks": ticks + 3, "tickangle": 0}
+    marked = np.unique(np.linspace(0, len(counts) - 1, ticks).round().astype(int))
+    names = [theme.plain(counts.name(int(index)), 14) for index in marked]
+    return {"range": span, "tickvals": positions(counts)[marked].tolist(), "ticktext": names, "tickangle": 0}
+
+
+def place(counts: Counts, position: float) -> float:
+    """How far along the axis a position lies, from 0 to 1."""
+    first, last = positions(counts, -0.7)[0], positions(counts, 0.7)[-1]
+    return float((position - first) / (last - first))
+
+
+def label(text: str, x: float, y: float, colour: str = theme.INK, size: int = 13, /, **placing: Any) -> Part:
+    font = {"color": colour, "size": size}
+    return {"text": text, "x": x, "y": y, "showarrow": False, "font": font, **placing}
+
+
+def line(x: Any, y: Any, colour: str, width: float = 2, dash: str = "solid", /, **extra: Any) -> Part:
+    style = {"color": colour, "width": width, "dash": dash} | extra.pop("style", {})
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": style, "hoverinfo": "skip", **extra}
+
+
+def scoped(stamp: Stamp, counts: Counts) -> Stamp:
+    span = [words.day_range(counts.when(0), counts.when(-1))] if counts.dated else []
+    if span and counts.period in ("week", "month"):  # the data need not fill the first and last
+        span = [f"weeks of {span[0]}" if counts.period == "week" else f"{counts.name(0)} – {counts.name(-1)}"]
+    totals = f"{words.count(counts.defective.sum())} defective of {words.count(counts.inspected.sum())} inspected"
+    return replace(stamp, scope=" · ".join([*span, counts.length(len(counts)), totals]))

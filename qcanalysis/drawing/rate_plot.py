@@ -1,0 +1,164 @@
+"""The layers that charts of the rate over time are made from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from qcanalysis.changes.counts import Counts, Event
+from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.stages import Level
+from qcanalysis.changes.trend import Trend
+from qcanalysis.drawing.axis import BACKING, Part, label, line, place, positions, time_axis
+from qcanalysis.present import theme, words
+
+HEADROOM = 1.08
+_CROWDED = 200  # periods beyond which the points become a faint cloud
+_MOST_POINTS = 4000
+_MOST_LABELS = 5
+_LABEL_ROOM = 0.09  # of the axis
+
+
+@dataclass(frozen=True, eq=False)
+class RatePlot:
+    """Collects layers on one time axis and one rate axis."""
+
+    counts: Counts
+    bottom: float
+    top: float
+    traces: list[Part]
+    shapes: list[Part]
+    labels: list[Part]
+
+    @property
+    def scale(self) -> float:
+        return theme.rate_axis(self.top)[0]
+
+    def figure(self, ticks: int = 7, /, **layout: Any) -> go.Figure:
+        gap = (self.top - self.bottom) * 0.02
+        extent = [(self.bottom - gap) * self.scale, (self.top + gap) * self.scale]
+        layout["yaxis"] = theme.rate_axis(self.top)[1] | {"range": extent} | layout.get("yaxis", {})
+        layout["xaxis"] = time_axis(self.counts, ticks) | layout.get("xaxis", {})
+        return theme.figure(self.traces, shapes=self.shapes, annotations=self.labels, **layout)
+
+    def add_points(self, small: bool = False) -> None:
+        """Joined only across unbroken periods, so that a gap shows as one."""
+        counts = self.counts.take(slice(None, None, -(-len(self.counts) // _MOST_POINTS)))
+        crowded = len(counts) > _CROWDED
+        x, y = positions(counts), np.clip(counts.rates, self.bottom, self.top) * self.scale
+        if not crowded:
+            gaps = np.flatnonzero(np.diff(counts.slots) > 1) + 1
+            self.traces.append(line(np.insert(x, gaps, x[gaps]), np.insert(y, gaps, np.nan), theme.MUTED, 1))
+        size = 2.5 if small or len(counts) > 1000 else 4 if crowded else 5
+        marker = {"color": theme.MUTED if crowded or small else theme.NEUTRAL, "size": size}
+        hover = {
+            "customdata": np.column_stack([counts.defective, counts.inspected]).astype(float),
+            "hovertemplate": ("%{x|%-d %b %Y}: " if counts.dated else "")
+            + "%{customdata[0]:,} of %{customdata[1]:,} defective<extra></extra>",
+        }
+        self.traces.append({"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, **hover})
+
+    def add_level(self, periods: slice, heights: Floats, colour: str) -> None:
+        """`heights` holds the line and its band's low and high edge, for each of the periods."""
+        starts, ends = positions(self.counts, -0.5)[periods], positions(self.counts, 0.5)[periods]
+        x, heights = np.append(starts, ends[-1]), np.column_stack([heights, heights[:, -1]])
+        bends = np.concatenate([[True], np.abs(np.diff(heights[0], 2)) > 1e-12, [True]])
+        x, (middle, low, high) = x[bends], heights[:, bends] * self.scale
+        outline = np.concatenate([x, x[::-1]]), np.concatenate([high, low[::-1]])
+        self.traces.append(line(*outline, colour, 0, fill="toself", fillcolor=theme.faded(colour, 0.16)))
+        self.traces.append(line(x, middle, colour, 3))
+
+    def add_stages(self, trend: Trend) -> None:
+        curves = np.array([trend.curve(), trend.curve("low"), trend.curve("high")])
+        levels = [stage.level.value for stage in trend.stages]
+        # Each needs only the digits that tell it from the level before it, or the first from the second.
+        neighbours = [levels[1] if trend.changes else levels[0], *levels[:-1]]
+        names = [words.rates(*pair, beside=max(levels))[0] for pair in zip(levels, neighbours, strict=True)]
+        x = positions(self.counts)
+        for at, (stage, colour) in enumerate(zip(trend.stages, stage_colours(trend), strict=True)):
+            periods = slice(stage.start, stage.stop)
+            self.add_level(periods, curves[:, periods], colour)
+            wide = place(self.counts, x[stage.stop - 1]) - place(self.counts, x[stage.start]) > _LABEL_ROOM / 2
+            if wide or stage.stop == len(x):
+                middle = ((stage.start + stage.stop) // 2, "center")
+                index, anchor = (-1, "right") if stage.stop == len(x) else (0, "left") if at == 0 else middle
+                self.name_level(f"<b>{names[at]}</b>", stage.level, colour, index, anchor)
+
+    def name_level(self, text: str, level: Level, colour: str, index: int, anchor: str) -> None:
+        height = min(level.estimate.high, self.top) * self.scale
+        placing = {"xanchor": anchor, "yanchor": "bottom", "yshift": 2, **BACKING}
+        self.labels.append(label(text, float(positions(self.counts)[index]), height, colour, 15, **placing))
+
+    def add_flags(self, indices: Sequence[int], centre: Floats, what: str = "") -> None:
+        """Rings the periods, and names the most extreme. One beyond the axis is drawn at its edge."""
+        counts, flagged = self.counts, np.array(indices, int)
+        x, rates = positions(counts), counts.rates
+        y = np.clip(rates, self.bottom, self.top) * self.scale
+        colours = [theme.WORSE if rates[index] > centre[index] else theme.BETTER for index in flagged]
+        marker = {"symbol": "diamond", "size": 10 if len(flagged) < 30 else 6, "color": colours}
+        self.traces.append(
+            {"type": "scatter", "mode": "markers", "x": x[flagged], "y": y[flagged], "marker": marker}
+            | {"hoverinfo": "skip", "cliponaxis": False}
+        )
+        named: list[float] = []
+        for index in flagged[np.argsort(-np.abs(rates - centre)[flagged])].tolist():
+            along = place(counts, x[index])
+            if len(named) < _MOST_LABELS and all(abs(along - other) > 3 * _LABEL_ROOM for other in named):
+                named.append(along)
+                text = theme.plain(f"{what}{counts.name(index)}: {words.rate(rates[index])}")
+                side = {"xanchor": "right", "xshift": -8} if along > 0.7 else {"xanchor": "left", "xshift": 8}
+                self.labels.append(label(text, float(x[index]), float(y[index]), theme.INK, 12, **side, **BACKING))
+
+    def add_marker(self, position: float, text: str, colour: str, row: int = 0, dash: str = "dash") -> None:
+        """A line down the plot, named above it or, in later rows, along its foot."""
+        style = {"color": colour, "width": 1.5, "dash": dash}
+        self.shapes.append({"type": "line", "x0": position, "x1": position, "line": style} | _FULL_HEIGHT)
+        if not text:
+            return
+        along = place(self.counts, position)
+        if row:
+            placing = {"xanchor": "right" if along > 0.6 else "left", "yshift": 17 * (row - 1), **BACKING}
+        else:
+            placing = {"xanchor": "right" if along > 0.93 else "left" if along < 0.07 else "center"}
+        self.labels.append(
+            label(
+                text, position, 0 if row else 1, colour, 12 if row else 13, yref="y domain", yanchor="bottom", **placing
+            )
+        )
+
+    def add_events(self, events: Sequence[Event]) -> None:
+        """Notes along the foot. Where they would crowd each other, each has a number that a table explains."""
+        for number, (day, text) in enumerate(events, 1):
+            name = theme.plain(text, 32, 1) if len(events) <= 3 else str(number) if len(events) <= 24 else ""
+            position = float(np.datetime64(day, "ms").astype(float))
+            self.add_marker(position, name, theme.SOFT_INK, row=1 + (number - 1) % 3, dash="dot")
+
+
+_FULL_HEIGHT = {"yref": "y domain", "y0": 0, "y1": 1}
+
+
+def rate_plot(counts: Counts, *levels: float) -> RatePlot:
+    """An axis that holds the levels and nearly all periods, so that one wild period cannot flatten the rest."""
+    rates = counts.rates
+    ceiling = 2 * max(*levels, float(np.quantile(rates, 0.95))) or 1.0
+    top = max(*levels, min(float(rates.max()), ceiling)) or 0.01
+    lowest = min(*levels, float(rates.min()))
+    # From zero, unless everything happens in a narrow band far above it.
+    bottom = max(0.0, lowest - (top - lowest or 0.01) * 0.3) if lowest > 0.8 * top else 0.0
+    return RatePlot(counts, bottom, min(1.0, bottom + (top - bottom) * HEADROOM), [], [], [])
+
+
+def plot_for(trend: Trend, *levels: float) -> RatePlot:
+    bands = [edge for stage in trend.stages for edge in (stage.level.estimate.low, stage.level.estimate.high)]
+    return rate_plot(trend.counts, *bands, *levels)
+
+
+def stage_colours(trend: Trend) -> list[str]:
+    """Against the first stage: worse, better, or back at its level."""
+    moves = [
+        0 if trend.is_normal(at) else stage.level.value - trend.stages[0].level.value
+        for at, stage in enumerate(trend.stages)
+    ]
+    return [theme.WORSE if move > 0 else theme.BETTER if move < 0 else theme.NEUTRAL for move in moves]

@@ -1,0 +1,240 @@
+"""A log's rows grouped into histories: one unit at one operation, in the order of its attempts."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.reading.cells.labels import tidy
+from qcanalysis.reading.cells.serials import merge_spellings, number_units, restore_zeros, row_bits, sort_with_rows
+from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.ledger import Ledger
+from qcanalysis.reading.records import PASSED, AttemptLog, Labels
+from qcanalysis.reading.roles.plan import UNUSED
+from qcanalysis.reading.rows import OVERLAP, REPEATED, Rows, groups, in_another_file, occurrence
+from qcanalysis.reading.shapes.modes import NO_VERDICT, finish_modes
+
+STATUS = "Tester status, not a result"
+BEGAN_EARLIER = "Unit's first test is not in the log"
+SAME_TEST = "Further defect found by the same test"
+_NORMALLY = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class _Sequence:
+    """Rows in the order of their histories."""
+
+    rows: NDArray[np.int64]
+    history: NDArray
+
+    def starts(self) -> NDArray[np.intp]:
+        return np.flatnonzero(np.r_[True, self.history[1:] != self.history[:-1], True])
+
+    def retests(self) -> NDArray[np.intp]:
+        """The places that continue the history of the place before."""
+        return np.flatnonzero(self.history[1:] == self.history[:-1]) + 1
+
+    def without(self, places: NDArray, reason: str, source: Rows, ledger: Ledger) -> "_Sequence":
+        if not len(places):
+            return self
+        ledger.set_aside(source.ids[self.rows[places]], reason)
+        if len(places) == len(self.rows):
+            raise ledger.nothing_left()
+        return _Sequence(np.delete(self.rows, places), np.delete(self.history, places))
+
+
+def build_log(rows: Rows, operation: str | None, station: str | None, ledger: Ledger) -> AttemptLog:
+    if rows.serials is None:
+        return _without_serials(rows, operation, station, ledger)
+    unit, numbered = number_units(restore_zeros(rows.serials, rows.files))
+    unit, serials = merge_spellings(unit, numbered, rows.labels["mode"].codes != PASSED)
+    if len(serials) < len(numbered):
+        ledger.remarks.append("Serial numbers that differ only in case or spacing were read as one unit.")
+    sequence = _usable(_by_history(unit, rows.attributes[operation] if operation else None), rows, ledger)
+    order, starts = sequence.rows, sequence.starts()
+    attributes = {heading: labels.take(order) for heading, labels in rows.attributes.items()}
+    if len(order) < len(rows):
+        attributes = {heading: tidy(labels) for heading, labels in attributes.items()}
+    modes, units = finish_modes(rows.labels["mode"].take(order), ledger), unit[order[starts[:-1]]]
+    return AttemptLog(starts, rows.time.take(order), modes, serials, units, attributes, operation, station)
+
+
+def _by_history(unit: NDArray, operations: Labels | None) -> _Sequence:
+    keys: NDArray = unit.astype(np.uint64)
+    if operations:
+        keys *= len(operations.names)
+        keys += operations.codes.astype(np.uint64)
+    keys <<= row_bits(len(unit))
+    history, order = sort_with_rows(keys)
+    return _Sequence(order, history)
+
+
+def _usable(sequence: _Sequence, rows: Rows, ledger: Ledger) -> _Sequence:
+    """In order, without copies, tester statuses, or units whose first test is missing."""
+    attempt, modes = _attempt_numbers(rows, sequence, ledger), rows.labels["mode"].codes
+    sequence = _without_repeats(_in_order(sequence, rows, attempt, ledger), rows, attempt, ledger)
+    sequence = sequence.without(_further_defects(sequence, rows, attempt), SAME_TEST, rows, ledger)
+    if attempt is not None:
+        sequence = sequence.without(_began_earlier(sequence, attempt), BEGAN_EARLIER, rows, ledger)
+    if modes.min() == NO_VERDICT:
+        sequence = sequence.without(np.flatnonzero(modes[sequence.rows] == NO_VERDICT), STATUS, rows, ledger)
+    return sequence
+
+
+def _further_defects(sequence: _Sequence, rows: Rows, attempt: NDArray | None) -> NDArray[np.intp]:
+    """A test may write a row for each defect. They share a time and attempt, as a failure and its pass never do."""
+    retests = sequence.retests()
+    now, before = sequence.rows[retests], sequence.rows[retests - 1]
+    tied = _instants(rows, now) == _instants(rows, before)
+    if attempt is not None:
+        tied &= attempt[now] == attempt[before]
+    if not tied.any():
+        return retests[:0]
+    mode, earlier = rows.labels["mode"].codes[now], rows.labels["mode"].codes[before]
+    recovered = (earlier >= 0) & (mode == PASSED)
+    if np.count_nonzero(recovered) < 10 or tied[recovered].mean() > 0.01:
+        return retests[:0]
+    return retests[tied & (earlier >= 0) & (mode >= 0)]
+
+
+def _began_earlier(sequence: _Sequence, attempt: NDArray) -> NDArray[np.intp]:
+    starts = sequence.starts()
+    late = attempt[sequence.rows[starts[:-1]]] > 1
+    if np.count_nonzero(late) > max(2, len(late) / 2):
+        choices = (("Number each unit's tests by their order", (("attempt", UNUSED),)),)
+        raise InputError(
+            "Most units have no attempt 1: the first tests are missing, or the attempt column numbers something else. "
+            "Export every attempt, or leave the attempt column out.",
+            Question("columns", "Leave the attempt column out?", choices),
+        )
+    return np.flatnonzero(np.repeat(late, np.diff(starts)))
+
+
+def _without_serials(rows: Rows, operation: str | None, station: str | None, ledger: Ledger) -> AttemptLog:
+    ledger.remarks.append("There are no serial numbers, so every row counts as a unit and retests cannot be followed.")
+    if rows.files[0] != rows.files[-1] and not rows.untimed:
+        same = groups(rows.time.ticks, *_contents(rows, slice(None)))
+        rows = rows.without(in_another_file(same, rows.files), OVERLAP, ledger)
+    rows = rows.without(rows.labels["mode"].codes == NO_VERDICT, STATUS, ledger)
+    if not len(rows):
+        raise ledger.nothing_left()
+    modes = finish_modes(rows.labels["mode"], ledger)
+    return AttemptLog(np.arange(len(rows) + 1), rows.time, modes, None, None, rows.attributes, operation, station)
+
+
+def _attempt_numbers(rows: Rows, sequence: _Sequence, ledger: Ledger) -> NDArray | None:
+    """The attempt column, if it does number each unit's tests."""
+    attempt = rows.numbers.get("attempt")
+    if attempt is None or attempt.min() == 0:  # 0: one of the files has none
+        return None
+    retests = sequence.retests()
+    if not len(retests) and np.count_nonzero(attempt > 1) > max(2, 0.01 * len(rows)):
+        choices = (("Analyse the final results only", (("attempt", UNUSED),)),)
+        raise InputError(
+            "Each unit has one row, though many took several attempts: the earlier attempts are not in this log. "
+            "Export every attempt, or leave the attempt column out to analyse the final results.",
+            Question("columns", "The log holds only each unit's last attempt. Go on with that?", choices),
+        )
+    now, before = sequence.rows[retests], sequence.rows[retests - 1]
+    differing = rows.labels["mode"].codes[now] != rows.labels["mode"].codes[before]
+    if differing.any() and (attempt[now] == attempt[before]).all():
+        ledger.remarks.append("The attempt column is the same on all of a unit's rows, so it was not used.")
+        return None
+    return attempt
+
+
+def _instants(rows: Rows, chosen: NDArray) -> NDArray[np.int64]:
+    if rows.untimed:
+        return np.zeros(len(chosen), np.int64)
+    ticks = rows.time.ticks[chosen]
+    return ticks - rows.numbers["zone"][chosen].astype(np.int64) * 60_000 if "zone" in rows.numbers else ticks
+
+
+def _in_order(sequence: _Sequence, rows: Rows, attempt: NDArray | None, ledger: Ledger) -> _Sequence:
+    """Sorts only the histories that are out of order, which in a log as the tester wrote it is none."""
+    retests = sequence.retests()
+    now, before = sequence.rows[retests], sequence.rows[retests - 1]
+    wait = _instants(rows, now) - _instants(rows, before)
+    step = wait if attempt is None else np.where(attempt[now] == attempt[before], wait, attempt[now] - attempt[before])
+    backwards = _ties_run_backwards(rows, now[step == 0], before[step == 0])
+    if backwards and rows.untimed:
+        ledger.remarks.append("The log has no times. It was read as newest first, as passes stand above failures.")
+    unsorted = step <= 0 if backwards else step < 0
+    if not unsorted.any():
+        return sequence
+    places = _places_of(sequence, retests[unsorted])
+    chosen = sequence.rows[places]
+    keys = [-chosen] * backwards + [_instants(rows, chosen)] + ([] if attempt is None else [attempt[chosen]])
+    order = sequence.rows.copy()
+    order[places] = chosen[np.lexsort([*keys, sequence.history[places]])]
+    return replace(sequence, rows=order)
+
+
+def _places_of(sequence: _Sequence, members: NDArray) -> NDArray[np.intp]:
+    """Every place in the histories that these places belong to."""
+    starts = sequence.starts()
+    chosen = np.zeros(len(starts) - 1, bool)
+    chosen[np.searchsorted(starts, members, "right") - 1] = True
+    return np.flatnonzero(np.repeat(chosen, np.diff(starts)))
+
+
+def _ties_run_backwards(rows: Rows, now: NDArray, before: NDArray) -> bool:
+    """In a log written newest first, a unit's pass stands above its failure of the same minute or day."""
+    passed = rows.labels["mode"].codes == PASSED if len(now) else np.zeros(0, bool)
+    above, below = np.count_nonzero(passed[before] & ~passed[now]), np.count_nonzero(passed[now] & ~passed[before])
+    if above <= below:
+        return False
+    if rows.untimed:
+        return bool(above > 10 * (below + 1))
+    steps = np.diff(rows.time.ticks)
+    return bool(np.count_nonzero(steps < 0) > 4 * np.count_nonzero(steps > 0))
+
+
+def _contents(rows: Rows, chosen: NDArray | slice) -> list[NDArray]:
+    return [labels.codes[chosen] for labels in (rows.labels["mode"], *rows.shared_attributes())]
+
+
+def _without_repeats(sequence: _Sequence, rows: Rows, attempt: NDArray | None, ledger: Ledger) -> _Sequence:
+    retests = sequence.retests()
+    now, before = sequence.rows[retests], sequence.rows[retests - 1]
+    later, earlier, grain = _instants(rows, now), _instants(rows, before), _coarsest_clock(rows)
+    close = retests[later // grain == earlier // grain]
+    if not len(close):
+        return sequence
+    places = np.union1d(close, close - 1)
+    chosen = sequence.rows[places]
+    same = groups(sequence.history[places], *_contents(rows, chosen), *([] if attempt is None else [attempt[chosen]]))
+    overlap = in_another_file(groups(same, _instants(rows, chosen) // grain), rows.files[chosen])
+    repeated = np.zeros(len(places), bool)
+    if _numbers_every_test(rows, now, before, attempt) or _clock_tells_apart(rows, now, before, later == earlier):
+        repeated = (occurrence(same, _instants(rows, chosen)) > 0) & ~overlap
+    ledger.set_aside(rows.ids[chosen[overlap]], OVERLAP)
+    ledger.set_aside(rows.ids[chosen[repeated]], REPEATED)
+    dropped = places[overlap | repeated]
+    return _Sequence(np.delete(sequence.rows, dropped), np.delete(sequence.history, dropped))
+
+
+def _coarsest_clock(rows: Rows) -> int:
+    """In ticks. A spreadsheet drops the seconds from a file that it saves, which must still match the other files."""
+    if rows.files[0] == rows.files[-1] or rows.time.kind == "order":
+        return 1
+    files = np.split(rows.time.ticks, np.flatnonzero(rows.files[1:] != rows.files[:-1]) + 1)
+    steps = [int(np.gcd.reduce(ticks[:100])) for ticks in files if len(ticks) > 5]
+    return max((grain for grain in (1000, 60_000) for step in steps if step % grain == 0), default=1)
+
+
+def _numbers_every_test(rows: Rows, now: NDArray, before: NDArray, attempt: NDArray | None) -> bool:
+    """A "Retest" column may only be a flag, the same on a unit's second and third tests."""
+    if attempt is None:
+        return False
+    passed = rows.labels["mode"].codes == PASSED
+    return attempt.max() != 2 or not np.any((attempt[now] == attempt[before]) & (passed[now] != passed[before]))
+
+
+def _clock_tells_apart(rows: Rows, now: NDArray, before: NDArray, tied: NDArray[np.bool_]) -> bool:
+    """Whether a unit's differing rows normally carry different times."""
+    contents = zip(_contents(rows, now), _contents(rows, before), strict=True)
+    differing = ~tied | np.logical_or.reduce([a != b for a, b in contents])
+    if differing.any():
+        return bool(np.mean(~tied[differing]) >= _NORMALLY)
+    return rows.time.kind != "order" and len(np.unique(rows.time.ticks)) > _NORMALLY * (len(rows) - len(now)) > 1

@@ -1,0 +1,73 @@
+"""Defective units worked out from a defect rate or a yield."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.reading.cells.labels import distinct, having
+from qcanalysis.reading.cells.numbers import read_numbers
+from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.table import Fault, Table
+from qcanalysis.reading.vocabulary import VALUES, heading_words
+
+
+def defective_from_rate(
+    table: Table, inspected: NDArray, in_percent: bool | None, remarks: list[str]
+) -> tuple[NDArray[np.float64], Fault]:
+    texts, words = distinct(table.column("rate")), {*heading_words(table.roles["rate"])}
+    in_ppm = bool(words & {"ppm", "dppm"}) or any("ppm" in text.lower() for text in texts.names)
+    values = read_numbers(table.column("rate"), whole=in_ppm)
+    signed = having(texts, lambda text: "%" in text or "％" in text)
+    if in_ppm:
+        scale = 1e6
+    elif "permille" in words or any("‰" in text for text in texts.names):
+        scale = 1000
+    elif signed.any():
+        scale = 100
+    else:
+        scale = 100 if _is_percent(table, values, inspected, in_percent) else 1
+    share = values / scale
+    unusable = (share < 0) | (share > 1)
+    units = np.round(np.where(unusable, np.nan, share) * inspected)
+    fault = table.fault("rate", unusable, "Rate is not between 0 and 100%", "a rate between 0 and 100%")
+    return inspected - units if _is_yield(table, share, remarks) else units, fault
+
+
+def _is_yield(table: Table, share: NDArray, remarks: list[str]) -> bool:
+    """Under a heading that does not say, such as "%", 98% is a yield."""
+    heading, named = table.roles["rate"], table.meanings("rate")
+    bare = {*heading_words(heading)} <= VALUES["percent"] | {"rate"}
+    if "yield" in named or ("rate" in named and not bare):
+        return "yield" in named
+    high = np.count_nonzero(share > 0.5) > 9 * np.count_nonzero(share <= 0.5)
+    if high:
+        remarks.append(f'The column "{heading}" was read as the share of good units, as it is nearly always over half.')
+    return bool(high)
+
+
+def _is_percent(table: Table, values: NDArray, inspected: NDArray, told: bool | None) -> bool:
+    """Whether 0.5 means 0.5%. A spreadsheet stores 50% as 0.5, so a heading with % does not settle it."""
+    known = np.isfinite(values) & (inspected > 0)
+    values, inspected, heading = values[known], inspected[known], table.roles["rate"]
+    if np.count_nonzero(values > 1) > 0.05 * len(values) or not values.any():
+        return True
+    if told is not None:
+        return told
+    if "yield" in table.meanings("rate") or {"fraction", "proportion", "p"} & {*heading_words(heading)}:
+        return False
+    as_percent, as_fraction = (_gives_whole_units(values, inspected / scale) for scale in (100, 1))
+    if as_fraction and not as_percent:
+        return False
+    if {*heading_words(heading)} & VALUES["percent"] and table.sheets[0].encoding:
+        return True
+    example = values[values > 0][0] if (values > 0).any() else 0
+    choices = ((f"{example:g}%", True), (f"{100 * example:g}%", False))
+    question = Question("rate_in_percent", f'What does {example:g} in the column "{heading}" mean?', choices)
+    raise InputError(
+        f'The rates in "{heading}" could be percentages or fractions. Say which, or add % signs.', question
+    )
+
+
+def _gives_whole_units(values: NDArray, units_per_point: NDArray) -> bool:
+    decimals = next((places for places in range(9) if np.allclose(values, values.round(places), 0, 1e-12)), 9)
+    units = values * units_per_point
+    return bool(np.mean(np.abs(units - units.round()) <= 0.501 * 10.0**-decimals * units_per_point) > 0.95)
