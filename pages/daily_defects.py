@@ -7,10 +7,10 @@ from qcanalysis.analysis import stamp_defects
 from qcanalysis.defects.sections.trend import verdict_section
 from qcanalysis.defects.sections.workings import textbook_section, workings_section
 from qcanalysis.present.section import Section
-from qcanalysis.ui import daily_controls, daily_tabs, display, session
+from qcanalysis.ui import daily_controls, daily_tabs, display, session, where_tab
 
 TABS = {
-    "Where": daily_tabs.where,
+    "Where": where_tab.where,
     "Control chart": daily_tabs.control,
     "Did the fix work?": daily_tabs.fix,
     "Cost": daily_tabs.cost,

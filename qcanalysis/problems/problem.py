@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 WEEKDAY = "weekday"  # the heading under which dated files are searched by the day of the week
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 Where = tuple[tuple[str, tuple[str, ...]], ...]  # (heading, its values); none for the whole line
 

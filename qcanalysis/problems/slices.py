@@ -1,0 +1,53 @@
+"""The counts of any slice of the data, and of the rest."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.inspections import Inspections
+from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS, Where
+from qcanalysis.reading.records import DAY, DailyCounts, Labels
+
+_THURSDAY = 3  # 1 January 1970
+
+
+def count_slice(inspections: Inspections, where: Where, mode: str | None = None) -> Counts:
+    """Only the periods in which the slice ran, so match them to the whole line's by `slots`."""
+    rows = rows_of(inspections, where) if where else slice(None)
+    return inspections.calendar.count(defects_of(inspections, mode), inspections.inspected, rows)
+
+
+def count_rest(inspections: Inspections, where: Where, mode: str | None = None) -> Counts:
+    """The same mode outside the slice. It has no periods where the slice is the whole line."""
+    rows = ~rows_of(inspections, where)
+    return inspections.calendar.count(defects_of(inspections, mode), inspections.inspected, rows)
+
+
+def rows_of(inspections: Inspections, where: Where) -> NDArray[np.bool_]:
+    inside = np.ones(len(inspections.rows), bool)
+    for heading, values in where:
+        column = column_of(inspections, heading)
+        inside &= np.isin(column.names, values)[column.codes]
+    return inside
+
+
+def column_of(inspections: Inspections, heading: str) -> Labels:
+    """A column of the file, or the weekday."""
+    if heading == WEEKDAY and heading not in inspections.data.attributes:
+        return Labels(weekday_of(inspections.data.time.ticks[inspections.rows] // DAY), WEEKDAYS)
+    return inspections.labels(inspections.data.attributes[heading])
+
+
+def weekday_of(days: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Monday is 0. `days` count from 1970."""
+    return (days + _THURSDAY) % 7
+
+
+def defects_of(inspections: Inspections, mode: str | None) -> NDArray:
+    """For each row, its defects of one mode or type, or of all."""
+    data = inspections.data
+    if mode is None:
+        return inspections.defective
+    if isinstance(data, DailyCounts):
+        return data.defect_types[mode][inspections.rows]
+    return data.mode.codes[inspections.rows] == data.mode.names.index(mode)
