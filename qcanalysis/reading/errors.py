@@ -17,17 +17,31 @@ class Question:
 class InputError(ValueError):
     """Input that is unusable or needs a decision. The message says where, what was found and what to do."""
 
-    def __init__(self, message: str, question: Question | None = None) -> None:
+    def __init__(self, message: str, question: Question | None = None, source: int | None = None) -> None:
         super().__init__(message)
         self.question = question
+        self.source = source  # the place among the sources, from 0, of the one file at fault
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The source that a sheet came from."""
+
+    place: int = 0  # two sources may share a name
+    name: str | None = None  # None where it is the only source, which a message need not name
 
 
 @contextmanager
-def naming(file: str | None) -> Iterator[None]:
-    """Says which of several files an error is about."""
+def blaming(*origins: Origin) -> Iterator[None]:
+    """Lays an error at the door of the file being worked on, if that is one file."""
     try:
         yield
     except InputError as error:
-        if file is None or file in str(error):
+        if error.source is not None or len({*origins}) != 1:
             raise
-        raise InputError(f"{file}: {error}", error.question) from error
+        raise blame(error, origins[0]) from error
+
+
+def blame(error: InputError, origin: Origin) -> InputError:
+    named = origin.name is None or origin.name in str(error)
+    return InputError(str(error) if named else f"{origin.name}: {error}", error.question, origin.place)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
-from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.errors import InputError, blame
 from qcanalysis.reading.records import RowCount, SetAsideRow
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import TOTAL_WORDS
@@ -131,4 +131,5 @@ def _stop_if_many(table: Table, unusable: NDArray, faults: Sequence[Fault], rows
     (sheet,), (number,) = table.locate(unusable[:1])
     where = f"Row {number:,}" + (f" of {table.sheets[sheet].name}" if len(table.sheets) > 1 else "")
     problem = next(fault for fault in faults if fault.rows[first]).explain(first)
-    raise InputError(f"{where} {problem} Unusable rows: {len(unusable):,} of {rows:,}, too many to leave out.")
+    error = InputError(f"{where} {problem} Unusable rows: {len(unusable):,} of {rows:,}, too many to leave out.")
+    raise blame(error, table.sheets[sheet].origin)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from qcanalysis.reading.columns import Column, columns_of
-from qcanalysis.reading.errors import InputError, Question, naming
+from qcanalysis.reading.errors import InputError, Question, blaming
 from qcanalysis.reading.files.opening import open_source
 from qcanalysis.reading.files.sheet import Sheet
 from qcanalysis.reading.identity import ask_about_operations, find_missed_serials, has_false_operations
@@ -18,10 +18,10 @@ from qcanalysis.reading.shapes.daily import build_daily, read_daily_rows
 from qcanalysis.reading.shapes.histories import build_log
 from qcanalysis.reading.shapes.log import read_log_rows
 from qcanalysis.reading.shapes.summary import build_summary, read_summary_rows
+from qcanalysis.reading.sheets import open_sheets
 from qcanalysis.reading.source import ReadOptions, Source
 from qcanalysis.reading.table import load_table
 
-ALL_SHEETS = "*"  # no worksheet can have this name
 PREVIEW_ROWS = 5
 _READERS = {"daily": read_daily_rows, "log": read_log_rows, "summary": read_summary_rows}
 
@@ -36,13 +36,7 @@ class _Stack:
 
 
 def read_sources(sources: Sequence[Source], options: ReadOptions = ReadOptions()) -> Records:  # noqa: B008
-    if not sources:
-        raise InputError("There are no files to read.")
-    sheets = []
-    for source in sources:
-        with naming(source.name if len(sources) > 1 else None):
-            sheets += _data_sheets(open_source(source, options), options)
-    _check_sheet(sheets, options.sheet)
+    sheets = open_sheets(sources, options)
     _check_columns(sheets, options.columns)
     records = _read_sheets(sheets, options)
     if records.log and "operation" not in dict(options.columns):
@@ -58,7 +52,7 @@ def _read_sheets(sheets: Sequence[Sheet], options: ReadOptions) -> Records:
     stacks, ledger = _stack(sheets, options), Ledger()
     first_ids, parts = [], []
     for stack in stacks:
-        with naming(stack.sheets[0].name if len(stacks) > 1 and len(stack.sheets) == 1 else None):
+        with blaming(*(sheet.origin for sheet in stack.sheets)):
             first_ids.append(ledger.next_id)
             parts.append(_read_stack(stack, options, ledger))
     records = _build(stacks, parts, ledger)
@@ -97,36 +91,6 @@ def describe_sources(sources: Sequence[Source], options: ReadOptions) -> tuple[F
             largest = max(open_source(source, options), key=lambda sheet: sheet.size)
             files += _reports(_stack([largest], options)[0], ())
     return tuple(files)
-
-
-def _data_sheets(sheets: list[Sheet], options: ReadOptions) -> list[Sheet]:
-    """Of a workbook's sheets, the one that holds the data."""
-    if len(sheets) == 1:
-        return sheets
-    plans = {sheet: make_plan(columns_of([sheet]), options) for sheet in sheets if sheet.head}
-    usable = [sheet for sheet, plan in plans.items() if plan.doubt is None]
-    usable = [sheet for sheet in usable if "time" in plans[sheet].roles] or usable  # the others are reports on these
-    usable = [sheet for sheet in usable if plans[sheet].kind == "log" and "unit" in plans[sheet].roles] or usable
-    largest = max(usable or sheets, key=lambda sheet: sheet.size)
-    rivals = [sheet for sheet in usable if sheet.headings == largest.headings or 4 * sheet.size > largest.size]
-    if len(rivals) < 2:
-        return [largest]
-    if options.sheet == ALL_SHEETS:
-        return [replace(sheet, name=f"{sheet.name} ({sheet.worksheet})") for sheet in rivals]
-    titles = [str(sheet.worksheet) for sheet in rivals]
-    question = Question(
-        "sheet", "Which sheet holds the data?", (*zip(titles, titles, strict=True), ("All of them", ALL_SHEETS))
-    )
-    raise InputError(
-        f"Several sheets hold data: {', '.join(titles)}. Choose a sheet, or {ALL_SHEETS} for all.", question
-    )
-
-
-def _check_sheet(sheets: Sequence[Sheet], chosen: str | None) -> None:
-    titles = list(dict.fromkeys(title for sheet in sheets for title in sheet.worksheets))
-    if titles and chosen and chosen.casefold() not in (ALL_SHEETS, *map(str.casefold, titles)):
-        question = Question("sheet", "Which sheet holds the data?", tuple(zip(titles, titles, strict=True)))
-        raise InputError(f'There is no sheet "{chosen}". The sheets are {", ".join(titles)}.', question)
 
 
 def _check_columns(sheets: Sequence[Sheet], chosen: Sequence[tuple[str, str | int]]) -> None:

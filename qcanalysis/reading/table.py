@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from qcanalysis.reading import limits
 from qcanalysis.reading.cells.labels import distinct, tidy
 from qcanalysis.reading.columns import Column
-from qcanalysis.reading.errors import naming
+from qcanalysis.reading.errors import blaming
 from qcanalysis.reading.files.sheet import Cells, Sheet
 from qcanalysis.reading.records import Kind, Labels
 from qcanalysis.reading.roles.plan import Plan
@@ -130,7 +130,7 @@ def _load_all(sheets: Sequence[Sheet], wanted: Sequence[str]) -> list[Cells]:
         return [sheets[0].load(wanted)]
 
     def load(sheet: Sheet) -> Cells:
-        with naming(sheet.name):
+        with blaming(sheet.origin):
             return sheet.load(wanted)
 
     with ThreadPoolExecutor(pa.cpu_count()) as pool:

@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from qcanalysis.reading.files.encodings import ENCODINGS, name_encoding
-from qcanalysis.reading.read import ALL_SHEETS
 from qcanalysis.reading.records import FileReport, Kind
 from qcanalysis.reading.roles.plan import OUTCOMES, ROLES, UNUSED, find_headings
+from qcanalysis.reading.sheets import ALL_SHEETS
 from qcanalysis.ui import session
 
 KINDS: Mapping[Kind, str] = {"daily": "daily counts", "log": "a test log", "summary": "a retest summary"}

@@ -123,6 +123,6 @@ def _read(shelf: Shelf, files: Sequence[uploads.Upload]) -> "Records | InputErro
         try:
             return read_sources([file.source for file in files], options)
         except InputError as error:
-            return InputError(str(error), error.question)  # without the traceback, which holds the whole table
+            return InputError(str(error), error.question, error.source)  # without the traceback, which holds the table
 
     return shelf.data(read)

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from qcanalysis.reading import limits
 from qcanalysis.reading.cells.dates import shape_of
-from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.errors import InputError, Origin
 from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, VALUES, attempt_number, fold, heading_words, meanings
 
 HEAD_ROWS = 30  # the first data rows, from which the layout is worked out
@@ -43,6 +43,7 @@ class Sheet:
     encoding: str | None = None
     worksheet: str | None = None
     worksheets: tuple[str, ...] = ()
+    origin: Origin = Origin()  # noqa: RUF009
 
 
 def is_figure(cell: str) -> bool:
