@@ -20,6 +20,7 @@ TABS = {
 space = session.require("defects")
 results, stamp = space.defects(), stamp_defects(space.records, space.view)
 assert results
+display.set_table_source(stamp)
 chosen = daily_controls.daily_settings()
 
 verdict = space.cached(verdict_section, results, stamp, chosen.events, chosen.target)

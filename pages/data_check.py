@@ -1,8 +1,10 @@
 """Whether the data can be trusted, and how each file was read. It runs even when reading failed."""
 
+from qcanalysis.analysis import stamp_unfiltered
 from qcanalysis.ui import data_files, data_trust, display, session
 
 if space := session.workspace():
+    display.set_table_source(stamp_unfiltered(space.records, space.view))
     display.show(space.cached(data_trust.trust_card, space.records))
     data_files.show(space.records.files)
     if space.records.set_aside:

@@ -6,6 +6,7 @@ from qcanalysis.ui.retest_tabs import open_retests
 
 tabs = open_retests()
 results = tabs.results
+display.set_table_source(tabs.stamp)
 
 display.show(tabs.space.cached(answer_section, results, tabs.stamp))
 retest_controls.attempt_limit(results)

@@ -15,6 +15,7 @@ from qcanalysis.changes.counts import PERIODS, Period, finest_period
 from qcanalysis.changes.inspections import gather_inspections
 from qcanalysis.defects.models.groups import Group, break_down
 from qcanalysis.defects.results import DefectResults, defects_to_dict, measure_defects, trend_to_dict
+from qcanalysis.present import words
 from qcanalysis.present.section import Stamp
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.read import read_sources
@@ -36,6 +37,7 @@ class View:
     max_attempts: int | None = None
     by: str | None = None
     sample: bool = False
+    line: str = ""  # the name of the saved line that the files belong to
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,10 +176,27 @@ def stamp_retests(records: Records, view: View) -> Stamp:
     return _stamp(records, retest_data(records), view)
 
 
+def stamp_all(records: Records, view: View) -> Stamp:
+    """For a whole export. A filter that only some of the files have the column for says which."""
+    stamps = [_stamp(records, data, view) for data in (defect_data(records), retest_data(records)) if data]
+    filters = {
+        text if all(text in other.filters for other in stamps) else f"{text} ({words.listed(stamp.files)} only)": None
+        for stamp in stamps
+        for text in stamp.filters
+    }
+    files = dict.fromkeys(name for stamp in stamps for name in stamp.files)
+    return Stamp(tuple(files), tuple(filters), view.sample, line=view.line)
+
+
+def stamp_unfiltered(records: Records, view: View) -> Stamp:
+    """For what is said about the files as they were read."""
+    return Stamp(tuple(name for names in records.names.values() for name in names), (), view.sample, line=view.line)
+
+
 def _stamp(records: Records, data: Data | None, view: View) -> Stamp:
     assert data
     files = records.names["daily" if data is records.daily else "log" if data is records.log else "summary"]
-    return Stamp(files, _applied(view.selection, data).describe(), view.sample)
+    return Stamp(files, _applied(view.selection, data).describe(), view.sample, line=view.line)
 
 
 def _applied(selection: Selection, data: Data) -> Selection:

@@ -1,11 +1,11 @@
 """Results to what is told: the overview's findings, and the report that every export is made from."""
 
-from qcanalysis.analysis import Analysis, analyze_groups, stamp_defects, stamp_retests
+from qcanalysis.analysis import Analysis, analyze_groups, stamp_all, stamp_defects, stamp_retests
 from qcanalysis.defects.chapter import defect_chapter
 from qcanalysis.defects.findings import defect_findings
 from qcanalysis.defects.sections import workings as model_sections
 from qcanalysis.defects.settings import DailySettings
-from qcanalysis.present.section import Chapter, Finding, Report, Stamp
+from qcanalysis.present.section import Chapter, Finding, Report
 from qcanalysis.retest import chapters as retest_chapters
 from qcanalysis.retest.findings import retest_findings
 from qcanalysis.retest.settings import RetestSettings
@@ -39,6 +39,4 @@ def build_report(
         chapters += retest_chapters.retest_chapters(retests, stamp_retests(records, view), retest or RetestSettings())
         method += retest_chapters.METHOD
     findings = top_findings(analysis, daily)
-    files = tuple(name for names in records.names.values() for name in names)
-    stamp = Stamp(files, view.selection.describe(), view.sample, findings[0].chart.stamp.scope if findings else "")
-    return Report(stamp, findings, tuple(chapters), tuple(method))
+    return Report(stamp_all(records, view), findings, tuple(chapters), tuple(method))

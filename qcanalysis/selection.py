@@ -24,6 +24,10 @@ class Selection:
 
     def describe(self) -> tuple[str, ...]:
         filters = [f"{heading}: {words.listed(values)}" for heading, values in self.where]
+        if self.start and self.end:
+            filters.append(words.day_range(self.start, self.end))
+        elif day := self.start or self.end:
+            filters.append(f"{'from' if self.start else 'up to'} {words.day(day)}")
         if self.excluded:
             filters.append("excluding " + words.listed([words.day(day) for day in sorted(self.excluded)]))
         return tuple(filters)

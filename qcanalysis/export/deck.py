@@ -53,7 +53,7 @@ def figures(report: Report) -> list[frame.Figure]:
 
 def of_report(report: Report, pictures: Sequence[bytes]) -> bytes:
     deck = parts.new_deck()
-    source = frame.describe(report.stamp)
+    source = report.stamp.describe()
     parts.add_cover(deck, "Quality report", [source, words.day(date.today())])
     if report.findings:
         parts.add_summary(deck, "What matters most", report.findings, source)

@@ -22,7 +22,7 @@ TABLE_ROWS = 40
 def of_report(report: Report) -> bytes:
     page = TEMPLATES.get_template("report.html").render(
         report=report,
-        source=frame.describe(report.stamp),
+        source=report.stamp.describe(),
         today=words.day(date.today()),
         printable=_printable,
         chart_rows=lambda charts: frame.rows_of(charts, lambda chart: chart.half and chart.height < TALLEST_HALF),

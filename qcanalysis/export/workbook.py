@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 
-from qcanalysis.present import frame, theme, words
+from qcanalysis.present import theme, words
 from qcanalysis.present.section import Format, Report, Stamp, Table
 from qcanalysis.present.tables import column_format
 
@@ -39,7 +39,7 @@ def of_report(report: Report) -> bytes:
 
 
 def of_tables(tables: Iterable[Table], stamp: Stamp | None = None) -> bytes:
-    source = frame.describe(stamp) if stamp else ""
+    source = stamp.describe() if stamp else ""
     output = io.BytesIO()
     with xlsxwriter.Workbook(output, {"in_memory": True, "remove_timezone": True}) as book:
         for table in tables:

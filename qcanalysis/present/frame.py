@@ -6,10 +6,9 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from qcanalysis.present import theme, words
-from qcanalysis.present.section import Chart, Stamp
+from qcanalysis.present import theme
+from qcanalysis.present.section import SAMPLE_MARK, Chart, Stamp
 
-SAMPLE_MARK = "SAMPLE DATA"
 PICTURE_HEIGHT = 540  # at which 14-pixel text becomes 14 points on a slide
 EDGE = 6
 LEAST_PLOT_HEIGHT = 30
@@ -92,23 +91,12 @@ def rows_of(charts: Iterable[Chart], can_share: Callable[[Chart], bool]) -> list
 
 def room_on_page(chart: Chart, width: int) -> int:
     """The width to frame for on a page, whose font is narrower than `ems` assumes in all but East Asian scripts."""
-    letters = set(chart.finding + chart.reading + describe(chart.stamp))
+    letters = set(chart.finding + chart.reading + chart.stamp.describe())
     return width if any(map(_is_wide, letters)) else round(width * 1.09)
 
 
 def picture_name(chart: Chart) -> str:
-    return file_name(chart.stamp, chart.key, "png")
-
-
-def file_name(stamp: Stamp, subject: str, extension: str) -> str:
-    source = stamp.files[0].rsplit(".", 1)[0][:60] if stamp.files else ""
-    return re.sub(r"[\W_]+", "-", f"{source} {subject}").strip("-") + f".{extension}"
-
-
-def describe(stamp: Stamp) -> str:
-    return " · ".join(
-        filter(None, [SAMPLE_MARK * stamp.sample, words.listed(stamp.files), *stamp.filters, stamp.scope])
-    )
+    return chart.stamp.file_name(chart.key, "png")
 
 
 def wrap(text: str, width: float, size: float, most: int = 4, breaks: str = " ") -> list[str]:
@@ -168,7 +156,7 @@ def _title(lines: list[str], size: int, height: int) -> dict[str, Any]:
 
 def _footer(stamp: Stamp, width: int, size: int) -> tuple[dict[str, Any], int]:
     """A legend's title is the only text, besides the chart's title, that Plotly pins to the edge and makes room for."""
-    lines = wrap(describe(stamp), width, size, breaks=" · ")
+    lines = wrap(stamp.describe(), width, size, breaks=" · ")
     text = "<br>".join(map(theme.plain, lines))
     if stamp.sample:
         text = text.replace(SAMPLE_MARK, f'<b><span style="color:{theme.UNSURE_INK}">{SAMPLE_MARK}</span></b>', 1)

@@ -4,9 +4,12 @@ All text here is plain: each output escapes it in its own way. Text inside a Plo
 through `theme.plain` where the figure is built.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
+
+from qcanalysis.present import words
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,15 +18,37 @@ if TYPE_CHECKING:
 Tone = Literal["worse", "better", "neutral", "unsure"]
 Format = Literal["count", "rate", "chance", "decimal", "date", "datetime"]
 
+SAMPLE_MARK = "SAMPLE DATA"
+NAME_PART_BYTES = 60  # three such parts keep a file's name within every system's limit of 255
+
 
 @dataclass(frozen=True)
 class Stamp:
-    """Where a chart's data came from, printed inside it."""
+    """Where the data of a chart or a download came from, printed inside it and in its file name."""
 
     files: tuple[str, ...]
-    filters: tuple[str, ...] = ()
+    filters: tuple[str, ...] = ()  # only those that were applied to these data, dates included
     sample: bool = False
     scope: str = ""  # dates and counts, such as "1 Jan – 1 Mar 2026 · 6,000 inspected"
+    line: str = ""  # the name of a saved line, which stands in for its files
+
+    @property
+    def source(self) -> str:
+        return self.line or words.listed(self.files)
+
+    def describe(self) -> str:
+        parts = [SAMPLE_MARK * self.sample, self.source, *self.filters, *self.scope.split(" · ")]
+        return " · ".join(filter(None, dict.fromkeys(parts)))  # the dates chosen may be the dates found
+
+    def file_name(self, subject: str, extension: str) -> str:
+        """Such as "SAMPLE-boards-Shift-Night-report.html"."""
+        source = self.line or words.listed([name.rsplit(".", 1)[0] for name in self.files], most=1)
+        parts = ("SAMPLE" * self.sample, source, " ".join(self.filters), subject)
+        return "-".join(filter(None, map(_name_part, parts))) + f".{extension}"
+
+
+def _name_part(text: str) -> str:
+    return re.sub(r"[\W_]+", "-", text).encode()[:NAME_PART_BYTES].decode(errors="ignore").strip("-")
 
 
 @dataclass(frozen=True)

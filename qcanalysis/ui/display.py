@@ -10,7 +10,7 @@ from plotly.io.json import to_json_plotly
 
 from qcanalysis.export import markup, workbook
 from qcanalysis.present import frame
-from qcanalysis.present.section import Chart, Finding, Section, Table
+from qcanalysis.present.section import Chart, Finding, Section, Stamp, Table
 from qcanalysis.present.tables import print_table
 from qcanalysis.ui import browser
 from qcanalysis.ui.settings import Setting
@@ -98,15 +98,21 @@ def _plot(chart: Chart, figure: frame.Figure) -> None:
         st.html(markup.PARTS.picture_buttons(frame.picture_name(chart), to_json_plotly(frame.picture(chart)["layout"])))
 
 
+def set_table_source(stamp: Stamp) -> None:
+    """Names the data behind this page's tables, for their downloads. A page calls it before it shows one."""
+    st.session_state["table_source"] = stamp
+
+
 def show_table(table: Table) -> None:
+    stamp = st.session_state["table_source"]
     with st.container(key=f"table-{table.key}", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             write("table-title", table.title)
             if len(table.rows):
                 st.download_button(
                     "Download",
-                    functools.partial(workbook.of_tables, [table]),
-                    file_name=f"{table.key}.xlsx",
+                    functools.partial(workbook.of_tables, [table], stamp),
+                    file_name=stamp.file_name(table.key, "xlsx"),
                     mime=workbook.MIME,
                     key=f"download:{table.key}",
                     on_click="ignore",

@@ -7,11 +7,11 @@ from collections.abc import Callable
 import streamlit as st
 from plotly.io.json import to_json_plotly
 
+from qcanalysis.analysis import stamp_all
 from qcanalysis.export import document, workbook
 from qcanalysis.findings import build_report
-from qcanalysis.present import frame
-from qcanalysis.present.section import Report, Stamp
-from qcanalysis.ui import browser, session
+from qcanalysis.present.section import Report
+from qcanalysis.ui import browser
 from qcanalysis.ui.daily_controls import daily_settings
 from qcanalysis.ui.retest_controls import retest_settings
 from qcanalysis.ui.workspace import Workspace
@@ -24,18 +24,16 @@ def show(space: Workspace) -> None:
     def report() -> Report:
         return space.cached(build_report, space.analysis(), daily, retest)
 
-    stamp = Stamp(tuple(source.name for source in session.sources()))
+    stamp = stamp_all(space.records, space.view)
     with st.container(gap="xsmall", key="exports"):
         _download(
             "Report (HTML)",
             "description",
             lambda: document.of_report(report()),
-            frame.file_name(stamp, "report", "html"),
+            stamp.file_name("report", "html"),
         )
-        _slides(report, frame.file_name(stamp, "slides", "pptx"))
-        _download(
-            "Tables (Excel)", "table", lambda: workbook.of_report(report()), frame.file_name(stamp, "tables", "xlsx")
-        )
+        _slides(report, stamp.file_name("slides", "pptx"))
+        _download("Tables (Excel)", "table", lambda: workbook.of_report(report()), stamp.file_name("tables", "xlsx"))
 
 
 def _download(label: str, icon: str, build: Callable[[], bytes], name: str) -> None:

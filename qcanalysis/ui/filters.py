@@ -6,7 +6,6 @@ from datetime import date
 import streamlit as st
 
 from qcanalysis.analysis import View, date_span, filter_choices, period_choices
-from qcanalysis.present import words
 from qcanalysis.reading.records import Records
 from qcanalysis.selection import Selection
 from qcanalysis.ui import settings, uploads
@@ -64,11 +63,6 @@ def _only(heading: str) -> Setting:
 @functools.lru_cache(maxsize=16)
 def _days(span: tuple[date, date] | None) -> frozenset[date]:
     return frozenset(map(date.fromordinal, range(span[0].toordinal(), span[1].toordinal() + 1)) if span else ())
-
-
-def describe(selection: Selection) -> list[str]:
-    ends = (("from", selection.start), ("to", selection.end))
-    return [*selection.describe(), *filter(None, [" ".join(f"{word} {words.day(day)}" for word, day in ends if day)])]
 
 
 def _clear(headings: tuple[str, ...]) -> None:

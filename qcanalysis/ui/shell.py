@@ -74,12 +74,9 @@ def _run_with_data(page: Page, is_data_check: bool) -> None:
 
 def _show_status(space: "Workspace | None") -> None:
     from qcanalysis.present import words
-    from qcanalysis.ui import filters
 
     names = words.listed([source.name for source in session.sources()])
-    facts = (
-        [f"{words.counted(space.records.rows.used, 'row')}", *filters.describe(space.view.selection)] if space else []
-    )
+    facts = [f"{words.counted(space.records.rows.used, 'row')}", *space.view.selection.describe()] if space else []
     if uploads.showing_sample():
         facts.insert(0, uploads.SAMPLES[settings.sample()].about)
     facts += session.describe_answers()

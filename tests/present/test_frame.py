@@ -42,7 +42,10 @@ def test_pictures_are_sixteen_by_nine_and_never_squash_the_chart(height):
 
 
 def test_a_picture_is_named_after_its_file_and_subject():
-    assert frame.picture_name(hostile.chart("defect_rate")) == "img-src-leak-html-defect-rate.png"
+    assert (
+        frame.picture_name(hostile.chart("defect_rate"))
+        == "SAMPLE-img-src-leak-html-Line-script-script-window-broken-1-script-defect-rate.png"
+    )
 
 
 def test_cells_are_printed_by_their_format():
