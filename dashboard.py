@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from qcanalysis.ui import server, shell
+from qcanalysis.ui import browser, server, shell
 
 PAGES = Path(__file__).resolve().parent / "pages"
 
@@ -22,4 +22,4 @@ def main() -> None:
 
 
 # With a plain script, a first visit by deep link would go straight to the file in pages/ and skip this one.
-app = st.App(main, middleware=server.middleware(), on_script_error=shell.apologise)
+app = st.App(main, routes=browser.routes(), middleware=server.middleware(), on_script_error=shell.apologise)

@@ -7,7 +7,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from qcanalysis.present.section import Tone
-from qcanalysis.present.words import PPM_BELOW
+from qcanalysis.present.words import PPM_BELOW, printable
 
 WORSE = "#B3400C"
 BETTER = "#1B7FB8"
@@ -57,7 +57,7 @@ def faded(colour: str, opacity: float) -> str:
 def plain(text: str, width: int = 0, lines: int = 2) -> str:
     """A user's text made inert for Plotly, and wrapped to `width` characters if given."""
     parts = textwrap.wrap(text, width, max_lines=lines, placeholder="…") if width else [text]
-    return "<br>".join(html.escape(part, quote=False) for part in parts)
+    return "<br>".join(html.escape(printable(part), quote=False) for part in parts)
 
 
 def rate_axis(largest: float) -> tuple[float, dict[str, Any]]:

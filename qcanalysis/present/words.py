@@ -1,12 +1,19 @@
 """How numbers, dates and lists are written, the same everywhere."""
 
 import math
+import re
 from collections.abc import Sequence
 from datetime import date
 
 from qcanalysis.estimates import Estimate
 
 PPM_BELOW = 0.001
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """Pictures, slides and workbooks are XML, which cannot hold control characters."""
+    return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def count(number: float) -> str:

@@ -1,12 +1,15 @@
-"""The dashboard's own code in the browser: its style, the copy and save buttons, and the page's measured width."""
+"""The dashboard's own code in the browser: its style, charts and buttons, and the page's measured width."""
 
 import functools
-import time
+import json
 from collections.abc import Mapping
+from importlib import metadata, resources
 from pathlib import Path
 from typing import NamedTuple
 
 import streamlit as st
+from starlette.responses import FileResponse
+from starlette.routing import Route
 from streamlit.navigation.page import Page
 
 from qcanalysis.export.markup import ASSETS as SHARED_ASSETS
@@ -24,32 +27,27 @@ class Size(NamedTuple):
 
 
 @functools.cache
-def script(name: str) -> str:
-    return "".join((ASSETS / part).read_text("utf-8") for part in ("pictures.js", name))
+def script(*names: str) -> str:
+    parts = ((ASSETS / name).read_text("utf-8") for name in ("pictures.js", *names))
+    return f"const PLOTLY_ADDRESS = {json.dumps(_plotly_address())};\n" + "".join(parts)
+
+
+def routes() -> list[Route]:
+    """Plotly is served from its Python package. Streamlit's own chart element draws everything at once, and twice."""
+    file, kept = str(resources.files("plotly") / "package_data/plotly.min.js"), {"Cache-Control": "max-age=31536000"}
+    return [Route(_plotly_address(), lambda request: FileResponse(file, headers=kept, media_type="text/javascript"))]
+
+
+def _plotly_address() -> str:
+    base = st.get_option("server.baseUrlPath").strip("/")
+    return "/".join(["", *filter(None, [base]), f"plotly-{metadata.version('plotly')}.js"])
 
 
 def attach(pages: Mapping[str, Page]) -> None:
     st.session_state["pages"] = pages
     st.html(f"<style>{_STYLE}</style>")
-    mount = st.components.v2.component("qc_page", js=script("dashboard.js"))
+    mount = st.components.v2.component("qc_page", js=script("charts.js", "dashboard.js"))
     mount(key="page", data=page_size()._asdict(), on_size_change=_keep)
-
-
-def load_plotly() -> None:
-    """The browser fetches Plotly only for a page that has a chart, so this draws one out of sight."""
-    import plotly.graph_objects as go
-
-    st.container(key="plotly-loader").plotly_chart(go.Figure(_validate=False), height=50, theme=None)
-
-
-def fetch_plotly_early() -> None:
-    """While the user looks for a file. The chart need only be there long enough to start the fetch."""
-    if not st.session_state.get("has_plotly"):
-        with (place := st.empty()):
-            load_plotly()
-        time.sleep(0.3)
-        place.empty()
-        st.session_state["has_plotly"] = True
 
 
 def page_size() -> Size:

@@ -4,7 +4,6 @@ import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-import plotly.graph_objects as go
 import streamlit as st
 from plotly.io.json import to_json_plotly
 
@@ -88,13 +87,7 @@ def _show_row(charts: Sequence[Chart]) -> None:
 
 def _plot(chart: Chart, figure: frame.Figure) -> None:
     with st.container(key=f"chart-{chart.key}", gap=None):
-        st.plotly_chart(
-            go.Figure(figure | {"layout": figure["layout"] | {"dragmode": False}}, _validate=False),
-            theme=None,
-            key=f"plot:{chart.key}",
-            config={"displayModeBar": False, "showSendToCloud": False},
-            alt=chart.finding,
-        )
+        st.html(markup.PARTS.live_chart(to_json_plotly(figure), figure["layout"]["height"], chart.finding))
         st.html(markup.PARTS.picture_buttons(frame.picture_name(chart), to_json_plotly(frame.picture(chart)["layout"])))
 
 

@@ -61,4 +61,3 @@ def _slides(report: Callable[[], Report], name: str) -> None:
     st.components.v2.component("qc_slides", js=browser.script("slides.js"), isolate_styles=False)(
         key="slides", data=task, on_pictures_change=lambda: None
     )
-    browser.load_plotly()

@@ -48,8 +48,6 @@ def _run_without_data(page: Page) -> None:
     with st.sidebar:
         sidebar.show_starters()
     welcome.show(page.url_path)
-    warmup.wait()
-    browser.fetch_plotly_early()
 
 
 def _run_with_data(page: Page, is_data_check: bool) -> None:

@@ -115,7 +115,7 @@ class Tab:
         self.context.on("request", lambda request: self.requests.append(request.url))
         self.page = self.context.new_page()
         self.main = self.page.get_by_test_id("stMain")
-        self.charts = self.main.locator(".js-plotly-plot:has(.gtitle)")
+        self.charts = self.main.locator(".qc-chart.qc-drawn")
         self.page.goto(url)
 
     def __enter__(self):
@@ -149,13 +149,16 @@ class Tab:
         expect(self.main).to_contain_text(text)
 
     def settle(self):
-        """Waits until the script has been idle, and every chart drawn, for a moment."""
+        """Waits until the script has been idle, and every chart in view drawn, for a moment."""
         self.page.evaluate("window.busyAt = performance.now()")
         self.page.wait_for_function(
             """() => {
                 const idle = document.querySelector('[data-test-script-state="notRunning"]');
-                const pending = document.querySelector('[data-testid="stPlotlyChart"]:not(:has(.main-svg)), '
-                    + '[data-testid="stSkeleton"]');
+                const pending = document.querySelector('[data-testid="stSkeleton"]')
+                    || [...document.querySelectorAll('.qc-chart:not(.qc-drawn)')].some((chart) => {
+                        const { top, bottom } = chart.getBoundingClientRect();
+                        return top < innerHeight && bottom > 0;
+                    });
                 if (!idle || pending) window.busyAt = performance.now();
                 return performance.now() - window.busyAt > 400;
             }""",

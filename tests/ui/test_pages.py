@@ -46,7 +46,7 @@ def text(app):
 
 
 def charts(app):
-    return [chart.proto.spec for chart in app.main.get("plotly_chart")]
+    return [html.unescape(part.proto.body) for part in app.main.get("html") if "qc-chart" in part.proto.body]
 
 
 @pytest.mark.parametrize("page", PAGES)

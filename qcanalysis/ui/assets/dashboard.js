@@ -1,7 +1,8 @@
 const SLACK = 40; // pixels of spare room that are not worth a rerun
 
 async function pictureOf(button) {
-  const { data } = button.closest('[class*="st-key-chart-"]').querySelector(".js-plotly-plot");
+  const chart = button.closest('[class*="st-key-chart-"]').querySelector(".qc-chart");
+  const { data } = JSON.parse(chart.dataset.figure);
   const layout = JSON.parse(button.parentElement.dataset.layout);
   return toBlob(await drawPicture({ data, layout }), "image/png");
 }
@@ -36,6 +37,12 @@ async function onClick({ target }) {
 
 export default function ({ data, setStateValue }) {
   const page = document.querySelector('[data-testid="stMainBlockContainer"] > div');
+  if (!window.qcWatchesCharts) {
+    window.qcWatchesCharts = true;
+    watchCharts();
+    // While the user is still looking for a file.
+    (window.requestIdleCallback ?? setTimeout)(loadPlotly);
+  }
   let timer;
   const watcher = new ResizeObserver(() => {
     clearTimeout(timer);

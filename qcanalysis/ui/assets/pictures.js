@@ -1,11 +1,25 @@
-// Put ahead of dashboard.js and slides.js. Plotly is the copy that Streamlit loads for its own charts.
+// Put ahead of dashboard.js and slides.js, after PLOTLY_ADDRESS.
 const SHARPNESS = 2.5;
+
+// Text is measured as a chart is drawn, so the page's fonts must be there too.
+function loadPlotly() {
+  window.qcPlotly ??= new Promise((onload, onerror) => {
+    document.head.append(Object.assign(document.createElement("script"), { src: PLOTLY_ADDRESS, onload, onerror }));
+  }).then(
+    () => document.fonts.ready.then(() => window.Plotly),
+    (error) => {
+      window.qcPlotly = undefined; // the next chart tries again
+      throw error;
+    },
+  );
+  return window.qcPlotly;
+}
 
 // A figure from frame.picture as a PNG, on a white canvas with a border.
 async function drawPicture({ data, layout }) {
   const { width, height, meta } = layout;
   const image = new Image();
-  image.src = await window.Plotly.toImage({ data, layout }, { format: "svg", width, height });
+  image.src = await (await loadPlotly()).toImage({ data, layout }, { format: "svg", width, height });
   await image.decode();
   const canvas = document.createElement("canvas");
   canvas.width = Math.round((width + 2 * meta.border) * SHARPNESS);

@@ -1,7 +1,6 @@
 const PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation";
 
 async function drawAll(figures, report) {
-  while (!window.Plotly) await new Promise((resolve) => setTimeout(resolve, 100));
   const images = [];
   for (const figure of figures) {
     report(`Drawing chart ${images.length + 1} of ${figures.length}…`);
