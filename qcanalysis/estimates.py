@@ -1,8 +1,11 @@
 """A figure with its 95% interval."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from scipy.special import betaincinv
+
+Counted = Literal["units", "defects"]  # defective units, or defects of which one unit can have several
 
 TAIL = 0.025
 

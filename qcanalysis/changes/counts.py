@@ -8,9 +8,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from qcanalysis.changes.sampling import SAMPLING, Sampling
+from qcanalysis.estimates import Counted
 from qcanalysis.present import words
 from qcanalysis.reading.records import DAY, HOUR, Timeline
-from qcanalysis.reading.source import Counted
 
 Period = Literal["hour", "day", "week", "month"]
 PERIODS: tuple[Period, ...] = ("hour", "day", "week", "month")
@@ -41,14 +42,18 @@ class Counts:
     def rates(self) -> NDArray[np.float64]:
         return self.defective / self.inspected
 
-    @property
+    @cached_property
     def pooled(self) -> float:
         return float(self.defective.sum() / self.inspected.sum())
 
     @property
+    def sampling(self) -> Sampling:
+        return SAMPLING[self.counted]
+
+    @cached_property
     def information(self) -> NDArray[np.float64]:
-        """Each period's binomial variance. At low rates, about its expected defects."""
-        return self.inspected * self.pooled * (1 - self.pooled)
+        """The variance of each period's count from sampling alone. At low rates, about its expected defects."""
+        return self.inspected * self.sampling.variance(self.pooled)
 
     @cached_property
     def is_coarse(self) -> bool:
@@ -127,7 +132,7 @@ def add_up(cells: NDArray, values: NDArray | None, size: int) -> NDArray[np.int6
     return np.bincount(cells, values, size).astype(np.int64)
 
 
-def lay_out(time: Timeline, period: Period | None, single_units: bool) -> Calendar:
+def lay_out(time: Timeline, period: Period | None, single_units: bool, counted: Counted = "units") -> Calendar:
     nothing = np.zeros(0, np.int64)
     if time.kind == "order":
         slots, axis = _steps(time, single_units, Counts(nothing, nothing, nothing))
@@ -137,7 +142,7 @@ def lay_out(time: Timeline, period: Period | None, single_units: bool) -> Calend
         slots, chosen = _dated_slots(time.ticks, period)
         axis = Counts(nothing, nothing, nothing, chosen, dated=True)
     first = int(slots.min())
-    return Calendar(slots - first, replace(axis, slots=np.arange(first, int(slots.max()) + 1)))
+    return Calendar(slots - first, replace(axis, slots=np.arange(first, int(slots.max()) + 1), counted=counted))
 
 
 def _steps(time: Timeline, single_units: bool, axis: Counts) -> tuple[NDArray[np.int64], Counts]:

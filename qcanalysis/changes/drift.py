@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp
 
-from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.stages import Level
 
 SHORTEST_DRIFT = 10
@@ -24,9 +25,9 @@ class Drift:
     after: Level
 
 
-def find_drift(rates: Floats, weights: Floats, steps: list[int]) -> Drift | None:
+def find_drift(counts: Counts, weights: Floats, steps: list[int]) -> Drift | None:
     """`weights` are the periods' inverse variances, and `steps` the indices at which the level was found to move."""
-    periods = len(rates)
+    periods, rates = len(counts), counts.rates
     if periods < 2 * SHORTEST_DRIFT:
         return None
     weights = np.maximum(weights, weights.max() * 1e-7)  # keeps the sums below clear of rounding error
@@ -44,7 +45,7 @@ def find_drift(rates: Floats, weights: Floats, steps: list[int]) -> Drift | None
     if logsumexp(evidence) < _step_evidence(centred, weights, steps) + _DRIFT_ODDS:
         return None
     best = int(evidence.argmax())
-    return Drift(int(starts[best]), int(stops[best]), *_end_levels(shapes[best], rates, weights))
+    return Drift(int(starts[best]), int(stops[best]), *_end_levels(shapes[best], counts, weights))
 
 
 def _step_evidence(centred: Floats, weights: Floats, steps: list[int]) -> float:
@@ -56,10 +57,10 @@ def _step_evidence(centred: Floats, weights: Floats, steps: list[int]) -> float:
     return float((sums**2 / totals).sum() / 2 - dating_cost - _STEP_COST * (len(steps) - 1))
 
 
-def _end_levels(shape: Floats, rates: Floats, weights: Floats) -> list[Level]:
+def _end_levels(shape: Floats, counts: Counts, weights: Floats) -> list[Level]:
     design = np.column_stack([1 - shape, shape])
     covariance = np.linalg.inv(design.T * weights @ design)
-    values = np.clip(covariance @ design.T @ (weights * rates), 0, 1)
-    typical = np.clip(values, np.sqrt(np.diag(covariance)) / 2, 1 - np.sqrt(np.diag(covariance)) / 2)
-    units = np.maximum(typical * (1 - typical) / np.diag(covariance), 1)
-    return [Level(float(value), float(size)) for value, size in zip(values, units, strict=True)]
+    ceiling, margin = counts.sampling.ceiling, np.sqrt(np.diag(covariance)) / 2
+    values = np.clip(covariance @ design.T @ (weights * counts.rates), 0, ceiling)
+    units = np.maximum(counts.sampling.variance(np.clip(values, margin, ceiling - margin)) / np.diag(covariance), 1)
+    return [Level(float(value), float(size), counts.counted) for value, size in zip(values, units, strict=True)]

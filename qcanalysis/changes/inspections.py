@@ -39,7 +39,8 @@ class Inspections:
         return len(self.rows) / np.count_nonzero(np.bincount(log.unit[log.starts.searchsorted(self.rows)]))
 
     def by_period(self, period: Period) -> "Inspections":
-        return replace(self, calendar=lay_out(self.data.time.take(self.rows), period, self.inspected is None))
+        time = self.data.time.take(self.rows)
+        return replace(self, calendar=lay_out(time, period, self.inspected is None, self.calendar.axis.counted))
 
     def count(self, rows: NDArray | slice = slice(None)) -> Counts:
         return self.calendar.count(self.defective, self.inspected, rows)
@@ -82,7 +83,8 @@ def gather_inspections(data: DailyCounts | AttemptLog, keep: NDArray[np.bool_] |
     rows = np.arange(len(data.inspected)) if isinstance(data, DailyCounts) else data.starts[:-1]
     if keep is not None:
         rows = rows[keep]
-    calendar = lay_out(data.time.take(rows), None, single_units=isinstance(data, AttemptLog))
+    time = data.time.take(rows)
     if isinstance(data, DailyCounts):
+        calendar = lay_out(time, None, single_units=False, counted=data.counted)
         return Inspections(data, rows, calendar, data.defective[rows], data.inspected[rows])
-    return Inspections(data, rows, calendar, data.mode.codes[rows] != PASSED, None)
+    return Inspections(data, rows, lay_out(time, None, single_units=True), data.mode.codes[rows] != PASSED, None)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from qcanalysis.changes.counts import Counts
-from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.sampling import Floats
 
 # The size of a change on the logit scale, as log-normals: (weight, median, log standard deviation).
 # Most changes worth the name are of a half to double; the second part admits any size at all.
@@ -50,6 +50,4 @@ def on_grid(logits: Floats) -> Levels:
 
 def _block_logits(counts: Counts, size: int) -> tuple[Floats, Floats]:
     starts = np.arange(0, len(counts) - size // 2, size)
-    bad = np.add.reduceat(counts.defective, starts) + 0.5
-    good = np.add.reduceat(counts.inspected - counts.defective, starts) + 0.5
-    return np.log(bad / good), np.sqrt(1 / bad + 1 / good)
+    return counts.sampling.on_scale(*np.add.reduceat([counts.defective, counts.inspected], starts, axis=1))

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit, gammaln, ndtr
+from scipy.special import ndtr
 
 from qcanalysis.changes.counts import Counts
-
-Floats = NDArray[np.float64]
+from qcanalysis.changes.sampling import Floats
 
 ONE_OFF = 0.01  # the chance that a period is unusual
 ONE_OFF_AGAIN, COARSE_AGAIN = 0.3, 0.05  # the same, right after an unusual period, and after a week or month
@@ -26,20 +24,19 @@ _FAINTEST = 0.15  # extra variance, as a share of the binomial's, under which sc
 _APART = 0.4  # the step in log variance from one kind of scatter to the next, where few enough will do
 _SLACK = 1.4  # on the likely spread, which is sized by an approximation
 _FAR = 8  # periods, over which carry-over has mostly faded
-_LARGEST_SHAPE = 1e11  # beyond which differences of log-gammas lose their digits
 _FEWEST_TO_CARRY = 1.5  # expected defects under which a period says too little about the next
 
 
 @dataclass(frozen=True)
 class Scatter:
-    spread: float = 0.0  # standard deviation of a period's true rate, on the logit scale
+    spread: float = 0.0  # standard deviation of a period's true rate, on the logit or log scale
     carry_over: float = 0.0  # its correlation with the next period's
     prior: float = 1.0
 
-    def inflation(self, inspected: NDArray | float, rate: float | Floats, lasting: bool = False) -> Floats:
-        """Variance over the binomial's: of one period or, if `lasting`, as it counts in an average of many."""
+    def inflation(self, counts: Counts, rate: float | Floats, lasting: bool = False) -> Floats:
+        """Variance over that of sampling alone: of each period or, if `lasting`, as it counts in an average of many."""
         memory = (1 + self.carry_over) / (1 - self.carry_over) if lasting else 1.0
-        return 1 + (np.asarray(inspected) - 1) * rate * (1 - rate) * self.spread**2 * memory
+        return counts.sampling.inflation(counts.inspected, rate, self.spread**2 * memory)
 
 
 def is_sparse(counts: Counts) -> bool:
@@ -92,28 +89,13 @@ def _size_up(counts: Counts, faintest: float, lag: int) -> _Spreads:
     """Differences between periods `lag` apart size the scatter beforehand. A change of level can only add to them."""
     n, y, rates = counts.inspected.astype(float), counts.defective, counts.rates
     pair = (y[lag:] + y[:-lag]) / (n[lag:] + n[:-lag])
-    telling = (pair > 0) & (pair < 1)
-    variance, difference = (pair * (1 - pair))[telling], (rates[lag:] - rates[:-lag])[telling]
+    telling = (pair > 0) & (pair < counts.sampling.ceiling)
+    variance, difference = counts.sampling.variance(pair[telling]), (rates[lag:] - rates[:-lag])[telling]
     spreads = np.geomspace(faintest / 3, max(2.0, 2 * faintest), 48)
     total = variance * (1 / n[lag:] + 1 / n[:-lag])[telling] + 2 * (variance * spreads[:, None]) ** 2
     score = np.log(0.97 * np.exp(-(difference**2) / total / 2) / np.sqrt(total) + 0.01 / variance).sum(axis=1)
     likely, possible = (np.flatnonzero(score > score.max() - drop) for drop in (4, 10))
     return _Spreads(spreads[likely[0]] / 1.25, spreads[likely[-1]] * _SLACK, np.r_[spreads, np.inf][possible[-1] + 1])
-
-
-def log_chance(inspected: NDArray, defective: NDArray, levels: Floats, spread: float) -> Floats:
-    """Beta-binomial log probabilities, without the binomial coefficient: a row per period, a column per level."""
-    good = inspected - defective
-    if spread == 0:
-        return np.outer(defective, -np.logaddexp(0, -levels)) + np.outer(good, -np.logaddexp(0, levels))
-    bad_rate, good_rate = expit(levels), expit(-levels)
-    shape = np.minimum(1 / (spread**2 * bad_rate * good_rate), _LARGEST_SHAPE)
-    return _rising(shape * bad_rate, defective) + _rising(shape * good_rate, good) - _rising(shape, inspected)
-
-
-def _rising(shape: Floats, steps: NDArray) -> Floats:
-    distinct, index = np.unique(steps, return_inverse=True)
-    return (gammaln(shape + distinct[:, None]) - gammaln(shape))[index]
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,16 +111,17 @@ class Likelihood:
     """The chance of each period's count at each level."""
 
     def __init__(self, counts: Counts, levels: Floats) -> None:
-        n, y = counts.inspected, counts.defective
+        n, y, sampling = counts.inspected, counts.defective, counts.sampling
         self._counts, self._levels = counts, levels
-        self._ways = (gammaln(n + 1) - gammaln(y + 1) - gammaln(n - y + 1))[:, None]
-        wide = np.exp(self._ways + log_chance(n, y, levels, ONE_OFF_SPREAD))
-        self._unusual = (1 - ANY_COUNT) * wide + ANY_COUNT / (n[:, None] + 1)
+        self._ways = sampling.log_ways(y, n)[:, None]
+        wide = np.exp(self._ways + sampling.log_chance(y, n, levels, ONE_OFF_SPREAD))
+        self._unusual = (1 - ANY_COUNT) * wide + ANY_COUNT * sampling.any_count(y, n)[:, None]
         self._one_off = ONE_OFF * self._unusual
 
     def under(self, scatter: Scatter) -> Chances:
         counts, unusual, one_off = self._counts, self._unusual, self._one_off
-        log_usual = log_chance(counts.inspected, counts.defective, self._levels, scatter.spread) + self._ways
+        log_usual = counts.sampling.log_chance(counts.defective, counts.inspected, self._levels, scatter.spread)
+        log_usual += self._ways
         usual = _exp(log_usual)
         opening = (1 - ONE_OFF) * usual + one_off
         is_unusual = one_off / opening
@@ -162,7 +145,7 @@ class Likelihood:
         score = np.sqrt(np.take_along_axis(log_usual, best, 1) - log_usual)  # over the square root of 2
         np.negative(score, out=score, where=np.arange(len(self._levels)) > best)
         informative = counts.information >= _FEWEST_TO_CARRY
-        real = np.sqrt(1 - 1 / scatter.inflation(counts.inspected, counts.pooled)) * informative
+        real = np.sqrt(1 - 1 / scatter.inflation(counts, counts.pooled)) * informative
         link = (scatter.carry_over ** np.diff(counts.slots) * real[1:] * real[:-1])[:, None]
         return score[1:] ** 2 - (score[1:] - link * score[:-1]) ** 2 / (1 - link**2) - np.log1p(-(link**2)) / 2
 

@@ -1,13 +1,12 @@
-"""The textbook model: binomial counts, and exactly one change on a day that is equally likely to be any."""
+"""The textbook model: no scatter, and exactly one change on a day that is equally likely to be any."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betainc, betaln
 
 from qcanalysis.changes.counts import Counts
-from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.trend import Trend
 from qcanalysis.estimates import TAIL, Estimate
 
@@ -45,15 +44,16 @@ def objection(trend: Trend) -> str | None:
 
 def fit_single_change(trend: Trend) -> SingleChange:
     counts = trend.counts
-    cap = CAP if max(stage.level.estimate.high for stage in trend.stages) < _NEAR_CAP else 1.0
-    bad, good = _before_and_after(counts.defective), _before_and_after(counts.inspected - counts.defective)
-    logs = (betaln(bad + 1, good + 1) + np.log(np.maximum(betainc(bad + 1, good + 1, cap), 1e-300))).sum(axis=0)
+    highest = max(stage.level.estimate.high for stage in trend.stages)
+    cap = CAP if highest < _NEAR_CAP else min(max(1.0, 3 * highest), counts.sampling.ceiling)
+    bad, units = _before_and_after(counts.defective), _before_and_after(counts.inspected)
+    logs = counts.sampling.log_evidence(bad, units, cap).sum(axis=0)
     probability = np.exp(logs - logs.max())
     probability /= probability.sum()
     dates, weights = _representatives(probability)
     edges = _rate_edges(counts, trend, cap)
     rates, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
-    log_mass = bad[:, dates, None] * np.log(rates) + good[:, dates, None] * np.log1p(-rates)
+    log_mass = counts.sampling.log_likelihood(bad[:, dates, None], units[:, dates, None], rates)
     mass = np.exp(np.maximum(log_mass - log_mass.max(axis=2, keepdims=True), -60)) * widths
     before, after = mass / mass.sum(axis=2, keepdims=True)
     p_worse = weights @ (after * (before.cumsum(axis=1) - before / 2)).sum(axis=1)

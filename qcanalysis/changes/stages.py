@@ -1,13 +1,14 @@
 """The rate over a stretch of periods."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.special import betaln, xlog1py, xlogy
 
 from qcanalysis.changes.counts import Counts
-from qcanalysis.changes.scatter import Floats, Scatter
-from qcanalysis.estimates import Estimate, share
+from qcanalysis.changes.sampling import SAMPLING, Floats
+from qcanalysis.changes.scatter import Scatter
+from qcanalysis.estimates import Counted, Estimate
 
 Z_95 = 1.96
 
@@ -18,24 +19,26 @@ class Level:
 
     value: float
     units: float
+    counted: Counted = "units"
 
-    @property
+    @cached_property
     def estimate(self) -> Estimate:
-        return share(self.value * self.units, self.units)
+        return SAMPLING[self.counted].estimate(self.value * self.units, self.units)
 
     @property
     def variance(self) -> float:
         """Kept above zero where no unit, or every unit, was defective."""
         rate = (self.value * self.units + 1) / (self.units + 2)
-        return rate * (1 - rate) / self.units
+        return float(SAMPLING[self.counted].variance(rate) / self.units)
 
     def errors_above(self, other: "Level") -> float:
         """The difference in standard errors."""
         return float((self.value - other.value) / np.sqrt(self.variance + other.variance))
 
     def density(self, rates: Floats) -> Floats:
-        bad, good = self.value * self.units, (1 - self.value) * self.units
-        return np.exp(xlogy(bad, rates) + xlog1py(good, -rates) - betaln(bad + 1, good + 1))
+        """The likelihood of these rates, as a share of its peak."""
+        logs = SAMPLING[self.counted].log_likelihood(self.value * self.units, self.units, rates)
+        return np.exp(logs - logs.max())
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,6 @@ class Stage:
 
 
 def measure_level(counts: Counts, scatter: Scatter) -> Level:
-    """Defective over inspected, except that under scatter no outsize sample may speak for the whole stretch."""
-    weights = counts.inspected.astype(float)
-    if per_unit := counts.pooled * (1 - counts.pooled) * scatter.spread**2:
-        weights = np.minimum(weights, max(3 * float(np.median(weights)), 1 / per_unit))
-    weights /= weights.sum()
-    rate = min(float(weights @ counts.rates), 1.0)
-    return Level(rate, float(1 / (weights**2 @ (scatter.inflation(counts.inspected, rate, True) / counts.inspected))))
+    """Defective over inspected. Scatter only widens the range, the more so where one sample outweighs the others."""
+    inflation = np.average(scatter.inflation(counts, counts.pooled, lasting=True), weights=counts.inspected)
+    return Level(counts.pooled, float(counts.inspected.sum() / inflation), counts.counted)

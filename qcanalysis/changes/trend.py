@@ -134,10 +134,8 @@ class Trend:
     def smallest_visible_rise(self, wait: int | None = None) -> float:
         """The rate that a rise must reach to be found reliably: halfway through, or from now within `wait` periods."""
         level = self.stages[-1].level
-        # On the arcsine scale a stretch has the variance 1 / (4 × units), whatever the rate.
-        variance = (1 + len(self.counts) / wait) / 4 if wait else 1
-        angle = np.arcsin(np.sqrt(level.value)) + _DETECTABLE * np.sqrt(variance / level.units)
-        return float(np.sin(min(angle, np.pi / 2)) ** 2)
+        variance = 1 + len(self.counts) / wait if wait else 4  # of the difference, over that of the whole stage's level
+        return self.counts.sampling.raised(level.value, _DETECTABLE * np.sqrt(variance / level.units))
 
 
 # The matrices are small, and on a busy machine threads wait for each other far longer than they work.
@@ -186,7 +184,7 @@ def _merge_drifts(trend: Trend) -> Trend:
         return trend
     counts, stages, changes = trend.counts, list(trend.stages), list(trend.changes)
     variance = np.concatenate([np.full(s.stop - s.start, s.level.variance * s.level.units) for s in stages])
-    inflation = trend.scatter.inflation(counts.inspected, trend.curve(), lasting=True)
+    inflation = trend.scatter.inflation(counts, trend.curve(), lasting=True)
     weights = trend.usual * counts.inspected / (variance * inflation)
     for run in reversed(runs):
         first, last = run[0], run[-1] + 1
@@ -194,7 +192,7 @@ def _merge_drifts(trend: Trend) -> Trend:
         if last < len(changes) and changes[last].gradual:
             stop = changes[last].earliest + 1
         steps = [change.index - start for change in changes[first:last] if change.index < stop]
-        if drift := steps and find_drift(counts.rates[start:stop], weights[start:stop], steps):
+        if drift := steps and find_drift(counts.take(slice(start, stop)), weights[start:stop], steps):
             middle = start + int(np.clip(np.mean(steps), drift.start + 1, drift.stop))
             probability = max(change.probability for change in changes[first:last])
             ends = drift.before.estimate, drift.after.estimate
@@ -213,7 +211,7 @@ def _clear_of_slopes(trend: Trend) -> Trend:
     counts, curve, sloping = trend.counts, trend.curve(), np.zeros(len(trend.counts), bool)
     for at, change in enumerate(trend.changes):
         sloping[trend.stages[at].start : trend.stages[at + 1].stop] |= change.gradual
-    variance = curve * (1 - curve) / counts.inspected * trend.scatter.inflation(counts.inspected, curve)
+    variance = counts.sampling.variance(curve) / counts.inspected * trend.scatter.inflation(counts, curve)
     on_slope = sloping & ((counts.rates - curve) ** 2 < _OFF_SLOPE**2 * variance)
     return replace(trend, one_off=tuple(index for index in trend.one_off if not on_slope[index]))
 

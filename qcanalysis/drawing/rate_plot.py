@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from qcanalysis.changes.counts import Counts, Event
-from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.stages import Level
 from qcanalysis.changes.trend import Trend
 from qcanalysis.drawing.axis import BACKING, Part, label, line, place, positions, time_axis

@@ -22,6 +22,7 @@ HEADING_ROW = 3
 _NUMBER_FORMATS: dict[Format | None, str] = {
     "count": "#,##0",
     "rate": f"[=0]0%;[<{words.PPM_BELOW}]0.0000%;0.0%",
+    "per_unit": f"[=0]0;[<{words.PPM_BELOW}]0.000000;#,##0.000",
     "chance": "0.0%",
     "decimal": "#,##0.00",
     "date": "d mmm yyyy",

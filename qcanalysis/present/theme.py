@@ -6,8 +6,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from qcanalysis.estimates import Counted
 from qcanalysis.present.section import Tone
-from qcanalysis.present.words import PPM_BELOW, printable
+from qcanalysis.present.words import printable, rate_unit
 
 WORSE = "#B3400C"
 BETTER = "#1B7FB8"
@@ -60,7 +61,8 @@ def plain(text: str, width: int = 0, lines: int = 2) -> str:
     return "<br>".join(html.escape(printable(part), quote=False) for part in parts)
 
 
-def rate_axis(largest: float) -> tuple[float, dict[str, Any]]:
-    """The factor to plot rates by, and the axis settings that print them in per cent or ppm."""
-    scale, suffix = (1e6, " ppm") if 0 < largest < PPM_BELOW else (100.0, "%")
-    return scale, {"ticksuffix": suffix, "tickformat": ",~f"}
+def rate_axis(largest: float, counted: Counted = "units") -> tuple[float, dict[str, Any]]:
+    """The factor to plot rates by, and the axis settings that print them in their unit."""
+    scale, unit = rate_unit(largest, counted)
+    shown = "all" if counted == "units" else "last"  # "per unit" is too long for every tick
+    return scale, {"ticksuffix": unit.removesuffix(" units"), "showticksuffix": shown, "tickformat": ",~f"}

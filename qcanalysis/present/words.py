@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from qcanalysis.estimates import Estimate
+from qcanalysis.estimates import Counted, Estimate
 
 PPM_BELOW = 0.001
+DEFECT: dict[Counted, str] = {"units": "defective unit", "defects": "defect"}  # one of what is counted
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -29,32 +30,59 @@ def counted(number: float, noun: str, plural: str = "") -> str:
     return f"{count(number)} {noun if round(number) == 1 else plural or noun + 's'}"
 
 
-def rates(*values: float, beside: float = 0) -> list[str]:
+def rate_unit(largest: float, counted: Counted = "units") -> tuple[float, str]:
+    """The factor to multiply rates by, and the unit to write after them."""
+    rare = 0 < largest < PPM_BELOW
+    if counted == "defects":
+        return (1e6, " per million units") if rare else (1.0, " per unit")
+    return (1e6, " ppm") if rare else (100.0, "%")
+
+
+def rates(*values: float, beside: float = 0, counted: Counted = "units") -> list[str]:
     """Rates in one unit, with enough digits to tell unequal ones apart and never rounded to none or all."""
     values = tuple(round(value, 12) for value in values)  # rounding error is no difference
-    in_ppm = 0 < max(*values, beside) < PPM_BELOW
-    scale, unit = (1e6, " ppm") if in_ppm else (100, "%")
-    largest = max(values) * scale
-    fewest = max(0 if in_ppm else 1, 1 - math.floor(math.log10(largest))) if largest > 0 else 0
+    scale, unit = rate_unit(max(*values, beside), counted)
+    largest, ends = max(values) * scale, (0, 1) if counted == "units" else (0,)
+    fewest = max({1: 2 if largest < 10 else 1, 100: 1}.get(round(scale), 0), 1 - math.floor(math.log10(largest or 10)))
     for digits in range(fewest, fewest + 4):
-        shown = {value: round(value * scale, digits) for value in (0, 1, *values)}
+        shown = {value: round(value * scale, digits) for value in (*ends, *values)}
         if len(set(shown.values())) == len(shown):
             break
-    return [f"{value * scale:,.{0 if value in (0, 1) else digits}f}{unit}" for value in values]
+    return [f"{value * scale:,.{0 if value in ends else digits}f}{unit}" for value in values]
 
 
-def rate(value: float, beside: float = 0) -> str:
+def rate(value: float, beside: float = 0, counted: Counted = "units") -> str:
     """`beside` is the largest rate shown with it, whose unit it then shares."""
-    return rates(value, beside=beside)[0]
+    return rates(value, beside=beside, counted=counted)[0]
 
 
-def alike(*values: float) -> list[str]:
+def alike(*values: float, counted: Counted = "units") -> list[str]:
     """Rates in one unit, where a difference too small to show is not worth more digits."""
-    return [rate(value, beside=max(values)) for value in values]
+    return [rate(value, max(values), counted) for value in values]
 
 
-def rate_range(estimate: Estimate) -> str:
-    return " to ".join(rates(estimate.low, estimate.high))
+def rate_pair(first: float, link: str, second: float, counted: Counted = "units") -> str:
+    """Such as "9.0% against 3.0%", or "1.20 to 1.85 per unit"."""
+    one, other = rates(first, second, counted=counted)
+    return f"{one.partition(' per ')[0]} {link} {other}"
+
+
+def move(before: float, after: float, counted: Counted = "units") -> str:
+    return f"from {rate_pair(before, 'to', after, counted)}"
+
+
+def rate_range(estimate: Estimate, counted: Counted = "units") -> str:
+    return rate_pair(estimate.low, "to", estimate.high, counted)
+
+
+def found(number: float, kind: Counted = "units") -> str:
+    return counted(number, DEFECT[kind])
+
+
+def tally(defective: float, inspected: float, kind: Counted = "units") -> str:
+    if kind == "defects":
+        return f"{found(defective, kind)} in {counted(inspected, 'unit')}"
+    return f"{count(defective)} defective of {count(inspected)} inspected"
 
 
 def chance(probability: float) -> str:

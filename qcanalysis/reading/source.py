@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
+
+from qcanalysis.estimates import Counted
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Counted = Literal["units", "defects"]  # defective units, or defects of which one unit can have several
 
 
 @dataclass(frozen=True)

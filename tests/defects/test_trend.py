@@ -111,10 +111,12 @@ def test_the_rise_said_to_be_visible_is_usually_found():
     assert 0.65 <= found.count("worse") / 60 <= 0.95
 
 
-def test_one_outsize_sample_does_not_set_the_level():
+def test_one_outsize_sample_widens_the_range_and_leaves_the_rate_a_plain_ratio():
     inspected = np.where(np.arange(60) == 10, 10**6, 1000)
     counts = simulate(np.where(np.arange(60) == 10, 0.07, 0.05), inspected, seed=1, spread=0.2)
-    assert find_trend(counts).stages[0].level.value == approx(0.05, abs=0.005)
+    level = find_trend(counts).stages[0].level.estimate
+    assert level.value == counts.defective.sum() / counts.inspected.sum()
+    assert level.low < 0.05
 
 
 samples = st.integers(1, 10**9) | st.integers(1, 50)

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from qcanalysis.changes.counts import Counts
-from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.trend import Trend
 from qcanalysis.defects.models.control import Limits
 from qcanalysis.defects.settings import Event

@@ -1,12 +1,11 @@
-"""p and Laney p′ control limits."""
+"""Control limits: a p chart for defective units and a u chart for defects, or Laney's wider versions."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import bdtrik
 
 from qcanalysis.changes.counts import Counts
-from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.trend import Trend
 
 RARE = 5  # expected defects under which three sigma gives way to the exact tail
@@ -21,7 +20,7 @@ class Limits:
     lower: Floats
     upper: Floats
     beyond: tuple[int, ...]
-    width: float  # Laney's multiple of the p chart's width
+    width: float  # Laney's multiple of the plain chart's width
 
 
 def measure_sigma_z(counts: Counts, centre: Floats) -> float:
@@ -33,10 +32,10 @@ def measure_sigma_z(counts: Counts, centre: Floats) -> float:
 
 
 def set_limits(counts: Counts, centre: Floats, width: float = 1.0) -> Limits:
-    reach = 3 * width * _sigma(counts, centre)
+    reach, ceiling = 3 * width * _sigma(counts, centre), counts.sampling.ceiling
     above = _exact_where_rare(counts, centre, reach, width)
-    below = _exact_where_rare(counts, 1 - centre, reach, width)
-    lower, upper = np.clip(centre - below, 0, 1), np.clip(centre + above, 0, 1)
+    below = _exact_where_rare(counts, ceiling - centre, reach, width)  # good units can be the rare ones
+    lower, upper = np.clip(centre - below, 0, ceiling), np.clip(centre + above, 0, ceiling)
     beyond = (counts.rates > upper + 1e-12) | (counts.rates < lower - 1e-12)
     return Limits(centre, lower, upper, tuple(np.flatnonzero(beyond).tolist()), width)
 
@@ -50,12 +49,12 @@ def stage_limits(trend: Trend) -> Limits:
 
 
 def _sigma(counts: Counts, centre: Floats) -> Floats:
-    return np.sqrt(centre * (1 - centre) / counts.inspected)
+    return np.sqrt(counts.sampling.variance(centre) / counts.inspected)
 
 
 def _exact_where_rare(counts: Counts, rate: Floats, reach: Floats, width: float) -> Floats:
-    rare = (counts.inspected * rate < RARE) & (rate > 0) & (rate < 1)
+    rare = (counts.inspected * rate < RARE) & (rate > 0) & (rate < counts.sampling.ceiling)
     inspected, reach = counts.inspected[rare], reach.copy()
-    most = np.ceil(bdtrik(1 - _THREE_SIGMA_TAIL, inspected, rate[rare]) - 1e-9)
-    reach[rare] = np.maximum(np.nan_to_num(most) / inspected - rate[rare], 0) * max(width, 1.0)
+    most = counts.sampling.quantile(1 - _THREE_SIGMA_TAIL, inspected, rate[rare])
+    reach[rare] = np.maximum(most / inspected - rate[rare], 0) * max(width, 1.0)
     return reach
