@@ -26,6 +26,9 @@ def start(results: RetestResults) -> None:
 def show(results: RetestResults, build: Callable[[Fits], Section]) -> None:
     """Belongs inside a fold, so that nothing polls unless someone is looking."""
     fits = _sampler().fits(results)
+    if fits.missing:
+        write("body", f"The Bayesian fits are missing. {fits.missing} Nothing else on the page depends on them.")
+        return
     if fits.done < fits.total:
         _progress(results, {model for model, modes in fits.posteriors.items() if modes})
     if fits.failed:

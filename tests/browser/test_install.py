@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import Tab, serving
+from tests.browser.driving import COMMAND, PATIENCE, Tab, serving
 
 ROOT = Path(__file__).parents[2]
 
@@ -22,3 +22,10 @@ def test_the_wheel_serves_every_page_with_its_theme_away_from_the_checkout(brows
         for page in ["Retest summary", "Mode comparison", "Your data", "Overview"]:
             tab.go(page)
         assert "Traceback" not in server.log.read_text()
+
+
+def test_a_second_start_points_to_the_running_dashboard():
+    with serving() as server:
+        second = subprocess.run([*COMMAND, str(server.port)], capture_output=True, text=True, timeout=PATIENCE)
+        assert (second.returncode, "already running" in second.stdout, server.url in second.stdout) == (0, True, True)
+        assert "Streamlit" not in server.log.read_text()

@@ -1,7 +1,9 @@
 """The PyMC fits, through the real sampling process, against quadrature."""
 
+import multiprocessing
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import numpy as np
 import psutil
@@ -15,7 +17,7 @@ from qcanalysis.retest.bayes.sampler import Sampler
 from qcanalysis.retest.sections.bayes import bayes_pair_section, bayes_section
 from tests.retest.builders import from_counts, wait_for
 
-pytestmark = pytest.mark.sampling
+pytestmark = [pytest.mark.sampling, pytest.mark.skipif(not find_spec("nutpie"), reason="no sampler for this Python")]
 
 COUNTS = {"steady": (160, 82, 39, 21), "clears": (60, 0, 0, 0), "dead": (9, 9, 9, 9), "mixed": (700, 260, 230, 226)}
 ODDS = np.linspace(-14, 14, 1401)
@@ -38,7 +40,7 @@ def fits(sampler):
     """The process is killed once on the way, so every test here also shows that it comes back."""
     results = from_counts(**COUNTS)
     assert sampler.fits(results).done == 0
-    wait_for(lambda: sampler.process).kill()
+    wait_for(multiprocessing.active_children)[0].kill()
     return finished(sampler, results)
 
 
@@ -89,9 +91,8 @@ def test_the_sections_show_the_fits(fits):
 
 
 def test_a_fit_is_seeded(sampler, fits):
-    again = Sampler()
-    again.process = sampler.process  # spares compiling the models a second time
-    draws = finished(again, from_counts(**COUNTS)).posteriors["poisson"]["steady"].draws
+    sampler._answers.clear()
+    draws = finished(sampler, from_counts(**COUNTS)).posteriors["poisson"]["steady"].draws
     assert np.array_equal(draws, fits.posteriors["poisson"]["steady"].draws)
 
 
@@ -103,7 +104,14 @@ def test_modes_beyond_one_job_keep_their_own_fits(sampler):
 
 
 def test_the_process_ends_when_its_parent_is_killed():
-    script = "from qcanalysis.retest.bayes.sampler import _start; p = _start(); print(p.pid, flush=True); input()"
+    script = """
+import multiprocessing
+from qcanalysis.retest.bayes.sampler import Sampler
+from tests.retest.builders import from_counts, wait_for
+Sampler().fits(from_counts(leak=(9, 5, 3)))
+print(wait_for(multiprocessing.active_children)[0].pid, flush=True)
+input()
+"""
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
         worker = psutil.Process(int(parent.stdout.readline()))
         parent.kill()
@@ -115,3 +123,15 @@ def test_the_process_ends_when_its_parent_is_killed():
             return True
 
     assert wait_for(gone, seconds=60)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("ModuleNotFoundError", "not installed"), ("OSError", "installed but does not load")]
+)
+def test_a_sampler_that_cannot_be_loaded_is_explained(tmp_path, monkeypatch, fault, cause):
+    (tmp_path / "arviz.py").write_text(f"raise {fault}('absent')")
+    monkeypatch.syspath_prepend(tmp_path)  # which the sampling process inherits
+    sampler = Sampler()
+    fits = finished(sampler, from_counts(**COUNTS))
+    sampler.stop()
+    assert (cause in fits.missing, fits.failed) == (True, fits.total)

@@ -2,4 +2,5 @@
 
 from dashboard import main
 
-main()
+if __name__ == "__main__":  # the sampling process imports the running script
+    main()

@@ -75,6 +75,7 @@ class Fits:
     done: int
     total: int
     failed: int  # jobs on which the sampler kept crashing
+    missing: str = ""  # why there can be no fits on this computer
 
 
 def plan(results: RetestResults) -> list[tuple[Job, tuple[str, ...]]]:

@@ -1,44 +1,73 @@
-"""The sampling process: pickled jobs in, pickled answers out.
+"""The sampling process. A process pool would not do: it cannot end a hung fit, and waits for a running one on exit."""
 
-It is started as a module, since multiprocessing would run the page script again. It ends when its input does, which
-the operating system sees to however the dashboard dies.
-"""
-
+import multiprocessing
 import os
-import pickle
-import queue
+import signal
 import sys
 import threading
-from typing import BinaryIO
+import warnings
+from multiprocessing.connection import Connection
 
-NICENESS = 10
+import psutil
+from threadpoolctl import threadpool_limits
+
+from qcanalysis.retest.bayes.jobs import Answer, Job
+
+PATIENCE = 600  # seconds, after which a job counts as hung
+LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 19
 
 
-def main() -> None:
-    if sys.platform != "win32":
-        os.nice(NICENESS)
-    # The pipes get private descriptors, so that no library's output or input can touch them.
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    messages: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(incoming, messages), daemon=True).start()
+class Worker:
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self._process.start()
+        far_end.close()
 
-    from qcanalysis.retest.bayes.models import fit
+    def ask(self, job: Job) -> Answer:
+        """Raises ImportError where the sampler does not load, and OSError or EOFError if the process hangs or dies."""
+        self._pipe.send(job)
+        if not self._pipe.poll(PATIENCE):
+            raise TimeoutError
+        answer = self._pipe.recv()
+        if isinstance(answer, ImportError):
+            raise answer
+        return answer
 
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the dashboard alone
+    threading.Thread(target=_end_with_the_dashboard, daemon=True).start()
+    psutil.Process().nice(LOW_PRIORITY)
+    warnings.simplefilter("ignore")
+    os.environ["PYTENSOR_FLAGS"] = ",".join(filter(None, [os.environ.get("PYTENSOR_FLAGS"), "cxx="]))
     while True:
-        pickle.dump(fit(pickle.loads(messages.get())), outgoing)
-        outgoing.flush()
+        try:
+            job = pipe.recv()
+        except EOFError:
+            return
+        pipe.send(_fit(job))
 
 
-def _listen(incoming: BinaryIO, messages: queue.SimpleQueue[bytes]) -> None:
-    """Jobs stay wrapped in bytes here, as unpickling one would import modules in a race with the main thread."""
+def _fit(job: Job) -> Answer | ImportError:
     try:
-        while True:
-            messages.put(pickle.load(incoming))
-    finally:
-        os._exit(0)
+        from qcanalysis.retest.bayes.models import fit
+    except ImportError as error:
+        return error
+    except OSError as error:  # as llvmlite reports a missing DLL
+        return ImportError(str(error))
+    with threadpool_limits(1, "blas"):
+        return fit(job)
 
 
-if __name__ == "__main__":
-    main()
+def _end_with_the_dashboard() -> None:
+    """However it dies, and even in the middle of a fit."""
+    dashboard = multiprocessing.parent_process()
+    assert dashboard
+    dashboard.join()
+    os._exit(0)
