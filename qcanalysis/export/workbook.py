@@ -1,34 +1,33 @@
 """Tables as an Excel workbook, with real numbers and dates. Text is always written as text, never as a formula."""
 
+import functools
 import io
-import math
 import re
-from collections.abc import Iterable
-from datetime import date
-from numbers import Real
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import xlsxwriter
+from numpy.typing import NDArray
 
-from qcanalysis.present import theme, words
-from qcanalysis.present.section import Format, Report, Stamp, Table
-from qcanalysis.present.tables import column_format
+from qcanalysis.export import sheet_xml
+from qcanalysis.export.sheet_columns import Column, table_columns, text_column
+from qcanalysis.present import frame, theme, words
+from qcanalysis.present.section import Report, Stamp, Table
 
 MIME = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 SHEET_ROWS = 1_000_000  # Excel's limit, less room for the headings
-HEADING_ROW = 3
+HEADING_ROW = 4  # as Excel counts
+WIDEST = 60  # of a column, in digits; longer texts wrap
+DIGIT_EMS = 0.5  # the width of a digit in Excel's font, as `frame.ems` measures text
+LINE_HEIGHT, MOST_LINES = 15, 27  # in points; Excel allows a row 409
 
-_NUMBER_FORMATS: dict[Format | None, str] = {
-    "count": "#,##0",
-    "rate": f"[=0]0%;[<{words.PPM_BELOW}]0.0000%;0.0%",
-    "per_unit": f"[=0]0;[<{words.PPM_BELOW}]0.000000;#,##0.000",
-    "chance": "0.0%",
-    "decimal": "#,##0.00",
-    "date": "d mmm yyyy",
-    "datetime": "d mmm yyyy hh:mm:ss",
-    None: "General",
-}
+Style = Callable[..., int]  # XlsxWriter's format properties to the number of that style
 
 
 def of_report(report: Report) -> bytes:
@@ -39,22 +38,38 @@ def of_report(report: Report) -> bytes:
     return of_tables([Table("findings", "Findings", summary), *tables], report.stamp)
 
 
-def of_tables(tables: Iterable[Table], stamp: Stamp | None = None) -> bytes:
-    source = stamp.describe() if stamp else ""
-    output = io.BytesIO()
-    with xlsxwriter.Workbook(output, {"in_memory": True, "remove_timezone": True}) as book:
-        for table in tables:
+def of_tables(tables: Iterable[Table], stamp: Stamp) -> bytes:
+    return _workbook((table, stamp) for table in tables)
+
+
+def _workbook(tables: Iterable[tuple[Table, Stamp]]) -> bytes:
+    shell, sheet_rows = io.BytesIO(), []
+    with xlsxwriter.Workbook(shell, {"in_memory": True}) as book:
+        # XlsxWriter has no public name for a style's number.
+        style = functools.cache(lambda **properties: book.add_format(properties)._get_xf_index())
+        for table, stamp in tables:
             for start in range(0, max(len(table.rows), 1), SHEET_ROWS):
                 sheet = book.add_worksheet(_sheet_name(table, book.sheetnames))
-                sheet.write_string(0, 0, table.title, book.add_format({"bold": True, "font_size": 14}))
-                sheet.write_string(1, 0, source, book.add_format({"font_color": theme.SOFT_INK}))
-                _fill(book, sheet, table, table.rows.iloc[start : start + SHEET_ROWS])
+                part = replace(table, rows=table.rows.iloc[start : start + SHEET_ROWS])
+                sheet_rows.append(_title_rows(table.title, stamp, style) + _lay_out(sheet, part, style))
+    return _with_rows(shell, sheet_rows)
+
+
+def _with_rows(shell: io.BytesIO, sheet_rows: Sequence[bytes]) -> bytes:
+    output, waiting = io.BytesIO(), {f"xl/worksheets/sheet{n}.xml": rows for n, rows in enumerate(sheet_rows, 1)}
+    with zipfile.ZipFile(shell) as empty, zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as full:
+        for name in empty.namelist():
+            part = empty.read(name)
+            if name in waiting:
+                before, after = part.replace(b'<dimension ref="A1"/>', b"").split(b"<sheetData/>")
+                part = b"".join([before, b"<sheetData>", waiting[name], b"</sheetData>", after])
+            full.writestr(name, part)
     return output.getvalue()
 
 
 def _sheet_name(table: Table, taken: Iterable[str]) -> str:
     """Excel allows 31 characters, counts those beyond U+FFFF twice, and forbids a few."""
-    stem = " ".join(re.sub(r"[\[\]:*?/\\'\x00-\x1f\U00010000-\U0010ffff]", " ", table.title).split())
+    stem = " ".join(re.sub(r"[\[\]:*?/\\'\x00-\x1f\U00010000-\U0010ffff]", " ", words.printable(table.title)).split())
     if not 0 < len(stem) <= 27:
         stem = re.sub(r"[\W_]+", " ", table.key).capitalize()[:27]
     used = {name.casefold() for name in taken} | {"history"}  # which Excel reserves
@@ -62,29 +77,55 @@ def _sheet_name(table: Table, taken: Iterable[str]) -> str:
     return next(name for name in names if name.casefold() not in used)
 
 
-def _fill(book: Any, sheet: Any, table: Table, rows: pd.DataFrame) -> None:
-    heading_style = book.add_format({"bold": True, "font_color": "white", "bg_color": theme.NEUTRAL})
-    for column, heading in enumerate(rows.columns):
-        form = column_format(table, heading)
-        style = book.add_format({"num_format": _NUMBER_FORMATS[form], "valign": "top", "text_wrap": form is None})
-        longest = 20 if form == "datetime" else 11 if form else max(map(len, map(str, rows[heading][:500])), default=0)
-        sheet.set_column(column, column, min(max(longest, len(str(heading)) + 2) + 2, 70))
-        sheet.write_string(HEADING_ROW, column, str(heading), heading_style)
-        for row, value in enumerate(rows[heading].tolist(), HEADING_ROW + 1):
-            _write(sheet, row, column, value, style)
-    sheet.freeze_panes(HEADING_ROW + 1, 0)
-    sheet.autofilter(HEADING_ROW, 0, HEADING_ROW + len(rows), max(len(rows.columns) - 1, 0))
+def _title_rows(title: str, stamp: Stamp, style: Style) -> bytes:
+    column = text_column(title, stamp.describe())
+    styles = np.array([style(bold=True, font_size=14), style(font_color=theme.SOFT_INK)])
+    return sheet_xml.rows([sheet_xml.cells(column.texts, column.numbers, styles)], np.array([21.0, LINE_HEIGHT]), 1)
 
 
-def _write(sheet: Any, row: int, column: int, value: Any, style: Any) -> None:
-    if pd.isna(value):
-        return
-    if isinstance(value, date):
-        sheet.write_datetime(row, column, value, style)
-    elif isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
-        sheet.write_number(row, column, value, style)
-    elif str(value).startswith("<r>"):
-        # XlsxWriter would pass such a string through as rich-text markup.
-        sheet.write_rich_string(row, column, value[:1], value[1:2], value[2:], style)
-    else:
-        sheet.write_string(row, column, str(value), style)
+def _lay_out(sheet: Any, table: Table, style: Style) -> bytes:
+    """Sets the sheet's widths, filter and printing, and returns the rows of its headings and data."""
+    columns, headings = table_columns(table), [text_column(str(heading)) for heading in table.rows]
+    widths = [_width(heading, column) for heading, column in zip(table.rows, columns, strict=True)]
+    for place, width in enumerate(widths):
+        sheet.set_column(place, place, width)
+    sheet.freeze_panes(HEADING_ROW, 0)
+    sheet.autofilter(HEADING_ROW - 1, 0, HEADING_ROW - 1 + len(table.rows), max(len(columns) - 1, 0))
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    sheet.repeat_rows(0, HEADING_ROW - 1)
+    heading_style = functools.partial(style, bold=True, font_color="white", bg_color=theme.NEUTRAL)
+    return _rows(headings, widths, heading_style, HEADING_ROW) + _rows(columns, widths, style, HEADING_ROW + 1)
+
+
+def _width(heading: object, column: Column) -> float:
+    """With room for the filter's button beside the heading."""
+    longest = column.texts.take(pc.select_k_unstable(pc.utf8_length(column.texts), 20, [("", "descending")]))
+    texts = [f"{heading}____", *filter(None, longest.to_pylist())]
+    least = 20 if "hh" in column.formats[0] else 0 if column.is_text else 12
+    return min(max(least, max(frame.ems(text[: 4 * WIDEST]) for text in texts) / DIGIT_EMS + 1), WIDEST)
+
+
+def _rows(columns: Sequence[Column], widths: Sequence[float], style: Style, first: int) -> bytes:
+    if not columns:
+        return b""
+    cells = []
+    for column in columns:
+        styles = [style(num_format=form, valign="top", text_wrap=column.is_text) for form in column.formats]
+        cells.append(sheet_xml.cells(column.texts, column.numbers, np.broadcast_to(styles, len(column.numbers))))
+    lines = np.max([_lines(column.texts, width) for column, width in zip(columns, widths, strict=True)], axis=0)
+    return sheet_xml.rows(cells, lines * float(LINE_HEIGHT), first)
+
+
+def _lines(texts: pa.Array, width: float) -> NDArray[np.int64]:
+    """How many lines each text wraps to. Excel works that out only for a cell that is edited."""
+    lines = np.ones(len(texts), np.int64)
+    may_wrap = pc.or_(pc.greater(pc.utf8_length(texts), WIDEST * DIGIT_EMS - 1), pc.match_substring(texts, "\n"))
+    places = np.flatnonzero(np.asarray(may_wrap.fill_null(False)))
+
+    @functools.cache
+    def count(text: str) -> int:
+        return sum(len(frame.wrap(line, width * DIGIT_EMS, 1, MOST_LINES)) or 1 for line in text.split("\n"))
+
+    lines[places] = [min(count(text), MOST_LINES) for text in texts.take(places).to_pylist()]
+    return lines

@@ -3,8 +3,10 @@ from datetime import datetime
 
 import openpyxl
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
 
 from qcanalysis.export import workbook
 from qcanalysis.present.section import Table
@@ -16,11 +18,11 @@ def opened(content):
 
 
 def data_rows(sheet):
-    return list(sheet.iter_rows(min_row=workbook.HEADING_ROW + 2, values_only=True))
+    return list(sheet.iter_rows(min_row=workbook.HEADING_ROW + 1, values_only=True))
 
 
 def test_numbers_and_dates_are_real_and_labels_are_as_typed():
-    rows = data_rows(opened(workbook.of_tables([hostile.TABLE])).active)
+    rows = data_rows(opened(workbook.of_tables([hostile.TABLE], hostile.STAMP)).active)
     assert [row[0] for row in rows] == hostile.LABELS
     assert rows[0][1:] == (1200, 0.055, datetime(2026, 2, 1))
     assert rows[2][2] is None
@@ -40,11 +42,52 @@ def test_every_sheet_names_its_source_and_listings_are_whole():
 
 def test_a_list_too_long_for_one_sheet_goes_on_in_the_next(monkeypatch):
     monkeypatch.setattr(workbook, "SHEET_ROWS", 3)
-    book = opened(workbook.of_tables([hostile.TABLE]))
+    book = opened(workbook.of_tables([hostile.TABLE], hostile.STAMP))
     assert [row[0] for sheet in book for row in data_rows(sheet)] == hostile.LABELS
 
 
-@given(st.lists(st.text(st.characters(categories=["L", "N", "P", "S", "Zs"])), min_size=1, max_size=3))
+@given(st.lists(st.text(st.characters(exclude_categories=["Cs"])), min_size=1, max_size=3))
 def test_any_titles_make_valid_distinct_sheets(titles):
     tables = [Table("t", title, pd.DataFrame({"n": [1]})) for title in titles * 2]
-    assert len(opened(workbook.of_tables(tables)).sheetnames) == len(tables)
+    assert len(opened(workbook.of_tables(tables, hostile.STAMP)).sheetnames) == len(tables)
+
+
+def column_of(values, form=None):
+    table = Table("t", "Title", pd.DataFrame({"Value": values}), {"Value": form} if form else {})
+    return workbook.of_tables([table], hostile.STAMP)
+
+
+@pytest.mark.parametrize(
+    ("rates", "cells"),
+    [
+        (
+            [0.055, 0.0025, 0.9997, 0],
+            [(0.055, "#,##0.0%"), (0.0025, "#,##0.00%"), (0.9997, "#,##0.00%"), (0, "#,##0%")],
+        ),
+        ([0.000955, 0.0000012], [(955, '#,##0" ppm"'), (1.2, '#,##0.0" ppm"')]),
+    ],
+    ids=["per cent", "ppm"],
+)
+def test_a_rate_has_the_digits_and_the_unit_of_the_page(rates, cells):
+    written = opened(column_of(rates, "rate")).active["A"][workbook.HEADING_ROW :]
+    assert [(round(cell.value, 9), cell.number_format) for cell in written] == cells
+
+
+def test_a_wrapped_row_is_as_high_as_its_lines():
+    sheet = opened(column_of(["Short", "word " * 50, "one\ntwo"])).active
+    short, long, broken = (sheet.row_dimensions[workbook.HEADING_ROW + row].height for row in (1, 2, 3))
+    assert (short, broken) == (15, 30)
+    assert long >= 15 * 250 / sheet.column_dimensions["A"].width
+
+
+def test_control_characters_and_escapes_leave_a_workbook_that_two_readers_open():
+    content = column_of(["Le\x1bak\uffff", "_x0041_", " a & b "])
+    assert data_rows(opened(content).active)[0] == ("Le�ak�",)
+    rows = (
+        CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False).get_sheet_by_index(0).to_python()
+    )
+    assert rows[-3:] == [["Le�ak�"], ["_x0041_"], [" a & b "]]
+
+
+def test_an_empty_table_keeps_its_headings():
+    assert opened(column_of([], "rate")).active.cell(workbook.HEADING_ROW, 1).value == "Value"
