@@ -86,8 +86,10 @@ class Ledger:
             ids = ids[:LISTED]
             for table, start in zip(self._tables, self._starts, strict=False):
                 rows = ids[(ids >= start) & (ids < start + len(table))] - start
-                for sheet, number, text in zip(*table.locate(rows), _row_texts(table, rows).to_pylist(), strict=True):
-                    listed.append(SetAsideRow(table.sheets[sheet].name, int(number), reason, text))
+                texts = _row_texts(table, rows).to_pylist()
+                serials = table.column("unit").take(rows).to_pylist() if "unit" in table.roles else [""] * len(rows)
+                for sheet, number, text, serial in zip(*table.locate(rows), texts, serials, strict=True):
+                    listed.append(SetAsideRow(table.sheets[sheet].name, int(number), reason, text, serial.strip()))
         return tuple(sorted(listed, key=lambda row: (row.file, row.number)))
 
 

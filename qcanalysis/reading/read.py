@@ -21,6 +21,7 @@ from qcanalysis.reading.shapes.summary import build_summary, read_summary_rows
 from qcanalysis.reading.sheets import open_sheets
 from qcanalysis.reading.source import ReadOptions, Source
 from qcanalysis.reading.table import load_table
+from qcanalysis.reading.totals import describe_reading
 
 PREVIEW_ROWS = 5
 _READERS = {"daily": read_daily_rows, "log": read_log_rows, "summary": read_summary_rows}
@@ -55,7 +56,7 @@ def _read_sheets(sheets: Sequence[Sheet], options: ReadOptions) -> Records:
         with blaming(*(sheet.origin for sheet in stack.sheets)):
             first_ids.append(ledger.next_id)
             parts.append(_read_stack(stack, options, ledger))
-    records = _build(stacks, parts, ledger)
+    records = _build(stacks, parts, options, ledger)
     if records.log and len(records.log.starts) > len(records.log.mode.codes) and "unit" not in dict(options.columns):
         for stack, rows, first_id in zip(stacks, parts, first_ids, strict=True):  # no unit was ever retested
             if stack.plan.kind == "log" and (heading := _missed_serials(stack, rows, first_id)):
@@ -70,17 +71,19 @@ def _missed_serials(stack: _Stack, rows: Rows, first_id: int) -> str | None:
     return find_missed_serials(sheets, stack.columns, stack.plan, rows.ids - first_id, failed)
 
 
-def _build(stacks: Sequence[_Stack], parts: Sequence[Rows], ledger: Ledger) -> Records:
+def _build(stacks: Sequence[_Stack], parts: Sequence[Rows], options: ReadOptions, ledger: Ledger) -> Records:
     rows: dict[Kind, list[Rows]] = {}
     for stack, part in zip(stacks, parts, strict=True):
         rows.setdefault(stack.plan.kind, []).append(part)
-    daily = build_daily(join(rows["daily"]), ledger) if "daily" in rows else None
+    daily = build_daily(join(rows["daily"]), options, ledger) if "daily" in rows else None
     log = _join_logs(rows["log"], [s.plan for s in stacks if s.plan.kind == "log"], ledger) if "log" in rows else None
     summary = build_summary(join(rows["summary"]), ledger) if "summary" in rows else None
     files = tuple(file for stack, part in zip(stacks, parts, strict=True) for file in _reports(stack, part.attributes))
     names = {kind: tuple(file.name for file in files if file.kind == kind) for kind in rows}
     remarks = tuple(dict.fromkeys(ledger.remarks))
-    return Records(ledger.count(), names, daily, log, summary, files, ledger.listing(), remarks)
+    found = zip(("one test", "one sample", "a count of results"), (log, daily, summary), strict=True)
+    reading = ". ".join(describe_reading(row, data) for row, data in found if data)
+    return Records(ledger.count(), names, daily, log, summary, files, ledger.listing(), remarks, reading)
 
 
 def describe_sources(sources: Sequence[Source], options: ReadOptions) -> tuple[FileReport, ...]:

@@ -123,6 +123,7 @@ class SetAsideRow:
     number: int  # as a spreadsheet shows it
     reason: str
     cells: str
+    serial: str = ""  # in a log
 
 
 @dataclass(frozen=True, eq=False)

@@ -93,11 +93,15 @@ def join(parts: Sequence[Rows]) -> Rows:
         np.concatenate([part.files for part in parts]),
         _join_times([part.time for part in parts]),
         _join_columns(parts, [part.attributes for part in parts]),
-        {name: np.concatenate([part.numbers.get(name, np.zeros(len(part), int)) for part in parts]) for name in names},
+        {name: np.concatenate([part.numbers.get(name, _absent(name, part)) for part in parts]) for name in names},
         _join_columns(parts, [part.labels for part in parts]),
         parts[0].serials and pa.concat_arrays([part.serials for part in parts]),
         frozenset.union(*headings) - frozenset.intersection(*headings),
     )
+
+
+def _absent(name: str, part: Rows) -> NDArray:
+    return np.full(len(part), np.nan if name in ("value", "low", "high") else 0)
 
 
 def _join_columns(parts: Sequence[Rows], columns: Sequence[Mapping[str, Labels]]) -> dict[str, Labels]:

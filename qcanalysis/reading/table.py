@@ -138,7 +138,9 @@ def _load_all(sheets: Sequence[Sheet], wanted: Sequence[str]) -> list[Cells]:
 
 
 def _names_groups(column: Column) -> bool:
-    return bool({"group", "station", "operation"} & {*column.meanings}) and "unrelated" not in column.meanings
+    return (
+        bool({"group", "station", "equipment", "operation"} & {*column.meanings}) and "unrelated" not in column.meanings
+    )
 
 
 def _could_group(column: Column, kind: Kind) -> bool:

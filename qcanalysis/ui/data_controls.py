@@ -30,6 +30,12 @@ ROLE_NAMES = {
     "attempt": "Attempt number",
     "operation": "Operation",
     "station": "Station",
+    "repair": "Repair",
+    "step": "Measurement step",
+    "step_result": "Result of the step",
+    "value": "Measured value",
+    "low": "Low limit",
+    "high": "High limit",
     "count": "Count",
 }
 WIDTH = 190

@@ -28,6 +28,7 @@ def as_log(casting: Casting) -> Plan | None:
     if (tallies and not _is_log_despite(tallies, casting)) or _counts_single_units(casting):
         return None
     casting.cast("result", lambda column: column.filled and (column.is_text or len(column.different) < 30))
+    casting.cast("repair", lambda column: is_relevant(column) and not column.score("time", "group", "station", "note"))
     _cast_mode(casting)
     if not casting.has("result", "mode", "unit"):
         return None
@@ -183,6 +184,8 @@ def _is_log_despite(tallies: list[Column], casting: Casting) -> bool:
 def _cast_details(casting: Casting) -> None:
     casting.cast("attempt", is_attempts)
     casting.cast("station", _is_stations)
+    for role in ("low", "high", "value"):
+        casting.cast(role, lambda column: column.is_numeric)
     casting.cast("operation", _is_operations)
     casting.cast("mode", lambda column: len(column.filled) < len(column.cells), "operation")  # the step that failed
     if not casting.has("unit"):

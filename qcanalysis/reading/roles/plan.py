@@ -11,7 +11,7 @@ from qcanalysis.reading.vocabulary import fold
 _WHEN = ("time", "clock", "am_pm", "year", "month")
 ROLES: Mapping[Kind, tuple[str, ...]] = {
     "daily": (*_WHEN, "inspected", "defective", "good", "rate", "defect_type", "note"),
-    "log": (*_WHEN, "unit", "result", "mode", "attempt", "operation", "station"),
+    "log": (*_WHEN, "unit", "result", "mode", "attempt", "operation", "station", "repair", "value", "low", "high"),
     "summary": ("mode", "result", "attempt", "count"),
 }
 ALL_ROLES = tuple(dict.fromkeys(role for roles in ROLES.values() for role in roles))

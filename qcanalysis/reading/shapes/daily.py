@@ -40,7 +40,7 @@ def read_daily_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
     totals = _totals(table, whole, times, counts or {"": defective})
     totals |= _subtotals(table, whole, times, np.where(totals, 0, inspected), np.where(totals, 0, defective))
     gaps = np.isnan(defective) | (np.isnan(inspected) & ("defect_type" not in labels))
-    faults = [*times.faults, *faults, _outnumbering(table, inspected, defective)]
+    faults = [*times.faults, *faults, _outnumbering(table, inspected, defective, options)]
     keep = ledger.enter(table, faults, [(TOTAL, totals), (IDLE, inspected == 0), (GAP, gaps)])
     types = {} if table.sizes else {TYPE + name: counts[name] for name in table.tallies}
     numbers = {"inspected": inspected, "defective": defective} | types
@@ -144,7 +144,7 @@ def _sample_size(options: ReadOptions) -> int:
     return options.sample_size
 
 
-def _outnumbering(table: Table, inspected: NDArray, defective: NDArray) -> Fault:
+def _outnumbering(table: Table, inspected: NDArray, defective: NDArray, options: ReadOptions) -> Fault:
     def explain(row: int) -> str:
         size = f"only {inspected[row]:,.0f} units inspected"
         if defective[row] < 0:
@@ -156,9 +156,8 @@ def _outnumbering(table: Table, inspected: NDArray, defective: NDArray) -> Fault
             )
         return f"has {defective[row]:,.0f} defects but {size}. {swap} {_OUTNUMBER}"
 
-    return Fault(
-        (defective > np.abs(inspected)) | (defective < 0), "More defective or good units than inspected", explain
-    )
+    excess = (defective > np.abs(inspected)) & (options.counts != "defects")
+    return Fault(excess | (defective < 0), "More defective or good units than inspected", explain)
 
 
 def _without_overall(rows: Rows, ledger: Ledger) -> Rows:
@@ -185,15 +184,16 @@ def _refuse_running_totals(table: Table, rows: Rows, options: ReadOptions) -> No
         )
 
 
-def build_daily(rows: Rows, ledger: Ledger) -> DailyCounts:
+def build_daily(rows: Rows, options: ReadOptions, ledger: Ledger) -> DailyCounts:
     rows = without_overlap(rows, _keys(rows), [np.abs(rows.numbers["inspected"]), rows.numbers["defective"]], ledger)
     rows = _without_repeats(rows, ledger)
     notes = _notes(rows)
     if "defect_type" in rows.labels:
-        rows = one_row_per_sample(rows, ledger, _OUTNUMBER)
+        rows = one_row_per_sample(rows, ledger, _OUTNUMBER, options.counts == "defects")
     types = {name.removeprefix(TYPE): values for name, values in rows.numbers.items() if name.startswith(TYPE)}
     attributes = {heading: tidy(labels) for heading, labels in rows.attributes.items()}
-    return DailyCounts(rows.time, rows.numbers["inspected"], rows.numbers["defective"], attributes, types, notes)
+    counts = rows.numbers["inspected"], rows.numbers["defective"]
+    return DailyCounts(rows.time, *counts, attributes, types, notes, options.counts or "units")
 
 
 def _keys(rows: Rows) -> Sequence[NDArray]:

@@ -16,14 +16,14 @@ TYPE = "type:"  # before a type's name among a row's numbers
 _TYPE_CELLS = 50_000_000
 
 
-def one_row_per_sample(rows: Rows, ledger: Ledger, outnumber: str) -> Rows:
+def one_row_per_sample(rows: Rows, ledger: Ledger, outnumber: str, several: bool) -> Rows:
     """`inspected` is 0 where a row leaves it blank, and negative where the row is its own share of the sample."""
     rows = replace(rows, attributes={heading: rows.attributes[heading] for heading in _sample_attributes(rows)})
     sample, stated = _samples(rows), rows.numbers["inspected"]
     inspected = np.bincount(sample, np.maximum(-stated, 0)).astype(np.int64)
     np.maximum.at(inspected, sample, stated)
     defective = np.bincount(sample, rows.numbers["defective"]).astype(np.int64)
-    excess = (defective > inspected) & (inspected > 0)
+    excess = (defective > inspected) & (inspected > 0) & (not several)
     if excess.mean() > limits.UNUSABLE_SHARE:
         first = np.flatnonzero(excess[sample])[0]
         raise InputError(

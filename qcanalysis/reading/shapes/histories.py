@@ -9,10 +9,13 @@ from qcanalysis.reading.cells.labels import tidy
 from qcanalysis.reading.cells.serials import merge_spellings, number_units, restore_zeros, row_bits, sort_with_rows
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.ledger import Ledger
-from qcanalysis.reading.records import PASSED, AttemptLog, Labels
+from qcanalysis.reading.records import PASSED, AttemptLog, Labels, Measurements
 from qcanalysis.reading.roles.plan import UNUSED
 from qcanalysis.reading.rows import OVERLAP, REPEATED, Rows, groups, in_another_file, occurrence
+from qcanalysis.reading.shapes.log import MEASURED
 from qcanalysis.reading.shapes.modes import NO_VERDICT, finish_modes
+from qcanalysis.reading.shapes.repairs import repairs_before
+from qcanalysis.reading.vocabulary import meanings
 
 STATUS = "Tester status, not a result"
 BEGAN_EARLIER = "Unit's first test is not in the log"
@@ -56,7 +59,20 @@ def build_log(rows: Rows, operation: str | None, station: str | None, ledger: Le
     if len(order) < len(rows):
         attributes = {heading: tidy(labels) for heading, labels in attributes.items()}
     modes, units = finish_modes(rows.labels["mode"].take(order), ledger), unit[order[starts[:-1]]]
-    return AttemptLog(starts, rows.time.take(order), modes, serials, units, attributes, operation, station)
+    log = AttemptLog(starts, rows.time.take(order), modes, serials, units, attributes, operation, station)
+    repair = repairs_before(rows.labels["repair"].take(order), starts, modes) if "repair" in rows.labels else None
+    return replace(log, equipment=_equipment(rows, station), repair=repair, measurements=_measurements(rows, order))
+
+
+def _equipment(rows: Rows, station: str | None) -> tuple[str, ...]:
+    return tuple(name for name in rows.attributes if name == station or {"station", "equipment"} & {*meanings(name)})
+
+
+def _measurements(rows: Rows, order: NDArray) -> Measurements | None:
+    if "value" not in rows.numbers:
+        return None
+    columns = [rows.numbers[role][order] if role in rows.numbers else np.full(len(order), np.nan) for role in MEASURED]
+    return Measurements(*(np.where(np.isfinite(values), values, np.nan) for values in columns))
 
 
 def _by_history(unit: NDArray, operations: Labels | None) -> _Sequence:
@@ -119,7 +135,8 @@ def _without_serials(rows: Rows, operation: str | None, station: str | None, led
     if not len(rows):
         raise ledger.nothing_left()
     modes = finish_modes(rows.labels["mode"], ledger)
-    return AttemptLog(np.arange(len(rows) + 1), rows.time, modes, None, None, rows.attributes, operation, station)
+    starts, equipment = np.arange(len(rows) + 1), _equipment(rows, station)
+    return AttemptLog(starts, rows.time, modes, None, None, rows.attributes, operation, station, equipment)
 
 
 def _attempt_numbers(rows: Rows, sequence: _Sequence, ledger: Ledger) -> NDArray | None:

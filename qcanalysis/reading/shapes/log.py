@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.labels import distinct, having, last_written
-from qcanalysis.reading.cells.numbers import parse_attempt
+from qcanalysis.reading.cells.numbers import parse_attempt, read_numbers
 from qcanalysis.reading.cells.serials import read_serials
 from qcanalysis.reading.cells.timeline import read_times
 from qcanalysis.reading.ledger import Ledger
@@ -16,6 +16,8 @@ from qcanalysis.reading.shapes.modes import read_modes, unnamed
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import retests_among
+
+MEASURED = ("value", "low", "high")
 
 
 def read_log_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
@@ -29,7 +31,10 @@ def read_log_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
         faults.append(no_attempt)
     if (zone := times.zone(slice(None))) is not None:
         numbers["zone"] = zone
-    whole = replace(all_rows(table, ledger), numbers=numbers, labels={"mode": modes}, serials=serials)
+    if "value" in table.roles and serials is not None:
+        numbers |= {role: read_numbers(table.column(role), whole=False) for role in MEASURED if role in table.roles}
+    labels = {"mode": modes} | ({"repair": distinct(table.column("repair"))} if "repair" in table.roles else {})
+    whole = replace(all_rows(table, ledger), numbers=numbers, labels=labels, serials=serials)
     return usable_rows(table, ledger.enter(table, faults), times, ledger, whole)
 
 
