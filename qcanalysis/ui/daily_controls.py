@@ -1,120 +1,95 @@
 """The settings of the Daily defects page, and their widgets."""
 
 from datetime import date, timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
-from qcanalysis.analysis import date_span, period_choices
-from qcanalysis.changes.counts import FEWEST_PERIODS, PERIODS, Counts
+from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
 from qcanalysis.changes.trend import Trend
 from qcanalysis.defects.models.power import Scenario
-from qcanalysis.defects.settings import DailySettings, Event
+from qcanalysis.defects.settings import DailySettings
 from qcanalysis.present import words
-from qcanalysis.ui import settings
-from qcanalysis.ui.settings import Setting
+from qcanalysis.settings import daily
+from qcanalysis.settings.daily import FIX_DAY, FIX_POSITION, NOTES, PRICE, TARGET, VOLUMES
+from qcanalysis.settings.setting import Number, Setting
+from qcanalysis.settings.view import EXCLUDE, PERIOD, choices_in
+from qcanalysis.ui import controls, settings
 from qcanalysis.ui.workspace import Workspace
 
 LATEST_SIMULATED_CHANGE = 180
 DAYS_WATCHED = 30
 
-Number = TypeVar("Number", int, float)
-
-
-def _event(text: str) -> Event:
-    day, note = text.split(" ", 1)
-    return date.fromisoformat(day), note
-
-
-NOTES = Setting("note", default=())
-TARGET = Setting("target", settings.number(0, 100))
-FIX_DAY = Setting("fix", settings.day)
-FIX_POSITION = Setting("fix_at", settings.whole(1))
-# One for each period, so that a figure given per day is never taken for one per week.
-VOLUMES = {period: Setting(f"made_per_{period}", settings.whole(1)) for period in (*PERIODS, "sample", "batch")}
-PRICE = Setting("price", settings.number(0))
-
 
 def daily_settings() -> DailySettings:
-    target = TARGET.get()
-    return DailySettings(
-        events=Setting(NOTES.key, _event, ()).get(),
-        target=None if target is None else target / 100,
-        fix_day=FIX_DAY.get(),
-        fix_position=FIX_POSITION.get(),
-        volumes=tuple((period, volume.get()) for period, volume in VOLUMES.items() if volume.get()),
-        price=PRICE.get(),
-    )
+    return daily.daily_settings(settings.stored())
 
 
 def chart_options(space: Workspace, counts: Counts) -> None:
-    span = space.cached(date_span, space.records)
+    choices = space.cached(choices_in, space.records)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if counts.dated and span:
-            options: dict[str, Any] = {"label_visibility": "collapsed", "format_func": str.capitalize}
-            offered = space.cached(period_choices, space.records)
-            st.segmented_control("Period", offered, **options, **settings.PERIOD.bind(offered, counts.period))
+        if counts.dated and (span := choices.span):
+            controls.segments(
+                "Period",
+                PERIOD,
+                choices.periods,
+                counts.period,
+                label_visibility="collapsed",
+                format_func=str.capitalize,
+            )
             with st.popover("Add a note", icon=":material/edit_note:"):
                 _edit_notes(span)
             with st.popover("Exclude days", icon=":material/event_busy:"):
                 days = [span[0] + timedelta(days) for days in range((span[1] - span[0]).days, -1, -1)]
-                st.multiselect(
-                    "Days to leave out", days, format_func=words.day, width=320, **settings.EXCLUDE.bind(among=days)
-                )
+                controls.select_many("Days to leave out", EXCLUDE, days, format_func=words.day, width=320)
         with st.popover("Target", icon=":material/flag:"):
-            st.number_input("Target defect rate (%)", 0.0, 100.0, None, 0.1, "%g", **TARGET.bind())
+            controls.number("Target defect rate (%)", TARGET)
 
 
 def _edit_notes(span: tuple[date, date]) -> None:
     def add() -> None:
         if text := st.session_state["note_text"].strip():
-            NOTES.set(tuple(sorted({*NOTES.get(), f"{st.session_state['note_day']} {text}"})))
+            settings.edit(NOTES, add=[(st.session_state["note_day"] or span[1], text)])
 
     with st.form("note", clear_on_submit=True, border=False, width=320):
         st.date_input("Day", span[1], *span, key="note_day", format="YYYY-MM-DD")
         st.text_input("What happened", max_chars=80, placeholder="New ink supplier", key="note_text")
         st.form_submit_button("Add to the chart", on_click=add)
-    if notes := NOTES.get():
-        st.multiselect("Your notes", notes, width=320, **NOTES.bind())
+    if notes := settings.get(NOTES):
+        controls.select_many("Your notes", NOTES, notes, format_func=NOTES.write, width=320)
 
 
 def ask_for_fix(counts: Counts) -> None:
     if counts.dated:
         span = counts.when(0).date(), counts.last_day + timedelta(days=365)
-        days = [span[0] + timedelta(days) for days in range((span[1] - span[0]).days + 1)]
-        st.date_input(
-            "First day with the fix in place", None, *span, format="YYYY-MM-DD", width=280, **FIX_DAY.bind(among=days)
-        )
+        controls.day("First day with the fix in place", FIX_DAY, span, width=280)
     else:
-        positions = range(1, len(counts) + 1)
-        st.selectbox(
+        controls.select(
             f"First {counts.period} with the fix in place",
-            positions,
-            index=None,
+            FIX_POSITION,
+            range(1, len(counts) + 1),
             format_func=lambda position: counts.name(position - 1),
             width=280,
-            **FIX_POSITION.bind(among=positions),
         )
 
 
 def ask_for_volume(counts: Counts) -> None:
     with st.container(horizontal=True):
-        st.number_input(f"Units made per {counts.period}", 1, None, None, width=240, **VOLUMES[counts.period].bind())
-        st.number_input("Cost of one defective unit", 0.0, None, None, 1.0, "%g", width=240, **PRICE.bind())
+        controls.number(f"Units made per {counts.period}", VOLUMES[counts.period], width=240)
+        controls.number("Cost of one defective unit", PRICE, width=240)
 
 
 def ask_for_scenario(trend: Trend) -> Scenario:
     """Starts from the user's own line, with a rise by half."""
     rate = float(f"{trend.stages[0].level.value * 100:.2g}") or 1.0
+    percent, days = Number(0, 100), Number(FEWEST_PERIODS, LATEST_SIMULATED_CHANGE, whole=True)
     with st.container(horizontal=True):
-        before = _ask("Rate before (%)", "sim_before", 0.0, 100.0, rate)
-        after = _ask("Rate after (%)", "sim_after", 0.0, 100.0, round(rate * 1.5, 9))
-        size = _ask("Inspected a day", "sim_size", 1, 10**9, int(trend.counts.inspected.mean()))
-        day = _ask("Day of the change", "sim_day", FEWEST_PERIODS, LATEST_SIMULATED_CHANGE, 31)
+        before = _ask("Rate before (%)", "sim_before", percent, rate)
+        after = _ask("Rate after (%)", "sim_after", percent, round(rate * 1.5, 9))
+        size = _ask("Inspected a day", "sim_size", Number(1, 10**9, whole=True), int(trend.counts.inspected.mean()))
+        day = _ask("Day of the change", "sim_day", days, 31)
     return Scenario(before / 100, after / 100, day, day + DAYS_WATCHED - 1, size)
 
 
-def _ask(label: str, key: str, low: Number, high: Number, usual: Number) -> Number:
-    setting = Setting(key, settings.number(low, high, type(low)))
-    form = "%g" if isinstance(low, float) else "%d"
-    return st.number_input(label, low, high, format=form, **setting.bind(fallback=min(usual, high)))
+def _ask(label: str, key: str, limits: Number, usual: float) -> Any:
+    return controls.number(label, Setting(key, limits), min(usual, limits.high))

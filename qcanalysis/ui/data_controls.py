@@ -9,7 +9,8 @@ from qcanalysis.reading.files.encodings import ENCODINGS, name_encoding
 from qcanalysis.reading.records import FileReport, Kind
 from qcanalysis.reading.roles.plan import OUTCOMES, ROLES, UNUSED, find_headings
 from qcanalysis.reading.sheets import ALL_SHEETS
-from qcanalysis.ui import session
+from qcanalysis.settings.answers import ANSWERS
+from qcanalysis.ui import controls, session
 
 KINDS: Mapping[Kind, str] = {"daily": "daily counts", "log": "a test log", "summary": "a retest summary"}
 ROLE_NAMES = {
@@ -100,16 +101,16 @@ def _show_meanings(file: FileReport) -> None:
     if "rate" in file.roles:
         _option("A rate of 0.5 means", "rate_in_percent", {None: "Work it out", True: "0.5%", False: "50%"})
     if file.kind == "daily" and "inspected" not in file.roles and not {"good", "defective"} <= {*file.roles}:
-        st.number_input("Units inspected per row", 1, value=None, width=WIDTH, **_bind_option("sample_size"))
+        controls.number("Units inspected per row", ANSWERS["sample_size"], width=WIDTH)
     if file.kind != "daily":
         values = list(dict.fromkeys([*session.read_options().pass_values, *file.results]))
-        st.multiselect(
+        controls.select_many(
             "Results that mean a pass",
+            ANSWERS["pass_values"],
             values,
             placeholder="The usual words",
             accept_new_options=True,
             width=WIDTH + 60,
-            **_bind_option("pass_values"),
         )
 
 
@@ -124,18 +125,8 @@ def _option(label: str, option: str, choices: Mapping[Any, str], width: int = WI
 def _select(
     label: str, choices: Mapping[Any, str], current: Any, key: str, choose: Callable[[Any], None], width: int = WIDTH
 ) -> None:
-    """Shows what is in force, however that came about. Options are places, as a select box reads None as empty."""
+    """Shows what is in force, however that came about. Options are labels, as a select box reads None as empty."""
     values, labels = list(choices), list(choices.values())
-    binding = _bind(key, values.index(current), lambda place: choose(values[place]))
-    st.selectbox(label, range(len(values)), format_func=labels.__getitem__, width=width, **binding)
-
-
-def _bind_option(option: str) -> dict[str, Any]:
-    current = getattr(session.read_options(), option)
-    shown = list(current) if isinstance(current, tuple) else current
-    return _bind(f"option:{option}", shown, lambda value: session.change_read_options(**{option: value}))
-
-
-def _bind(key: str, shown: Any, choose: Callable[[Any], None]) -> dict[str, Any]:
-    st.session_state[key] = shown
-    return {"key": key, "on_change": lambda: choose(st.session_state[key])}
+    shown = labels[values.index(current)]
+    binding = controls.tie(key, shown, lambda chosen: choose(values[labels.index(chosen)]))
+    st.selectbox(label, labels, labels.index(shown), width=width, **binding)

@@ -11,8 +11,8 @@ from qcanalysis.export import markup, workbook
 from qcanalysis.present import frame
 from qcanalysis.present.section import Chart, Finding, Section, Stamp, Table
 from qcanalysis.present.tables import print_table
-from qcanalysis.ui import browser
-from qcanalysis.ui.settings import Setting
+from qcanalysis.settings.setting import Setting
+from qcanalysis.ui import browser, controls
 from qcanalysis.ui.text import escape, write
 
 WORKINGS = "How this was worked out"
@@ -61,8 +61,7 @@ def folded(key: str, draw: Callable[[], object], label: str = WORKINGS) -> None:
 
 def tabs(key: str, views: Mapping[str, Callable[[], object]]) -> None:
     """Tabs of which only the open one runs. It is kept in the address under `key`."""
-    labels = list(views)
-    panels = st.tabs(labels, **Setting(key, default=labels[0]).bind(among=labels))
+    panels = controls.tabs(Setting(key), list(views))
     for panel, draw in zip(panels, views.values(), strict=True):
         if panel.open:
             with panel:

@@ -9,9 +9,9 @@ from qcanalysis.analysis import stamp_retests
 from qcanalysis.present.section import Stamp
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections import attempts, bayes, pair, policy, ranking, stations, summary, trends, units, yields
-from qcanalysis.ui import display, fits, retest_controls, session
+from qcanalysis.settings.setting import Setting
+from qcanalysis.ui import controls, display, fits, retest_controls, session
 from qcanalysis.ui.retest_controls import retest_settings
-from qcanalysis.ui.settings import Setting
 from qcanalysis.ui.text import write
 from qcanalysis.ui.workspace import Workspace
 
@@ -53,8 +53,8 @@ class RetestTabs:
                 write("body", f"The log has no serial “{serial}”.")
         sizes = self.space.cached(units.list_sizes, histories)
         labels = {name: f"{units.LISTS[name][0]} ({size:,})" for name, size in sizes.items()}
-        bound = LIST.bind(labels, fallback=next((name for name in sizes if sizes[name]), "scrapped"))
-        name = st.pills("Units to act on", labels, format_func=labels.__getitem__, required=True, **bound)
+        usual = next((name for name in sizes if sizes[name]), "scrapped")
+        name = controls.pills("Units to act on", LIST, labels, usual, format_func=labels.__getitem__, required=True)
         display.show_table(self.space.cached(units.unit_list, histories, name))
 
     def policy(self) -> None:

@@ -8,34 +8,13 @@ import streamlit as st
 
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.source import ReadOptions, Source
+from qcanalysis.settings import answers
 from qcanalysis.ui import settings, uploads, welcome
 from qcanalysis.ui.cache import CACHE, Shelf
-from qcanalysis.ui.settings import Setting
 
 if TYPE_CHECKING:
     from qcanalysis.reading.records import Records
     from qcanalysis.ui.workspace import Workspace
-
-
-def _column(text: str) -> tuple[str, str | int]:
-    """ "unit:Board Name" names a heading, and "unit#2" a column by its number."""
-    role, named, heading = text.partition(":")
-    if named:
-        return role, heading
-    role, position = text.split("#")
-    return role, int(position)
-
-
-_ANSWERS = {
-    "columns": Setting("column", _column, default=()),
-    "pass_values": Setting("pass", default=()),
-    "sample_size": Setting("sample_size", settings.whole(1)),
-    "day_first": Setting("day_first", settings.flag),
-    "rate_in_percent": Setting("rate_in_percent", settings.flag),
-    "counts": Setting("counts", settings.one_of("units", "defects")),
-    "sheet": Setting("sheet"),
-    "encoding": Setting("encoding"),
-}
 
 
 def sources() -> tuple[Source, ...]:
@@ -43,14 +22,12 @@ def sources() -> tuple[Source, ...]:
 
 
 def read_options() -> ReadOptions:
-    return ReadOptions(**{option: setting.get() for option, setting in _ANSWERS.items()})
+    return answers.read_options(settings.stored())
 
 
 def change_read_options(**changes: Any) -> None:
     for option, value in changes.items():
-        if option == "columns":
-            value = tuple(f"{role}{'#' if isinstance(column, int) else ':'}{column}" for role, column in value)
-        _ANSWERS[option].set(value)
+        settings.put(answers.ANSWERS[option], value)
 
 
 def forget_read_options() -> None:
@@ -60,7 +37,7 @@ def forget_read_options() -> None:
 def describe_answers() -> list[str]:
     """Answers outlive the file that they were given for, so every page repeats them."""
     options = read_options()
-    answers = [
+    described = [
         (options.columns, "columns as you chose"),
         (options.pass_values, f"{', '.join(options.pass_values)} read as a pass"),
         (options.sample_size, f"sample size {options.sample_size or 0:,} where the file gives none"),
@@ -69,7 +46,7 @@ def describe_answers() -> list[str]:
         (options.sheet, f"sheet {options.sheet}"),
         (options.encoding, f"encoding {options.encoding}"),
     ]
-    return [text for given, text in answers if given]
+    return [text for given, text in described if given]
 
 
 def read_error() -> InputError | None:
@@ -81,11 +58,15 @@ def workspace() -> "Workspace | None":
     """This run's data, or None if there is none or it could not be read."""
     if not uploads.active():
         return None
-    from qcanalysis.ui import filters
+    from qcanalysis.settings.view import choices_in, view
     from qcanalysis.ui.workspace import Workspace
 
     shelf, records = _current()
-    return None if isinstance(records, InputError) else Workspace(records, filters.view(records, shelf), shelf)
+    if isinstance(records, InputError):
+        return None
+    return Workspace(
+        records, view(settings.stored(), shelf.result(choices_in, records), uploads.showing_sample()), shelf
+    )
 
 
 def require(kind: Literal["defects", "retests"]) -> "Workspace":

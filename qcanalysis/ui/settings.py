@@ -1,86 +1,38 @@
-"""Choices that survive a page switch, are kept in the page's address, and can be read on any page.
+"""This session's settings. They survive a page switch, are kept in the page's address, and can be read on any page."""
 
-    PRICE = Setting("price", number(0), default=None)
-    st.number_input("Price", min_value=0.0, value=None, **PRICE.bind())
-    PRICE.get()
-
-    LINES = Setting("line", str, default=())  # a tuple as the default makes a setting of several values
-    st.multiselect("Lines", names, **LINES.bind(among=names))
-
-Give the widget no starting value of its own, other than the None that lets it be empty.
-"""
-
-import math
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import streamlit as st
 
+from qcanalysis.settings.setting import Setting, Stored
+
 SAMPLE = "sample"
 
 
-@dataclass(frozen=True)
-class Setting:
-    key: str  # its name in the address
-    parse: Callable[[str], Any] = str  # undoes str(); raises ValueError for text that is no valid value
-    default: Any = None
-
-    def get(self, among: Collection[Any] | None = None) -> Any:
-        """The value, or the default where the address holds nonsense or a choice that is not on offer."""
-        try:
-            values = [self.parse(text) for text in _stored().get(self.key, ())]
-        except ValueError:
-            return self.default
-        values = [value for value in values if among is None or value in among]
-        if not values:
-            return self.default
-        return tuple(values) if isinstance(self.default, tuple) else values[0]
-
-    def set(self, value: Any) -> None:
-        if value is None or value == self.default:
-            _stored().pop(self.key, None)
-        else:
-            _stored()[self.key] = [str(part) for part in (value if isinstance(value, list | tuple) else [value])]
-        write_address()
-
-    def bind(self, among: Collection[Any] | None = None, fallback: Any = None) -> dict[str, Any]:
-        """Arguments that tie a widget to this setting. `fallback` is shown while the setting is None."""
-        key, value = f"setting:{self.key}", self.get(among)
-        shown = fallback if value is None else list(value) if isinstance(value, tuple) else value
-        if key not in st.session_state or st.session_state[key] != shown:
-            st.session_state[key] = shown
-        return {"key": key, "on_change": lambda: self.set(st.session_state[key])}
+def stored() -> Stored:
+    return _stored()
 
 
-def number(
-    low: float = -math.inf, high: float = math.inf, kind: Callable[[str], float] = float
-) -> Callable[[str], Any]:
-    def parse(text: str) -> float:
-        value = kind(text)
-        if not (low <= value <= high and abs(value) < 2**53):
-            raise ValueError(f"{text} is out of range")
-        return value
-
-    return parse
+def get(setting: Setting, among: Collection[Any] | None = None) -> Any:
+    return setting.read(stored(), among)
 
 
-def whole(low: float = 0, high: float = math.inf) -> Callable[[str], int]:
-    return number(low, high, int)
+def put(setting: Setting, value: Any) -> None:
+    """None empties it."""
+    _change(setting.key, lambda _: setting.texts(value))
 
 
-def one_of(*choices: Any) -> Callable[[str], Any]:
-    return lambda text: choices[[str(choice) for choice in choices].index(text)]
+def edit(setting: Setting, add: Iterable[Any] = (), remove: Iterable[Any] = ()) -> None:
+    """Changes some of many values, and leaves the rest, which another tab may have entered."""
+    added, removed = setting.texts(add), setting.texts(remove)
+    _change(setting.key, lambda texts: [*(text for text in texts if text not in {*added, *removed}), *added])
 
 
-flag = one_of(False, True)
-day = date.fromisoformat
-
-PERIOD = Setting("period", one_of("hour", "day", "week", "month"))
-EXCLUDE = Setting("exclude", day, default=())
-MAX_ATTEMPTS = Setting("max_attempts", whole(1, 1000))
-BY = Setting("by")
+def _change(key: str, change: Callable[[list[str]], list[str]]) -> None:
+    if texts := change(_stored().pop(key, [])):
+        _stored()[key] = texts
+    write_address()
 
 
 def sample() -> str:

@@ -1,13 +1,12 @@
 """The Where tab of the Daily defects page."""
 
-import streamlit as st
-
 from qcanalysis.analysis import analyze_groups
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.sections.groups import groups_section
 from qcanalysis.defects.sections.types import pareto_section
 from qcanalysis.present.section import Stamp
-from qcanalysis.ui import display, settings
+from qcanalysis.settings.view import BY
+from qcanalysis.ui import controls, display
 from qcanalysis.ui.text import write
 from qcanalysis.ui.workspace import Workspace
 
@@ -21,7 +20,7 @@ def where(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
     if headings:
         usual = results.telling_column or headings[0]
         offered = usual if sizes[usual] <= _QUICK_BREAKDOWN else None
-        by = st.selectbox("Break down by", headings, None, width=280, **settings.BY.bind(headings, offered))
+        by = controls.select("Break down by", BY, headings, offered, width=280)
         if by:
             groups = space.cached(analyze_groups, results, by)
             display.show(space.cached(groups_section, results, by, groups, stamp))

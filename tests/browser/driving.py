@@ -10,13 +10,13 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
 COMMAND = (sys.executable, "-m", "qcanalysis", "--no-browser", "--port")
-PATIENCE = 90  # seconds; long enough for a busy machine
+PATIENCE = int(os.environ.get("PATIENCE", 90))  # seconds; long enough for a busy machine
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 expect.set_options(timeout=PATIENCE * 1000)
@@ -144,6 +144,33 @@ class Tab:
 
     def click(self, name):
         self.page.get_by_role("button", name=name).first.click()
+
+    @contextmanager
+    def popover(self, name):
+        """Opens it, gives its content, and closes it again."""
+        self.click(name)
+        body = self.page.get_by_test_id("stPopoverBody")
+        expect(body).to_be_visible()
+        yield body
+        self.settle()
+        self.page.mouse.click(self.page.viewport_size["width"] - 20, 30)
+        expect(body).to_be_hidden()
+
+    def type(self, label, text):
+        field = self.page.get_by_role("textbox", name=label)
+        field.fill(text)
+        field.press("Enter")
+        self.settle()
+
+    def pick(self, label, option):
+        field = self.page.get_by_role("combobox", name=label)
+        field.click()
+        field.press_sequentially(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.settle()
+
+    def address(self):
+        return parse_qs(urlsplit(self.page.evaluate("location.href")).query)
 
     def sees(self, text):
         expect(self.main).to_contain_text(text)

@@ -49,8 +49,8 @@ def test_an_address_opens_its_tab_with_its_settings(page, address, sentence):
 
 def test_a_serial_is_looked_up():
     app = start("retest_summary", sample="board_line", retest_tab="Units")
-    assert "Every test of SIM10000007" in text(checked(app.text_input[0].set_value("SIM10000007").run()))
-    assert "no serial “X1”" in text(checked(app.text_input[0].set_value("X1").run()))
+    assert "Every test of SIM10000007" in text(checked(app.text_input[-1].set_value("SIM10000007").run()))
+    assert "no serial “X1”" in text(checked(app.text_input[-1].set_value("X1").run()))
 
 
 def with_workings_open(app):

@@ -17,7 +17,7 @@ READ = "Can I trust this?"
 
 def choose(app, label, option):
     box = next(box for box in app.selectbox if box.label == label)
-    return checked(box.set_value(box.options.index(option)).run())
+    return checked(box.set_value(option).run())
 
 
 def shown(app, label):

@@ -34,6 +34,10 @@ def click(app, label):
     return checked(next(button for button in app.button if label in button.label).click().run())
 
 
+def control(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
 def checked(app):
     assert not app.exception
     return app
@@ -107,8 +111,8 @@ def test_every_page_counts_the_rows_set_aside(page):
 def test_filters_survive_a_page_switch_and_never_read_the_file_again(monkeypatch):
     app = upload(start("daily_defects"), filtered=files.log())
     monkeypatch.setattr(read, "read_sources", lambda *_: pytest.fail("read again"))
-    app.multiselect(key="setting:only.line").select("East").run()
-    app.date_input(key="setting:from").set_value(date(2026, 3, 4)).run()
+    control(app.multiselect, "line").select("East").run()
+    control(app.date_input, "From").set_value(date(2026, 3, 4)).run()
     visit(app, "retest_summary")
     assert charts(app)
     assert all("line: East" in chart and "4 Mar" in chart for chart in charts(app))
