@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from qcanalysis.reading.source import Overlap
+
 
 @dataclass(frozen=True)
 class Question:
@@ -29,6 +31,8 @@ class Origin:
 
     place: int = 0  # two sources may share a name
     name: str | None = None  # None where it is the only source, which a message need not name
+    delivery: int = 0  # as in Source
+    overlap: Overlap | None = None  # the answer for this source, or else for all of them
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
 from qcanalysis.reading.errors import InputError, blame
+from qcanalysis.reading.files.sheet import Sheet
 from qcanalysis.reading.records import RowCount, SetAsideRow
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import TOTAL_WORDS
@@ -64,6 +65,11 @@ class Ledger:
     def set_aside(self, ids: NDArray, reason: str) -> None:
         if len(ids):
             self._set_aside.append((reason, np.unique(ids)))  # a pivot table's row has become several
+
+    def sheet_of(self, row_id: int) -> Sheet:
+        place = bisect.bisect_right(self._starts, row_id) - 1
+        (sheet,), _ = self._tables[place].locate(np.array([row_id - self._starts[place]]))
+        return self._tables[place].sheets[sheet]
 
     def name_row(self, row_id: int) -> str:
         place = bisect.bisect_right(self._starts, row_id) - 1

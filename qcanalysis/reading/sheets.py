@@ -20,7 +20,9 @@ def open_sheets(sources: Sequence[Source], options: ReadOptions) -> list[Sheet]:
     sheets = []
     for place, source in enumerate(sources):
         checkpoint()
-        origin = Origin(place, source.name if len(sources) > 1 else None)
+        origin = Origin(
+            place, source.name if len(sources) > 1 else None, source.delivery, source.overlap or options.overlap
+        )
         with blaming(origin):
             sheets += [replace(sheet, origin=origin) for sheet in _data_sheets(open_source(source, options), options)]
     _check_sheet(sheets, options.sheet)

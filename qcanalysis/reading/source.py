@@ -2,18 +2,22 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from qcanalysis.estimates import Counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Overlap = Literal["replace", "add"]  # files that cover the same days: exports of one line, or of different lines
+
 
 @dataclass(frozen=True)
 class Source:
     name: str
     content: "bytes | Path | pd.DataFrame"
+    delivery: int = 0  # in a saved line, the same for files that were added together, and higher for later ones
+    overlap: Overlap | None = None  # in a saved line, the answer that was given when this file was added
 
 
 @dataclass(frozen=True)
@@ -28,3 +32,4 @@ class ReadOptions:
     encoding: str | None = None
     rate_in_percent: bool | None = None  # whether a rate of 0.5 means 0.5% or 50%
     counts: Counted | None = None
+    overlap: Overlap | None = None  # used only where the files themselves do not tell

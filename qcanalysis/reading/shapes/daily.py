@@ -12,9 +12,10 @@ from qcanalysis.reading import limits
 from qcanalysis.reading.cells.labels import BLANK, distinct, having, tidy
 from qcanalysis.reading.cells.timeline import Times, read_times
 from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.joining.counts import without_overlap
 from qcanalysis.reading.ledger import TOTAL, Ledger
 from qcanalysis.reading.records import DailyCounts
-from qcanalysis.reading.rows import REPEATED, Rows, all_rows, groups, occurrence, usable_rows, without_overlap
+from qcanalysis.reading.rows import REPEATED, Rows, all_rows, groups, occurrence, usable_rows
 from qcanalysis.reading.shapes.counts import fill_unwritten_zeros, labelled_totals, read_counts, unlabelled_total
 from qcanalysis.reading.shapes.defect_types import TYPE, one_row_per_sample
 from qcanalysis.reading.shapes.rates import defective_from_rate
@@ -185,7 +186,7 @@ def _refuse_running_totals(table: Table, rows: Rows, options: ReadOptions) -> No
 
 
 def build_daily(rows: Rows, options: ReadOptions, ledger: Ledger) -> DailyCounts:
-    rows = without_overlap(rows, _keys(rows), [np.abs(rows.numbers["inspected"]), rows.numbers["defective"]], ledger)
+    rows = without_overlap(rows, ledger)
     rows = _without_repeats(rows, ledger)
     notes = _notes(rows)
     if "defect_type" in rows.labels:

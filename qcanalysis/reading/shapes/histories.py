@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.labels import tidy
-from qcanalysis.reading.cells.serials import merge_spellings, number_units, restore_zeros, row_bits, sort_with_rows
+from qcanalysis.reading.cells.serials import merge_spellings, number_units, row_bits, sort_with_rows
 from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.joining.logs import without_overlap
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import PASSED, AttemptLog, Labels, Measurements
 from qcanalysis.reading.roles.plan import UNUSED
-from qcanalysis.reading.rows import OVERLAP, REPEATED, Rows, groups, in_another_file, occurrence
+from qcanalysis.reading.rows import REPEATED, Rows, groups, occurrence
 from qcanalysis.reading.shapes.log import MEASURED
 from qcanalysis.reading.shapes.modes import NO_VERDICT, finish_modes
 from qcanalysis.reading.shapes.repairs import repairs_before
@@ -47,9 +48,10 @@ class _Sequence:
 
 
 def build_log(rows: Rows, operation: str | None, station: str | None, ledger: Ledger) -> AttemptLog:
+    rows = without_overlap(rows, ledger)
     if rows.serials is None:
         return _without_serials(rows, operation, station, ledger)
-    unit, numbered = number_units(restore_zeros(rows.serials, rows.files))
+    unit, numbered = number_units(rows.serials)
     unit, serials = merge_spellings(unit, numbered, rows.labels["mode"].codes != PASSED)
     if len(serials) < len(numbered):
         ledger.remarks.append("Serial numbers that differ only in case or spacing were read as one unit.")
@@ -128,9 +130,6 @@ def _began_earlier(sequence: _Sequence, attempt: NDArray) -> NDArray[np.intp]:
 
 def _without_serials(rows: Rows, operation: str | None, station: str | None, ledger: Ledger) -> AttemptLog:
     ledger.remarks.append("There are no serial numbers, so every row counts as a unit and retests cannot be followed.")
-    if rows.files[0] != rows.files[-1] and not rows.untimed:
-        same = groups(rows.time.ticks, *_contents(rows, slice(None)))
-        rows = rows.without(in_another_file(same, rows.files), OVERLAP, ledger)
     rows = rows.without(rows.labels["mode"].codes == NO_VERDICT, STATUS, ledger)
     if not len(rows):
         raise ledger.nothing_left()
@@ -214,30 +213,15 @@ def _contents(rows: Rows, chosen: NDArray | slice) -> list[NDArray]:
 def _without_repeats(sequence: _Sequence, rows: Rows, attempt: NDArray | None, ledger: Ledger) -> _Sequence:
     retests = sequence.retests()
     now, before = sequence.rows[retests], sequence.rows[retests - 1]
-    later, earlier, grain = _instants(rows, now), _instants(rows, before), _coarsest_clock(rows)
-    close = retests[later // grain == earlier // grain]
-    if not len(close):
+    tied = _instants(rows, now) == _instants(rows, before)
+    if not tied.any():
         return sequence
-    places = np.union1d(close, close - 1)
+    if not (_numbers_every_test(rows, now, before, attempt) or _clock_tells_apart(rows, now, before, tied)):
+        return sequence
+    places = np.union1d(retests[tied], retests[tied] - 1)
     chosen = sequence.rows[places]
     same = groups(sequence.history[places], *_contents(rows, chosen), *([] if attempt is None else [attempt[chosen]]))
-    overlap = in_another_file(groups(same, _instants(rows, chosen) // grain), rows.files[chosen])
-    repeated = np.zeros(len(places), bool)
-    if _numbers_every_test(rows, now, before, attempt) or _clock_tells_apart(rows, now, before, later == earlier):
-        repeated = (occurrence(same, _instants(rows, chosen)) > 0) & ~overlap
-    ledger.set_aside(rows.ids[chosen[overlap]], OVERLAP)
-    ledger.set_aside(rows.ids[chosen[repeated]], REPEATED)
-    dropped = places[overlap | repeated]
-    return _Sequence(np.delete(sequence.rows, dropped), np.delete(sequence.history, dropped))
-
-
-def _coarsest_clock(rows: Rows) -> int:
-    """In ticks. A spreadsheet drops the seconds from a file that it saves, which must still match the other files."""
-    if rows.files[0] == rows.files[-1] or rows.time.kind == "order":
-        return 1
-    files = np.split(rows.time.ticks, np.flatnonzero(rows.files[1:] != rows.files[:-1]) + 1)
-    steps = [int(np.gcd.reduce(ticks[:100])) for ticks in files if len(ticks) > 5]
-    return max((grain for grain in (1000, 60_000) for step in steps if step % grain == 0), default=1)
+    return sequence.without(places[occurrence(same, _instants(rows, chosen)) > 0], REPEATED, rows, ledger)
 
 
 def _numbers_every_test(rows: Rows, now: NDArray, before: NDArray, attempt: NDArray | None) -> bool:

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.labels import distinct, having, last_written, tidy
 from qcanalysis.reading.cells.timeline import Times
+from qcanalysis.reading.joining.counts import without_overlap
 from qcanalysis.reading.ledger import TOTAL, Ledger
 from qcanalysis.reading.records import PASSED, AttemptSummary, Labels
-from qcanalysis.reading.rows import REPEATED, Rows, all_rows, groups, occurrence, usable_rows, without_overlap
+from qcanalysis.reading.rows import REPEATED, Rows, all_rows, groups, occurrence, usable_rows
 from qcanalysis.reading.shapes.counts import labelled_totals, read_counts, unlabelled_total
 from qcanalysis.reading.shapes.histories import STATUS
 from qcanalysis.reading.shapes.log import no_mode, read_attempts
@@ -101,7 +102,7 @@ def _attempts_of(headings: tuple[str, ...]) -> NDArray[np.int64]:
 
 def build_summary(rows: Rows, ledger: Ledger) -> AttemptSummary:
     rows = replace(rows, labels={"mode": tidy(rows.labels["mode"])})
-    rows = without_overlap(rows, _keys(rows), [rows.numbers["count"]], ledger)
+    rows = without_overlap(rows, ledger)
     key = groups(rows.files, *_keys(rows))
     if np.bincount(key).min() > 1 and groups(key, rows.numbers["count"]).max() == key.max() > 0:  # pasted twice
         rows = rows.without(occurrence(key) > 0, REPEATED, ledger)
