@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from qcanalysis.present.section import Stamp
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.records import AttemptLog, AttemptSummary, DailyCounts, Records
-from qcanalysis.reading.source import Counted, ReadOptions, Source
+from qcanalysis.reading.source import Counted, Overlap, ReadOptions, Source
 from qcanalysis.retest.results import RetestResults, measure_retests
 from qcanalysis.selection import Selection, find_attribute, has_attribute
 
@@ -96,6 +96,7 @@ def analyze(
     period: Period | None = None,
     rate_in_percent: bool | None = None,
     counts: Counted | None = None,
+    overlap: Overlap | None = None,
 ) -> Analysis:
     """Runs the dashboard's analysis on a path, bytes, a DataFrame, or a list of them.
 
@@ -103,16 +104,21 @@ def analyze(
     """
     if period not in (None, *PERIODS):
         raise InputError(f'The period is "{period}", but it must be hour, day, week or month.')
+    if overlap not in (None, *get_args(Overlap)):
+        raise InputError(f'The overlap is "{overlap}", but it must be replace or add.')
     roles = tuple((columns or {}).items())
     options = ReadOptions(roles, _texts(pass_values), sample_size, day_first, sheet, encoding, rate_in_percent, counts)
-    records = read_sources(_sources(source), options)
     selection = Selection(tuple((heading, _texts(values)) for heading, values in (where or {}).items()))
+    records = read_sources(_sources(source), replace(options, overlap=overlap))
+    return analyze_records(records, View(selection, period, max_attempts, by))
+
+
+def analyze_records(records: Records, view: View) -> Analysis:
     attributes = {heading: labels for data in _datasets(records) for heading, labels in data.attributes.items()}
-    for heading in filter(None, [*(where or {}), by]):
+    for heading in filter(None, [*dict(view.selection.where), view.by]):
         find_attribute(attributes, heading)
-    defects = by_period(analyze_defects(records, selection), period)
-    retests = analyze_retests(records, selection, max_attempts)
-    return Analysis(records, View(selection, period, max_attempts, by), defects, retests)
+    defects = by_period(analyze_defects(records, view.selection), view.period)
+    return Analysis(records, view, defects, analyze_retests(records, view.selection, view.max_attempts))
 
 
 def defect_data(records: Records) -> DailyCounts | AttemptLog | None:

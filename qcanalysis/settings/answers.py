@@ -26,6 +26,7 @@ ANSWERS = {
     "day_first": Setting("day_first", flag),
     "rate_in_percent": Setting("rate_in_percent", flag),
     "counts": Setting("counts", one_of("units", "defects")),
+    "overlap": Setting("overlap", one_of("replace", "add")),
     "sheet": Setting("sheet"),
     "encoding": Setting("encoding"),
 }

@@ -1,0 +1,58 @@
+"""A line's records, kept beside its files so that it opens at once. They can always be read from the files again."""
+
+import functools
+import hashlib
+import uuid
+import zipfile
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+
+from qcanalysis import reading
+from qcanalysis.lines.database import folder_of
+from qcanalysis.lines.line import Line
+from qcanalysis.lines.packing import pack, unpack
+from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.read import read_sources
+from qcanalysis.reading.records import Records
+
+_READING_LIBRARIES = ("numpy", "pyarrow", "chardet", "python-calamine")
+
+
+def read_line(line: Line) -> Records:
+    """The same as reading all of its files afresh. An InputError's `source` is a place in `line.files`."""
+    if not line.files:
+        raise InputError(f'The line "{line.name}" has no files. Add an export to it.')
+    with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):  # missing, cut short or damaged
+        return unpack(_path(line))
+    records = read_sources(line.sources(), line.answers())
+    keep(line, records)
+    return records
+
+
+def keep(line: Line, records: Records) -> None:
+    """On a full disk nothing is kept, and the line only opens more slowly."""
+    path = _path(line)
+    draft = path.with_name(f"{uuid.uuid4().hex}.draft")
+    with suppress(OSError):
+        path.parent.mkdir(exist_ok=True)
+        with draft.open("wb") as file:
+            pack(records, file)
+        draft.replace(path)
+    for other in {*path.parent.glob("*")} - {path}:
+        with suppress(OSError):
+            other.unlink()
+
+
+def _path(line: Line) -> Path:
+    return folder_of(line.id) / "derived" / f"{line.revision[:20]}-{_program()[:20]}.npz"
+
+
+@functools.cache
+def _program() -> str:
+    """Changes with whatever could change how a file is read, the plant's own words in vocabulary.toml included."""
+    digest = hashlib.sha256(repr([metadata.version(name) for name in _READING_LIBRARIES]).encode())
+    for folder in (Path(reading.__file__).parent, Path(__file__).parent):
+        for path in sorted([*folder.rglob("*.py"), *folder.rglob("*.toml")]):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()

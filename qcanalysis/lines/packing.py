@@ -1,0 +1,67 @@
+"""Records as one NumPy archive: the arrays as they are, and the rest as JSON. Nothing is pickled or memory-mapped."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from qcanalysis.reading import records
+from qcanalysis.reading.records import Records
+
+
+def pack(value: Records, file: BinaryIO) -> None:
+    arrays: list[NDArray] = []
+    outline = json.dumps(_outline(value, arrays))
+    np.savez(file, *arrays, outline=np.frombuffer(outline.encode(), np.uint8))
+
+
+def unpack(path: Path) -> Records:
+    """The archive's checksums are verified as it is read."""
+    with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        return _rebuilt(json.loads(archive["outline"].tobytes()), archive)
+
+
+def _outline(value: Any, arrays: list[NDArray]) -> Any:
+    """A plain value as itself, and any other as [its kind, its parts]."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, tuple):
+        return ["tuple", [_outline(part, arrays) for part in value]]
+    if isinstance(value, Mapping):
+        return ["dict", [_outline(pair, arrays) for pair in value.items()]]
+    if isinstance(value, np.ndarray):
+        arrays.append(value)
+        return ["numpy", f"arr_{len(arrays) - 1}"]
+    if isinstance(value, pa.Array | pa.ChunkedArray):
+        return ["arrow", _outline(_arrow_bytes(value), arrays)]
+    return [type(value).__name__, {f.name: _outline(getattr(value, f.name), arrays) for f in dataclasses.fields(value)}]
+
+
+def _rebuilt(outline: Any, archive: Mapping[str, NDArray]) -> Any:
+    match outline:
+        case ["tuple", parts]:
+            return tuple(_rebuilt(part, archive) for part in parts)
+        case ["dict", pairs]:
+            return dict(_rebuilt(pair, archive) for pair in pairs)
+        case ["numpy", name]:
+            return archive[name]
+        case ["arrow", stream]:
+            column = pa.ipc.open_stream(pa.py_buffer(_rebuilt(stream, archive))).read_all().column(0)
+            return column.chunk(0) if column.num_chunks == 1 else column
+        case [kind, fields]:
+            return getattr(records, kind)(**{name: _rebuilt(part, archive) for name, part in fields.items()})
+    return outline
+
+
+def _arrow_bytes(texts: pa.Array | pa.ChunkedArray) -> NDArray[np.uint8]:
+    table, sink = pa.table({"texts": texts}), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return np.frombuffer(sink.getvalue(), np.uint8)
