@@ -48,7 +48,7 @@ class Ledger:
             unusable = self._file(left + offset, ~blank, harmless)
             gaps = self._file(left + offset, unusable, [(fault.reason, fault.rows[left]) for fault in faults])
             self._file(left + offset, gaps, [(reason, rows[left]) for reason, rows in skips])
-            _stop_if_many(table, left[unusable & ~gaps], faults, int(keep.sum() + unusable.sum()))
+            _stop_if_many(table, left[unusable & ~gaps], faults, left[~unusable])
         return keep
 
     @property
@@ -132,11 +132,16 @@ def _sort_out(table: Table, rows: NDArray) -> tuple[NDArray[np.bool_], list[tupl
     return filled == 0, [(NOT_DATA, repeated > filled / 2), (TOTAL, total), (NOT_DATA, not_data)]
 
 
-def _stop_if_many(table: Table, unusable: NDArray, faults: Sequence[Fault], rows: int) -> None:
-    if len(unusable) <= limits.UNUSABLE_SHARE * rows:
+def _stop_if_many(table: Table, unusable: NDArray, faults: Sequence[Fault], harmless: NDArray) -> None:
+    """Each sheet is held to the limit, so that good files do not hide a broken one."""
+    bounds = np.searchsorted(unusable, table.starts)
+    sizes = np.diff(table.starts) - np.diff(np.searchsorted(harmless, table.starts))
+    broken = np.flatnonzero(np.diff(bounds) > limits.UNUSABLE_SHARE * sizes)
+    if not len(broken):
         return
-    first = int(unusable[0])
-    (sheet,), (number,) = table.locate(unusable[:1])
+    sheet = broken[0]
+    unusable, rows = unusable[bounds[sheet] : bounds[sheet + 1]], sizes[sheet]
+    first, (number,) = int(unusable[0]), table.locate(unusable[:1])[1]
     where = f"Row {number:,}" + (f" of {table.sheets[sheet].name}" if len(table.sheets) > 1 else "")
     problem = next(fault for fault in faults if fault.rows[first]).explain(first)
     error = InputError(f"{where} {problem} Unusable rows: {len(unusable):,} of {rows:,}, too many to leave out.")
