@@ -18,6 +18,7 @@ from qcanalysis.reading.vocabulary import TOTAL_WORDS
 
 TOTAL = "Total or average"
 NOT_DATA = "Heading, comment or footer"
+OVERLAP = "Also in another file"
 LISTED = 10_000  # rows kept to show, for each reason
 
 

@@ -10,9 +10,8 @@ from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
 from qcanalysis.changes.inspections import gather_inspections
 from qcanalysis.present import words
 from qcanalysis.present.section import KeyFigure, Section, Table, Tone, Verdict
-from qcanalysis.reading.ledger import LISTED, NOT_DATA, TOTAL
+from qcanalysis.reading.ledger import LISTED, NOT_DATA, OVERLAP, TOTAL
 from qcanalysis.reading.records import PASSED, AttemptLog, Records, RowCount
-from qcanalysis.reading.rows import OVERLAP
 
 FEWEST_FAILURES = 20  # with fewer, only a gross change in the rate, or difference between modes, can show
 _NO_LOSS = {TOTAL, NOT_DATA, OVERLAP}

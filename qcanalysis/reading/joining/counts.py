@@ -5,10 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.reading.ledger import Ledger
+from qcanalysis.reading.ledger import OVERLAP, Ledger
 from qcanalysis.reading.rows import Rows, groups, occurrence
-
-OVERLAP = "Also in another file"
 
 
 def in_another_file(same: NDArray, files: NDArray) -> NDArray[np.bool_]:

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from qcanalysis.reading.cells.serials import number_units, restore_zeros
-from qcanalysis.reading.joining.counts import OVERLAP, in_another_file
-from qcanalysis.reading.ledger import Ledger
+from qcanalysis.reading.joining.counts import in_another_file
+from qcanalysis.reading.ledger import OVERLAP, Ledger
 from qcanalysis.reading.rows import Rows, groups
 
 
