@@ -83,7 +83,7 @@ def test_a_wrapped_row_is_as_high_as_its_lines():
 def test_control_characters_and_escapes_leave_a_workbook_that_two_readers_open():
     content = column_of(["Le\x1bak\uffff", "_x0041_", " a & b "])
     assert data_rows(opened(content).active)[0] == ("Le�ak�",)
-    rows = load_workbook(io.BytesIO(content), load_merged_cells=False).get_sheet_by_index(0).to_python()
+    rows = load_workbook(io.BytesIO(content)).get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert rows[-3:] == [["Le�ak�"], ["_x0041_"], [" a & b "]]
 
 

@@ -1,0 +1,88 @@
+"""Which parts of the line differ from the week or month before by more than chance."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtr
+
+from qcanalysis.changes.sampling import Floats, Sampling
+from qcanalysis.review.history import History
+
+Judgement = Literal["worse", "better", "chance", "unknown"]
+
+FALSE_CLAIMS = 0.05  # the share of an unchanging line's reviews that may call anything beyond chance
+FEWEST_FREEDOMS = 3  # with fewer, the line's usual scatter is not known
+_MEDIAN_SQUARE = 0.455  # of a standard normal value
+_LARGEST_SQUARE = 9  # times the typical one: a larger step was a real change, and is no measure of scatter
+_UNSEEN_CARRY_OVER = 2  # added multiples of the daily scatter, until earlier spans show how long it lasts
+_PAIR_FREEDOM = 2 / 3  # neighbouring differences share a span, so each adds less than one degree of freedom
+
+
+def judge_parts(history: History, sampling: Sampling) -> list[Judgement]:
+    """For the last span against the one before it.
+
+    A span that lacks some weekdays must also differ from the same weekdays before, or bad Mondays would be news.
+    """
+    judgements = _judge(history, sampling)
+    if (alike := history.on_latest_weekdays()) is history:
+        return judgements
+    return [_weaker(*pair) for pair in zip(judgements, _judge(alike, sampling), strict=True)]
+
+
+def _weaker(first: Judgement, second: Judgement) -> Judgement:
+    if first == second:
+        return first
+    return "unknown" if "chance" not in (first, second) and "unknown" in (first, second) else "chance"
+
+
+def _judge(history: History, sampling: Sampling) -> list[Judgement]:
+    """The whole line gets half of the allowance for false claims, and its parts share the rest."""
+    inspected, defective = history.by_span(history.inspected), history.by_span(history.defective)
+    if len(inspected) < 2:
+        return ["unknown"] * len(history.parts)
+    steps = _steps(inspected, defective, sampling)
+    scatter, freedom = _scatter(_within_spans(history, sampling), steps[:-1])
+    comparable = ~np.isnan(steps[-1])
+    allowed = np.full(len(history.parts), FALSE_CLAIMS / 2 / max(np.count_nonzero(comparable[1:]), 1))
+    allowed[0] = FALSE_CLAIMS / 2
+    beyond = 2 * stdtr(np.maximum(freedom, 1), -np.abs(steps[-1]) / np.sqrt(scatter)) < allowed
+    known = comparable & (freedom >= FEWEST_FREEDOMS)
+    return np.select([~known, ~beyond, steps[-1] > 0], ["unknown", "chance", "worse"], "better").tolist()
+
+
+def _steps(inspected: NDArray, defective: NDArray, sampling: Sampling) -> Floats:
+    """Each span against the one before, in standard errors of sampling alone; NaN where a part ran in only one."""
+    defective = np.minimum(defective, np.maximum(inspected, 1) * sampling.ceiling)  # a type may repeat on a unit
+
+    def best_fit(found: NDArray, units: NDArray) -> Floats:
+        return sampling.log_likelihood(found, units, found / np.maximum(units, 1))
+
+    apart, rates = best_fit(defective, inspected), defective / np.maximum(inspected, 1)
+    gain = apart[1:] + apart[:-1] - best_fit(defective[1:] + defective[:-1], inspected[1:] + inspected[:-1])
+    steps = np.sign(np.diff(rates, axis=0)) * np.sqrt(2 * np.maximum(gain, 0))
+    return np.where((inspected[1:] > 0) & (inspected[:-1] > 0), steps, np.nan)
+
+
+def _within_spans(history: History, sampling: Sampling) -> tuple[Floats, Floats]:
+    """How many times the variance of sampling the days scatter about their own span's rate, and its freedom."""
+    inspected, defective = history.inspected, history.defective
+    rates = (history.by_span(defective) / np.maximum(history.by_span(inspected), 1))[history.span]
+    variance = inspected * sampling.variance(rates)
+    squares = np.divide((defective - inspected * rates) ** 2, variance, np.zeros(rates.shape), where=variance > 0)
+    freedom = np.maximum(history.by_span((inspected > 0).astype(int)) - 1, 0).sum(axis=0)
+    return np.maximum(squares.sum(axis=0) / np.maximum(freedom, 1), 1), freedom
+
+
+def _scatter(within: tuple[Floats, Floats], earlier_steps: Floats) -> tuple[Floats, Floats]:
+    """The larger of the scatter from day to day and that from span to span, which holds what lasts for days."""
+    (daily, daily_freedom), squares = within, np.ma.masked_invalid(earlier_steps**2)
+    daily = 1 + (daily - 1) * (1 + _UNSEEN_CARRY_OVER / (1 + squares.count(axis=0)))
+    if not len(earlier_steps):
+        return daily, daily_freedom
+    typical = np.maximum(np.ma.median(squares, axis=0) / _MEDIAN_SQUARE, daily)
+    scatter = np.maximum(np.minimum(squares, _LARGEST_SQUARE * typical).mean(axis=0).filled(0), daily)
+    step_freedom, daily_share = squares.count(axis=0) * _PAIR_FREEDOM, daily / scatter
+    # Satterthwaite's rule for the freedom of a sum of two variances.
+    doubt = daily_share**2 / np.maximum(daily_freedom, 1) + (1 - daily_share) ** 2 / np.maximum(step_freedom, 1e-9)
+    return scatter, np.where(daily_freedom >= FEWEST_FREEDOMS, 1 / doubt, step_freedom)
