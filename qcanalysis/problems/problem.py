@@ -26,6 +26,8 @@ class Problem:
     early: bool = False  # an alarm that the change model has yet to confirm
     mostly: str | None = None  # the mode or type that holds most of the extra defects
     alike: tuple[Where, ...] = ()  # other slices that fit as well
+    usual_periods: range | None = None  # the slice's own periods that give `usual`; None for the rest at the same time
+    passing: bool = False  # the slice came or went with the problem, like a lot or a new product
 
     @property
     def rate(self) -> float:

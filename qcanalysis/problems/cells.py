@@ -1,0 +1,147 @@
+"""Rows added up by period and by the values of some columns, which is all that the search needs of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.inspections import Inspections
+from qcanalysis.changes.scatter import Floats
+from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS, Where
+from qcanalysis.problems.slices import weekday_of
+from qcanalysis.reading.records import DailyCounts, Labels
+
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+MOST_COMBINATIONS = 1_000_000  # that are counted in a plain table; beyond this, only those that occur are numbered
+_CHUNK = 1 << 20  # rows counted at a time, since counting copies them
+
+
+@dataclass(frozen=True, eq=False)
+class ModeCounts:
+    """The defects by mode or type, with an entry wherever a cell has some. A cell may have several of one mode."""
+
+    names: tuple[str, ...]
+    mode: NDArray[np.integer]
+    cell: NDArray[np.integer]
+    count: Floats
+
+    def totals(self, cells: Mask) -> Floats:
+        return np.bincount(self.mode, self.count * cells[self.cell], len(self.names))
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Each combination of a period and the columns' values that has units."""
+
+    periods: int
+    period: Indices  # an index of the whole line's periods
+    columns: Mapping[str, Labels]
+    inspected: Floats
+    defective: Floats
+    modes: ModeCounts
+
+    def __len__(self) -> int:
+        return len(self.period)
+
+    def defects_of(self, mode: str | None) -> Floats:
+        if mode is None:
+            return self.defective
+        entries = self.modes.mode == self.modes.names.index(mode)
+        return np.bincount(self.modes.cell[entries], self.modes.count[entries], len(self))
+
+    def inside(self, where: Where) -> Mask:
+        chosen = np.ones(len(self), bool)
+        for heading, values in where:
+            column = self.columns[heading]
+            chosen &= np.array([name in values for name in column.names])[column.codes]
+        return chosen
+
+    def during(self, start: int, stop: int) -> Mask:
+        return (self.period >= start) & (self.period < stop)
+
+    def by_period(self, values: Floats) -> Floats:
+        return np.bincount(self.period, values, self.periods)
+
+    def table(self, heading: str, values: Floats) -> Floats:
+        """Sums as [value of the column, period]."""
+        column = self.columns[heading]
+        places = column.codes * self.periods + self.period
+        return np.bincount(places, values, len(column.names) * self.periods).reshape(-1, self.periods)
+
+    @cached_property
+    def units(self) -> dict[str, Floats]:
+        """For each column, the table of units inspected."""
+        return {heading: self.table(heading, self.inspected) for heading in self.columns}
+
+    def only(self, headings: Sequence[str]) -> "Cells":
+        return replace(self, columns={heading: self.columns[heading] for heading in headings})
+
+    def with_weekday(self, counts: Counts) -> "Cells":
+        if not (counts.dated and counts.period == "day") or WEEKDAY in self.columns:
+            return self
+        return replace(self, columns={**self.columns, WEEKDAY: Labels(weekday_of(counts.slots)[self.period], WEEKDAYS)})
+
+
+def gather_cells(inspections: Inspections, counts: Counts, headings: Sequence[str]) -> Cells:
+    """`counts` are those of all the inspections."""
+    columns = [inspections.data.attributes[heading] for heading in headings]
+    key, parts = _number_rows(inspections, columns)
+    inspected = _count(key, inspections.inspected, parts.shape[1])
+    used = inspected > 0
+    cell_of = np.cumsum(used) - 1
+    faulty = np.flatnonzero(inspections.defective)
+    cells, size = cell_of[key[faulty]], int(used.sum())
+    slots, *codes = parts[:, used]
+    return Cells(
+        periods=len(counts),
+        period=np.searchsorted(counts.slots, inspections.calendar.axis.slots[slots]),
+        columns={name: Labels(code, column.names) for name, code, column in zip(headings, codes, columns, strict=True)},
+        inspected=inspected[used],
+        defective=np.bincount(cells, inspections.defective[faulty], size),
+        modes=_count_modes(inspections, inspections.rows[faulty], cells),
+    )
+
+
+def _number_rows(inspections: Inspections, columns: Sequence[Labels]) -> tuple[NDArray[np.integer], Indices]:
+    """A number for each row's combination, and for each number its slot and codes as [part, number]."""
+    key = inspections.calendar.row_period.astype(np.int32)
+    parts = np.arange(len(inspections.calendar.axis))[None]
+    for column in columns:
+        values, combinations = len(column.names), parts.shape[1] * len(column.names)
+        sparse = combinations > min(MOST_COMBINATIONS, 4 * len(key))
+        key = key.astype(np.int64 if sparse else key.dtype, copy=False)
+        key *= values
+        for start in range(0, len(key), _CHUNK):
+            key[start : start + _CHUNK] += column.codes.take(inspections.rows[start : start + _CHUNK])
+        key, numbers = pd.factorize(key) if sparse else (key, np.arange(combinations))
+        parts = np.vstack([parts[:, numbers // values], numbers % values])
+    return key, parts
+
+
+def _count(key: NDArray[np.integer], weights: NDArray | None, size: int) -> Floats:
+    total = np.zeros(size)
+    for start in range(0, len(key), _CHUNK):
+        chunk = slice(start, start + _CHUNK)
+        total += np.bincount(key[chunk], None if weights is None else weights[chunk], size)
+    return total
+
+
+def _count_modes(inspections: Inspections, rows: NDArray[np.integer], cells: Indices) -> ModeCounts:
+    """`rows` are those of the data that have defects, and `cells` their cells."""
+    data = inspections.data
+    if isinstance(data, DailyCounts):
+        table = np.array([counts[rows] for counts in data.defect_types.values()]).reshape(-1, max(len(rows), 1))
+        modes, at = np.nonzero(table)
+        return ModeCounts(tuple(data.defect_types), modes, cells[at], table[modes, at].astype(float))
+    modes, size = data.mode.codes[rows].astype(np.intp), len(data.mode.names)
+    if (cells.max(initial=0) + 1) * size > len(rows):
+        return ModeCounts(data.mode.names, modes, cells, np.ones(len(rows)))
+    totals = np.bincount(cells * size + modes)
+    entries = np.flatnonzero(totals)
+    return ModeCounts(data.mode.names, entries % size, entries // size, totals[entries].astype(float))

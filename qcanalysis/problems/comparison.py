@@ -1,0 +1,149 @@
+"""The evidence that a slice had more than its share of the defects over a stretch of time.
+
+Each period has some trials, of which the slice is expected to get a share. Against the rest of the line, the trials
+are all the period's defects. Against its own past alone, they are the units inspected.
+"""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.changes.scatter import Floats
+from qcanalysis.problems.noise import Noise, Residuals, measure_noise
+
+Indices = NDArray[np.intp]
+
+# How far a fault moves the log of a rate, as normals: (weight, mean, standard deviation).
+FAULT_SIZES = ((0.7, 0.55, 0.22), (0.3, 1.2, 0.8))
+_LARGEST_FAULT = 2.5  # any larger is as plausible as this
+_LONE_SPIKE = 2.5  # standard deviations by which a past period may count as further out than both its neighbours
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Running totals as [slice, period + 1], scaled down to as many plain coin tosses as would tell as much."""
+
+    hits: Floats
+    trials: Floats
+    share: Floats  # [slice]
+    wobble: Floats  # [slice]: the part of a period's variance that is not sampling
+    noise: Noise
+
+    @property
+    def periods(self) -> int:
+        return self.hits.shape[1] - 1
+
+    def since(self, first: int) -> "Comparison":
+        """Without the periods before `first`."""
+        hits, trials = (table[:, first:] - table[:, first, None] for table in (self.hits, self.trials))
+        return replace(self, hits=hits, trials=trials)
+
+    def screen(self) -> tuple[Floats, Indices, Indices]:
+        """For each slice, roughly its best stretch: the signed log-likelihood ratio, the start and the stop."""
+        starts, stops = _stretches(self.periods)
+        hits, trials = self.hits.T.astype(np.float32), self.trials.T.astype(np.float32)
+        inside, tried = np.maximum(hits[stops] - hits[starts], 0), trials[stops] - trials[starts]
+        outside, others = np.maximum(hits[-1] - inside, 0), np.maximum(trials[-1] - tried, 0)
+        gap = np.sqrt(inside * others) - np.sqrt(outside * tried)
+        # A stretch that has ended is one of many more, so it must stand out further.
+        best = (np.abs(gap) * np.where(stops < self.periods, 0.85, 1).astype(np.float32)[:, None]).argmax(axis=0)
+        gap = gap[best, np.arange(len(best))].astype(float)
+        return 2 * gap * np.abs(gap) / (self.trials[:, -1] * (1 - self.share) + 1e-9), starts[best], stops[best]
+
+    def stretch(self, at: int | Indices, start: int | Indices, stop: int | Indices) -> tuple[Floats, Floats]:
+        """A stretch against the slice's other periods: the log Bayes factor, and the log of the odds ratio."""
+        hits, trials = (table[at, stop] - table[at, start] for table in (self.hits, self.trials))
+        all_hits, all_trials = self.hits[at, -1], self.trials[at, -1]
+        other_hits, others = all_hits - hits, all_trials - trials
+        gain = _fit(hits, trials) + _fit(other_hits, others) - _fit(all_hits, all_trials)
+        size = _log_odds(hits, trials, self.share[at]) - _log_odds(other_hits, others, self.share[at])
+        return self._weigh(at, gain, size, np.asarray(stop) - start), size
+
+    def level(self, between: Floats | float = 0.0) -> tuple[Floats, Floats]:
+        """The same for all of each slice's periods against its share. `between` is how slices ordinarily differ."""
+        hits, trials, share = self.hits[:, -1], self.trials[:, -1], self.share
+        gain = _fit(hits, trials) - hits * np.log(share) - (trials - hits) * np.log1p(-share)
+        size = _log_odds(hits, trials, share) - np.log(share / (1 - share))
+        ran = np.count_nonzero(np.diff(self.trials, axis=1), axis=1)
+        return self._weigh(np.arange(len(share)), gain / (1 + between * self.information), size, ran), size
+
+    @property
+    def information(self) -> Floats:
+        """One over the variance of each slice's log odds."""
+        return self.trials[:, -1] * self.share * (1 - self.share)
+
+    def _weigh(self, at: int | Indices, gain: Floats, size: Floats, length: Indices) -> Floats:
+        carry_over, length = self.noise.carry_over[at], np.maximum(length, 1)
+        memory = 2 * carry_over / (1 - carry_over) * (1 - (1 - carry_over**length) / (length * (1 - carry_over)))
+        gain = np.maximum(gain, 1e-9) / (1 + self.wobble[at] * memory)
+        error = (size**2 + 1e-9) / (2 * gain)
+        # As in a t-test, noise that was measured on few periods may be larger than it looked.
+        freedom = (self.noise.pairs[at] + 1) / np.maximum(self.wobble[at], 0.3)
+        gain = freedom / 2 * np.log1p(2 * gain / freedom)
+        size = np.minimum(np.abs(size), _LARGEST_FAULT)
+        plausible = sum(
+            weight * np.sqrt(error / (error + doubt**2)) * np.exp(-((size - mean) ** 2) / (2 * (error + doubt**2)))
+            for weight, mean, doubt in FAULT_SIZES
+        )
+        return gain + np.log(plausible)
+
+
+def compare(hits: Floats, trials: Floats, share: Floats, family: Indices) -> Comparison:
+    """All are [slice, period], or broadcast to that. Slices of one `family` are taken to be about equally noisy."""
+    slices, periods = hits.shape
+    trials, share = np.broadcast_to(trials, hits.shape), np.broadcast_to(share, hits.shape)
+    ran = (trials > 0) & (share > 1e-9) & (share < 1 - 1e-9)
+    owner, hits, trials, share = np.nonzero(ran)[0], hits[ran], trials[ran], share[ran]
+    spread = share * (1 - share)
+    information = trials * spread
+    angles = (np.arcsin(np.sqrt((count + 0.375) / (trials + 0.75))) for count in (hits, trials * share))
+    noise = measure_noise(Residuals(owner, 2 * np.subtract(*angles) / np.sqrt(spread), 1 / information), family)
+    weight = 1 / (1 + noise.variance[owner] * information)
+    information *= weight
+    excess = _without_lone_spikes(owner, weight * (hits - trials * share), information)
+    total = np.bincount(owner, information, slices) + 1e-12
+    typical = np.clip(np.bincount(owner, information * share, slices) / total, 1e-9, 1 - 1e-9)
+    wobble = np.bincount(owner, information * (1 - weight), slices) / total
+    tosses = information / (typical * (1 - typical))[owner]
+    totals = np.zeros((2, slices, periods + 1))
+    totals[0, :, 1:][ran], totals[1, :, 1:][ran] = tosses * typical[owner] + excess, tosses
+    totals.cumsum(axis=2, out=totals)
+    return Comparison(totals[0], totals[1], typical, wobble, noise)
+
+
+def _without_lone_spikes(owner: Indices, excess: Floats, variance: Floats) -> Floats:
+    """One bad period is news while it is the latest, and a one-off once the next is ordinary."""
+    ratio, goes_on = excess / variance, owner[1:] == owner[:-1]
+    neighbours = np.zeros(len(owner))
+    neighbours[:-1] = np.where(goes_on, np.maximum(ratio[1:], 0), np.inf)
+    neighbours[1:] = np.maximum(neighbours[1:], ratio[:-1] * goes_on)
+    neighbours[-1:] = np.inf
+    return np.minimum(excess, neighbours * variance + _LONE_SPIKE * np.sqrt(variance * (1 + neighbours)) + 1)
+
+
+def _fit(hits: Floats, trials: Floats) -> Floats:
+    """The binomial log-likelihood at its best rate."""
+    trials = np.maximum(trials, 1e-9)
+    rate = np.minimum(np.maximum(hits / trials, 1e-12), 1 - 1e-12)
+    return hits * np.log(rate) + (trials - hits) * np.log1p(-rate)
+
+
+def _log_odds(hits: Floats, trials: Floats, share: Floats) -> Floats:
+    """Drawn a little towards the share, so that it is finite."""
+    prior = 0.25 / (share * (1 - share))
+    return np.log((np.maximum(hits, 0) + prior * share) / (np.maximum(trials - hits, 0) + prior * (1 - share)))
+
+
+@lru_cache(maxsize=64)
+def _stretches(periods: int) -> tuple[Indices, Indices]:
+    """Enough starts and stops that any stretch of three periods or more, or up to the end, is close to one."""
+    lengths = np.unique(np.geomspace(1, max(periods - 1, 1), 28).round().astype(int))
+    starts, stops = [periods - lengths], [np.full(len(lengths), periods)]
+    length = 4
+    while length < periods:
+        starts.append(np.arange(0, periods - length, length // 2))
+        stops.append(starts[-1] + length)
+        length *= 2
+    return np.concatenate(starts), np.concatenate(stops)

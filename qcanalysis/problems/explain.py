@@ -1,0 +1,92 @@
+"""Leads taken one at a time, each explained away before the next is looked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from qcanalysis.changes.scatter import Floats
+from qcanalysis.problems.cells import Cells, Indices
+from qcanalysis.problems.expected import fit_weights
+from qcanalysis.problems.leads import SURE, Lead, best_lead, ordinary_variance, tabulate
+from qcanalysis.problems.problem import WEEKDAY
+from qcanalysis.problems.shapes import Slices, is_lasting, lasting_codes
+
+_MOST_LEADS = 8
+_MOST_STANDING = 3  # values of one column
+LEAST_RATIO = 1.25  # a slice that differs by less is not worth a supervisor's time, however sure
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The defects of one mode, or of all, and the slices among which to look for their causes."""
+
+    cells: Cells
+    defects: Floats
+    plans: Sequence[Slices]
+
+    def explain(self, known: Sequence[Lead], least: float) -> list[Lead]:
+        """The leads beyond those `known`. Where there are several, each is chosen again in the light of the others."""
+        leads: list[Lead] = []
+        weights = self.cells.inspected
+        while len(leads) < _MOST_LEADS:
+            lead, weights = self._next([*known, *leads], least, weights)
+            if lead is None or any(_is_same(lead, other) for other in leads):
+                break
+            leads.append(lead)
+        for _ in range(len(leads) if len(leads) > 1 else 0):
+            leads = leads[1:]
+            lead = self._next([*known, *leads], least, self.cells.inspected)[0]
+            leads += [lead] if lead and not any(_is_same(lead, other) for other in leads) else []
+        return leads
+
+    def _next(self, leads: Sequence[Lead], least: float, weights: Floats) -> tuple[Lead | None, Floats]:
+        headings = [heading for heading in self.cells.columns if heading != WEEKDAY]
+        factors = self._factors(headings, leads)
+        found = []
+        for plan in self.plans:
+            weights = fit_weights(self.defects, plan.block, factors, weights)
+            found.append(best_lead(tabulate(plan, self.defects, weights), least))
+        return max(filter(None, found), key=lambda lead: lead.rank, default=None), weights
+
+    def _factors(self, headings: Sequence[str], leads: Sequence[Lead]) -> list[Indices]:
+        cells = self.cells
+        columns = [lasting_codes(cells, heading) for heading in headings]
+        terms = [(cells.inside(lead.where) & cells.during(lead.start, lead.stop)).astype(np.intp) for lead in leads]
+        return [codes for codes in columns + terms if codes.any()]
+
+    def standing(self, headings: Sequence[str], given: Sequence[str], known: Sequence[Lead]) -> list[Lead]:
+        """Values that were worse all along. The clearest column is taken first, and allowed for in judging the next."""
+        leads: list[Lead] = []
+        given, left = [*given], [heading for heading in headings if is_lasting(self.cells, heading)]
+        while left := [heading for heading in left if heading not in given]:
+            factors = self._factors(given, known)
+            found = [lead for plan in self.plans for lead in self._levels(plan, left, factors)]
+            if not found:
+                break
+            found.sort(key=lambda lead: -lead.evidence)
+            given.append(found[0].where[0][0])
+            leads += [lead for lead in found if lead.where[0][0] == given[-1]][:_MOST_STANDING]
+        return leads
+
+    def _levels(self, plan: Slices, headings: Sequence[str], factors: Sequence[Indices]) -> list[Lead]:
+        shapes = [shape for shape in plan.shapes if len(shape.headings) == 1 and shape.headings[0] in headings]
+        if not shapes:
+            return []
+        slices = Slices(self.cells, shapes, plan.grain)
+        weights = fit_weights(self.defects, slices.block, factors, self.cells.inspected)
+        comparison = tabulate(slices, self.defects, weights).compare()
+        evidence, sizes = comparison.level()
+        clear = (evidence - slices.cost > SURE) & (sizes > np.log(LEAST_RATIO)) & ~slices.passing
+        leads = []
+        for at in np.flatnonzero(clear).tolist():
+            ordinary = comparison.level(ordinary_variance(comparison, slices.family == slices.family[at]))[0][at] < 0
+            span = 0, self.cells.periods
+            leads.append(
+                Lead(slices.where([at]), *span, evidence[at] - slices.cost[at], sizes[at], False, True, ordinary)
+            )
+        return leads
+
+
+def _is_same(lead: Lead, other: Lead) -> bool:
+    return (lead.where, lead.start, lead.stop) == (other.where, other.start, other.stop)
