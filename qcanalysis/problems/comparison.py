@@ -61,13 +61,13 @@ class Comparison:
         size = _log_odds(hits, trials, self.share[at]) - _log_odds(other_hits, others, self.share[at])
         return self._weigh(at, gain, size, np.asarray(stop) - start), size
 
-    def level(self, between: Floats | float = 0.0) -> tuple[Floats, Floats]:
-        """The same for all of each slice's periods against its share. `between` is how slices ordinarily differ."""
+    def level(self) -> tuple[Floats, Floats]:
+        """The same for all of each slice's periods against its share."""
         hits, trials, share = self.hits[:, -1], self.trials[:, -1], self.share
         gain = _fit(hits, trials) - hits * np.log(share) - (trials - hits) * np.log1p(-share)
         size = _log_odds(hits, trials, share) - np.log(share / (1 - share))
         ran = np.count_nonzero(np.diff(self.trials, axis=1), axis=1)
-        return self._weigh(np.arange(len(share)), gain / (1 + between * self.information), size, ran), size
+        return self._weigh(np.arange(len(share)), gain, size, ran), size
 
     @property
     def information(self) -> Floats:

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from qcanalysis.changes.scatter import Floats
-from qcanalysis.problems.cells import Cells, Indices
-from qcanalysis.problems.expected import fit_weights
-from qcanalysis.problems.leads import SURE, Lead, best_lead, ordinary_variance, tabulate
+from qcanalysis.problems.cells import Cells, Indices, Mask
+from qcanalysis.problems.expected import fit_weights, log_likelihood
+from qcanalysis.problems.leads import SURE, Lead, find_leads, is_ordinary, tabulate
 from qcanalysis.problems.problem import WEEKDAY
 from qcanalysis.problems.shapes import Slices, is_lasting, lasting_codes
 
 _MOST_LEADS = 8
+_MOST_RIVALS = 5
+_SAME_DEFECTS = 0.4  # of the smaller lead's units, that the other covers too
 _MOST_STANDING = 3  # values of one column
 LEAST_RATIO = 1.25  # a slice that differs by less is not worth a supervisor's time, however sure
 
@@ -46,13 +48,36 @@ class Model:
         found = []
         for plan in self.plans:
             weights = fit_weights(self.defects, plan.block, factors, weights)
-            found.append(best_lead(tabulate(plan, self.defects, weights), least))
-        return max(filter(None, found), key=lambda lead: lead.rank, default=None), weights
+            found += find_leads(tabulate(plan, self.defects, weights), least)
+        first = max((lead for lead in found if not lead.ordinary), key=lambda lead: lead.rank, default=None)
+        return first and self._best_rival(first, found, factors, weights), weights
+
+    def _best_rival(self, first: Lead, leads: Sequence[Lead], factors: Sequence[Indices], weights: Floats) -> Lead:
+        """Leads that point at the same defects, such as a machine and its usual product, are each fitted in full."""
+        units, covered = self.cells.inspected, self._covered(first)
+        rivals = [first]
+        for lead in sorted(leads, key=lambda lead: -lead.rank):
+            own = self._covered(lead)
+            shared = units @ (own & covered) > _SAME_DEFECTS * min(units @ own, units @ covered)
+            if lead is not first and shared and lead.evidence > first.evidence / 2 and len(rivals) < _MOST_RIVALS:
+                rivals.append(lead)
+        if len(rivals) == 1:
+            return first
+        block = self.plans[0].block
+        fits = [fit_weights(self.defects, block, [self._covered(lead) + 1, *factors], weights) for lead in rivals]
+        before, *after = (log_likelihood(self.defects, block, fit) for fit in [weights, *fits])
+        # The gains are Poisson, and are scaled down by as much as the noise scaled down the first.
+        scale = min((first.evidence + first.cost) / max(after[0] - before, 1e-9), 1)
+        scores = [scale * fit + lead.rank - lead.evidence - lead.cost for fit, lead in zip(after, rivals, strict=True)]
+        return rivals[int(np.argmax(scores))]
+
+    def _covered(self, lead: Lead) -> Mask:
+        return self.cells.inside(lead.where) & self.cells.during(lead.start, lead.stop)
 
     def _factors(self, headings: Sequence[str], leads: Sequence[Lead]) -> list[Indices]:
         cells = self.cells
         columns = [lasting_codes(cells, heading) for heading in headings]
-        terms = [(cells.inside(lead.where) & cells.during(lead.start, lead.stop)).astype(np.intp) for lead in leads]
+        terms = [self._covered(lead) + 1 for lead in leads]
         return [codes for codes in columns + terms if codes.any()]
 
     def standing(self, headings: Sequence[str], given: Sequence[str], known: Sequence[Lead]) -> list[Lead]:
@@ -75,17 +100,15 @@ class Model:
             return []
         slices = Slices(self.cells, shapes, plan.grain)
         weights = fit_weights(self.defects, slices.block, factors, self.cells.inspected)
-        comparison = tabulate(slices, self.defects, weights).compare()
+        tables = tabulate(slices, self.defects, weights)
+        comparison = tables.compare()
         evidence, sizes = comparison.level()
-        clear = (evidence - slices.cost > SURE) & (sizes > np.log(LEAST_RATIO)) & ~slices.passing
-        leads = []
-        for at in np.flatnonzero(clear).tolist():
-            ordinary = comparison.level(ordinary_variance(comparison, slices.family == slices.family[at]))[0][at] < 0
-            span = 0, self.cells.periods
-            leads.append(
-                Lead(slices.where([at]), *span, evidence[at] - slices.cost[at], sizes[at], False, True, ordinary)
-            )
-        return leads
+        evidence -= slices.cost
+        return [
+            Lead(slices.where([at]), 0, self.cells.periods, evidence[at], slices.cost[at], sizes[at], has_past=False)
+            for at in np.flatnonzero((evidence > SURE) & (sizes > np.log(LEAST_RATIO)) & ~slices.passing).tolist()
+            if not is_ordinary(tables, comparison, at, ~slices.passing)
+        ]
 
 
 def _is_same(lead: Lead, other: Lead) -> bool:

@@ -21,6 +21,7 @@ _MOST_VALUES = 4  # in a set
 _NEAR = 20  # blocks on each side of a step, which show whether it was the slice or the rest that moved
 _WRONG_SIDE = 4.0  # the handicap of a slice that only stands out because the rest moved
 _MANY_VALUES = 6  # from which the ordinary differences between them can be measured
+_OUT_OF_LINE = 1.5  # the log of the odds against the furthest of them lying so far out
 _MEDIAN_SQUARE = 0.455  # of a standard normal
 
 
@@ -30,8 +31,10 @@ class Lead:
     start: int
     stop: int
     evidence: float
+    cost: float  # minus the log of its prior, which `evidence` allows for
     size: float  # the log of its ratio to what was expected
     has_past: bool  # whether it is compared with its own other periods, as well as with the rest
+    passing: bool = False  # whether the slice comes or goes within the data
     moved: bool = True  # False where it only stands out because the rest moved
     ordinary: bool = False  # no further out than such slices often are
 
@@ -59,11 +62,11 @@ def tabulate(slices: Slices, defects: Floats, weights: Floats) -> Tables:
     return Tables(slices, slices.table(defects), slices.table(weights), *totals)
 
 
-def best_lead(tables: Tables, least: float) -> Lead | None:
-    """None where nothing has the `least` evidence."""
+def find_leads(tables: Tables, least: float) -> list[Lead]:
+    """The most promising ones that have the `least` evidence."""
     comparison = tables.compare()
     leads = [*_stretch_leads(tables, comparison, least), *_level_leads(tables, comparison, least)]
-    return max((lead for lead in leads if lead.evidence > least), key=lambda lead: lead.rank, default=None)
+    return [lead for lead in leads if lead.evidence > least]
 
 
 def best_stretch(comparison: Comparison, at: int, start: int, stop: int, sign: float) -> tuple[int, int, float, float]:
@@ -115,7 +118,15 @@ def _set_leads(tables: Tables, comparison: Comparison, at: int, start: int, stop
 
 def _lead(tables: Tables, members: list[int], start: int, stop: int, evidence: float, size: float, cost: float) -> Lead:
     slices = tables.slices
-    lead = Lead(slices.where(members), slices.period(start), slices.period(stop), evidence - cost, size, has_past=True)
+    lead = Lead(
+        slices.where(members),
+        slices.period(start),
+        slices.period(stop),
+        evidence - cost,
+        cost + ENDING * (stop < len(tables.all_defects)),
+        size,
+        has_past=True,
+    )
     defects, weights = tables.defects[members].sum(axis=0), tables.weights[members].sum(axis=0)
     ran = np.flatnonzero(weights)
     before, inside, after = np.split(ran, np.searchsorted(ran, [start, stop]))
@@ -134,25 +145,38 @@ def _level_leads(tables: Tables, comparison: Comparison, least: float) -> Iterat
     """A slice whose own level the model leaves out, a lot or a pair, against the rest for as long as it ran."""
     slices = tables.slices
     evidence, sizes = comparison.level()
-    evidence = np.where(slices.passing | slices.is_pair, evidence - slices.cost, -np.inf)
-    # Of four combinations that misfit equally, the culprit is the one with the high rate.
+    candidates = slices.passing | slices.is_pair
+    evidence = np.where(candidates, evidence - slices.cost, -np.inf)
     rate = tables.all_defects / np.bincount(slices.block, slices.cells.inspected)
     for at in np.argsort(-evidence)[:_FINALISTS].tolist():
         if evidence[at] <= least:
             break
         ran = np.flatnonzero(tables.weights[at])
+        span = slices.period(int(ran[0])), slices.period(int(ran[-1]) + 1)
+        lead = Lead(slices.where([at]), *span, float(evidence[at]), slices.cost[at], float(sizes[at]), has_past=False)
+        # Of four combinations that misfit equally, the culprit is the one with the high rate.
         moved = (tables.defects[at].sum() - slices.units[at] @ rate) * sizes[at] > 0
-        peers = (slices.family == slices.family[at]) & (slices.passing | slices.is_pair)
-        ordinary = comparison.level(ordinary_variance(comparison, peers))[0][at] < slices.cost[at]
-        start, stop = slices.period(int(ran[0])), slices.period(int(ran[-1]) + 1)
-        yield Lead(slices.where([at]), start, stop, float(evidence[at]), float(sizes[at]), False, moved, ordinary)
+        yield replace(
+            lead,
+            passing=bool(slices.passing[at]),
+            moved=moved,
+            ordinary=is_ordinary(tables, comparison, at, candidates),
+        )
 
 
-def ordinary_variance(comparison: Comparison, peers: Mask) -> float:
-    """How far the levels of such slices commonly differ beyond chance, judged by the middle one."""
-    peers = peers & (comparison.information > 1)
-    if peers.sum() < _MANY_VALUES:
-        return 0.0
-    sizes, variances = comparison.level()[1][peers], np.append(0, np.geomspace(1e-3, 2, 30))
-    squares = (sizes - np.median(sizes)) ** 2 / (1 / comparison.information[peers] + variances[:, None])
-    return float(variances[np.abs(np.median(squares, axis=1) - _MEDIAN_SQUARE).argmin()])
+def is_ordinary(tables: Tables, comparison: Comparison, at: int, among: Mask) -> bool:
+    """Whether a slice's level is no further out than the spread of its kind would bring about, as lots differ."""
+    family = tables.slices.family
+    peers = np.flatnonzero(
+        among & (family == family[at]) & (comparison.information > 1) & (np.arange(len(family)) != at)
+    )
+    if len(peers) < _MANY_VALUES:
+        return False
+    shares = tables.weights[peers] / np.maximum(tables.all_weights - tables.weights[at], 1e-300)
+    others = compare(
+        tables.defects[peers], tables.all_defects - tables.defects[at], shares, np.zeros(len(peers), np.intp)
+    )
+    sizes, variances = others.level()[1], np.append(0, np.geomspace(1e-3, 2, 30))
+    squares = (sizes - np.median(sizes)) ** 2 / (1 / np.maximum(others.information, 1e-9) + variances[:, None])
+    between = variances[np.abs(np.median(squares, axis=1) - _MEDIAN_SQUARE).argmin()]
+    return bool(comparison.level()[1][at] ** 2 < 2 * (log(len(peers)) + _OUT_OF_LINE) * between)

@@ -15,7 +15,6 @@ from qcanalysis.problems.problem import WEEKDAY, Problem, Where
 _MOSTLY = 0.6  # of the extra defects
 _ALIKE = 0.85  # of the units in either of two slices, that are in both
 _MOST_ALIKE = 3  # values
-_FROM_THE_START = 0.15  # of the periods, within which a slice that first appears was there all along
 
 
 def fewest_periods(counts: Counts) -> int:
@@ -42,7 +41,7 @@ def measure_lead(
     start, stop = int(own[0]), int(own[-1]) + 1
     is_open = stop > int(ran[-1]) and _still_runs(ran, cells.periods)
     early = bool(lead.evidence < SURE) or (lead.has_past and len(own) < fewest_periods(counts))
-    standing = not lead.has_past and is_open and start <= _FROM_THE_START * cells.periods
+    standing = not (lead.has_past or lead.passing)
     if early and (standing or not is_open):
         return None
     chosen = inside & cells.during(start, stop)
@@ -63,7 +62,7 @@ def measure_lead(
         mostly=None if mode else leading_mode(cells, chosen, compared),
         alike=slices_alike(cells, chosen, cells.during(start, stop), lead.where),
         usual_periods=periods,
-        passing=not (lead.has_past or standing),
+        passing=lead.passing,
     )
 
 
