@@ -30,6 +30,7 @@ class Comparison:
     share: Floats  # [slice]
     wobble: Floats  # [slice]: the part of a period's variance that is not sampling
     noise: Noise
+    anchor: Floats  # [slice]: further tosses at exactly its share, for what is known of its level beforehand
 
     @property
     def periods(self) -> int:
@@ -55,7 +56,10 @@ class Comparison:
     def stretch(self, at: int | Indices, start: int | Indices, stop: int | Indices) -> tuple[Floats, Floats]:
         """A stretch against the slice's other periods: the log Bayes factor, and the log of the odds ratio."""
         hits, trials = (table[at, stop] - table[at, start] for table in (self.hits, self.trials))
-        all_hits, all_trials = self.hits[at, -1], self.trials[at, -1]
+        all_hits, all_trials = (
+            self.hits[at, -1] + self.anchor[at] * self.share[at],
+            self.trials[at, -1] + self.anchor[at],
+        )
         other_hits, others = all_hits - hits, all_trials - trials
         gain = _fit(hits, trials) + _fit(other_hits, others) - _fit(all_hits, all_trials)
         size = _log_odds(hits, trials, self.share[at]) - _log_odds(other_hits, others, self.share[at])
@@ -90,8 +94,11 @@ class Comparison:
         return gain + np.log(plausible)
 
 
-def compare(hits: Floats, trials: Floats, share: Floats, family: Indices) -> Comparison:
-    """All are [slice, period], or broadcast to that. Slices of one `family` are taken to be about equally noisy."""
+def compare(hits: Floats, trials: Floats, share: Floats, family: Indices, known: Floats | float = 0.0) -> Comparison:
+    """All are [slice, period], or broadcast to that. Slices of one `family` are taken to be about equally noisy.
+
+    `known` is one over the variance of a slice's usual level about its share, where that is known beforehand.
+    """
     slices, periods = hits.shape
     trials, share = np.broadcast_to(trials, hits.shape), np.broadcast_to(share, hits.shape)
     ran = (trials > 0) & (share > 1e-9) & (share < 1 - 1e-9)
@@ -110,7 +117,7 @@ def compare(hits: Floats, trials: Floats, share: Floats, family: Indices) -> Com
     totals = np.zeros((2, slices, periods + 1))
     totals[0, :, 1:][ran], totals[1, :, 1:][ran] = tosses * typical[owner] + excess, tosses
     totals.cumsum(axis=2, out=totals)
-    return Comparison(totals[0], totals[1], typical, wobble, noise)
+    return Comparison(totals[0], totals[1], typical, wobble, noise, known / (typical * (1 - typical)))
 
 
 def _without_lone_spikes(owner: Indices, excess: Floats, variance: Floats) -> Floats:

@@ -48,8 +48,12 @@ class Model:
         found = []
         for plan in self.plans:
             weights = fit_weights(self.defects, plan.block, factors, weights)
-            found += find_leads(tabulate(plan, self.defects, weights), least)
-        first = max((lead for lead in found if not lead.ordinary), key=lambda lead: lead.rank, default=None)
+            found += find_leads(tabulate(plan, self.defects, weights), least - 2)
+        first = max(
+            (lead for lead in found if lead.evidence > least and not lead.ordinary),
+            key=lambda lead: lead.rank,
+            default=None,
+        )
         return first and self._best_rival(first, found, factors, weights), weights
 
     def _best_rival(self, first: Lead, leads: Sequence[Lead], factors: Sequence[Indices], weights: Floats) -> Lead:
@@ -59,7 +63,7 @@ class Model:
         for lead in sorted(leads, key=lambda lead: -lead.rank):
             own = self._covered(lead)
             shared = units @ (own & covered) > _SAME_DEFECTS * min(units @ own, units @ covered)
-            if lead is not first and shared and lead.evidence > first.evidence / 2 and len(rivals) < _MOST_RIVALS:
+            if lead is not first and shared and lead.evidence > first.evidence / 3 - 2 and len(rivals) < _MOST_RIVALS:
                 rivals.append(lead)
         if len(rivals) == 1:
             return first

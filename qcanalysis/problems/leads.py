@@ -16,6 +16,8 @@ from qcanalysis.problems.shapes import SET, SINGLE, Slices
 ALARM = 4.0  # for a stretch that goes on: a few false alarms in ten years
 SURE = 7.0  # for a confirmed problem
 ENDING = 4.0  # what a stretch must gain by ending before the data do
+WHOLE_LIFE = 4.5  # what a slice gains by having no start to choose
+_PAIRS_DIFFER = 0.12  # how far a pair's usual rate lies from what its two values suggest, on the log scale
 _FINALISTS = 8
 _MOST_VALUES = 4  # in a set
 _NEAR = 20  # blocks on each side of a step, which show whether it was the slice or the rest that moved
@@ -54,7 +56,8 @@ class Tables:
     all_weights: Floats
 
     def compare(self) -> Comparison:
-        return compare(self.defects, self.all_defects, self.weights / self.all_weights, self.slices.family)
+        shares, known = self.weights / self.all_weights, self.slices.is_pair / _PAIRS_DIFFER**2
+        return compare(self.defects, self.all_defects, shares, self.slices.family, known)
 
 
 def tabulate(slices: Slices, defects: Floats, weights: Floats) -> Tables:
@@ -146,14 +149,15 @@ def _level_leads(tables: Tables, comparison: Comparison, least: float) -> Iterat
     slices = tables.slices
     evidence, sizes = comparison.level()
     candidates = slices.passing | slices.is_pair
-    evidence = np.where(candidates, evidence - slices.cost, -np.inf)
+    costs = slices.cost - WHOLE_LIFE
+    evidence = np.where(candidates, evidence - costs, -np.inf)
     rate = tables.all_defects / np.bincount(slices.block, slices.cells.inspected)
     for at in np.argsort(-evidence)[:_FINALISTS].tolist():
         if evidence[at] <= least:
             break
         ran = np.flatnonzero(tables.weights[at])
         span = slices.period(int(ran[0])), slices.period(int(ran[-1]) + 1)
-        lead = Lead(slices.where([at]), *span, float(evidence[at]), slices.cost[at], float(sizes[at]), has_past=False)
+        lead = Lead(slices.where([at]), *span, float(evidence[at]), costs[at], float(sizes[at]), has_past=False)
         # Of four combinations that misfit equally, the culprit is the one with the high rate.
         moved = (tables.defects[at].sum() - slices.units[at] @ rate) * sizes[at] > 0
         yield replace(

@@ -36,7 +36,7 @@ def measure_lead(
     inside, defects = cells.inside(lead.where), cells.defects_of(mode)
     ran = np.flatnonzero(cells.by_period(cells.inspected * inside))
     own = ran[(ran >= lead.start) & (ran < lead.stop)]
-    if lead.size <= 0 or not lead.moved or lead.ordinary or not len(own):
+    if lead.size < np.log(LEAST_RATIO) or not lead.moved or lead.ordinary or not len(own):
         return None
     start, stop = int(own[0]), int(own[-1]) + 1
     is_open = stop > int(ran[-1]) and _still_runs(ran, cells.periods)

@@ -21,8 +21,8 @@ from qcanalysis.problems.shapes import is_lasting, plan_slices
 from qcanalysis.problems.suspects import gather_suspects
 from qcanalysis.reading.records import AttemptLog
 
-LINE_ALARM = 3.2  # the evidence for an early alarm on the whole line, where there is nothing else to watch
-_SHARED_ALARM = 1.5  # and how much more where slices or modes can raise false alarms too
+LINE_ALARM = 4.3  # the evidence for an early alarm on the whole line, where there is nothing else to watch
+_SHARED_ALARM = 1.2  # and how much more where slices or modes can raise false alarms too
 _MODE_IN_SLICE = 2.0  # how much more evidence it takes than all the defects of a slice, besides the choice of the mode
 _MOST_MODES = 20  # that are searched slice by slice
 _MOST_MODE_CELLS = 1_000_000  # over all of those
