@@ -67,10 +67,10 @@ class Ledger:
         if len(ids):
             self._set_aside.append((reason, np.unique(ids)))  # a pivot table's row has become several
 
-    def sheet_of(self, row_id: int) -> Sheet:
+    def source_of(self, row_id: int) -> tuple[Table, Sheet]:
         place = bisect.bisect_right(self._starts, row_id) - 1
         (sheet,), _ = self._tables[place].locate(np.array([row_id - self._starts[place]]))
-        return self._tables[place].sheets[sheet]
+        return self._tables[place], self._tables[place].sheets[sheet]
 
     def name_row(self, row_id: int) -> str:
         place = bisect.bisect_right(self._starts, row_id) - 1

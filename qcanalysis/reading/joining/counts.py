@@ -1,54 +1,131 @@
-"""Counts from several files."""
+"""Counts from several files: daily counts, summaries, and logs without serial numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.joining.evidence import Cells, chance_of
+from qcanalysis.reading.joining.exports import Export, common_grain, export_of_row, exports_of, split_columns
+from qcanalysis.reading.joining.sorting import Pair, Sorting
 from qcanalysis.reading.ledger import OVERLAP, Ledger
+from qcanalysis.reading.records import PASSED
 from qcanalysis.reading.rows import Rows, groups, occurrence
 
 
-def in_another_file(same: NDArray, files: NDArray) -> NDArray[np.bool_]:
-    """Marks rows so that each counts as often as it does in the one file that has it most."""
-    return occurrence(same, occurrence(same, files)) > 0
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """What each row counts."""
+
+    size: NDArray
+    bad: NDArray
+    wording: str  # of the totals, with {size} and {bad}
+    period: NDArray | None = None  # where it is not the row's time
+    series: Sequence[NDArray] = ()  # beside the columns to filter by
+    each_row_a_test: bool = False
 
 
 def without_overlap(rows: Rows, ledger: Ledger) -> Rows:
-    """Counts from several files. Where files cover the same ground and agree, they overlap; otherwise they add up."""
     if rows.files[0] == rows.files[-1]:
         return rows
-    keys, counts = _keys_and_counts(rows)
-    key = groups(*keys)
-    again = in_another_file(key, rows.files)
-    copies = in_another_file(groups(key, *counts), rows.files)
-    if not again.any():
-        return rows
-    at_the_edges = again.sum() < np.unique(rows.files, return_counts=True)[1].mean() / 4 * (
-        len(np.unique(rows.files)) - 1
-    )
-    if copies.sum() < 0.8 * again.sum() and not (at_the_edges and rows.time.kind == "dates"):
-        ledger.remarks.append("The files give different counts for the same rows, so they were added together.")
-        return rows
-    return rows.without(_outdone(key, rows.files, counts[0]), OVERLAP, ledger)
+    return count_once(rows, np.arange(len(rows)), _tally(rows), exports_of(rows, ledger), ledger)
 
 
-def _outdone(key: NDArray, files: NDArray, size: NDArray) -> NDArray[np.bool_]:
-    """For each key, the file with the largest count speaks: an earlier export may have caught half a day."""
-    share = groups(key, files)
-    best = np.lexsort((files, np.bincount(share, size)[share], key))
-    winner = np.empty(key.max() + 1, files.dtype)
-    winner[key[best]] = files[best]
-    return files != winner[key]
-
-
-def _keys_and_counts(rows: Rows) -> tuple[Sequence[NDArray], Sequence[NDArray]]:
-    labels = [
-        *rows.shared_attributes(),
-        *(rows.labels[role] for role in ("mode", "defect_type") if role in rows.labels),
-    ]
-    codes = [each.codes for each in labels]
+def _tally(rows: Rows) -> Tally:
     if "count" in rows.numbers:
-        return [rows.numbers["attempt"], *codes], [rows.numbers["count"]]
-    period = occurrence(rows.files) if rows.untimed else rows.time.ticks
-    return [period, *codes], [np.abs(rows.numbers["inspected"]), rows.numbers["defective"]]
+        count, modes = rows.numbers["count"], rows.labels["mode"].codes
+        series = modes, rows.numbers["attempt"]
+        return Tally(count, count * (modes != PASSED), "{bad:,} failures", np.zeros(len(rows), int), series)
+    wording = "{bad:,} defects" if "defect_type" in rows.labels else "{bad:,} defective of {size:,}"
+    period = occurrence(rows.files) if rows.untimed else None
+    return Tally(np.abs(rows.numbers["inspected"]), rows.numbers["defective"], wording, period)
+
+
+def count_once(rows: Rows, places: NDArray, tally: Tally, exports: Sequence[Export], ledger: Ledger) -> Rows:
+    """Only the rows at `places` are compared."""
+    telling, naming = split_columns(rows, exports)
+    cell_of_row, cells = _cells(rows, places, tally, exports, telling)
+    if cells.key.max() + 1 == len(cells.key):
+        return rows
+    labels = [[rows.attributes[heading].codes[export.rows.start] for heading in naming] for export in exports]
+    sort = partial(Sorting, cells, exports, labels, tally.period is None, tally.each_row_a_test)
+
+    def outdone(sorting: Sorting) -> NDArray[np.bool_]:
+        chosen = np.zeros(len(rows), bool)
+        chosen[places] = ~sorting.counted()[cell_of_row]
+        return chosen
+
+    dropped = outdone(sorting := sort("add"))
+    if sorting.doubts:
+        raise _ask(sorting.doubts[0], rows, partial(_totals, tally), dropped, outdone(sort("replace")))
+    ledger.remarks += _remarks(sorting)
+    if any(
+        labels[pair.meeting.new.export[0]] != labels[pair.meeting.shared_old.export[-1]] for pair in sorting.replaced
+    ):
+        rows = replace(rows, attributes={h: each for h, each in rows.attributes.items() if h not in naming})
+    return rows.without(dropped, OVERLAP, ledger)
+
+
+def _cells(
+    rows: Rows, places: NDArray, tally: Tally, exports: Sequence[Export], headings: Sequence[str]
+) -> tuple[NDArray, Cells]:
+    grain = common_grain(exports)
+    period = rows.time.ticks[places] // grain * grain if tally.period is None else tally.period[places]
+    columns = [*tally.series, *(rows.attributes[heading].codes for heading in headings)]
+    series = groups(np.zeros(len(places), np.int8), *(column[places] for column in columns))
+    export, key = export_of_row(exports, places), groups(period, series)
+    _, first, cell = np.unique(export * len(places) + key, return_index=True, return_inverse=True)
+    size, bad = (np.bincount(cell, values[places]).astype(np.int64) for values in (tally.size, tally.bad))
+    busy = _busy_share(period) if tally.each_row_a_test else 1
+    chances = busy * chance_of(key[first], size, bad), busy * chance_of(key[first], size)
+    return cell, Cells(export[first], period[first], series[first], key[first], size, bad, *chances)
+
+
+def _busy_share(times: NDArray) -> float:
+    """The chance that another line tested anything at one of these times."""
+    gaps = np.diff(np.unique(times))
+    return float(np.gcd.reduce(gaps) / np.median(gaps)) if len(gaps) else 1
+
+
+def _totals(tally: Tally, dropped: NDArray[np.bool_]) -> str:
+    return tally.wording.format(size=int(tally.size[~dropped].sum()), bad=int(tally.bad[~dropped].sum()))
+
+
+def _ask(
+    pair: Pair, rows: Rows, totals: Callable[[NDArray], str], if_added: NDArray, if_replaced: NDArray
+) -> InputError:
+    choices = (
+        (f"One line: count them once ({totals(if_replaced)})", "replace"),
+        (f"Different lines: add them up ({totals(if_added)})", "add"),
+    )
+    alike = pair.meeting.log_odds > -1 or pair.meeting.equal_sizes.all()
+    return InputError(
+        f"{_both(pair)} both have counts for {_shared_ground(pair, rows)}. They could be exports of one line, or come "
+        "from different lines. Say how they overlap: replace or add.",
+        Question("overlap", "Are these files from one line?", choices if alike else choices[::-1]),
+    )
+
+
+def _both(pair: Pair) -> str:
+    return (
+        f"Two files called {pair.new.name}"
+        if pair.new.name == pair.old.name
+        else f"{pair.old.name} and {pair.new.name}"
+    )
+
+
+def _shared_ground(pair: Pair, rows: Rows) -> str:
+    if rows.time.kind != "dates":
+        return "the same rows"
+    days = dict.fromkeys(np.datetime64(tick, "ms").item().date() for tick in pair.meeting.shared_new.span)
+    return " to ".join(f"{day.day} {day:%b %Y}" for day in days)
+
+
+def _remarks(sorting: Sorting) -> list[str]:
+    differing = [pair for pair in sorting.replaced if not pair.meeting.agreeing.all()]
+    replaced = "{} overlap and differ in places. There the later or more complete export was used."
+    added = "{} have their own counts for the same rows, so they were added together."
+    return [text.format(_both(pairs[-1])) for text, pairs in ((replaced, differing), (added, sorting.added)) if pairs]

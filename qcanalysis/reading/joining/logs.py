@@ -1,33 +1,105 @@
-"""Tests from several files."""
+"""Tests from several files. One that two files have counts once."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.serials import number_units, restore_zeros
-from qcanalysis.reading.joining.counts import in_another_file
+from qcanalysis.reading.joining.counts import Tally, count_once
+from qcanalysis.reading.joining.exports import SECOND, Export, common_grain, export_of_row, exports_of, split_columns
+from qcanalysis.reading.joining.numbering import with_own_numbering
 from qcanalysis.reading.ledger import OVERLAP, Ledger
-from qcanalysis.reading.rows import Rows, groups
+from qcanalysis.reading.records import DAY
+from qcanalysis.reading.rows import Rows, groups, occurrence
+from qcanalysis.reading.vocabulary import fold
 
 
 def without_overlap(rows: Rows, ledger: Ledger) -> Rows:
-    if rows.files[0] == rows.files[-1] or (rows.untimed and rows.serials is None):
+    if rows.files[0] == rows.files[-1]:
         return rows
-    keys = [labels.codes for labels in (rows.labels["mode"], *rows.shared_attributes())]
-    if rows.serials is not None:
-        rows = replace(rows, serials=restore_zeros(rows.serials, rows.files))
-        keys.append(number_units(rows.serials)[0])
+    exports = exports_of(rows, ledger)
+    if rows.serials is None:
+        return _without_serials(rows, exports, ledger)
+    rows = with_own_numbering(replace(rows, serials=restore_zeros(rows.serials, rows.files)), exports, ledger)
+    places = np.arange(len(rows)) if rows.untimed else _at_shared_times(rows, exports, touching=True)
+    dropped = np.zeros(len(rows), bool)
+    if len(places):
+        dropped[_outdone(rows, places, exports)] = True
+    return rows.without(dropped, OVERLAP, ledger)
+
+
+def _without_serials(rows: Rows, exports: Sequence[Export], ledger: Ledger) -> Rows:
+    """No row can be recognised, so the tests made at each time are compared as counts are."""
+    if rows.untimed:
+        places, position = np.arange(len(rows)), occurrence(rows.files)
+    else:
+        places, position = _at_shared_times(rows, exports, touching=common_grain(exports) == DAY), None
+    if not len(places):
+        return rows
+    failed = rows.labels["mode"].codes >= 0
+    tally = Tally(np.ones(len(rows), np.int8), failed, "{bad:,} failed of {size:,}", position, each_row_a_test=True)
+    return count_once(rows, places, tally, exports, ledger)
+
+
+def _at_shared_times(rows: Rows, exports: Sequence[Export], touching: bool) -> NDArray[np.intp]:
+    """The rows at times that another file covers too. With `touching`, one shared instant is enough."""
+    grain, places = common_grain(exports), [np.zeros(0, np.intp)]
+    first, last = np.array([(export.first, export.last) for export in exports]).T // grain
+    for own, export in enumerate(exports):
+        starts, ends = np.maximum(first, first[own]), np.minimum(last, last[own])
+        others = (starts <= ends) if touching else (starts < ends) | ((first == first[own]) & (last == last[own]))
+        others[own] = False
+        if others.any():
+            order, times = np.argsort(starts[others]), rows.time.ticks[export.rows] // grain
+            reach = np.r_[times.min() - 1, np.maximum.accumulate(ends[others][order])]
+            covered = times <= reach[np.searchsorted(starts[others][order], times, "right")]
+            places.append(np.flatnonzero(covered) + export.rows.start)
+    return np.concatenate(places)
+
+
+def _outdone(rows: Rows, places: NDArray, exports: Sequence[Export]) -> NDArray[np.intp]:
+    """Of the rows at `places`, the copies of others, and those that a later export has corrected."""
+    unit, export = number_units(rows.serials.take(places))[0], export_of_row(exports, places)
+    in_several = np.isin(unit, unit[export != export[np.unique(unit, return_index=True)[1]][unit]])
+    places, unit, export = places[in_several], unit[in_several], export[in_several]
+    if not len(places):
+        return places
+    test, same = _tests_and_rows(rows, places, unit, exports)
+    recency = np.argsort(sorted(range(len(exports)), key=lambda each: exports[each].recency))
+    corrected = _corrected(rows.time.ticks[places], test, same, export, recency, exports)
+    in_file = groups(test, export)
+    grains = np.array([each.grain for each in exports])
+    best_first = np.lexsort((-recency[export], grains[export], -np.bincount(in_file)[in_file]))
+    copy = np.zeros(len(places), bool)  # each row counts as often as it does in the one file that has it most
+    copy[best_first] = occurrence(same[best_first], occurrence(same, export)[best_first]) > 0
+    return places[copy | corrected]
+
+
+def _tests_and_rows(rows: Rows, places: NDArray, unit: NDArray, exports: Sequence[Export]) -> tuple[NDArray, NDArray]:
+    """Numbers that are the same for one unit's tests at one time and place, and for those that also read the same."""
+    telling, has_roles = split_columns(rows, exports)[0], exports[0].has_roles
+    keys = [unit, *(rows.attributes[heading].codes[places] for heading in telling if fold(heading) in has_roles)]
     if not rows.untimed:
-        keys.append(rows.time.ticks // _coarsest_clock(rows))
-    if "attempt" in rows.numbers and rows.numbers["attempt"].min() > 0:
-        keys.append(rows.numbers["attempt"])
-    return rows.without(in_another_file(groups(*keys), rows.files), OVERLAP, ledger)
+        keys.append(rows.time.ticks[places] // common_grain(exports))
+    if "attempt" in rows.numbers and rows.numbers["attempt"].min() > 0:  # 0: one of the files has none
+        keys.append(rows.numbers["attempt"][places])
+    test = groups(*keys)
+    contents = rows.labels["mode"], *(rows.attributes[heading] for heading in telling)
+    return test, groups(test, *(labels.codes[places] for labels in contents))
 
 
-def _coarsest_clock(rows: Rows) -> int:
-    """In ticks. A spreadsheet drops the seconds from a file that it saves, which must still match the other files."""
-    if rows.files[0] == rows.files[-1] or rows.time.kind == "order":
-        return 1
-    files = np.split(rows.time.ticks, np.flatnonzero(rows.files[1:] != rows.files[:-1]) + 1)
-    steps = [int(np.gcd.reduce(ticks[:100])) for ticks in files if len(ticks) > 5]
-    return max((grain for grain in (1000, 60_000) for step in steps if step % grain == 0), default=1)
+def _corrected(
+    ticks: NDArray, test: NDArray, same: NDArray, export: NDArray, recency: NDArray, exports: Sequence[Export]
+) -> NDArray[np.bool_]:
+    """Tests that a later file tells differently, though it agrees on most. At its edges it may hold only the retest."""
+    latest = np.zeros(test.max() + 1, np.intp)
+    np.maximum.at(latest, test, recency[export])
+    later = np.argsort(recency)[latest[test]]
+    confirmed, pair = np.isin(same, same[export == later]), groups(export, later)
+    mostly_agree = np.bincount(pair, confirmed) > np.bincount(pair, ~confirmed)
+    grain = common_grain(exports)
+    first, last = np.array([(each.first, each.last) for each in exports])[later].T // grain
+    inside = (ticks // grain > first) & (ticks // grain < last)
+    return ~confirmed & mostly_agree[pair] & (inside | (grain == SECOND))

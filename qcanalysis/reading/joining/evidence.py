@@ -1,0 +1,142 @@
+"""Whether two sets of counts for the same periods are exports of one line, or come from different lines."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.reading.rows import groups
+
+Finding = Literal["same", "probably_same", "unsure", "different"]
+
+SAME_ODDS = 100
+DIFFERENT_ODDS = 1 / 50  # a working week in which no day agrees
+CORRECTED_SHARES = np.array([0.02, 0.2, 0.5])  # of the figures that a later export changes; each equally likely
+SHORT = 0.8  # of a file's usual period, below which its first or last is only a part of one
+_PLANNED_SIZE, _ODD_SIZE = 0.3, 0.02  # the chance of meeting the same counts again, before any have been seen
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """What each file counted for one series, such as a product, in one period."""
+
+    export: NDArray
+    period: NDArray
+    series: NDArray
+    key: NDArray  # numbers the pairs of period and series
+    size: NDArray
+    bad: NDArray
+    chance: NDArray  # that another line would have this size and this many bad
+    size_chance: NDArray
+
+    def take(self, chosen: NDArray) -> "Cells":
+        return Cells(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    @cached_property
+    def span(self) -> tuple[int, int]:
+        return int(self.period.min()), int(self.period.max())
+
+    def is_short(self, period: int) -> bool:
+        periods, place = np.unique(self.period, return_inverse=True)
+        sizes = np.bincount(place, self.size)
+        return len(periods) > 1 and bool(sizes[periods == period][0] < SHORT * np.median(sizes[periods != period]))
+
+
+def chance_of(key: NDArray, size: NDArray, *others: NDArray) -> NDArray[np.float64]:
+    """How often the same figures turn up under other keys."""
+    figures = groups(size, *others)
+    once = np.unique(groups(figures, key), return_index=True)[1]
+    beforehand = np.where((size % 10 == 0) | (size < 50), _PLANNED_SIZE, _ODD_SIZE)
+    return (np.bincount(figures[once])[figures] - 1 + beforehand) / (key.max() + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Meeting:
+    """A file's cells, and those that one line has so far. `shared_new` and `shared_old` are the ones that pair up."""
+
+    new: Cells
+    old: Cells
+    shared_new: Cells
+    shared_old: Cells
+    timed: bool  # False where a period is only a row's position, or there is none
+    each_row_a_test: bool
+
+    @cached_property
+    def new_cut_off(self) -> NDArray[np.bool_]:
+        return self._cut_off(self.new, self.shared_new, self.old, self.shared_old)
+
+    @cached_property
+    def old_cut_off(self) -> NDArray[np.bool_]:
+        return self._cut_off(self.old, self.shared_old, self.new, self.shared_new)
+
+    def _cut_off(self, whole: Cells, shared: Cells, other_whole: Cells, other: Cells) -> NDArray[np.bool_]:
+        """The pairs in an export's last period, or its first, if it caught only a part of what the other has."""
+        cut = np.zeros(len(shared.key), bool)
+        edges = [whole.span[1]] + [whole.span[0]] * (other_whole.span[0] < whole.span[0])
+        for edge in edges if self.timed else ():
+            at = shared.period == edge
+            within = (shared.size[at] <= other.size[at]).all() and (shared.bad[at] <= other.bad[at]).all()
+            cut |= at & within & (shared.size[at].sum() < other.size[at].sum())
+        return cut
+
+    @cached_property
+    def equal_sizes(self) -> NDArray[np.bool_]:
+        return self.shared_new.size == self.shared_old.size
+
+    @cached_property
+    def agreeing(self) -> NDArray[np.bool_]:
+        return self.equal_sizes & (self.shared_new.bad == self.shared_old.bad)
+
+    @cached_property
+    def disagreements(self) -> int:
+        return self._count_against(self.agreeing)
+
+    def _count_against(self, alike: NDArray[np.bool_]) -> int:
+        """A test that only one of two logs has, at a time that both cover, counts too."""
+        differing = np.count_nonzero(~(alike | self.new_cut_off | self.old_cut_off))
+        if not self.each_row_a_test:
+            return differing
+        first, last = max(self.new.span[0], self.old.span[0]), min(self.new.span[1], self.old.span[1])
+        covered = (
+            (side.period > first) & (side.period < last) & np.isin(side.series, self.shared_new.series)
+            for side in (self.new, self.old)
+        )
+        paired = np.count_nonzero((self.shared_new.period > first) & (self.shared_new.period < last))
+        return differing + sum(map(np.count_nonzero, covered)) - 2 * paired
+
+    @cached_property
+    def log_odds(self) -> float:
+        """For one line, exported twice with some figures corrected, against two lines that agree only by chance."""
+        return _log_odds(self.shared_new.chance[self.agreeing], self.disagreements)
+
+    def finding(self, labelled_apart: bool, named_apart: bool) -> Finding:
+        if self.log_odds >= np.log(SAME_ODDS):
+            return "same"
+        if self.disagreements:
+            sizes = _log_odds(self.shared_new.size_chance[self.equal_sizes], self._count_against(self.equal_sizes))
+            return "different" if self.log_odds <= np.log(DIFFERENT_ODDS) and sizes < np.log(SAME_ODDS) else "unsure"
+        if not self.agreeing.any():
+            return "same" if self._finishes_a_period() and not labelled_apart else "unsure"
+        (first, last), (old_first, old_last) = self.new.span, self.old.span
+        one_inside_the_other = (first - old_first) * (last - old_last) < 0
+        one_period_each = self.timed and first == last == old_first == old_last
+        if labelled_apart or one_inside_the_other or (one_period_each and named_apart):
+            return "unsure"
+        return "probably_same" if self.new.span == self.old.span else "same"
+
+    def _finishes_a_period(self) -> bool:
+        """The earlier export stops part of the way through a period, and the later one starts with all of it."""
+        earlier, later = sorted((self.old, self.new), key=lambda side: side.span)
+        period = earlier.span[1]
+        cut_off = self.old_cut_off if earlier is self.old else self.new_cut_off
+        return bool(cut_off.all() and period == later.span[0] and earlier.is_short(period)) and not later.is_short(
+            period
+        )
+
+
+def _log_odds(chances: NDArray, disagreements: int) -> float:
+    shares = CORRECTED_SHARES[:, None]
+    by_share = np.log((1 - shares) / chances + shares).sum(axis=1) + disagreements * np.log(CORRECTED_SHARES)
+    return float(np.logaddexp.reduce(by_share) - np.log(len(by_share)))

@@ -1,0 +1,88 @@
+"""The files that rows came from: their order, their names and their clocks."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.reading.ledger import Ledger
+from qcanalysis.reading.records import DAY
+from qcanalysis.reading.rows import Rows
+from qcanalysis.reading.source import Overlap
+from qcanalysis.reading.vocabulary import fold, names_samples
+
+SECOND, MINUTE = 1000, 60_000  # in ticks
+_FEWEST_TIMES = {SECOND: 2, MINUTE: 2, DAY: 3}  # different ones, all whole, that show a clock to be this coarse
+_EDITION = re.compile(
+    r"(?<!\d)(20\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d)"  # the day of the export
+    r"|\(\d+\)|(?<![a-z])(copy|corrected|fixed|updated|final|new|(v|rev|week|wk|kw)[-_ ]?\d\d?)(?![a-z\d])"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Export:
+    """One file, or one sheet of a workbook."""
+
+    name: str
+    rows: slice
+    first: int  # the ticks of its earliest and latest rows
+    last: int
+    grain: int  # the ticks to which its times are rounded
+    place: int  # among the files as they were given
+    delivery: int
+    answer: Overlap | None
+    has_roles: frozenset[str]  # headings, folded
+
+    @property
+    def recency(self) -> tuple[int, int, int]:
+        """Of files that came together, the one that reaches further was exported later."""
+        return self.delivery, self.last, self.place
+
+
+def exports_of(rows: Rows, ledger: Ledger) -> list[Export]:
+    """In the order of their rows."""
+    bounds = [0, *(np.flatnonzero(rows.files[1:] != rows.files[:-1]) + 1).tolist(), len(rows)]
+    return [_export(rows, slice(*part), ledger) for part in itertools.pairwise(bounds)]
+
+
+def _export(rows: Rows, part: slice, ledger: Ledger) -> Export:
+    (table, sheet), ticks = ledger.source_of(int(rows.ids[part.start])), rows.time.ticks[part]
+    times = np.unique(ticks[:: len(ticks) // 50 + 1])
+    step = 1 if rows.time.kind == "order" else int(np.gcd.reduce(times))
+    grain = max((size for size, fewest in _FEWEST_TIMES.items() if not step % size and len(times) >= fewest), default=1)
+    origin, has_roles = sheet.origin, frozenset(map(fold, table.roles.values()))
+    first, last = int(ticks.min()), int(ticks.max())
+    return Export(sheet.name, part, first, last, grain, origin.place, origin.delivery, origin.overlap, has_roles)
+
+
+def common_grain(exports: Sequence[Export]) -> int:
+    """A spreadsheet drops the seconds from a file that it saves, which must still match the other files."""
+    return max(export.grain for export in exports)
+
+
+def export_of_row(exports: Sequence[Export], places: NDArray) -> NDArray[np.intp]:
+    return np.searchsorted([export.rows.start for export in exports], places, "right") - 1
+
+
+def name_difference(one: Export, other: Export) -> frozenset[str]:
+    """The words that tell two names apart, such as "line1" and "line2". None for two editions of one export."""
+    words = [{*re.findall(r"[^\W_]+", _EDITION.sub(" ", PurePath(each.name).stem.lower()))} for each in (one, other)]
+    return frozenset("#" if word.isdecimal() and len(word) > 2 else word for word in words[0] ^ words[1])
+
+
+def split_columns(rows: Rows, exports: Sequence[Export]) -> tuple[list[str], list[str]]:
+    """Of the columns that all files have, those that say what a row is of, and those that may only name its export."""
+    has_roles = frozenset.union(*(export.has_roles for export in exports))
+
+    def may_name_export(heading: str) -> bool:
+        codes = rows.attributes[heading].codes
+        known = names_samples(heading) or fold(heading) in has_roles
+        return not known and all(np.ptp(codes[export.rows]) == 0 for export in exports)
+
+    shared = [heading for heading in rows.attributes if fold(heading) not in rows.partial]
+    naming = list(filter(may_name_export, shared))
+    return [heading for heading in shared if heading not in naming], naming

@@ -1,0 +1,86 @@
+"""Logs of lines that each number their own units, so that one serial number names a different unit in each."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from qcanalysis.reading.cells.serials import number_units
+from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.joining.exports import Export, common_grain, export_of_row
+from qcanalysis.reading.ledger import Ledger
+from qcanalysis.reading.records import PASSED
+from qcanalysis.reading.rows import Rows, groups
+from qcanalysis.reading.vocabulary import fold
+
+FIRST_ROWS = 100  # of each file, where numbering that starts again shows
+FEWEST_UNITS = 10
+
+
+def with_own_numbering(rows: Rows, exports: Sequence[Export], ledger: Ledger) -> Rows:
+    """A unit that has passed is seldom tested again. Where most are, in another file, it may not be the same unit."""
+    clashes = [] if rows.untimed else _clashes(rows, exports)
+    if not clashes:
+        return rows
+    exports_in_doubt = [exports[each] for pair in clashes for each in pair]
+    answers = [each.answer for each in sorted(exports_in_doubt, key=lambda each: each.recency) if each.answer]
+    if answers and answers[-1] == "replace":
+        return rows
+    apart = _marked(rows.serials, exports, clashes)
+    if not answers:
+        raise _ask(*(each.name for each in exports_in_doubt[:2]), rows.serials, apart)
+    ledger.remarks.append("Where files use the same serial numbers for different units, #2, #3... tells them apart.")
+    return replace(rows, serials=apart)
+
+
+def _clashes(rows: Rows, exports: Sequence[Export]) -> list[tuple[int, int]]:
+    """The pairs of files that begin with mostly the same units passing at the same operation, but at other times."""
+    places = np.concatenate([range(each.rows.start, each.rows.stop)[:FIRST_ROWS] for each in exports])
+    places = places[rows.labels["mode"].codes[places] == PASSED]
+    if len(places) < 2 * FEWEST_UNITS:
+        return []
+    has_roles = frozenset.union(*(each.has_roles for each in exports))
+    operations = [labels.codes[places] for heading, labels in rows.attributes.items() if fold(heading) in has_roles]
+    unit, export = groups(number_units(rows.serials.take(places))[0], *operations), export_of_row(exports, places)
+    if len(unit) - unit.max() <= FEWEST_UNITS:
+        return []
+    units = _in_common(unit, export, len(exports))
+    copies = _in_common(groups(unit, rows.time.ticks[places] // common_grain(exports)), export, len(exports))
+    enough = np.maximum(np.minimum.outer(units.diagonal(), units.diagonal()) / 2, FEWEST_UNITS)
+    return [(int(one), int(other)) for one, other in np.argwhere(np.triu(units - copies >= enough, 1))]
+
+
+def _in_common(value: NDArray, export: NDArray, exports: int) -> NDArray:
+    """For each pair of files, how many different values both have."""
+    from scipy.sparse import csr_array  # slow to import, and seldom reached
+
+    has = csr_array((np.ones(len(value), np.int32), (export, value)), (exports, value.max() + 1)).sign()
+    return (has @ has.T).toarray()
+
+
+def _marked(serials: pa.Array, exports: Sequence[Export], clashes: Sequence[tuple[int, int]]) -> pa.Array:
+    """Each file takes the first mark that none of those it clashes with has."""
+    marks = np.zeros(len(exports), np.intp)
+    earlier: dict[int, list[int]] = {}
+    for one, other in clashes:
+        earlier.setdefault(other, []).append(one)
+    for export, others in sorted(earlier.items()):
+        marks[export] = np.setdiff1d(np.arange(len(others) + 1), marks[others])[0]
+    suffixes = pa.array(["", *(f" #{mark + 2}" for mark in range(marks.max()))], serials.type)
+    sizes = [export.rows.stop - export.rows.start for export in exports]
+    return pc.binary_join_element_wise(serials, suffixes.take(np.repeat(marks, sizes)), pa.scalar("", serials.type))
+
+
+def _ask(one: str, other: str, together: pa.Array, apart: pa.Array) -> InputError:
+    choices = (
+        (f"Different units: add them up ({len(number_units(apart)[1]):,} units)", "add"),
+        (f"The same units, tested again ({len(number_units(together)[1]):,} units)", "replace"),
+    )
+    return InputError(
+        f"Most serial numbers that pass in {one} pass again in {other}, at other times. They could be the same units, "
+        "or come from lines that number their units alike. Say how the files overlap: replace or add.",
+        Question("overlap", "Do these files hold the same units?", choices),
+    )
