@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from qcanalysis.analysis import stamp_defects
-from qcanalysis.defects.sections.trend import verdict_section
+from qcanalysis.defects.sections.verdict import verdict_section
 from qcanalysis.defects.sections.workings import textbook_section, workings_section
 from qcanalysis.present.section import Section
 from qcanalysis.ui import daily_controls, daily_tabs, display, session, where_tab
@@ -25,7 +25,7 @@ chosen = daily_controls.daily_settings()
 
 verdict = space.cached(verdict_section, results, stamp, chosen.events, chosen.target)
 display.show(replace(verdict, tables=(), notes=()))
-daily_controls.chart_options(space, results.trend.counts)
+daily_controls.chart_options(space, results.drawn)
 display.show(Section("changes", "", tables=verdict.tables, notes=verdict.notes))
 
 # With nothing to break down by, the first tab would open empty.

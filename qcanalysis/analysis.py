@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from qcanalysis.changes.counts import PERIODS, Period, finest_period
+from qcanalysis.changes.counts import PERIODS, Period, shortest_period
 from qcanalysis.changes.inspections import gather_inspections
-from qcanalysis.defects.models.groups import Group, break_down
-from qcanalysis.defects.results import DefectResults, defects_to_dict, measure_defects, trend_to_dict
+from qcanalysis.defects.models.groups import Group, break_down, count_groups
+from qcanalysis.defects.plain_values import defects_to_dict, situation_to_dict
+from qcanalysis.defects.results import DefectResults, measure_defects
+from qcanalysis.defects.situation import classify
 from qcanalysis.present import words
 from qcanalysis.present.section import Stamp
 from qcanalysis.reading.errors import InputError
@@ -58,12 +60,18 @@ class Analysis:
         }
 
     def _defect_groups(self) -> dict[str, Any]:
-        if not (
-            self.defects and self.view.by and has_attribute(self.defects.inspections.data.attributes, self.view.by)
-        ):
+        defects, by = self.defects, self.view.by
+        if not (defects and by and has_attribute(defects.inspections.data.attributes, by)):
             return {}
+        groups, drawn = analyze_groups(defects, by), {}
+        if self.view.period and defects.drawn.period != defects.trend.counts.period:
+            column = find_attribute(defects.inspections.data.attributes, by)
+            drawn = count_groups(defects.inspections.by_period(self.view.period), column)
         return {
-            "groups": {group.name: trend_to_dict(group.trend) for group in analyze_groups(self.defects, self.view.by)}
+            "groups": {
+                group.name: situation_to_dict(classify(group.trend), drawn.get(group.name, group.trend.counts))
+                for group in groups
+            }
         }
 
     def _retest_groups(self) -> dict[str, Any]:
@@ -132,15 +140,16 @@ def retest_data(records: Records) -> AttemptLog | AttemptSummary | None:
 def analyze_defects(records: Records, selection: Selection) -> DefectResults | None:
     """By the file's own period."""
     data = defect_data(records)
-    return measure_defects(gather_inspections(data, _keep(data, selection))) if data else None
+    if not data:
+        return None
+    return measure_defects(gather_inspections(data, _keep(data, selection)), _applied(selection, data).where)
 
 
-def by_period(natural: DefectResults | None, period: Period | None) -> DefectResults | None:
-    if not (natural and period):
-        return natural
-    chosen = natural.inspections.by_period(period)
-    same = chosen.calendar.axis.period == natural.trend.counts.period
-    return natural if same else replace(measure_defects(chosen), natural=natural)
+def by_period(defects: DefectResults | None, period: Period | None) -> DefectResults | None:
+    """The same results, to be drawn by another period."""
+    if not (defects and period) or period == defects.drawn.period:
+        return defects
+    return replace(defects, drawn=defects.inspections.by_period(period).counts)
 
 
 def analyze_retests(records: Records, selection: Selection, max_attempts: int | None) -> RetestResults | None:
@@ -171,7 +180,7 @@ def date_span(records: Records) -> tuple[date, date] | None:
 
 def period_choices(records: Records) -> tuple[Period, ...]:
     data = defect_data(records)
-    return PERIODS[PERIODS.index(finest_period(data.time.ticks)) :] if data and data.time.kind == "dates" else ()
+    return PERIODS[PERIODS.index(shortest_period(data.time.ticks)) :] if data and data.time.kind == "dates" else ()
 
 
 def stamp_defects(records: Records, view: View) -> Stamp:

@@ -32,7 +32,7 @@ def build_report(
     if defects := analysis.defects:
         chosen = view.by if view.by and has_attribute(defects.inspections.data.attributes, view.by) else None
         by = chosen or defects.telling_column
-        groups = analyze_groups(defects.clearest, by) if by else ()
+        groups = analyze_groups(defects, by) if by else ()
         chapters.append(defect_chapter(defects, stamp_defects(records, view), daily, by, groups))
         method += model_sections.METHOD
     if retests := analysis.retests:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import qcanalysis
 from qcanalysis.changes.trend import find_trend
 from qcanalysis.defects.models.power import Scenario
-from qcanalysis.defects.settings import DailySettings
+from qcanalysis.defects.settings import DailySettings, Fix, Volume
 from qcanalysis.export import deck, document, workbook
 from qcanalysis.findings import build_report, top_findings
 from qcanalysis.present import frame
@@ -41,26 +41,21 @@ def charts_of(report):
 @pytest.mark.parametrize(
     "source", [golf_balls_csv(), board_line_csv(), daily([9, 11, 10] * 10)], ids=["golf balls", "board line", "steady"]
 )
-def test_the_overview_leads_with_the_trend_and_has_three_to_five_findings(source):
+def test_the_overview_leads_with_the_trend(source):
     found = sentences(source)
     assert found[0] == qcanalysis.analyze(source).to_dict()["defects"]["headline"]
-    assert 3 <= len(found) <= 5
-
-
-def test_a_bad_latest_day_comes_right_after_the_trend():
-    assert sentences(daily([9, 11, 10] * 10 + [40]))[1].startswith("The latest day was unusually high")
 
 
 @pytest.mark.parametrize("wait", [5, 20])
 def test_the_rise_that_would_be_noticed_usually_is(wait):
     rate = find_trend(counts_of([10] * 60, 200)).smallest_visible_rise(wait)
-    scenario = Scenario(0.05, rate, day=61, days=60 + wait, sample_size=200)
+    scenario = Scenario(0.05, rate, change=61, periods=60 + wait, sample_size=200)
     assert 0.65 <= np.mean([find_trend(scenario.simulate(seed)).verdict == "worse" for seed in range(100)]) <= 0.95
 
 
 @pytest.mark.parametrize("source", [golf_balls_csv(), board_line_csv()], ids=["golf balls", "board line"])
 def test_every_chart_is_valid_plotly_with_a_name_of_its_own(source):
-    charts = charts_of(build_report(qcanalysis.analyze(source), DailySettings(target=0.05, fix_position=50)))
+    charts = charts_of(build_report(qcanalysis.analyze(source), DailySettings(target=0.05, fixes=(Fix(50),))))
     for chart in charts:
         go.Figure(frame.framed(chart, 900))  # raises on any property that Plotly does not know
     assert len({chart.key for chart in charts}) == len(charts)
@@ -88,7 +83,9 @@ def lines(draw):
 @given(lines(), st.integers(1, 60))
 def test_any_line_gets_a_whole_report_in_plain_figures(table, fix):
     day = (pd.Timestamp("2026-01-01") + pd.Timedelta(days=fix)).date()
-    chosen = DailySettings(((day, "New ink"),), 0.05, day, fix, (("day", 5000), ("sample", 5000)), 2.5)
+    chosen = DailySettings(
+        ((day, "New ink"),), 0.05, (Fix(day), Fix(fix)), (Volume("day", 5000), Volume("sample", 5000)), 2.5
+    )
     assert_whole(build_report(qcanalysis.analyze(table, columns={"defective": "defective"}), chosen))
 
 
@@ -110,7 +107,7 @@ def test_the_cost_counts_a_unit_at_each_of_its_operations():
         units.assign(operation=name, result=np.where(np.roll(failed, shift), "FAIL", "PASS"))
         for name, shift in (("ICT", 0), ("FCT", 50))
     )
-    report = build_report(qcanalysis.analyze(log), DailySettings(volumes=(("day", 100),)))
+    report = build_report(qcanalysis.analyze(log), DailySettings(volumes=(Volume("day", 100),)))
     cost = next(section for section in sections_of(report) if section.key == "cost")
     assert cost.figures[0].value == str(2 * 6 * 30)
 

@@ -15,6 +15,7 @@ from qcanalysis.reading.records import DAY, HOUR, Timeline
 
 Period = Literal["hour", "day", "week", "month"]
 PERIODS: tuple[Period, ...] = ("hour", "day", "week", "month")
+AnyPeriod = Period | Literal["sample", "batch"]  # a file without times has rows, or batches of them
 Event = tuple[date, str]  # a day, and the user's note on it
 
 FEWEST_PERIODS = 8
@@ -30,7 +31,7 @@ class Counts:
     inspected: NDArray[np.int64]
     defective: NDArray[np.int64]
     slots: NDArray[np.int64]  # each period's number on an unbroken axis
-    period: Period | Literal["sample", "batch"] = "sample"
+    period: AnyPeriod = "sample"
     dated: bool = False
     names: tuple[str, ...] = ()  # by slot, where the file names its periods
     counted: Counted = "units"
@@ -82,6 +83,12 @@ class Counts:
         """The first period that starts on or after this day."""
         return int(np.searchsorted(self.starts, np.datetime64(day)))
 
+    def holding(self, other: "Counts") -> NDArray[np.intp]:
+        """For each period of the same data by another period, the one here that holds it, or the first within it."""
+        if other.period == self.period:
+            return np.searchsorted(self.slots, other.slots)
+        return np.searchsorted(self.start_of(self.slots + 1), other.starts, side="right").clip(max=len(self) - 1)
+
     def take(self, periods: NDArray | slice) -> "Counts":
         return replace(
             self, inspected=self.inspected[periods], defective=self.defective[periods], slots=self.slots[periods]
@@ -106,8 +113,12 @@ class Counts:
             return f"{self.period} {name}"
         return name if self.names.count(name) == 1 else f"{name} ({self.period} {slot + 1})"
 
+    @property
+    def plural(self) -> str:
+        return "batches" if self.period == "batch" else f"{self.period}s"
+
     def length(self, periods: float) -> str:
-        return words.counted(periods, self.period, "batches" if self.period == "batch" else "")
+        return words.counted(periods, self.period, self.plural)
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,7 +169,7 @@ def _dated_slots(ticks: NDArray[np.int64], period: Period | None) -> tuple[NDArr
     days = ticks // DAY
     first = days.min()
     seen = first + np.flatnonzero(np.bincount(days - first))
-    period = period or _natural_period(ticks, seen)
+    period = period or _own_period(ticks, seen)
     if period == "hour":
         hours = ticks // HOUR
         if (hours * HOUR != days * DAY).any() and np.count_nonzero(np.bincount(hours - first * 24)) <= MOST_PERIODS:
@@ -174,12 +185,12 @@ def _months(days: NDArray[np.int64]) -> NDArray[np.int64]:
     return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
 
 
-def finest_period(ticks: NDArray[np.int64]) -> Period:
+def shortest_period(ticks: NDArray[np.int64]) -> Period:
     """The shortest period that these times can tell apart."""
     return "hour" if (ticks % DAY >= HOUR).any() else _spacing(np.unique(ticks // DAY))
 
 
-def _natural_period(ticks: NDArray[np.int64], days: NDArray[np.int64]) -> Period:
+def _own_period(ticks: NDArray[np.int64], days: NDArray[np.int64]) -> Period:
     """Days, unless the file has one date a week or a month, or too few days but enough hours."""
     if len(days) < FEWEST_PERIODS and np.count_nonzero(np.bincount(ticks // HOUR - days[0] * 24)) >= FEWEST_PERIODS:
         return "hour"

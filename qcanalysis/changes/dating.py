@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from qcanalysis.changes.posterior import Model, Posterior
-from qcanalysis.changes.scatter import Chances, Floats, is_sparse
+from qcanalysis.changes.sampling import Floats
+from qcanalysis.changes.scatter import Chances, is_sparse
 
 SURE = 0.79  # the probability of some change that it takes to report any
 SURE_IF_SPARSE = 0.84  # sparse counts cannot show carry-over, so a chance run has no other explanation on offer

@@ -1,13 +1,13 @@
 """The chosen rows of daily counts, or the first attempts of a log, as one kind of thing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.changes.counts import Calendar, Counts, Period, add_up, lay_out
+from qcanalysis.changes.counts import Calendar, Counts, Period, lay_out
 from qcanalysis.reading.records import PASSED, AttemptLog, DailyCounts, Labels
 
 MOST_GROUPS = 1000
@@ -42,12 +42,12 @@ class Inspections:
         time = self.data.time.take(self.rows)
         return replace(self, calendar=lay_out(time, period, self.inspected is None, self.calendar.axis.counted))
 
+    @cached_property
+    def counts(self) -> Counts:
+        return self.count()
+
     def count(self, rows: NDArray | slice = slice(None)) -> Counts:
         return self.calendar.count(self.defective, self.inspected, rows)
-
-    def count_group(self, heading: str, name: str) -> Counts:
-        labels = self.labels(self.data.attributes[heading])
-        return self.count(labels.codes == labels.names.index(name))
 
     def labels(self, column: Labels) -> Labels:
         return column.take(self.rows)
@@ -56,25 +56,12 @@ class Inspections:
         """Each row's index among the periods of `counts`, which must cover all the rows."""
         return np.searchsorted(counts.slots, self.calendar.axis.slots)[self.calendar.row_period]
 
-    def by_group(self, counts: Counts) -> Iterator[tuple[str, NDArray[np.float64], NDArray[np.float64]]]:
-        """For each grouping: its heading, and the units inspected and defective as [period of `counts`, group]."""
-        if not self.groupings:
-            return
-        periods = self.periods_of(counts)
-        for heading, column in self.groupings.items():
-            groups = len(column.names)
-            cells = periods * groups + column.codes[self.rows]
-            inspected, defective = (
-                add_up(cells, values, len(counts) * groups).reshape(-1, groups).astype(float)
-                for values in (self.inspected, self.defective)
-            )
-            yield heading, inspected, defective
-
-    def defects_by_type(self, rows: NDArray[np.bool_]) -> Mapping[str, int]:
+    def defects_by_type(self, rows: NDArray[np.bool_] | slice = slice(None)) -> Mapping[str, int]:
+        chosen = self.rows[rows]
         if isinstance(self.data, DailyCounts):
-            return {name: int(counts[self.rows[rows]].sum()) for name, counts in self.data.defect_types.items()}
+            return {name: int(counts[chosen].sum()) for name, counts in self.data.defect_types.items()}
         modes = self.data.mode
-        totals = np.bincount(modes.codes[self.rows[rows & self.defective]], minlength=len(modes.names))
+        totals = np.bincount(modes.codes[chosen[self.defective[rows]]], minlength=len(modes.names))
         return dict(zip(modes.names, totals.tolist(), strict=True))
 
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.levels import Levels, choose_levels
-from qcanalysis.changes.scatter import Floats, Likelihood, Scatter, plausible_scatters
+from qcanalysis.changes.sampling import Floats
+from qcanalysis.changes.scatter import Likelihood, Scatter, plausible_scatters
 
 SHORTEST_STAGE, SHORTEST_COARSE_STAGE = 5, 3
 STEADY = 0.5  # the prior chance of no change

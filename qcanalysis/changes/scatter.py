@@ -43,12 +43,6 @@ def is_sparse(counts: Counts) -> bool:
     return bool(np.median(counts.information) < _FEWEST_TO_CARRY)
 
 
-def two_level_dispersion(inspected: Floats, defective: Floats, fitted: Floats) -> Floats:
-    """Each group's variance over the binomial's, at least 1, about its two fitted rates. All are [period, group]."""
-    pearson = (defective - inspected * fitted) ** 2 / np.maximum(inspected * fitted * (1 - fitted), 1e-9)
-    return np.maximum(pearson.sum(0) / np.maximum(np.count_nonzero(inspected, axis=0) - 2, 1), 1)
-
-
 def plausible_scatters(counts: Counts) -> list[Scatter]:
     """A few kinds of scatter that span what the period-to-period differences allow, each with its prior weight."""
     information = counts.information

@@ -1,8 +1,9 @@
 """What the defect rate did over time: its stages, its changes and its one-off periods."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,15 +13,18 @@ from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
 from qcanalysis.changes.dating import Step, find_steps, stage_slices
 from qcanalysis.changes.drift import find_drift
 from qcanalysis.changes.posterior import Posterior, build_model, find_posterior
-from qcanalysis.changes.scatter import Chances, Floats, Likelihood, Scatter
+from qcanalysis.changes.sampling import Floats
+from qcanalysis.changes.scatter import Chances, Likelihood, Scatter
 from qcanalysis.changes.stages import Level, Stage, measure_level
 from qcanalysis.estimates import Estimate
 
 Outcome = Literal["worse", "better", "back_to_normal", "no_change", "too_little_data"]
 
-_STILL_APART = 2.5  # standard errors between the current level and the first
-_AS_GOOD_AS_BACK = 0.1  # of the first level, and of the furthest that the rate went from it
-_MOST_ONE_OFFS = 0.3  # of a stage: beyond this they are how the stage behaves, and count towards its level
+LONG_DAYS, LONG_PERIODS = 120, 12  # a level that has held for both is no longer news
+
+_STILL_APART = 2.5  # standard errors between the current level and an earlier one
+_AS_GOOD_AS_BACK = 0.1  # of the earlier level, and of the rise from it: huge samples tell any two levels apart
+_MOST_ONE_OFFS = 0.1  # of a stage: beyond this they are how the stage behaves, and count towards its level
 _OFF_SLOPE = 4  # standard errors
 _DETECTABLE = 4.4  # standard errors at which a change is found about four times in five
 
@@ -46,80 +50,100 @@ class Change:
         """The first period that has left the old level."""
         return self.earliest if self.gradual else self.index
 
+    @property
+    def settled(self) -> int:
+        """The first period at the new level."""
+        return self.latest if self.gradual else self.index
+
+
+class Standing(NamedTuple):
+    """Where things stood after a change."""
+
+    outcome: Outcome
+    main: int  # the change that explains the outcome
+    baseline: int  # the stage that a loss or a saving is counted from
+
 
 @dataclass(frozen=True, eq=False)
 class Trend:
+    """Change `n` leads from stage `n` to stage `n + 1`."""
+
     counts: Counts
-    verdict: Outcome
     stages: tuple[Stage, ...]
     changes: tuple[Change, ...] = ()
-    one_off: tuple[int, ...] = ()
+    one_off: tuple[int, ...] = ()  # unusual periods, which the levels leave out
     hint: Step | None = None  # a recent change that is likelier than not, but too early to assert
     scatter: Scatter = Scatter()  # noqa: RUF009 (frozen)
     posterior: Posterior | None = None
 
     @property
-    def usual(self) -> NDArray[np.bool_]:
-        return ~np.isin(np.arange(len(self.counts)), self.one_off)
+    def verdict(self) -> Outcome:
+        """About now: a rise stands until it is undone, whatever the level was long before."""
+        if len(self.counts) < FEWEST_PERIODS:
+            return "too_little_data"
+        return self.standings[-1].outcome if self.changes else "no_change"
 
     @property
     def main(self) -> int | None:
-        """The change that the verdict is about. Stage `main` is the one before it."""
-        if not self.changes:
-            return None
-        went_up = self.verdict == "worse" or (self.verdict == "back_to_normal" and self.furthest > 0)
-        levels = np.array([stage.level.value for stage in self.stages]) * (1 if went_up else -1)
-        if self.verdict == "back_to_normal":
-            return int(np.diff(levels).argmax())
-        # What has been undone does not explain why the rate is worse or better today.
-        since = [at for at in range(len(self.changes)) if not self.is_beyond_normal(at, went_up)][-1]
-        standing = np.minimum.accumulate(levels[::-1])[::-1][1:] - levels[:-1]
-        return since + int(standing[since:].argmax())
+        """The change that the verdict is about."""
+        return self.standings[-1].main if self.changes else None
 
     @property
-    def jump(self) -> int | None:
-        """Where a run of unusually bad periods began that the data end in: too young to be a stage."""
-        level = self.stages[-1].level.value
-        if not (run := self.bad_run(len(self.counts), level)):
-            return None
-        start = run.start
-        halfway = (level + self.counts.take(slice(start, None)).pooled) / 2
-        while start - 1 > self.stages[-1].start and self.counts.rates[start - 1] > halfway:
-            start -= 1
-        return start
+    def now(self) -> Level:
+        return self.stages[-1].level
+
+    @cached_property
+    def standings(self) -> tuple[Standing, ...]:
+        """One for each change."""
+        found = []
+        rises: list[int] = []  # those that have not been undone, the oldest first
+        for at, change in enumerate(self.changes):
+            undone = None
+            while rises and not change.rises and not self._is_above(at + 1, rises[-1]):
+                undone = rises.pop()
+            rises += [at] * change.rises
+            last = self.stages[at + 1].stop - 1
+            recent = [rise for rise in rises if rise == at or not self.is_long_ago(self.changes[rise].settled, last)]
+            if recent:
+                found.append(Standing("worse", recent[-1], recent[0]))
+            elif undone is not None and self._is_back(at + 1, undone):
+                found.append(Standing("back_to_normal", undone, undone))
+            else:
+                found.append(Standing("better", at, at if undone is None else undone))
+        return tuple(found)
+
+    def _is_back(self, stage: int, earlier: int) -> bool:
+        peak = max(each.level.value for each in self.stages[earlier:stage])
+        return is_back(self.stages[stage].level, self.stages[earlier].level, peak)
+
+    def _is_above(self, stage: int, earlier: int) -> bool:
+        return self.stages[stage].level.value > self.stages[earlier].level.value and not self._is_back(stage, earlier)
 
     @property
-    def relapse(self) -> Change | None:
-        """The latest change, where it is a rise that leaves the rate no worse than at first."""
-        return self.changes[-1] if self.changes and self.changes[-1].rises and self.verdict != "worse" else None
+    def is_long_held(self) -> bool:
+        """Whether the latest change is too old to be news."""
+        return bool(self.changes) and self.is_long_ago(self.changes[-1].settled)
 
-    @property
-    def furthest(self) -> float:
-        """The greatest distance of any stage from the first, with its sign."""
-        return max((stage.level.value - self.stages[0].level.value for stage in self.stages), key=abs)
+    def is_long_ago(self, index: int, seen_from: int = -1) -> bool:
+        periods = seen_from % len(self.counts) - index + 1
+        return self.counts.dated and periods >= LONG_PERIODS and self.days_since(index, seen_from) >= LONG_DAYS
 
-    @property
-    def chance_of_rise(self) -> float:
-        """The chance of any change at all, times the part of it that points up."""
-        assert self.posterior
-        rise, fall = self.posterior.rise.sum(), self.posterior.fall.sum()
-        return float((1 - self.posterior.no_change) * rise / max(rise + fall, 1e-300))
+    def days_since(self, index: int, seen_from: int = -1) -> int:
+        return (self.counts.when(seen_from) - self.counts.when(index)).days
 
-    def bad_run(self, stop: int, level: float) -> range:
-        """The one-off periods above `level` that lead up to `stop` without a break."""
-        start = stop
-        while start - 1 in self.one_off and self.counts.rates[start - 1] > level:
-            start -= 1
-        return range(start, stop)
+    @cached_property
+    def usual(self) -> NDArray[np.bool_]:
+        usual = np.ones(len(self.counts), bool)
+        usual[list(self.one_off)] = False
+        return usual
 
-    def is_normal(self, stage: int) -> bool:
-        """Whether a stage is the first, or has come back to its level."""
-        turned = len({change.rises for change in self.changes[:stage]}) > 1
-        return not stage or (turned and is_back(self.stages[stage].level, self.stages[0].level, self.furthest))
+    def left_out(self, periods: range) -> list[int]:
+        return [index for index in self.one_off if index in periods]
 
-    def is_beyond_normal(self, stage: int, upwards: bool) -> bool:
-        above = self.stages[stage].level.value > self.stages[0].level.value
-        return above == upwards and not self.is_normal(stage)
+    def usual_in(self, periods: range) -> Counts:
+        """The counts that a level over these periods is made of: all, if none of them is usual."""
+        chosen = np.array(periods)
+        return self.counts.take(chosen[self.usual[chosen]] if self.usual[chosen].any() else chosen)
 
     def curve(self, part: Literal["value", "low", "high"] = "value") -> Floats:
         """The level at every period, or an edge of its band."""
@@ -143,7 +167,7 @@ class Trend:
 def find_trend(counts: Counts, looks: float = 1) -> Trend:
     """`looks` is the number of series examined together, among which one could seem to change by chance."""
     if len(counts) < FEWEST_PERIODS:
-        return Trend(counts, "too_little_data", (Stage(0, len(counts), measure_level(counts, Scatter())),))
+        return Trend(counts, (Stage(0, len(counts), measure_level(counts, Scatter())),))
     model = build_model(counts, looks)
     likelihood = Likelihood(counts, model.levels.logits)
     posterior = find_posterior(model, likelihood)
@@ -160,8 +184,7 @@ def find_trend(counts: Counts, looks: float = 1) -> Trend:
         for step, old, new in zip(steps, stages, stages[1:], strict=False)
     ]
     one_off = tuple(np.flatnonzero(~usual).tolist())
-    trend = _merge_drifts(Trend(counts, "no_change", tuple(stages), tuple(changes), one_off, hint, scatter, posterior))
-    return replace(trend, verdict=_judge(trend)) if steps else trend
+    return _merge_drifts(Trend(counts, tuple(stages), tuple(changes), one_off, hint, scatter, posterior))
 
 
 def _usual_periods(chances: Chances, steps: list[Step]) -> NDArray[np.bool_]:
@@ -216,12 +239,7 @@ def _clear_of_slopes(trend: Trend) -> Trend:
     return replace(trend, one_off=tuple(index for index in trend.one_off if not on_slope[index]))
 
 
-def _judge(trend: Trend) -> Outcome:
-    if trend.is_normal(len(trend.changes)):
-        return "back_to_normal"
-    return "worse" if trend.stages[-1].level.value > trend.stages[0].level.value else "better"
-
-
-def is_back(current: Level, first: Level, furthest: float) -> bool:
-    close = abs(current.value - first.value) < _AS_GOOD_AS_BACK * min(abs(furthest), first.value)
-    return close or abs(current.errors_above(first)) < _STILL_APART
+def is_back(current: Level, earlier: Level, peak: float) -> bool:
+    """Whether a rate that has been as high as `peak` is now at an earlier level again."""
+    close = abs(current.value - earlier.value) < _AS_GOOD_AS_BACK * min(peak - earlier.value, earlier.value)
+    return close or abs(current.errors_above(earlier)) < _STILL_APART

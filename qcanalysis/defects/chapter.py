@@ -2,27 +2,31 @@
 
 from qcanalysis.defects.models.groups import Group
 from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.sections.control import control_section
 from qcanalysis.defects.sections.cost import cost_section
 from qcanalysis.defects.sections.fix import fix_section
 from qcanalysis.defects.sections.groups import groups_section
-from qcanalysis.defects.sections.trend import control_section, verdict_section
 from qcanalysis.defects.sections.types import pareto_section
+from qcanalysis.defects.sections.verdict import verdict_section
 from qcanalysis.defects.sections.workings import textbook_section, workings_section
 from qcanalysis.defects.settings import DailySettings
 from qcanalysis.present.section import Chapter, Stamp
+
+MOST_FIXES = 3  # the latest
 
 
 def defect_chapter(
     results: DefectResults, stamp: Stamp, settings: DailySettings, by: str | None, groups: tuple[Group, ...]
 ) -> Chapter:
-    trend, finest, fixed = results.trend, results.finest, settings.fixed(results.trend.counts)
-    volume = settings.volume(finest.trend.counts)
+    trend, cost = results.trend, cost_section(results, stamp, settings)
+    fixes = settings.fixes_for(trend.counts)[:MOST_FIXES]
+    judged = [fix_section(results, stamp, fix, f"fix-{number}") for number, fix in enumerate(fixes, 1)]
     sections = (
         verdict_section(results, stamp, settings.events, settings.target),
-        groups_section(results.clearest, by, groups, stamp) if by else None,
-        pareto_section(results.clearest, stamp),
-        fix_section(finest, stamp, fixed) if fixed else None,
-        cost_section(finest, stamp, volume, settings.price) if finest.trend.changes else None,
+        groups_section(results, by, groups, stamp) if by else None,
+        pareto_section(results, stamp),
+        *(section for section in judged if section.charts),
+        cost if cost.charts and results.situation.kind != "long_held" else None,
         control_section(results, stamp, settings.events, settings.target) if trend.posterior else None,
         textbook_section(trend, stamp),
         workings_section(trend, notes=()),  # the report prints the method itself

@@ -1,5 +1,6 @@
 """The time axis that every chart of a trend shares."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.naming import unusual
 from qcanalysis.present import theme, words
 from qcanalysis.present.section import Stamp
 
@@ -16,11 +18,11 @@ BACKING = {"bgcolor": "rgba(255,255,255,0.82)", "borderpad": 0}  # legible over 
 
 
 def positions(counts: Counts, shift: float = 0.0) -> NDArray[np.float64]:
-    """Where each period is drawn, moved by `shift` periods. Plotly takes dates as milliseconds."""
+    """The middle of each period, moved by `shift` periods. Dates are true times, which Plotly takes as milliseconds."""
     if not counts.dated:
         return counts.slots.astype(float) + shift
     starts, ends = counts.starts.astype(float), counts.start_of(counts.slots + 1).astype(float)
-    return starts + (ends - starts) * shift
+    return starts + (ends - starts) * (0.5 + shift)
 
 
 def time_axis(counts: Counts, ticks: int = _TICKS) -> Part:
@@ -32,10 +34,17 @@ def time_axis(counts: Counts, ticks: int = _TICKS) -> Part:
             {"dtickrange": [2_000_000_001, "M11"], "value": "%b %Y"},
             {"dtickrange": ["M12", None], "value": "%Y"},
         ]
-        return {"type": "date", "range": span, "tickformatstops": stops, "nticks": ticks + 3, "tickangle": 0}
+        axis = {"type": "date", "range": span, "tickformatstops": stops, "nticks": ticks + 3, "tickangle": 0}
+        return axis | {"ticklabelmode": "instant" if counts.period == "hour" else "period"}
     marked = np.unique(np.linspace(0, len(counts) - 1, ticks).round().astype(int))
     names = [theme.plain(counts.name(int(index)), 14) for index in marked]
-    return {"range": span, "tickvals": positions(counts)[marked].tolist(), "ticktext": names, "tickangle": 0}
+    named_by_start = counts.dated and counts.period in ("hour", "week")
+    return {
+        "range": span,
+        "tickvals": positions(counts, -0.5 * named_by_start)[marked].tolist(),
+        "ticktext": names,
+        "tickangle": 0,
+    }
 
 
 def place(counts: Counts, position: float) -> float:
@@ -54,9 +63,18 @@ def line(x: Any, y: Any, colour: str, width: float = 2, dash: str = "solid", /, 
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": style, "hoverinfo": "skip", **extra}
 
 
-def scoped(stamp: Stamp, counts: Counts) -> Stamp:
+def scoped(stamp: Stamp, counts: Counts, left_out: Sequence[int] = ()) -> Stamp:
+    """With the dates and totals, and the unusual periods that the levels on the chart leave out."""
     span = [words.day_range(counts.when(0), counts.when(-1))] if counts.dated else []
     if span and counts.period in ("week", "month"):  # the data need not fill the first and last
         span = [f"weeks of {span[0]}" if counts.period == "week" else f"{counts.name(0)} – {counts.name(-1)}"]
-    totals = f"{words.count(counts.defective.sum())} defective of {words.count(counts.inspected.sum())} inspected"
-    return replace(stamp, scope=" · ".join([*span, counts.length(len(counts)), totals]))
+    parts = [*span, counts.length(len(counts)), _tally(counts)]
+    if left_out:
+        parts.append(
+            f"levels leave out {unusual(counts, left_out, named=False)}: {_tally(counts.take(np.array(left_out)))}"
+        )
+    return replace(stamp, scope=" · ".join(parts))
+
+
+def _tally(counts: Counts) -> str:
+    return words.tally(counts.defective.sum(), counts.inspected.sum(), counts.counted)

@@ -13,12 +13,23 @@ from qcanalysis.changes.stages import Level
 from qcanalysis.changes.trend import Trend
 from qcanalysis.drawing.axis import BACKING, Part, label, line, place, positions, time_axis
 from qcanalysis.present import theme, words
+from qcanalysis.reading.records import DAY
 
 HEADROOM = 1.08
 _CROWDED = 200  # periods beyond which the points become a faint cloud
-_MOST_POINTS = 4000
+MOST_POINTS = 4000
 _MOST_LABELS = 5
 _LABEL_ROOM = 0.09  # of the axis
+_HOVER_TIME = {
+    "hour": "%{x|%-d %b, %H}:00: ",
+    "day": "%{x|%-d %b %Y}: ",
+    "week": "Week %{x|%V, %Y}: ",
+    "month": "%{x|%b %Y}: ",
+}
+_HOVER_COUNT = {
+    "units": "%{customdata[0]:,} of %{customdata[1]:,} defective",
+    "defects": "%{customdata[0]:,} defects in %{customdata[1]:,} units",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,21 +42,24 @@ class RatePlot:
     traces: list[Part]
     shapes: list[Part]
     labels: list[Part]
+    drawn: Counts  # the periods of the dots and the axis; levels and flags go by `counts`
 
     @property
     def scale(self) -> float:
-        return theme.rate_axis(self.top)[0]
+        return theme.rate_axis(self.top, self.counts.counted)[0]
 
     def figure(self, ticks: int = 7, /, **layout: Any) -> go.Figure:
         gap = (self.top - self.bottom) * 0.02
         extent = [(self.bottom - gap) * self.scale, (self.top + gap) * self.scale]
-        layout["yaxis"] = theme.rate_axis(self.top)[1] | {"range": extent} | layout.get("yaxis", {})
-        layout["xaxis"] = time_axis(self.counts, ticks) | layout.get("xaxis", {})
+        layout["yaxis"] = (
+            theme.rate_axis(self.top, self.counts.counted)[1] | {"range": extent} | layout.get("yaxis", {})
+        )
+        layout["xaxis"] = time_axis(self.drawn, ticks) | layout.get("xaxis", {})
         return theme.figure(self.traces, shapes=self.shapes, annotations=self.labels, **layout)
 
     def add_points(self, small: bool = False) -> None:
         """Joined only across unbroken periods, so that a gap shows as one."""
-        counts = self.counts.take(slice(None, None, -(-len(self.counts) // _MOST_POINTS)))
+        counts = self.drawn.take(slice(None, None, -(-len(self.drawn) // MOST_POINTS)))
         crowded = len(counts) > _CROWDED
         x, y = positions(counts), np.clip(counts.rates, self.bottom, self.top) * self.scale
         if not crowded:
@@ -53,10 +67,10 @@ class RatePlot:
             self.traces.append(line(np.insert(x, gaps, x[gaps]), np.insert(y, gaps, np.nan), theme.MUTED, 1))
         size = 2.5 if small or len(counts) > 1000 else 4 if crowded else 5
         marker = {"color": theme.MUTED if crowded or small else theme.NEUTRAL, "size": size}
+        when = _HOVER_TIME[counts.period] if counts.dated else ""
         hover = {
             "customdata": np.column_stack([counts.defective, counts.inspected]).astype(float),
-            "hovertemplate": ("%{x|%-d %b %Y}: " if counts.dated else "")
-            + "%{customdata[0]:,} of %{customdata[1]:,} defective<extra></extra>",
+            "hovertemplate": f"{when}{_HOVER_COUNT[counts.counted]}<extra></extra>",
         }
         self.traces.append({"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, **hover})
 
@@ -75,12 +89,15 @@ class RatePlot:
         levels = [stage.level.value for stage in trend.stages]
         # Each needs only the digits that tell it from the level before it, or the first from the second.
         neighbours = [levels[1] if trend.changes else levels[0], *levels[:-1]]
-        names = [words.rates(*pair, beside=max(levels))[0] for pair in zip(levels, neighbours, strict=True)]
+        names = [
+            words.rates(*pair, beside=max(levels), counted=self.counts.counted)[0]
+            for pair in zip(levels, neighbours, strict=True)
+        ]
         x = positions(self.counts)
         for at, (stage, colour) in enumerate(zip(trend.stages, stage_colours(trend), strict=True)):
             periods = slice(stage.start, stage.stop)
             self.add_level(periods, curves[:, periods], colour)
-            wide = place(self.counts, x[stage.stop - 1]) - place(self.counts, x[stage.start]) > _LABEL_ROOM / 2
+            wide = place(self.drawn, x[stage.stop - 1]) - place(self.drawn, x[stage.start]) > _LABEL_ROOM / 2
             if wide or stage.stop == len(x):
                 middle = ((stage.start + stage.stop) // 2, "center")
                 index, anchor = (-1, "right") if stage.stop == len(x) else (0, "left") if at == 0 else middle
@@ -104,10 +121,10 @@ class RatePlot:
         )
         named: list[float] = []
         for index in flagged[np.argsort(-np.abs(rates - centre)[flagged])].tolist():
-            along = place(counts, x[index])
+            along = place(self.drawn, x[index])
             if len(named) < _MOST_LABELS and all(abs(along - other) > 3 * _LABEL_ROOM for other in named):
                 named.append(along)
-                text = theme.plain(f"{what}{counts.name(index)}: {words.rate(rates[index])}")
+                text = theme.plain(f"{what}{counts.name(index)}: {words.rate(rates[index], counted=counts.counted)}")
                 side = {"xanchor": "right", "xshift": -8} if along > 0.7 else {"xanchor": "left", "xshift": 8}
                 self.labels.append(label(text, float(x[index]), float(y[index]), theme.INK, 12, **side, **BACKING))
 
@@ -117,7 +134,7 @@ class RatePlot:
         self.shapes.append({"type": "line", "x0": position, "x1": position, "line": style} | _FULL_HEIGHT)
         if not text:
             return
-        along = place(self.counts, position)
+        along = place(self.drawn, position)
         if row:
             placing = {"xanchor": "right" if along > 0.6 else "left", "yshift": 17 * (row - 1), **BACKING}
         else:
@@ -130,35 +147,57 @@ class RatePlot:
 
     def add_events(self, events: Sequence[Event]) -> None:
         """Notes along the foot. Where they would crowd each other, each has a number that a table explains."""
+        first, last = positions(self.counts)[[0, -1]] if self.counts.period == "hour" else (-np.inf, np.inf)
         for number, (day, text) in enumerate(events, 1):
             name = theme.plain(text, 32, 1) if len(events) <= 3 else str(number) if len(events) <= 24 else ""
-            position = float(np.datetime64(day, "ms").astype(float))
+            position = float(np.clip(np.datetime64(day, "ms").astype(float) + DAY / 2, first, last))
             self.add_marker(position, name, theme.SOFT_INK, row=1 + (number - 1) % 3, dash="dot")
+
+    def add_target(self, target: float | None) -> None:
+        if target is not None:
+            ends = [positions(self.drawn, -0.7)[0], positions(self.drawn, 0.7)[-1]]
+            self.traces.append(line(ends, [target * self.scale] * 2, theme.UNSURE_INK, 1.5, "dashdot"))
+            text = f"Target {words.rate(target, self.top, self.counts.counted)}"
+            placing = {"xref": "x domain", "yanchor": "top", **BACKING}
+            self.labels.append(label(text, 0.25, target * self.scale, theme.UNSURE_INK, **placing))
+
+    def add_changes(self, trend: Trend) -> None:
+        """Named above the plot from the latest back, as far as there is room."""
+        counts, x, last_named = trend.counts, positions(trend.counts, -0.5), np.inf
+        for change in reversed(trend.changes):
+            colour = theme.WORSE if change.rises else theme.BETTER
+            name = "drift" if change.gradual else theme.plain(counts.name(change.index), 24, 1)
+            text, along = f"{'▲' if change.rises else '▼'} {name}", place(self.drawn, x[change.index])
+            has_room = last_named - along > 0.02 + len(text) * 0.012
+            last_named = along if has_room else last_named
+            if not change.gradual:
+                self.add_marker(float(x[change.index]), text * has_room, colour)
+            elif has_room:
+                self.labels.append(label(text, x[change.index], 1, colour, yref="y domain", yanchor="bottom"))
 
 
 _FULL_HEIGHT = {"yref": "y domain", "y0": 0, "y1": 1}
 
 
-def rate_plot(counts: Counts, *levels: float) -> RatePlot:
+def rate_plot(counts: Counts, *levels: float, drawn: Counts | None = None) -> RatePlot:
     """An axis that holds the levels and nearly all periods, so that one wild period cannot flatten the rest."""
-    rates = counts.rates
+    drawn = drawn or counts
+    rates = drawn.rates
     ceiling = 2 * max(*levels, float(np.quantile(rates, 0.95))) or 1.0
     top = max(*levels, min(float(rates.max()), ceiling)) or 0.01
     lowest = min(*levels, float(rates.min()))
     # From zero, unless everything happens in a narrow band far above it.
     bottom = max(0.0, lowest - (top - lowest or 0.01) * 0.3) if lowest > 0.8 * top else 0.0
-    return RatePlot(counts, bottom, min(1.0, bottom + (top - bottom) * HEADROOM), [], [], [])
+    return RatePlot(counts, bottom, min(counts.sampling.ceiling, bottom + (top - bottom) * HEADROOM), [], [], [], drawn)
 
 
-def plot_for(trend: Trend, *levels: float) -> RatePlot:
+def plot_for(trend: Trend, *levels: float, drawn: Counts | None = None) -> RatePlot:
     bands = [edge for stage in trend.stages for edge in (stage.level.estimate.low, stage.level.estimate.high)]
-    return rate_plot(trend.counts, *bands, *levels)
+    return rate_plot(trend.counts, *bands, *levels, drawn=drawn)
 
 
 def stage_colours(trend: Trend) -> list[str]:
-    """Against the first stage: worse, better, or back at its level."""
-    moves = [
-        0 if trend.is_normal(at) else stage.level.value - trend.stages[0].level.value
-        for at, stage in enumerate(trend.stages)
-    ]
-    return [theme.WORSE if move > 0 else theme.BETTER if move < 0 else theme.NEUTRAL for move in moves]
+    """By where things stood in each stage. A level that has held for months is no longer news."""
+    colours = {"worse": theme.WORSE, "better": theme.BETTER}
+    found = [theme.NEUTRAL, *(colours.get(standing.outcome, theme.NEUTRAL) for standing in trend.standings)]
+    return [*found[:-1], theme.NEUTRAL] if trend.is_long_held else found

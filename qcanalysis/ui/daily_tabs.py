@@ -1,11 +1,12 @@
-"""The tabs of the Daily defects page. Only the open one runs."""
+"""The tabs of the Daily defects page, other than Where. Only the open one runs."""
 
 from qcanalysis.defects.models.power import measure_power
 from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.sections.control import control_section
 from qcanalysis.defects.sections.cost import cost_section
 from qcanalysis.defects.sections.fix import fix_section
-from qcanalysis.defects.sections.trend import control_section
-from qcanalysis.defects.sections.workings import power_section
+from qcanalysis.defects.sections.simulator import power_section
+from qcanalysis.defects.subjects import list_subjects
 from qcanalysis.present.section import Stamp
 from qcanalysis.ui import daily_controls, display
 from qcanalysis.ui.text import write
@@ -18,20 +19,16 @@ def control(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
 
 
 def fix(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
-    results = results.finest
-    daily_controls.ask_for_fix(results.trend.counts)
-    if fixed := daily_controls.daily_settings().fixed(results.trend.counts):
-        display.show(space.cached(fix_section, results, stamp, fixed))
+    daily_controls.add_fix(results, space.cached(list_subjects, results))
+    if chosen := daily_controls.choose_fix(results.trend.counts):
+        display.show(space.cached(fix_section, results, stamp, chosen))
     else:
         write("note", "The time since the fix is compared with both the bad stretch and the level before it.")
 
 
 def cost(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
-    results = results.finest
-    if results.trend.changes:
-        daily_controls.ask_for_volume(results.trend.counts)
-    chosen = daily_controls.daily_settings()
-    display.show(space.cached(cost_section, results, stamp, chosen.volume(results.trend.counts), chosen.price))
+    subject = daily_controls.ask_for_cost(results, space.cached(list_subjects, results))
+    display.show(space.cached(cost_section, results, stamp, daily_controls.daily_settings(), subject))
 
 
 def simulator(space: Workspace, results: DefectResults, _: Stamp) -> None:

@@ -14,7 +14,6 @@ _QUICK_BREAKDOWN = 30  # groups that are analysed without being asked for
 
 
 def where(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
-    results = results.clearest
     sizes = {name: len(column.names) for name, column in results.inspections.data.attributes.items()}
     headings = [name for name, size in sizes.items() if size > 1]
     if headings:

@@ -22,6 +22,10 @@ def stepped(*stages):
     return np.concatenate([np.full(days, rate) for days, rate in stages])
 
 
+def sloped(first, last, days):
+    return [(1, rate) for rate in np.linspace(first, last, days)]
+
+
 def simulate(rates, inspected, seed, spread=0.0, carry_over=0.0):
     rng = np.random.default_rng(seed)
     noise = rng.standard_normal(len(rates))
@@ -42,6 +46,10 @@ def plant(heading="line", **groups):
     }
     labels = Labels(np.repeat(np.arange(len(groups)), [len(counts) for counts in groups.values()]), tuple(groups))
     data = DailyCounts(
-        Timeline("dates", columns["slots"] * DAY), columns["inspected"], columns["defective"], {heading: labels}
+        Timeline("dates", columns["slots"] * DAY),
+        columns["inspected"],
+        columns["defective"],
+        {heading: labels},
+        counted=next(iter(groups.values())).counted,
     )
     return measure_defects(gather_inspections(data, None))

@@ -8,10 +8,16 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from qcanalysis.changes.trend import find_trend
-from qcanalysis.defects.headline import headline
-from qcanalysis.defects.results import trend_to_dict
+from qcanalysis.defects import wording
+from qcanalysis.defects.plain_values import situation_to_dict
+from qcanalysis.defects.situation import classify
 from qcanalysis.samples.daily import GOLF_BALLS
 from tests.defects.lines import counts_of, exact, simulate, stepped
+
+
+def headline(trend):
+    return wording.verdict(classify(trend)).text
+
 
 STEADY_LINES = {
     "plain": {"rates": stepped((90, 0.05)), "inspected": 150},
@@ -65,13 +71,7 @@ def test_golf_balls():
 def test_bad_days_are_one_offs_and_stay_out_of_the_level():
     trend = find_trend(exact(stepped((20, 0.04), (1, 1.0), (20, 0.04), (1, 0.2)), 200))
     assert (trend.verdict, trend.one_off, trend.stages[0].level.value) == ("no_change", (20, 41), approx(0.04))
-    assert "too early" in headline(trend)
-
-
-def test_two_high_days_at_the_end_are_a_jump():
-    trend = find_trend(exact(stepped((40, 0.04), (2, 0.1)), 1000))
-    assert trend.verdict == "no_change"
-    assert "10.0% in the last 2 days, against the usual 4.0%. It is too early" in headline(trend)
+    assert "about 4.0% for 42 days, not counting 2 unusual days (21 Jan and 11 Feb)" in headline(trend)
 
 
 def test_a_few_slightly_high_days_at_the_end_are_a_hint():
@@ -124,18 +124,25 @@ periods = st.tuples(samples, st.sampled_from([0, 0.01, 0.5, 1]) | st.floats(0, 1
 
 
 @settings(max_examples=150, deadline=None)
-@given(st.lists(periods, min_size=1, max_size=12))
-def test_any_counts_give_a_consistent_answer(runs):
+@given(st.lists(periods, min_size=1, max_size=12), st.sampled_from(["units", "defects"]))
+def test_any_counts_give_a_consistent_answer(runs, counted):
     inspected, rates = (np.repeat([run[part] for run in runs], [run[2] for run in runs]) for part in (0, 1))
     with np.errstate(divide="raise", invalid="raise", over="raise"):
-        answer = json.loads(json.dumps(trend_to_dict(find_trend(exact(rates, inspected))), allow_nan=False))
+        counts = replace(exact(rates * (1 if counted == "units" else 40), inspected), counted=counted)
+        answer = json.loads(json.dumps(situation_to_dict(classify(find_trend(counts)), counts), allow_nan=False))
     positions = [change["position"] for change in answer["changes"]]
     assert positions == sorted(set(positions))
     assert bool(positions) == (answer["verdict"] in {"worse", "better", "back_to_normal"})
     for change in answer["changes"]:
         assert 1 <= change["earliest"] <= change["position"] <= change["latest"] <= len(rates)
         assert 0.5 < change["probability"] <= 1
-        assert 0 <= change["after"]["low"] <= change["after"]["value"] <= change["after"]["high"] <= 1
+        assert (
+            0
+            <= change["after"]["low"]
+            <= change["after"]["value"]
+            <= change["after"]["high"]
+            <= counts.sampling.ceiling
+        )
 
 
 @settings(max_examples=20, deadline=None)

@@ -1,45 +1,49 @@
-"""Charts of a trend: the main one, its small version, and the control chart."""
+"""Charts of a trend: the main one and its small version."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
 
-from qcanalysis.changes.counts import Counts
-from qcanalysis.changes.sampling import Floats
+from qcanalysis.changes.counts import Counts, Event
 from qcanalysis.changes.trend import Trend
-from qcanalysis.defects.models.control import Limits
-from qcanalysis.defects.settings import Event
+from qcanalysis.defects.situation import Situation
 from qcanalysis.drawing.axis import BACKING, Part, label, line, place, positions
-from qcanalysis.drawing.rate_plot import RatePlot, plot_for, rate_plot, stage_colours
+from qcanalysis.drawing.rate_plot import RatePlot, plot_for, stage_colours
 from qcanalysis.present import theme, words
+from qcanalysis.problems.naming import name_problem
+from qcanalysis.problems.problem import Problem
 
 _MOST_BARS = 240
 _MAIN_WIDTH = 0.77
 _LOWER_PANEL = {"yaxis": "y2", "hoverinfo": "skip"}
 
 
-def main_figure(trend: Trend, events: Sequence[Event] = (), target: float | None = None) -> go.Figure:
+def main_figure(
+    situation: Situation, drawn: Counts, events: Sequence[Event] = (), target: float | None = None
+) -> go.Figure:
     """The rate with its stages, the chance of a change beneath it, and the rates before and after beside it."""
-    plot = plot_for(trend, *([] if target is None else [target]))
+    trend, levels = situation.trend, [] if target is None else [target]
+    plot = plot_for(trend, *levels, drawn=drawn)
     plot.add_points()
     plot.add_stages(trend)
-    plot.add_flags(trend.one_off, trend.curve(), "one-off, ")
+    if drawn.period == trend.counts.period:
+        plot.add_flags(trend.one_off, trend.curve())
+    else:
+        _name_latest(plot, trend)
     plot.add_events(events)
-    _add_target(plot, target)
+    plot.add_target(target)
     if trend.posterior is None:
         return plot.figure()
-    _add_changes(plot, trend)
+    plot.add_changes(trend)
+    if situation.problem and situation.is_local:
+        _shade_problem(plot, situation.problem)
     lower = _add_posterior(plot, trend)
-    beside = _add_distributions(plot, trend) if trend.changes else {}
-    return plot.figure(
-        xaxis={"domain": [0, _MAIN_WIDTH if beside else 1], "anchor": "y2"},
-        yaxis={"domain": [0.27, 1], "nticks": 6},
-        yaxis2=lower,
-        barmode="stack",
-        margin={"t": 24},
-        **beside,
-    )
+    news_is_the_change = trend.changes and not (trend.is_long_held or situation.is_local or situation.mix)
+    beside = _add_distributions(plot, trend) if news_is_the_change else {}
+    xaxis = {"domain": [0, _MAIN_WIDTH if beside else 1], "anchor": "y2"}
+    yaxis = {"domain": [0.27, 1], "nticks": 6}
+    return plot.figure(xaxis=xaxis, yaxis=yaxis, yaxis2=lower, barmode="stack", margin={"t": 24}, **beside)
 
 
 def small_figure(trend: Trend, *levels: float) -> go.Figure:
@@ -50,66 +54,32 @@ def small_figure(trend: Trend, *levels: float) -> go.Figure:
     return plot.figure(3, yaxis={"nticks": 5})
 
 
-def recent_figure(counts: Counts, lower: Floats, upper: Floats) -> go.Figure:
-    """The last few periods within their control limits, the latest one named."""
-    plot = rate_plot(counts, lower.min(), upper.max(), counts.rates[-1])
-    x = positions(counts)
-    outline = np.append(x, x[::-1]), np.append(upper, lower[::-1]) * plot.scale
-    plot.traces.append(line(*outline, theme.MUTED, 0, fill="toself", fillcolor=theme.faded(theme.MUTED, 0.2)))
-    plot.add_points()
-    _name_line(plot, f"<b>{words.rate(counts.rates[-1])}</b> latest", counts.rates[-1])
-    _name_line(plot, "Upper limit", upper[-1], apart_from=counts.rates[-1], room=0.3)
-    return plot.figure(4, yaxis={"nticks": 5}, margin={"r": 90})
+def _name_latest(plot: RatePlot, trend: Trend) -> None:
+    """A level spans many of the periods drawn, so the latest one gets a label of its own, on the far side of it."""
+    drawn, rate = plot.drawn, float(plot.drawn.rates[-1])
+    unfinished = " so far" * (trend.counts.last_day < drawn.last_day)
+    text = f"Latest {drawn.period}{unfinished}: <b>{words.rate(rate, plot.top, drawn.counted)}</b>"
+    clear_of_level = rate > trend.now.estimate.high + (plot.top - plot.bottom) * 0.15
+    height = min(rate if clear_of_level else min(rate, trend.now.estimate.low), plot.top) * plot.scale
+    side = {"xshift": -8} if clear_of_level else {"yanchor": "top", "yshift": -6}
+    x = float(positions(drawn)[-1])
+    plot.labels.append(label(text, x, height, theme.INK, xanchor="right", **side, **BACKING))
+    marker = {"color": theme.INK, "size": 9}
+    point = {"x": [x], "y": [min(rate, plot.top) * plot.scale], "marker": marker, "hoverinfo": "skip"}
+    plot.traces.append({"type": "scatter", "mode": "markers", **point})
 
 
-def control_figure(trend: Trend, limits: Limits, events: Sequence[Event], target: float | None) -> go.Figure:
-    counts = trend.counts
-    typical = np.quantile(limits.upper, 0.9), np.quantile(limits.lower, 0.1)
-    plot = plot_for(trend, *typical, *([] if target is None else [target]))
-    x, steps = positions(counts), {"style": {"shape": "hvh"}}
-    thin = slice(None, None, -(-len(counts) // 4000))
-    for name, heights, dash in (("Upper limit", limits.upper, "dash"), ("Lower limit", limits.lower, "dash")):
-        plot.traces.append(line(x[thin], heights[thin] * plot.scale, theme.NEUTRAL, 1.2, dash, **steps))
-        _name_line(plot, name, float(heights[-1]), apart_from=float(limits.centre[-1]))
-    plot.add_points()
-    plot.traces.append(line(x[thin], limits.centre[thin] * plot.scale, theme.INK, 2, **steps))
-    _name_line(plot, f"Centre {words.rate(limits.centre[-1])}", float(limits.centre[-1]))
-    plot.add_flags(limits.beyond, limits.centre)
-    plot.add_events(events)
-    _add_target(plot, target)
-    _add_changes(plot, trend)
-    return plot.figure(margin={"t": 24, "r": 116})
-
-
-def _name_line(plot: RatePlot, name: str, height: float, apart_from: float | None = None, room: float = 0.07) -> None:
-    if apart_from is None or abs(height - apart_from) > (plot.top - plot.bottom) * room:
-        placing = {"xref": "x domain", "xanchor": "left", "xshift": 4}
-        plot.labels.append(label(name, 1, min(height, plot.top) * plot.scale, theme.INK, 12, **placing))
-
-
-def _add_target(plot: RatePlot, target: float | None) -> None:
-    if target is not None:
-        ends = [positions(plot.counts, -0.7)[0], positions(plot.counts, 0.7)[-1]]
-        plot.traces.append(line(ends, [target * plot.scale] * 2, theme.UNSURE_INK, 1.5, "dashdot"))
-        placing = {"xref": "x domain", "yanchor": "top", **BACKING}
-        plot.labels.append(
-            label(f"Target {words.rate(target)}", 0.25, target * plot.scale, theme.UNSURE_INK, **placing)
-        )
-
-
-def _add_changes(plot: RatePlot, trend: Trend) -> None:
-    counts, x, last_named = trend.counts, positions(trend.counts, -0.5), -1.0
-    for change in trend.changes:
-        colour = theme.WORSE if change.rises else theme.BETTER
-        name = "drift" if change.gradual else theme.plain(counts.name(change.index), 24, 1)
-        text = f"{'▲' if change.rises else '▼'} {name}"
-        along = place(counts, x[change.index])
-        has_room = along - last_named > 0.02 + len(text) * 0.012
-        last_named = along if has_room else last_named
-        if change.gradual:
-            plot.labels.append(label(text * has_room, x[change.index], 1, colour, yref="y domain", yanchor="bottom"))
-        else:
-            plot.add_marker(float(x[change.index]), text * has_room, colour)
+def _shade_problem(plot: RatePlot, problem: Problem) -> None:
+    """Marks when the problem ran. Its rate is only written, as it may lie far off the total's axis."""
+    counts = plot.counts
+    start, end = float(positions(counts, -0.5)[problem.start]), float(positions(counts, 0.5)[-1])
+    fill, ink = (theme.UNSURE, theme.UNSURE_INK) if problem.early else (theme.WORSE, theme.WORSE)
+    shade = {"type": "rect", "x0": start, "x1": end, "fillcolor": theme.faded(fill, 0.12), "line": {"width": 0}}
+    plot.shapes.append(shade | {"yref": "y domain", "y0": 0, "y1": 1, "layer": "below"})
+    name = theme.plain(name_problem(problem) or "Early alarm", 50, 1)
+    text = f"{name}: <b>{words.rate(problem.rate, counted=counts.counted)}</b>"
+    x, anchor = (start, "left") if place(plot.drawn, start) < 0.6 else (end, "right")
+    plot.labels.append(label(text, x, 0, ink, 14, yref="y domain", xanchor=anchor, yanchor="bottom", **BACKING))
 
 
 def _add_posterior(plot: RatePlot, trend: Trend) -> Part:
@@ -141,14 +111,14 @@ def _add_distributions(plot: RatePlot, trend: Trend) -> dict[str, Part]:
     pair = slice(trend.main, trend.main + 2)
     levels = [stage.level for stage in trend.stages[pair]]
     reaches = [(level.value - 4 * level.variance**0.5, level.value + 4 * level.variance**0.5) for level in levels]
-    scale, axis = theme.rate_axis(max(high for _, high in reaches))
-    names = words.rates(*(level.value for level in levels))
+    scale, axis = theme.rate_axis(max(high for _, high in reaches), trend.counts.counted)
+    names = words.rates(*(level.value for level in levels), counted=trend.counts.counted)
     refs = {"xref": "x3", "yref": "y3", "yanchor": "bottom"}
     for row, (word, colour) in enumerate(zip(("Before", "After"), stage_colours(trend)[pair], strict=True)):
-        rates = np.linspace(max(reaches[row][0], 0), min(reaches[row][1], 1), 60)
+        rates = np.linspace(max(reaches[row][0], 0), min(reaches[row][1], trend.counts.sampling.ceiling), 60)
         density, floor = levels[row].density(rates), 1 - row
         outline = np.concatenate([rates[:1], rates, rates[-1:]]) * scale
-        heights = floor + np.pad(density / density.max() * 0.6, 1)
+        heights = floor + np.pad(density * 0.6, 1)
         fill = {"fill": "toself", "fillcolor": theme.faded(colour, 0.25), "xaxis": "x3", "yaxis": "y3"}
         plot.traces.append(line(outline, heights, colour, 1.5, **fill))
         anchor = {"xref": "x3 domain", "xanchor": "left" if levels[row].value < levels[1 - row].value else "right"}
@@ -157,6 +127,13 @@ def _add_distributions(plot: RatePlot, trend: Trend) -> dict[str, Part]:
     title = {"xref": "x3 domain", "yref": "y3 domain", "yanchor": "bottom"}
     plot.labels.append(label("Likely true rate", 0.5, 1, theme.SOFT_INK, **title))
     return {
-        "xaxis3": axis | {"domain": [_MAIN_WIDTH + 0.055, 1], "anchor": "y3", "nticks": 5, "tickangle": 0},
+        "xaxis3": axis
+        | {
+            "ticksuffix": axis["ticksuffix"] * (trend.counts.counted == "units"),
+            "domain": [_MAIN_WIDTH + 0.055, 1],
+            "anchor": "y3",
+            "nticks": 5,
+            "tickangle": 0,
+        },
         "yaxis3": {"anchor": "x3", "visible": False, "range": [0, 1.9]},
     }

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.sampling import Floats
@@ -40,12 +41,26 @@ def set_limits(counts: Counts, centre: Floats, width: float = 1.0) -> Limits:
     return Limits(centre, lower, upper, tuple(np.flatnonzero(beyond).tolist()), width)
 
 
-def stage_limits(trend: Trend) -> Limits:
+def stage_limits(trend: Trend, drawn: Counts | None = None) -> Limits:
     """Limits about each stage's own level, widened where the periods scatter more than sampling explains."""
-    centre = trend.curve()
-    sigma_z = measure_sigma_z(trend.counts.take(trend.usual), centre[trend.usual])
+    counts = drawn or trend.counts
+    centre, usual = _levels_by_period(trend, counts)
+    sigma_z = measure_sigma_z(counts.take(usual), centre[usual])
     widen = sigma_z > _WORTH_WIDENING and trend.scatter.spread > 0
-    return set_limits(trend.counts, centre, sigma_z if widen else 1.0)
+    return set_limits(counts, centre, sigma_z if widen else 1.0)
+
+
+def _levels_by_period(trend: Trend, counts: Counts) -> tuple[Floats, NDArray[np.bool_]]:
+    """The level in each period of `counts`, and whether it is free of unusual ones."""
+    own, curve = trend.counts, trend.curve()
+    if len(counts) >= len(own):
+        within = own.holding(counts)
+        return curve[within], trend.usual[within]
+    into = counts.holding(own)
+    units = np.bincount(into, own.inspected, len(counts))
+    return np.bincount(into, curve * own.inspected, len(counts)) / units, np.bincount(
+        into, ~trend.usual, len(counts)
+    ) == 0
 
 
 def _sigma(counts: Counts, centre: Floats) -> Floats:

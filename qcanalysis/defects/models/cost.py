@@ -1,71 +1,68 @@
-"""Defective units beyond what the earlier rate would have given."""
+"""Defects beyond what an earlier or usual rate would have given. Every period counts as it was."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from qcanalysis.changes.stages import Z_95, Level
-from qcanalysis.changes.trend import Trend, is_back
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.sampling import Floats
+from qcanalysis.changes.stages import Z_95, Level, measure_level
+from qcanalysis.changes.trend import Trend
 from qcanalysis.estimates import Estimate
 
 
 @dataclass(frozen=True, eq=False)
 class Extra:
-    """Negative where the change was a fall."""
+    """Negative for a saving."""
 
-    start: int
-    stop: int
+    periods: range
+    counts: Counts  # of those periods
     baseline: float
     units: Estimate
-    running: NDArray[np.float64]  # the total so far, at each period from start to stop
-    per_period: float | None  # from here on; None once the rate is back
+    running: Floats  # the total so far, at each of the periods
+    per_period: float | None  # from here on; None once it is over
 
 
-def extra_defects(trend: Trend, volume: NDArray | float) -> Extra | None:
-    """From the first change of the run that leads to the main one, until the rate came back or the data end."""
-    if trend.main is None:
-        return None
-    first, changes, stages = trend.main, trend.changes, trend.stages
-    rises = changes[first].rises
-    while first and changes[first - 1].rises == rises and trend.is_beyond_normal(first, rises):
-        first -= 1
-    # The end of a spike is no saving, nor the end of a lucky spell a loss: those count from the first level.
-    baseline = stages[0 if trend.is_beyond_normal(first, not rises) else first].level
-    return _episode(trend, volume, first, trend.main + 1, baseline)
+def count_extra(trend: Trend, periods: range, baseline: Level, volume: float | None, ongoing: bool) -> Extra:
+    """(rate − baseline) × units: those inspected or, given the `volume` per period, those made."""
+    counts = trend.counts.take(slice(periods.start, periods.stop))
+    scale = volume * len(counts) / counts.inspected.sum() if volume else 1.0
+    running = np.cumsum(counts.defective - baseline.value * counts.inspected) * scale
+    made, level = counts.inspected.sum() * scale, measure_level(counts, trend.scatter)
+    total, margin = float(running[-1]), Z_95 * float(made * np.sqrt(level.variance + baseline.variance))
+    # After a further change, the pace is that of the latest level and not the average.
+    now = trend.now.value if trend.stages[-1].start > periods.start else counts.pooled
+    pace = float((now - baseline.value) * made / len(counts)) if ongoing else None
+    return Extra(periods, counts, baseline.value, Estimate(total, total - margin, total + margin), running, pace)
 
 
-def other_losses(trend: Trend, volume: NDArray | float, main: Extra) -> list[Extra]:
-    """The rises that `main` does not count, each against the level just before it."""
-    losses = [main] if main.units.value > 0 else []
-    others: list[Extra] = []
-    for at, change in enumerate(trend.changes):
-        if change.rises and not any(loss.start <= change.index < loss.stop for loss in [*losses, *others]):
-            loss = _episode(trend, volume, at, at + 1, trend.stages[at].level)
-            if loss.units.value > 0 and not any(loss.start <= counted.start < loss.stop for counted in losses):
-                others.append(loss)
-    return others
+def extra_defects(trend: Trend, volume: float | None = None) -> Extra | None:
+    """Of the rise or fall that the verdict is about."""
+    return _episode(trend, len(trend.changes) - 1, volume) if trend.changes else None
 
 
-def _episode(trend: Trend, volume: NDArray | float, first: int, peak: int, baseline: Level) -> Extra:
-    """From change `first`, through stage `peak`, until the rate is back at the baseline."""
-    changes, stages, last = trend.changes, trend.stages, peak
-    away = stages[peak].level.value - baseline.value
-    while last + 1 < len(stages):
-        following = stages[last + 1].level
-        if (following.value - baseline.value) * away < 0 or is_back(following, baseline, away):
-            break
-        last += 1
-    start = changes[first].onset
-    stop = changes[last].latest + 1 if last < len(changes) and changes[last].gradual else stages[last].stop
-    made = np.broadcast_to(volume, len(trend.counts)).astype(float)
-    gap = trend.curve() - baseline.value
-    beyond = start + np.flatnonzero(gap[start:stop] * away > 0)  # a slope may cross the baseline
-    start, stop = (int(beyond[0]), int(beyond[-1]) + 1) if len(beyond) else (start, stop)
-    extra = (np.where(trend.usual, gap, trend.counts.rates - baseline.value) * made)[start:stop]
-    per_period = float(gap[-1] * made[stages[-1].start :].mean()) if last == len(changes) else None
-    later = [(made[stage.start : stage.stop].sum(), stage.level.variance) for stage in stages[first + 1 : last + 1]]
-    variance = sum(units**2 * doubt for units, doubt in later) + sum(u for u, _ in later) ** 2 * baseline.variance
-    total, margin = float(extra.sum()), Z_95 * float(np.sqrt(variance))
-    units = Estimate(total, total - margin, total + margin)
-    return Extra(start, stop, baseline.value, units, extra.cumsum(), per_period)
+def earlier_losses(trend: Trend, volume: float | None, main: Extra) -> list[Extra]:
+    """The rises before `main`, the latest first, each against the level before it."""
+    losses, stop = [], main.periods.start
+    for at in reversed(range(len(trend.changes))):
+        standing = trend.standings[at]
+        if standing.outcome == "worse" and trend.changes[at].onset < stop:
+            periods = range(trend.changes[standing.baseline].onset, min(stop, _end_of_stage(trend, at + 1)))
+            losses.append(count_extra(trend, periods, trend.stages[standing.baseline].level, volume, ongoing=False))
+            stop = periods.start
+    return [loss for loss in losses if loss.units.value > 0]
+
+
+def _episode(trend: Trend, at: int, volume: float | None) -> Extra:
+    standing, change, end = trend.standings[at], trend.changes[at], len(trend.counts)
+    baseline = trend.stages[standing.baseline].level
+    if standing.outcome == "better":  # a slope down from a rise saves nothing until it crosses the baseline
+        start = change.onset + int((trend.curve()[change.onset :] <= baseline.value).argmax())
+        return count_extra(trend, range(start, end), baseline, volume, ongoing=True)
+    ongoing = standing.outcome == "worse"
+    periods = range(trend.changes[standing.baseline].onset, end if ongoing else change.settled)
+    return count_extra(trend, periods, baseline, volume, ongoing)
+
+
+def _end_of_stage(trend: Trend, stage: int) -> int:
+    return trend.changes[stage].settled if stage < len(trend.changes) else len(trend.counts)

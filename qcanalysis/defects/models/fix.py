@@ -1,143 +1,158 @@
-"""Did a fix work? The time since is set against both the bad stretch and the level before it."""
+"""Did a fix work? The periods that follow it are set against both the bad stretch and the level before that.
+
+Each side of the fix gets a trend of its own, so nothing that happened later can be credited to it.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.stages import Level, measure_level
-from qcanalysis.changes.trend import Trend, is_back
+from qcanalysis.changes.trend import Trend, find_trend, is_back
 
-FixOutcome = Literal["back", "not_back", "better", "no_better", "too_early"]
+FixOutcome = Literal["back", "not_back", "better", "no_better", "worse", "already_down", "too_early", "no_defects"]
 
-FEWEST_AFTER = 3
-FEWEST_BEFORE = 3
+FEWEST_PERIODS = 3  # on each side of the fix
 _CLEAR = 2.0  # standard errors
 _ALARMING = 3.0
-_RECENT = 5  # periods that stand for the level at one point of a slope
 _BOUND = 1.645  # one-sided 95%
+_LAG, _COARSE_LAG = 5, 1  # periods that a fix may take to show, as work in progress passes through
+_SLOPE_END = 5  # the fewest periods that stand for the level at one end of a slope
 _WORTHWHILE = 0.4  # with no earlier level to return to, the fall that a fix is expected to bring
-_HORIZON = 400
+_LONGEST_WAIT = 400  # periods
 
 
 @dataclass(frozen=True)
+class Stretch:
+    periods: range
+    level: Level  # defective over inspected in those periods, without `left_out`
+    left_out: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The next change after the stretch that the fix is judged on."""
+
+    index: int
+    rises: bool
+
+
+@dataclass(frozen=True, eq=False)
 class FixCheck:
     outcome: FixOutcome  # "better" where the data hold no earlier, lower level to return to
-    index: int  # the first period after the fix
-    before: range  # the periods behind `bad`
-    since: range  # those behind `after`: from where the rate settled to the end of the data, or the next rise
-    baseline: Level | None
-    bad: Level
-    after: Level | None
+    counts: Counts
+    index: int  # the first period with the fix in place
+    baseline: Stretch | None
+    bad: Stretch
+    after: Stretch | None
+    turn: Turn | None = None
     more_periods: int | None = None  # still needed, where more would settle it
-
-    def left_out(self, trend: Trend) -> list[int]:
-        """The one-off periods that `bad` and `after` do not count."""
-        stretches = (np.array(periods, int) for periods in (self.before, self.since))
-        return [int(at) for periods in stretches for at in periods[~_counted(trend.usual[periods])]]
 
     @property
     def clearly_lower(self) -> bool:
-        return self.after is not None and self.bad.errors_above(self.after) > _CLEAR
+        return self.after is not None and self.bad.level.errors_above(self.after.level) > _CLEAR
 
     @property
-    def clearly_higher(self) -> bool:
-        return self.after is not None and self.after.errors_above(self.bad) > _ALARMING
+    def left_out(self) -> list[int]:
+        return [index for part in (self.baseline, self.bad, self.after) if part for index in part.left_out]
 
 
-def check_fix(trend: Trend, index: int) -> FixCheck:
-    """`index` is the first period with the fix in place, and at least FEWEST_BEFORE."""
-    before, baseline = _spike_before(trend, index) or _stretch_before(trend, index)
-    since = _stretch_after(trend, index)
-    bad, after = _level(trend, before), _level(trend, since) if since else None
-    outcome = _decide(baseline, bad, after) if after and len(since) >= FEWEST_AFTER else None
-    if after and not (outcome or baseline) and before.start and len(before) < 2 * _RECENT:
-        outcome = "no_better"  # it had only just fallen, and no wait can make the stretch before longer
-    if outcome:
-        return FixCheck(outcome, index, before, since, baseline, bad, after)
-    per_period = after.units / len(since) if after else bad.units / len(before)
-    hoped = baseline.value if baseline else bad.value * (1 - _WORTHWHILE)
-    waits = (_wait(baseline, bad, rate, per_period, len(since)) for rate in (hoped, bad.value))
-    return FixCheck("too_early", index, before, since, baseline, bad, after, max(filter(None, waits), default=None))
+def check_fix(whole: Trend, index: int) -> FixCheck:
+    """`index` is the first period with the fix in place, and at least FEWEST_PERIODS."""
+    before = _trend_before(whole.counts, index)
+    baseline, bad = _stretches_before(whole, before)
+    after, turn = _stretch_after(whole, index) if index < len(whole.counts) else (None, None)
+    old, outcome = baseline.level if baseline else None, None
+    if after and len(after.periods) >= FEWEST_PERIODS:
+        had_fallen = before.verdict in ("better", "back_to_normal") and not (baseline or before.is_long_held)
+        outcome = _decide(old, bad.level, after.level, final=turn is not None or had_fallen)
+        outcome = "already_down" if had_fallen and outcome == "no_better" else outcome
+    if not bad.level.value and outcome != "worse":
+        outcome = "no_defects"
+    wait = None if outcome else _periods_needed(old, bad, after)
+    return FixCheck(outcome or "too_early", whole.counts, index, baseline, bad, after, turn, wait)
 
 
-def _spike_before(trend: Trend, index: int) -> tuple[range, Level] | None:
-    """A run of bad periods too short to be a stage, which ends with the fix, and the level around it."""
-    level = next(stage.level for stage in trend.stages if index <= stage.stop)
-    run = trend.bad_run(index, level.value)
-    return (run, level) if len(run) > 1 else None
+def _trend_before(counts: Counts, index: int) -> Trend:
+    """A fall that is dated just before the fix is the fix itself, entered a little late."""
+    trend = find_trend(counts.take(slice(index)))
+    last = trend.changes[-1] if trend.changes else None
+    if last and not (last.rises or last.gradual) and last.latest >= index - FEWEST_PERIODS:
+        return find_trend(counts.take(slice(last.index)))
+    return trend
 
 
-def _stretch_before(trend: Trend, index: int) -> tuple[range, Level | None]:
-    """The periods at the level that the fix was meant to end, and the lower level from before that, if any."""
-    begun = [change for change in trend.changes if change.onset < index]
-    stop = index
-    # A fall dated a little before the fix is the fix itself.
-    if begun and not begun[-1].rises and begun[-1].latest >= index - FEWEST_AFTER:
-        stop = max(begun.pop().onset, FEWEST_BEFORE)
-    if not begun:
-        return range(stop), None
-    last = begun[-1]
-    start = last.index
-    if last.gradual:  # where a slope ends is only roughly known, so it may still be going
-        level_since = last.latest if stop - last.latest > (last.latest - last.earliest) / 2 else stop
-        start = max(min(level_since, stop - _RECENT), last.earliest)
-    return range(min(start, stop - 1), stop), _old_level(trend, len(begun))
+def _stretches_before(whole: Trend, before: Trend) -> tuple[Stretch | None, Stretch]:
+    """The level from before the rise, if there was one, and the level that the fix was meant to end."""
+    latest, spike = _stretch(whole, before, len(before.changes)), _closing_spike(before)
+    if len(spike) > 1:
+        usual = range(latest.periods.start, spike.start)
+        return _measure(whole, before, usual or latest.periods), _measure(whole, before, spike)
+    return _stretch(whole, before, before.standings[-1].baseline) if before.verdict == "worse" else None, latest
 
 
-def _old_level(trend: Trend, stage: int) -> Level | None:
-    """That from before the latest run of rises, unless the rate has come back to it by this stage."""
-    rises = [at for at in range(stage) if trend.changes[at].rises]
-    if not rises:
-        return None
-    first = rises[-1]
-    while first - 1 in rises:
-        first -= 1
-    old, peak, now = (trend.stages[at].level for at in (first, rises[-1] + 1, stage))
-    recovered = now is not peak and (now.value < old.value or is_back(now, old, peak.value - old.value))
-    return None if recovered else old
+def _stretch_after(whole: Trend, index: int) -> tuple[Stretch, Turn | None]:
+    """The first level since the fix, or the one that a fall beginning with the fix led to."""
+    since = find_trend(whole.counts.take(slice(index, None)))
+    lag, first = _COARSE_LAG if whole.counts.is_coarse else _LAG, since.changes[0] if since.changes else None
+    stage = int(first is not None and not first.rises and first.earliest <= lag)
+    stretch, spike = _stretch(whole, since, stage, index), _closing_spike(since)
+    if stage < len(since.changes):
+        return stretch, Turn(index + since.changes[stage].onset, since.changes[stage].rises)
+    return stretch, Turn(index + spike.start, True) if spike else None
 
 
-def _stretch_after(trend: Trend, index: int) -> range:
-    falls = [change for change in trend.changes if not change.rises and change.latest >= index]
-    relapses = [change.onset for change in trend.changes if change.rises and change.earliest > index + FEWEST_AFTER]
-    stop = relapses[0] if relapses and falls else len(trend.counts)
-    settling = [
-        min(fall.latest, stop - _RECENT) if fall.gradual else fall.index
-        for fall in falls
-        if fall.onset < stop and (fall.gradual or fall.earliest > index)
-    ]
-    return range(max([index, *settling]), stop)
+def _closing_spike(trend: Trend) -> range:
+    """The unusually bad periods that the data end in."""
+    high = ~trend.usual & (trend.counts.rates > trend.now.value)
+    return range(len(high) - int(high[::-1].argmin()), len(high))
 
 
-def _level(trend: Trend, periods: range) -> Level:
-    chosen = np.array(periods)
-    return measure_level(trend.counts.take(chosen[_counted(trend.usual[chosen])]), trend.scatter)
+def _stretch(whole: Trend, part: Trend, stage: int, offset: int = 0) -> Stretch:
+    """The periods at a stage's level. Where a slope leaves too few, its nearest quarter stands in."""
+    into, out = part.changes[stage - 1] if stage else None, next(iter(part.changes[stage:]), None)
+    start, stop = into.settled if into else 0, out.onset if out else len(part.counts)
+    if into and into.gradual:
+        start = max(min(start, stop - max(_SLOPE_END, (into.latest - into.earliest) // 4)), into.earliest)
+    if out and out.gradual:
+        stop = min(max(stop, start + max(_SLOPE_END, (out.latest - out.earliest) // 4)), out.latest)
+    return _measure(whole, part, range(start, max(stop, start + 1)), offset)
 
 
-def _counted(usual: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Unusual periods that keep coming, or that make up half of a stretch, are part of its level."""
-    unusual = np.count_nonzero(~usual)
-    return usual | (unusual >= min(len(usual) / 2, max(2, len(usual) / 10)))
+def _measure(whole: Trend, part: Trend, periods: range, offset: int = 0) -> Stretch:
+    """`periods` are those of `part`, which begins at `offset` of the whole."""
+    counted = part.usual_in(periods)
+    left_out = part.left_out(periods) if len(counted) < len(periods) else []
+    shifted = range(periods.start + offset, periods.stop + offset)
+    return Stretch(shifted, measure_level(counted, whole.scatter), tuple(index + offset for index in left_out))
 
 
-def _decide(baseline: Level | None, bad: Level, after: Level) -> FixOutcome | None:
+def _decide(baseline: Level | None, bad: Level, after: Level, final: bool = False) -> FixOutcome | None:
+    """None while more periods could settle it. With `final` there will be no more."""
+    if after.errors_above(bad) > _ALARMING:
+        return "worse"
     hoped_for = bad.value - baseline.value if baseline else bad.value * _WORTHWHILE * 2
     if bad.errors_above(after) <= _CLEAR:
         most_gained = bad.value - after.value + _BOUND * np.sqrt(bad.variance + after.variance)
-        return "no_better" if most_gained < hoped_for / 2 else None
+        return "no_better" if final or most_gained < hoped_for / 2 else None
     if baseline is None:
         return "better"
-    if after.value > baseline.value and not is_back(after, baseline, hoped_for):
+    if after.value > baseline.value and not is_back(after, baseline, bad.value):
         return "not_back"
     most_left = after.value - baseline.value + _BOUND * np.sqrt(baseline.variance + after.variance)
-    return "back" if most_left < hoped_for / 2 else None
+    return "back" if most_left < hoped_for / 2 else "better" if final else None
 
 
-def _wait(baseline: Level | None, bad: Level, rate: float, per_period: float, elapsed: int) -> int | None:
-    """The further periods after which a fix that brought this rate would be settled."""
-    for periods in range(max(elapsed + 1, FEWEST_AFTER), elapsed + _HORIZON):
-        if _decide(baseline, bad, Level(rate, per_period * periods)):
-            return max(periods - elapsed, min(elapsed // 2, 7))
-    return None
+def _periods_needed(baseline: Level | None, bad: Stretch, after: Stretch | None) -> int | None:
+    """The further periods that would settle both a full cure and no effect at all, as far as any can."""
+    latest, elapsed = after or bad, len(after.periods) if after else 0
+    units, counted = latest.level.units / len(latest.periods), bad.level.counted
+    totals = range(max(elapsed + 1, FEWEST_PERIODS), elapsed + _LONGEST_WAIT)
+    waits = [
+        next((total for total in totals if _decide(baseline, bad.level, Level(rate, units * total, counted))), 0)
+        for rate in (baseline.value if baseline else bad.level.value * (1 - _WORTHWHILE), bad.level.value)
+    ]
+    # A rate between the two takes longer, so a long wait so far is never followed by "one more day".
+    return max(max(waits) - elapsed, min(elapsed // 2, 7)) if any(waits) else None

@@ -9,7 +9,7 @@ from scipy.special import expit, softmax
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.inspections import Inspections
 from qcanalysis.changes.posterior import STEADY
-from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.trend import Trend, find_trend
 from qcanalysis.defects.models.cost import extra_defects
 from qcanalysis.reading.records import Labels
@@ -24,12 +24,16 @@ class Group:
 
 def break_down(inspections: Inspections, column: Labels) -> tuple[Group, ...]:
     """Most extra defects first, and among equals the highest rate."""
+    series = count_groups(inspections, column)
+    groups = map(_group, series, find_trends(list(series.values())))
+    return tuple(sorted(groups, key=lambda group: (-group.extra, -group.trend.counts.pooled)))
+
+
+def count_groups(inspections: Inspections, column: Labels) -> dict[str, Counts]:
     labels = inspections.labels(column)
     order = np.argsort(labels.codes, kind="stable")
     members = np.split(order, np.cumsum(np.bincount(labels.codes, minlength=len(labels.names)))[:-1])
-    present = {name: inspections.count(rows) for name, rows in zip(labels.names, members, strict=True) if len(rows)}
-    groups = map(_group, present, find_trends(list(present.values())))
-    return tuple(sorted(groups, key=lambda group: (-group.extra, -group.trend.counts.pooled)))
+    return {name: inspections.count(rows) for name, rows in zip(labels.names, members, strict=True) if len(rows)}
 
 
 def find_trends(series: Sequence[Counts]) -> list[Trend]:
@@ -58,5 +62,5 @@ def _looks(unchanged: Floats) -> Floats:
 
 
 def _group(name: str, trend: Trend) -> Group:
-    extra = extra_defects(trend, trend.counts.inspected)
+    extra = extra_defects(trend)
     return Group(name, trend, extra.units.value if extra else 0.0)

@@ -4,33 +4,37 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
+from qcanalysis.changes.counts import FEWEST_PERIODS, AnyPeriod, Counts
+from qcanalysis.changes.sampling import SAMPLING
 from qcanalysis.changes.trend import Trend, find_trend
+from qcanalysis.estimates import Counted
 
 RUNS = 50
-_LOOKS = (3, 5, 7, 10, 15, 20, 30, 45, 60, 90)  # days after the change on which the supervisor is taken to look
+_LOOKS = (3, 5, 7, 10, 15, 20, 30, 45, 60, 90)  # periods after the change at which the supervisor is taken to look
 
 
 @dataclass(frozen=True)
 class Scenario:
     before: float
     after: float
-    day: int  # the first at the new rate, from 1
-    days: int
-    sample_size: int
+    change: int  # the first period at the new rate, from 1
+    periods: int
+    sample_size: int  # per period
+    period: AnyPeriod = "day"
+    counted: Counted = "units"
 
     def simulate(self, seed: int) -> Counts:
-        slots = np.arange(self.days)
-        rates = np.where(slots + 1 < self.day, self.before, self.after)
-        defective = np.random.default_rng(seed).binomial(self.sample_size, rates)
-        return Counts(np.full(self.days, self.sample_size), defective, slots, "day")
+        slots = np.arange(self.periods)
+        rates = np.where(slots + 1 < self.change, self.before, self.after)
+        defective = SAMPLING[self.counted].draw(np.random.default_rng(seed), self.sample_size, rates)
+        return Counts(np.full(self.periods, self.sample_size), defective, slots, self.period, counted=self.counted)
 
 
 @dataclass(frozen=True, eq=False)
 class Power:
     scenario: Scenario
     example: Trend
-    waits: tuple[int, ...]  # days at the new rate
+    waits: tuple[int, ...]  # periods at the new rate
     found: tuple[float, ...]  # the share of runs in which it had been reported by then
 
     def wait_for(self, share: float) -> int | None:
@@ -38,9 +42,9 @@ class Power:
 
 
 def measure_power(scenario: Scenario) -> Power:
-    """Runs the real verdict on simulated lines, as their days come in."""
-    longest = scenario.days - scenario.day + 1
-    waits = [wait for wait in _LOOKS if wait < longest and scenario.day - 1 + wait >= FEWEST_PERIODS] + [longest]
+    """Runs the real verdict on simulated lines, as their periods come in."""
+    longest = scenario.periods - scenario.change + 1
+    waits = [wait for wait in _LOOKS if wait < longest and scenario.change - 1 + wait >= FEWEST_PERIODS] + [longest]
     first_seen = [_first_seen(scenario, scenario.simulate(seed), waits) for seed in range(RUNS)]
     found = tuple(sum(seen <= wait for seen in first_seen) / RUNS for wait in waits)
     return Power(scenario, find_trend(scenario.simulate(0)), tuple(waits), found)
@@ -49,6 +53,6 @@ def measure_power(scenario: Scenario) -> Power:
 def _first_seen(scenario: Scenario, counts: Counts, waits: list[int]) -> float:
     wanted = "worse" if scenario.after >= scenario.before else "better"
     for wait in waits:
-        if find_trend(counts.take(slice(scenario.day - 1 + wait))).verdict == wanted:
+        if find_trend(counts.take(slice(scenario.change - 1 + wait))).verdict == wanted:
             return wait
     return np.inf

@@ -1,95 +1,163 @@
-"""The section on what a change cost."""
+"""The section on what a change, a problem or a mode cost."""
+
+from dataclasses import replace
 
 import numpy as np
-import plotly.graph_objects as go
 
-from qcanalysis.changes.trend import Trend
-from qcanalysis.defects import headline
-from qcanalysis.defects.models.cost import Extra, extra_defects, other_losses
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.naming import stretch
+from qcanalysis.changes.stages import Level
+from qcanalysis.changes.trend import Trend, find_trend
+from qcanalysis.defects import wording
+from qcanalysis.defects.charts.cost import cost_figure
+from qcanalysis.defects.models.cost import Extra, count_extra, earlier_losses, extra_defects
 from qcanalysis.defects.results import DefectResults
-from qcanalysis.drawing.axis import label, line, positions, scoped, time_axis
+from qcanalysis.defects.settings import DailySettings, narrowed
+from qcanalysis.defects.situation import Situation, classify
+from qcanalysis.defects.subjects import EVERYTHING, Subject, count_subject, headline_subject, subject_of
+from qcanalysis.drawing.axis import scoped
 from qcanalysis.estimates import Estimate
-from qcanalysis.present import theme, words
-from qcanalysis.present.section import Chart, KeyFigure, Section, Stamp, Verdict
+from qcanalysis.present import words
+from qcanalysis.present.section import Chart, KeyFigure, Section, Stamp, Tone, Verdict
+from qcanalysis.problems.problem import Problem
+from qcanalysis.problems.slices import rows_of
 
-TITLE = "What did the change cost?"
+TITLE = "What did it cost?"
 
 
-def cost_section(results: DefectResults, stamp: Stamp, volume: int | None, price: float | None) -> Section:
-    """Without the production `volume` per period, only the inspected units can be counted."""
-    trend, counts = results.trend, results.trend.counts
-    made = volume * results.inspections.tests_per_unit if volume else counts.inspected
-    if (extra := extra_defects(trend, made)) is None:
-        return Section("cost", TITLE, Verdict("No lasting change was found, so there is no extra cost to count."))
-    worse, baseline = extra.units.value > 0, words.rate(extra.baseline)
+def cost_section(
+    results: DefectResults, stamp: Stamp, settings: DailySettings, subject: Subject | None = None
+) -> Section:
+    """Of the headline's subject, unless given another. Without its volume, only the inspected units are counted."""
+    subject = subject or headline_subject(results)
+    counts = count_subject(results, subject)
+    assert counts
+    volume = settings.volume(counts, narrowed(results.where, subject.where))
+    made = volume.units * _tests_per_unit(results, subject) if volume else None
+    extra, tone, remark = _find_extra(results, subject, counts, made)
+    among = f"at {words.counted(volume.units, 'unit')} per {counts.period}" if volume else "among the units inspected"
+    if extra is None:
+        return _no_extra(results, subject, counts, made, among, settings.price)
+    amount = f"{words.about(abs(extra.units.value))} {'extra' if extra.units.value >= 0 else 'fewer'}"
+    what = " ".join(filter(None, [f"{words.DEFECT[counts.counted]}s", subject.name and f"from {subject.name}"]))
+    finding = f"About {amount} {what} {_span(counts, extra)}, {among}"
+    text = " ".join(filter(None, [f"{finding}{_money(extra, settings.price)}.", remark]))
+    step = "Weigh this against the cost of a fix." if tone == "worse" else ""
+    prompt = "" if volume else "If only a sample was inspected, enter the units made."
+    rates = words.rate_pair(extra.counts.pooled, "against", extra.baseline, counts.counted)
+    stamp = scoped(replace(stamp, filters=(*stamp.filters, *filter(None, [subject.name]))), extra.counts)
+    chart = Chart("extra-defects", finding, cost_figure(extra), stamp, f"Running total, at {rates}.", 240)
+    figures = _figures(extra, settings.price)
+    return Section("cost", TITLE, Verdict(text, tone, step, prompt), figures, (chart,), notes=(_sum(extra, made),))
+
+
+def _tests_per_unit(results: DefectResults, subject: Subject) -> float:
+    inspections = results.inspections
+    if not subject.where:
+        return inspections.tests_per_unit
+    return replace(inspections, rows=inspections.rows[rows_of(inspections, subject.where)]).tests_per_unit
+
+
+def _find_extra(
+    results: DefectResults, subject: Subject, counts: Counts, made: float | None
+) -> tuple[Extra | None, Tone, str]:
+    """With its tone and a remark, from the problem that the subject is, or else from the subject's own trend."""
+    whole = subject == EVERYTHING
+    situation = results.situation if whole else classify(find_trend(counts))
+    problems = [each for each in (results.situation.problem, *results.problems) if each and subject_of(each) == subject]
+    if problems and (not whole or situation.problem is problems[0]):
+        problem = problems[0]
+        fresh = problem.open and not (problem.standing or results.trend.is_long_ago(problem.start))
+        tone: Tone = "unsure" if problem.early else "worse" if fresh else "neutral"
+        return _of_problem(situation.trend, results.trend.counts, problem, made), tone, ""
+    if situation.kind == "worse_like_for_like":
+        return _like_for_like(situation, made), "worse", "That is like for like: a kinder mix hides it in the total."
+    extra = extra_defects(situation.trend, made)
+    tone = "neutral" if situation.is_local else wording.tone(situation)
+    if situation.mix:
+        return extra, tone, f"It comes from the mix by {situation.mix.heading}."
+    return extra, tone, _counted_apart(counts, earlier_losses(situation.trend, made, extra)) if extra else ""
+
+
+def _of_problem(trend: Trend, whole: Counts, problem: Problem, made: float | None) -> Extra:
+    start, stop = np.searchsorted(trend.counts.slots, [whole.slots[problem.start], whole.slots[problem.stop - 1] + 1])
+    others = max(int(whole.inspected.sum()) - problem.inspected, 1)  # the most that the usual rate can rest on
+    return count_extra(trend, range(start, stop), Level(problem.usual, others, whole.counted), made, problem.open)
+
+
+def _like_for_like(situation: Situation, made: float | None) -> Extra:
+    """Against the rate that today's mix would have had before the change."""
+    trend, change, mix = situation.trend, situation.change, situation.mix
+    assert change and mix and mix.like_for_like and trend.main is not None
+    baseline = replace(trend.stages[trend.main].level, value=trend.now.value * np.divide(*mix.like_for_like))
+    return count_extra(trend, range(change.onset, len(trend.counts)), baseline, made, ongoing=True)
+
+
+def _no_extra(
+    results: DefectResults, subject: Subject, counts: Counts, made: float | None, among: str, price: float | None
+) -> Section:
+    total = counts.pooled * made * len(counts) if made else counts.defective.sum()
+    found = f"{'about ' * bool(made)}{words.found(float(f'{total:.2g}') if made else total, counts.counted)}"
+    money = f", which cost about {words.about(total * price)}" if price else ""
+    text = f"There is no extra cost to count: no lasting change was found in {subject.name or 'the total'}. "
+    text += f"In all, {counts.length(len(counts))} gave {found} {among}{money}."
+    other = headline_subject(results)
+    return Section(
+        "cost",
+        TITLE,
+        Verdict(text, prompt=f"Choose {other.name} for its cost." * (other.name not in ("", subject.name))),
+    )
+
+
+def _money(extra: Extra, price: float | None) -> str:
+    if not price:
+        return ""
+    total = extra.units.value * price
+    return f": a {'cost' if total >= 0 else 'saving'} of about {words.about(abs(total))}, at {price:,.12g} each"
+
+
+def _figures(extra: Extra, price: float | None) -> tuple[KeyFigure, ...]:
+    counts, worse = extra.counts, extra.units.value >= 0
     units = extra.units if worse else extra.units.scaled(-1)
-    among = f"at {words.counted(volume, 'unit')} per {counts.period}" if volume else "among the units inspected"
-    amount = f"{words.about(units.value)} {'extra' if worse else 'fewer'} defective units"
-    finding = f"About {amount} {_span(trend, extra)}, {among}"
-    said = [f"{finding}.", f"Against the earlier {baseline}, the number is {_likely(units)}."]
-    if odd := [index for index in trend.one_off if extra.start <= index < extra.stop]:
-        said.append(f"That includes {headline.one_offs(counts, odd)}.")
-    if price:
-        total = words.about(units.value * price)
-        said.append(f"At a price of {price:,.12g} each, that {'cost' if worse else 'saved'} about {total}.")
-    if results.origin and results.origin.kind == "mix":
-        said.append(f"It comes from the mix by {results.origin.heading}.")
-    if others := other_losses(trend, made, extra):
-        said.append(_counted_apart(trend, others))
-    next_step = "Weigh this against the cost of a fix." if worse and extra.per_period else ""
-    prompt = "" if volume else "If only a sample was inspected, give the production volume under Cost."
-    verdict = Verdict(" ".join(said), "worse" if worse else "unsure" if others else "better", next_step, prompt)
-    reading = f"Running total of units, against the earlier rate of {baseline}."
-    chart = Chart("extra-defects", finding, _cost_figure(trend, extra), scoped(stamp, counts), reading, 240)
-    notes = (f"Counted for the {counts.length(extra.stop - extra.start)} that have data.",)
-    return Section("cost", TITLE, verdict, _figures(extra, units, counts.period, price), (chart,), notes=notes)
-
-
-def _figures(extra: Extra, units: Estimate, period: str, price: float | None) -> tuple[KeyFigure, ...]:
-    worse = extra.units.value > 0
-    figures = [
-        KeyFigure("Extra defective units" if worse else "Defects avoided", words.about(units.value), _likely(units))
-    ]
+    name = f"Extra {words.DEFECT[counts.counted]}s" if worse else "Defects avoided"
+    figures = [KeyFigure(name, words.about(units.value), _likely(units))]
     if extra.per_period:
         pace = abs(extra.per_period)
         shown = words.about(pace) if pace >= 10 else f"{pace:.2g}"
-        figures.append(KeyFigure(f"Each further {period}", shown, "while it stays so"))
+        figures.append(KeyFigure(f"Each further {counts.period}", shown, "while it stays so"))
     if price:
         money = units.scaled(price)
         figures.append(KeyFigure("Cost" if worse else "Saving", words.about(money.value), _likely(money)))
     return tuple(figures)
 
 
-def _counted_apart(trend: Trend, others: list[Extra]) -> str:
-    total = words.about(sum(other.units.value for other in others))
-    if len(others) > 1:
-        return f"Counted apart, {len(others)} rises gave about {total} extra."
-    when = f"{_span(trend, others[0])}, against {words.rate(others[0].baseline)}"
-    return f"Counted apart, a rise gave about {total} extra {when}."
+def _sum(extra: Extra, made: float | None) -> str:
+    """The working, for a calculator."""
+    counts = extra.counts
+    rate, baseline = (f"{value:.4g}" for value in (counts.pooled, extra.baseline))
+    units = words.count(made * len(counts) if made else counts.inspected.sum())
+    return (
+        f"({rate} − {baseline}) × {units} units ≈ {words.about(extra.units.value).replace('-', '−')}, "
+        f"over the {counts.length(len(counts))} with data. Unusual {counts.plural} count as they were."
+    )
 
 
-def _span(trend: Trend, extra: Extra) -> str:
-    start = trend.counts.name(extra.start)
-    return f"since {start}" if extra.per_period else f"from {start} to {trend.counts.name(extra.stop - 1)}"
+def _counted_apart(counts: Counts, losses: list[Extra]) -> str:
+    if not losses:
+        return ""
+    total = words.about(sum(loss.units.value for loss in losses))
+    if len(losses) > 1:
+        return f"Counted apart, {len(losses)} earlier rises gave about {total} extra."
+    return f"Counted apart, an earlier rise gave about {total} extra {_span(counts, losses[0])}."
+
+
+def _span(counts: Counts, extra: Extra) -> str:
+    if extra.per_period is None:
+        return f"from {stretch(counts, extra.periods)}"
+    return f"since {counts.name(extra.periods.start)}"
 
 
 def _likely(amount: Estimate) -> str:
     ends = max(amount.low, 0), amount.high
     write = words.count if words.about(ends[0]) == words.about(ends[1]) else words.about
     return f"likely {' to '.join(map(write, ends))}"
-
-
-def _cost_figure(trend: Trend, extra: Extra) -> go.Figure:
-    counts = trend.counts.take(slice(extra.start, extra.stop))
-    colour = theme.WORSE if extra.units.value > 0 else theme.BETTER
-    x = np.append(positions(counts, -0.5)[0], positions(counts, 0.5))
-    total = np.append(0, extra.running) * np.sign(extra.units.value)
-    low, high = (np.maximum(total * edge / extra.units.value, 0) for edge in (extra.units.low, extra.units.high))
-    band = line(
-        np.append(x, x[::-1]), np.append(high, low[::-1]), colour, 0, fill="toself", fillcolor=theme.faded(colour, 0.14)
-    )
-    end = label(f"<b>{words.about(total[-1])}</b>", 1, float(total[-1]), colour, 15, xref="x domain", xanchor="left")
-    yaxis = {"tickformat": ",~f", "rangemode": "tozero", "nticks": 5}
-    return theme.figure(
-        [band, line(x, total, colour, 3)], xaxis=time_axis(counts), yaxis=yaxis, annotations=[end], margin={"r": 80}
-    )

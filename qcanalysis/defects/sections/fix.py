@@ -1,133 +1,146 @@
 """The section on whether a fix worked."""
 
-from dataclasses import astuple
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
-import plotly.graph_objects as go
 
-from qcanalysis.changes.stages import Level
-from qcanalysis.changes.trend import Change, Trend
-from qcanalysis.defects import headline
-from qcanalysis.defects.models.fix import FEWEST_BEFORE, FixCheck, check_fix
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.mix import mix_between
+from qcanalysis.changes.naming import stretch, unusual
+from qcanalysis.changes.trend import find_trend
+from qcanalysis.defects import wording
+from qcanalysis.defects.charts.fix import fix_figure
+from qcanalysis.defects.models.fix import FEWEST_PERIODS, FixCheck, FixOutcome, Stretch, check_fix
 from qcanalysis.defects.results import DefectResults
-from qcanalysis.drawing.axis import line, positions, scoped
-from qcanalysis.drawing.rate_plot import plot_for
-from qcanalysis.present import theme, words
+from qcanalysis.defects.settings import Fix
+from qcanalysis.defects.subjects import EVERYTHING, Subject, count_subject
+from qcanalysis.drawing.axis import scoped
+from qcanalysis.present import words
 from qcanalysis.present.section import Chart, KeyFigure, Section, Stamp, Tone, Verdict
 
 TITLE = "Did the fix work?"
 
-
-def fix_section(results: DefectResults, stamp: Stamp, fixed: date | int) -> Section:
-    """`fixed` is the first day with the fix in place or, in a file without dates, its period's position."""
-    trend, counts = results.trend, results.trend.counts
-    index = counts.index_from(fixed) if isinstance(fixed, date) else min(fixed - 1, len(counts))
-    if index < FEWEST_BEFORE:
-        text = f"There is too little data from before the fix: it takes at least {counts.length(FEWEST_BEFORE)}."
-        return Section("fix", TITLE, Verdict(text, "unsure"))
-    check = check_fix(trend, index)
-    when = words.day(fixed) if isinstance(fixed, date) else counts.name(min(index, len(counts) - 1))
-    finding, detail = _fix_words(trend, check)
-    tone, origin = _fix_tone(trend, check), results.origin
-    if origin and origin.kind == "mix" and check.before.start < trend.stages[trend.main or 0].stop < check.since.stop:
-        finding, detail, tone = f"{finding}, but the mix moved", headline.describe_origin(origin), "unsure"
-    stretches = {"Old level": check.baseline, "Before the fix": check.bad, "After the fix": check.after}
-    figures = [
-        KeyFigure(name, words.rate(level.value), f"likely {words.rate_range(level.estimate)}")
-        for name, level in stretches.items()
-        if level
-    ]
-    figures.append(KeyFigure("Data since the fix", counts.length(check.since.stop - index), f"from {when}"))
-    chart = Chart("fix-check", finding, _fix_figure(trend, check, when), scoped(stamp, counts), "Bands are 95% ranges.")
-    text = " ".join(filter(None, [f"{finding}.", detail, *_fix_cautions(trend, check)]))
-    return Section("fix", TITLE, Verdict(text, tone), tuple(figures), (chart,))
+_FINDINGS: dict[FixOutcome, tuple[str, Tone]] = {
+    "back": ("Back to the old level since the fix: {move}", "better"),
+    "not_back": ("Better since the fix, but not back: {move}", "unsure"),
+    "better": ("Better since the fix: {move}", "better"),
+    "no_better": ("No better since the fix: {after} against {bad} before", "worse"),
+    "worse": ("Worse since the fix: {move}", "worse"),
+    "already_down": ("Already down before the fix: {bad} then, and {after} since", "neutral"),
+    "too_early": ("Too early to say whether the fix {fully}worked", "unsure"),
+    "no_defects": ("There were no defects for the fix to remove", "neutral"),
+}
+_BRIEF = 5  # periods: a rise that is shorter might have ended by itself
 
 
-def _fix_words(trend: Trend, check: FixCheck) -> tuple[str, str]:
-    counts = trend.counts
-    write = words.rates if check.clearly_lower or check.clearly_higher else words.alike
-    bad, after, old = write(*((level or check.bad).value for level in (check.bad, check.after, check.baseline)))
-    if not (check.bad.value or check.clearly_higher):
-        return "There were no defects for the fix to remove", ""
+def fix_section(results: DefectResults, stamp: Stamp, fix: Fix, key: str = "fix") -> Section:
+    """With no chart where the data on show cannot judge the fix. `key` tells several in one report apart."""
+    subject, title = _subject(results, fix), f"{TITLE} {name_fix(fix, results.trend.counts)}"
+    counts = count_subject(results, subject)
+    index = _first_period(results.trend.counts, counts, fix) if counts else 0
+    if not counts or index < FEWEST_PERIODS:
+        return Section(key, title, Verdict(_why_not(results, subject, counts), "unsure"))
+    check = check_fix(results.trend if subject == EVERYTHING else find_trend(counts), index)
+    finding, verdict = _judge(results, subject, check)
+    stamp = scoped(replace(stamp, filters=(*stamp.filters, *filter(None, [subject.name]))), counts, check.left_out)
+    figure = fix_figure(check, _when(fix, results.trend.counts))
+    chart = Chart(f"{key}-check", finding, figure, stamp, "Lines: the rate over each stretch, with its 95% range.")
+    return Section(key, title, verdict, _figures(check), (chart,))
+
+
+def name_fix(fix: Fix, counts: Counts) -> str:
+    """Such as "28 Mar 2026, machine M3: new nozzle"."""
+    name = ", ".join(filter(None, [_when(fix, counts), Subject(fix.where, fix.mode).name]))
+    return f"{name}: {fix.note}" if fix.note else name
+
+
+def _when(fix: Fix, counts: Counts) -> str:
+    if isinstance(fix.when, date):
+        return words.day(fix.when)
+    return counts.name(fix.when - 1) if fix.when <= len(counts) else f"{counts.period} {fix.when}"
+
+
+def _subject(results: DefectResults, fix: Fix) -> Subject:
+    """Without what the filters in force already say."""
+    filters = {heading: set(values) for heading, values in results.where}
+    return Subject(tuple(pair for pair in fix.where if set(pair[1]) != filters.get(pair[0])), fix.mode)
+
+
+def _first_period(whole: Counts, counts: Counts, fix: Fix) -> int:
+    if isinstance(fix.when, date):
+        return counts.index_from(fix.when)
+    return int(np.searchsorted(counts.slots, whole.slots[fix.when - 1])) if fix.when <= len(whole) else len(counts)
+
+
+def _why_not(results: DefectResults, subject: Subject, counts: Counts | None) -> str:
+    if counts is None:
+        return f"This fix cannot be judged here: the data on show have no rows for {subject.name}."
+    needed = counts.length(FEWEST_PERIODS)
+    return f"This fix cannot be judged here: it takes {needed} from before it, and the data begin at {counts.name(0)}."
+
+
+def _judge(results: DefectResults, subject: Subject, check: FixCheck) -> tuple[str, Verdict]:
+    counts, (template, tone) = check.counts, _FINDINGS[check.outcome]
+    rates = check.bad.level.value, (check.after or check.bad).level.value
+    bad, after = words.alike(*rates, counted=counts.counted)
+    parts = {"move": words.move(*rates, counts.counted), "fully": "fully " * check.clearly_lower}
+    finding, detail = template.format(bad=bad, after=after, **parts), _detail(check, bad, after)
+    if check.outcome == "no_better" and not check.baseline:
+        tone = "neutral"
+    if doubt := _doubt(results, subject, check):
+        tone = "unsure" if tone == "better" else tone
+    without = f", not counting {unusual(counts, check.left_out)}" if check.left_out else ""
+    lead = f"{subject.name}: {finding[0].lower()}{finding[1:]}" if subject.name else finding
+    return lead, Verdict(f"{lead}{without}. {doubt or detail}".strip(), tone)
+
+
+def _detail(check: FixCheck, bad: str, after: str) -> str:
+    counts = check.counts
     if check.outcome == "too_early":
         so_far = "It is better" if check.clearly_lower else "It may or may not be better"
-        finding = f"Too early to say whether the fix {'fully ' * check.clearly_lower}worked"
-        detail = f"{so_far}: {after} against {bad} before." if check.after else "There is no data since the fix."
+        state = f"{so_far}, at {after} against {bad} before" if check.after else "There is no data since the fix"
         if check.more_periods:
-            return finding, f"{detail} It needs about {counts.length(check.more_periods)} more at this sample size."
-        return finding, f"{detail} There is too little data from before the fix for more to settle it."
-    finding = {
-        "back": f"Back to the old level since the fix: from {bad} to {after}",
-        "not_back": f"Better since the fix, but not back: from {bad} to {after}",
-        "better": f"Better since the fix: from {bad} to {after}",
-        "no_better": f"{'Worse' if check.clearly_higher else 'No better'} since the fix: {after} against {bad} before",
-    }[check.outcome]
+            return f"{state}; it needs about {counts.length(check.more_periods)} more at this sample size."
+        return f"{state}; there is too little data from before the fix for more to settle it."
     if check.baseline:
-        return finding, f"Before the rise it was {old}."
-    if check.outcome == "better":
-        return finding, "The data hold no earlier, lower level to compare with."
-    if check.clearly_higher or _rises_before_settling(trend, check):
-        return finding, ""
-    if check.before.start:
-        return (
-            f"Already down before the fix: {bad} then, and {after} since",
-            f"It fell around {counts.name(check.before.start)}.",
-        )
-    return finding, "The data show no lasting rise for the fix to undo."
+        return f"Before the rise it was {words.rate(check.baseline.level.value, counted=counts.counted)}."
+    return {
+        "better": "The data hold no earlier, lower level to compare with.",
+        "no_better": "The data show no lasting rise for the fix to undo.",
+        "already_down": f"It fell around {counts.name(check.bad.periods.start)}.",
+    }.get(check.outcome, "")
 
 
-def _rises_before_settling(trend: Trend, check: FixCheck) -> list[Change]:
-    return [change for change in trend.changes if change.rises and check.index <= change.index < check.since.start]
+def _doubt(results: DefectResults, subject: Subject, check: FixCheck) -> str:
+    """The weightiest reason not to take the finding at face value, or as the state of things now."""
+    counts, turn, situation = check.counts, check.turn, results.situation
+    if check.after and subject == EVERYTHING:
+        sides = (counts.take(slice(part.periods.start, part.periods.stop)) for part in (check.bad, check.after))
+        if mix := mix_between(results.inspections, *sides):
+            return f"But that comes from the mix: {wording.describe_mix(mix, counts)}."
+    if turn and turn.rises:
+        return f"The rate rose {'again ' * check.clearly_lower}around {counts.name(turn.index)}."
+    if turn:
+        cause = "further" if check.clearly_lower else "only later"
+        return f"The rate fell {cause}, around {counts.name(turn.index)}, which points to another cause."
+    if check.clearly_lower and check.baseline and len(check.bad.periods) < _BRIEF and not counts.is_coarse:
+        return f"The rise lasted only {counts.length(len(check.bad.periods))}, and might have ended anyway."
+    still_bad = situation.is_worse or situation.is_local
+    if still_bad and subject == EVERYTHING and check.outcome in ("back", "better"):
+        return f"That is not the whole story. {wording.title(situation)}.".replace(". ", ": ", 1)
+    return ""
 
 
-def _fix_cautions(trend: Trend, check: FixCheck) -> list[str]:
-    counts, cautions, slopes = trend.counts, [], [change for change in trend.changes if change.gradual]
-    if rises := _rises_before_settling(trend, check):
-        peak, when = words.rate(rises[-1].after.value), headline.around(counts, rises[-1])
-        cautions.append(f"But first it rose to {peak} {when}, until about {counts.name(check.since.start)}.")
-    elif check.since.start > check.index and any(each.earliest < check.since.start <= each.latest for each in slopes):
-        cautions.append(f"It fell gradually, so the later rate is that from {counts.name(check.since.start)} on.")
-    elif check.since.start > check.index:
-        cautions.append(f"The fall came later, around {counts.name(check.since.start)}, and may have another cause.")
-    if check.clearly_lower and not trend.usual[check.before.start : check.before.stop].any():
-        cautions.append(f"The rise lasted only {counts.length(len(check.before))}, and might have ended anyway.")
-    if check.since.stop < len(counts):
-        cautions.append(f"The rate rose again around {counts.name(check.since.stop)}.")
-    elif trend.jump is not None:
-        cautions.append(headline.latest_news(trend))
-    if left_out := check.left_out(trend):
-        cautions.append(f"These rates leave out {headline.one_offs(counts, left_out)}.")
-    return cautions
+def _figures(check: FixCheck) -> tuple[KeyFigure, ...]:
+    stretches = {"Old level": check.baseline, "Before the fix": check.bad, "After the fix": check.after}
+    return tuple(_figure(check.counts, name, part) for name, part in stretches.items() if part)
 
 
-def _fix_tone(trend: Trend, check: FixCheck) -> Tone:
-    if _rises_before_settling(trend, check):
-        return "unsure"
-    if check.outcome == "no_better":
-        return "worse" if check.baseline or check.clearly_higher else "neutral"
-    lasting = check.since.stop == len(trend.counts) and trend.jump is None
-    return "better" if check.outcome in ("back", "better") and lasting else "unsure"
-
-
-def _fix_figure(trend: Trend, check: FixCheck, when: str) -> go.Figure:
-    plot, x = plot_for(trend), positions(trend.counts, -0.5)
-    plot.add_points()
-
-    def add(periods: range, level: Level, name: str, colour: str) -> None:
-        start, stop = periods.start, periods.stop
-        plot.add_level(slice(start, stop), np.outer(astuple(level.estimate), np.ones(stop - start)), colour)
-        plot.name_level(f"{name} <b>{words.rate(level.value)}</b>", level, colour, stop - 1, "right")
-
-    if check.baseline:
-        ends = [x[0], positions(trend.counts, 0.5)[-1]]
-        plot.traces.append(line(ends, [check.baseline.value * plot.scale] * 2, theme.NEUTRAL, 1.5, "dash"))
-        plot.name_level(
-            f"Old level <b>{words.rate(check.baseline.value)}</b>", check.baseline, theme.NEUTRAL, 0, "left"
-        )
-    add(check.before, check.bad, "Before", theme.WORSE if check.baseline or check.clearly_lower else theme.NEUTRAL)
-    if check.after:
-        colour = theme.BETTER if check.clearly_lower else theme.WORSE if check.clearly_higher else theme.NEUTRAL
-        add(check.since, check.after, "After", colour)
-        plot.add_marker(float(x[check.index]), theme.plain(f"Fix, {when}"), theme.INK)
-    return plot.figure(margin={"t": 24})
+def _figure(counts: Counts, name: str, part: Stretch) -> KeyFigure:
+    counted = counts.take(np.setdiff1d(part.periods, part.left_out))
+    detail = f"{words.count(counted.defective.sum())} in {words.counted(counted.inspected.sum(), 'unit')}"
+    detail += f", {stretch(counts, part.periods)}"
+    if part.left_out:
+        detail += f", without {unusual(counts, part.left_out, named=False)}"
+    return KeyFigure(name, words.rate(part.level.value, counted=counts.counted), detail)

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import pandas as pd
 
+from qcanalysis.changes.naming import around
 from qcanalysis.changes.trend import Outcome, Trend
-from qcanalysis.defects import headline
+from qcanalysis.defects import wording
 from qcanalysis.defects.charts.trend import small_figure
 from qcanalysis.defects.models.groups import Group
 from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.situation import classify
 from qcanalysis.drawing.axis import scoped
 from qcanalysis.drawing.rate_plot import HEADROOM, plot_for
 from qcanalysis.present import words
@@ -44,8 +46,8 @@ def groups_section(results: DefectResults, heading: str, groups: tuple[Group, ..
 
 
 def group_chart(heading: str, name: str, trend: Trend, stamp: Stamp, key: str, *levels: float) -> Chart:
-    finding = headline.finding(trend).replace(": ", "; ")
-    stamp = scoped(replace(stamp, filters=(*stamp.filters, f"{heading}: {name}")), trend.counts)
+    finding = wording.title(classify(trend)).replace(": ", "; ")
+    stamp = scoped(replace(stamp, filters=(*stamp.filters, f"{heading}: {name}")), trend.counts, trend.one_off)
     title = f"{name}: {finding[0].lower()}{finding[1:]}"
     return Chart(key, title, small_figure(trend, *levels), stamp, height=150, half=True)
 
@@ -67,14 +69,11 @@ def _judge_groups(results: DefectResults, heading: str, groups: tuple[Group, ...
         sentences.append(f"No {heading} shows a clear change of its own.")
     else:
         sentences.append(f"There is too little data to judge any {heading} on its own.")
-    if results.origin and results.origin.heading == heading and (results.origin.kind == "mix" or not found):
-        sentences.append(headline.describe_origin(results.origin, among_others=bool(found)))
+    if (mix := results.situation.mix) and mix.heading == heading:
+        sentences.append(f"The total moved with the mix: {wording.describe_mix(mix, results.trend.counts)}.")
     elif results.trend.changes and not found:
         sentences.append("The overall change shows only when they are added up.")
-    jumped = [f"“{group.name}”" for group in groups if group.trend.jump is not None]
-    if jumped:
-        sentences.append(f"The latest results were unusually bad at {words.listed(jumped)}.")
-    tone: Tone = "worse" if named["worse"] else "unsure" if jumped else "neutral"
+    tone: Tone = "worse" if named["worse"] else "neutral"
     return Verdict(" ".join(sentences), tone)
 
 
@@ -90,7 +89,7 @@ def _group_table(heading: str, groups: tuple[Group, ...]) -> Table:
         trend = group.trend
         main = None if trend.main is None else trend.changes[trend.main]
         change = (
-            (headline.around(trend.counts, main), main.before.value, main.after.value, round(group.extra))
+            (around(trend.counts, main), main.before.value, main.after.value, round(group.extra))
             if main
             else [None] * 4
         )

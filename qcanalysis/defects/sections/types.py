@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from qcanalysis.changes.naming import around
 from qcanalysis.changes.trend import Trend
-from qcanalysis.defects import headline
-from qcanalysis.defects.models.origin import sides_of_change
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.drawing.axis import Part, scoped
 from qcanalysis.present import theme, words
@@ -22,7 +21,7 @@ def pareto_section(results: DefectResults, stamp: Stamp) -> Section | None:
         return None
     finding, reading = type_story(results, rates)[1], "Defects of each type per unit inspected."
     if trend.main is not None:
-        when = headline.around(trend.counts, trend.changes[trend.main])
+        when = around(trend.counts, trend.changes[trend.main])
         reading = f"Defects per unit inspected, before and after the change {when}."
     shown = rates if len(rates) <= MOST_TYPES + 1 else _with_others(rates)
     height = max(50 + len(shown) * (14 + 14 * len(shown.columns)), 200)
@@ -49,7 +48,10 @@ def type_story(results: DefectResults, rates: pd.DataFrame) -> tuple[str, str]:
 def type_rates(results: DefectResults) -> pd.DataFrame:
     """A row for each type, the commonest first."""
     inspections, trend = results.inspections, results.trend
-    side = np.zeros(len(trend.counts), np.int8) if trend.main is None else sides_of_change(trend)
+    side = np.zeros(len(trend.counts), np.int8)
+    if trend.main is not None:
+        edges = [trend.stages[trend.main].start, trend.stages[trend.main].stop, trend.stages[trend.main + 1].stop]
+        side = np.where(trend.usual, np.searchsorted(edges, np.arange(len(side)), side="right") - 1, -1)
     row_side = side[inspections.periods_of(trend.counts)]
     rates = pd.DataFrame(
         {

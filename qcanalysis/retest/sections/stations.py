@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from qcanalysis.defects.headline import group_name
+from qcanalysis.changes.naming import group_name
 from qcanalysis.present import theme, words
 from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Verdict
 from qcanalysis.retest import wording

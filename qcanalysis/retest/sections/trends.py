@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from qcanalysis.changes.naming import around
 from qcanalysis.defects.charts.trend import small_figure
-from qcanalysis.defects.headline import around
 from qcanalysis.present import words
 from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Verdict
 from qcanalysis.retest import wording

@@ -1,0 +1,43 @@
+"""Periods and changes as parts of a sentence, the same everywhere."""
+
+from collections.abc import Sequence
+
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.trend import Change
+from qcanalysis.present import words
+
+
+def on(counts: Counts, index: int) -> str:
+    lead = {"day": "on", "week": "in the week of", "month": "in"}.get(counts.period, "at")
+    return f"{lead} {counts.name(index)}"
+
+
+def around(counts: Counts, change: Change) -> str:
+    if change.gradual:
+        return between(counts, change)
+    return on(counts, change.index) if change.earliest == change.latest else f"around {counts.name(change.index)}"
+
+
+def between(counts: Counts, change: Change) -> str:
+    return f"between {counts.name(change.earliest)} and {counts.name(change.latest)}"
+
+
+def stretch(counts: Counts, periods: range) -> str:
+    """Such as "3 Mar to 9 Mar"."""
+    return " to ".join(dict.fromkeys([counts.name(periods[0]), counts.name(periods[-1])]))
+
+
+def moved(counts: Counts, change: Change) -> str:
+    """Such as "rose from 3.0% to 9.0%"."""
+    verbs = ("drifted down", "drifted up") if change.gradual else ("fell", "rose")
+    return f"{verbs[change.rises]} {words.move(change.before.value, change.after.value, counts.counted)}"
+
+
+def unusual(counts: Counts, indices: Sequence[int], named: bool = True) -> str:
+    """Such as "2 unusual days (3 Mar and 9 Mar)"."""
+    text = counts.length(len(indices)).replace(" ", " unusual ")
+    return f"{text} ({words.listed([counts.name(index) for index in indices])})" if named else text
+
+
+def group_name(heading: str, name: str) -> str:
+    return f"“{name}”" if heading.casefold() in name.casefold() else f"{heading} “{name}”"

@@ -1,0 +1,98 @@
+"""The section that leads the page: the verdict, its figures and chart, and the table of changes."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from qcanalysis.changes.counts import Counts, Event
+from qcanalysis.changes.naming import stretch, unusual
+from qcanalysis.changes.trend import Trend
+from qcanalysis.defects import wording
+from qcanalysis.defects.charts.trend import main_figure
+from qcanalysis.defects.key_figures import key_figures
+from qcanalysis.defects.results import DefectResults
+from qcanalysis.drawing.axis import scoped
+from qcanalysis.present import words
+from qcanalysis.present.section import Chart, Format, Section, Stamp, Table
+from qcanalysis.present.tables import rate_format
+from qcanalysis.reading.records import DAY, AttemptLog
+
+_NAMED_NOTES = 3  # beyond this, notes are numbered on the chart
+
+
+def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ...], target: float | None) -> Section:
+    situation, trend, events = results.situation, results.trend, gather_events(results, typed)
+    figure = main_figure(situation, results.drawn, events, target)
+    stamp = scoped(stamp, trend.counts, trend.one_off)
+    chart = Chart("defect-rate", wording.title(situation), figure, stamp, _reading(results), height=335)
+    tables = [_change_table(trend)] * bool(trend.changes) + [_event_table(events)] * (len(events) > _NAMED_NOTES)
+    verdict, figures = wording.verdict(situation), key_figures(situation)
+    return Section("verdict", "Has the defect rate changed?", verdict, figures, (chart,), tuple(tables), _notes(trend))
+
+
+def gather_events(results: DefectResults, typed: Sequence[Event]) -> list[Event]:
+    """Typed notes and those of a notes column, within the dates on show."""
+    counts, data = results.trend.counts, results.inspections.data
+    if not counts.dated:
+        return []
+    noted = {} if isinstance(data, AttemptLog) else data.notes
+    events = {*typed, *((np.datetime64(tick // DAY, "D").item(), text) for tick, text in noted.items())}
+    return sorted(event for event in events if counts.when(0).date() <= event[0] <= counts.last_day)
+
+
+def time_format(counts: Counts, heading: str) -> dict[str, Format]:
+    return {heading: "datetime" if counts.period == "hour" else "date"} if counts.dated else {}
+
+
+def _reading(results: DefectResults) -> str:
+    own, drawn = results.trend.counts, results.drawn
+    what = "failed their first test" if isinstance(results.inspections.data, AttemptLog) else "were defective"
+    dots = f"the share of each {drawn.period}'s units that {what}"
+    if own.counted == "defects":
+        dots = f"each {drawn.period}'s defects per unit"
+    judged = "" if drawn.period == own.period else f", judged by {own.period}"
+    return f"Dots: {dots}. Lines: the level{judged}, with its 95% range."
+
+
+def _change_table(trend: Trend) -> Table:
+    counts, rate = trend.counts, rate_format(trend.counts.counted)
+    rows = [
+        {
+            "Change": (("Fall", "Rise"), ("Drift down", "Drift up"))[change.gradual][change.rises],
+            "Likeliest": None if change.gradual else _when(counts, change.index),
+            "90% range": stretch(counts, range(change.earliest, change.latest + 1)),
+            "Chance it is real": change.probability,
+            "Rate before": change.before.value,
+            "Rate after": change.after.value,
+        }
+        for change in trend.changes
+    ]
+    formats: dict[str, Format] = {"Chance it is real": "chance", "Rate before": rate, "Rate after": rate}
+    title = f"Changes, not counting {unusual(counts, trend.one_off, named=False)}" if trend.one_off else "Changes"
+    return Table("changes", title, pd.DataFrame(rows), formats | time_format(counts, "Likeliest"))
+
+
+def _event_table(events: list[Event]) -> Table:
+    rows = pd.DataFrame([(number, *event) for number, event in enumerate(events, 1)], columns=["No.", "Date", "Note"])
+    return Table("notes", "Notes on the chart", rows, {"Date": "date"})
+
+
+def _when(counts: Counts, index: int) -> date | str:
+    return counts.when(index) if counts.dated and counts.period != "month" else counts.name(index)
+
+
+def _notes(trend: Trend) -> tuple[str, ...]:
+    counts, notes = trend.counts, []
+    if trend.one_off:
+        notes.append(
+            f"Levels leave out {unusual(counts, trend.one_off)}. Totals and costs count every {counts.period}."
+        )
+    if any(change.gradual for change in trend.changes):
+        notes.append("The rates at the ends of a drift are read from a straight line fitted to it.")
+    if counts.period == "batch":
+        notes.append(f"The rows are taken in order, in batches of about {words.about(counts.inspected.mean())} units.")
+    elif missing := int(counts.slots[-1] - counts.slots[0]) + 1 - len(counts):
+        notes.append(f"There is no data for {counts.length(missing)}. A gap is not counted as zero defects.")
+    return tuple(notes)

@@ -1,0 +1,115 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import qcanalysis
+from qcanalysis.changes.trend import find_trend
+from qcanalysis.defects import wording
+from qcanalysis.defects.key_figures import key_figures
+from qcanalysis.defects.situation import classify
+from qcanalysis.problems.problem import Problem
+from tests.defects.lines import exact, plant, simulate, stepped
+
+LINE_C = Problem((("line", ("C",)),), None, 40, 60, None, None, 1000, 180, 0.04, 140, open=True)
+
+
+def situation_of(*stages, problems=()):
+    return classify(find_trend(exact(stepped(*stages), 2000)), problems)
+
+
+@pytest.mark.parametrize(
+    ("stages", "kind", "verdict", "phrase"),
+    [
+        ([(5, 0.03)], "too_little_data", "too_little_data", "5 days, and it takes at least 8"),
+        ([(3, 0.03), (2, 0.2)], "too_little_data", "too_little_data", "far worse than the first"),
+        ([(60, 0.03)], "steady", "no_change", "about 3.0% for 60 days"),
+        ([(100, 0.08), (280, 0.02), (20, 0.04)], "worse", "worse", "Defects rose from 2.0% to 4.0%"),
+        ([(30, 0.1), (30, 0.03), (30, 0.1)], "worse", "worse", "Defects rose from 3.0% to 10.0% on 2 Mar"),
+        ([(30, 0.04), (20, 0.16), (30, 0.08)], "partly_back", "worse", "still above the 4.0%"),
+        ([(30, 0.02), (30, 0.05), (20, 0.11), (20, 0.05)], "partly_back", "worse", "before they rose on 31 Jan"),
+        ([(30, 0.02), (200, 0.05), (20, 0.11), (20, 0.05)], "back_to_normal", "back_to_normal", "came back to 5.0%"),
+        ([(30, 0.08), (30, 0.03), (20, 0.06), (20, 0.03)], "back_to_normal", "back_to_normal", "came back to 3.0%"),
+        ([(30, 0.03), (20, 0.08), (30, 0.015)], "better", "better", "Defects fell from 8.0% to 1.5%"),
+        ([(60, 0.02), (270, 0.05)], "long_held", "worse", "has held at about 5.0% for 9 months"),
+        ([(60, 0.02), (100, 0.05)], "worse", "worse", "Defects rose"),
+    ],
+)
+def test_the_verdict_is_about_now(stages, kind, verdict, phrase):
+    situation = situation_of(*stages)
+    assert (situation.kind, situation.verdict) == (kind, verdict)
+    assert phrase in wording.verdict(situation).text
+
+
+def test_four_months_of_a_monthly_file_are_still_news():
+    counts = replace(exact(stepped((12, 0.02), (6, 0.05)), 5000), period="month", slots=600 + np.arange(18))
+    assert classify(find_trend(counts)).kind == "worse"
+
+
+@pytest.mark.parametrize(
+    ("stages", "problem", "kind", "tone"),
+    [
+        ([(60, 0.04)], LINE_C, "local_problem", "worse"),
+        ([(20, 0.08), (40, 0.04)], LINE_C, "local_problem", "worse"),
+        ([(40, 0.04), (20, 0.08)], LINE_C, "worse", "worse"),
+        ([(60, 0.04)], replace(LINE_C, start=58, early=True), "early_alarm", "unsure"),
+        ([(60, 0.04)], replace(LINE_C, start=0, standing=True), "steady", "neutral"),
+        ([(40, 0.04), (20, 0.08), (20, 0.04)], replace(LINE_C, open=False), "back_to_normal", "neutral"),
+    ],
+)
+def test_the_headline_names_the_top_problem_with_its_rates(stages, problem, kind, tone):
+    situation = situation_of(*stages, problems=(problem,))
+    verdict = wording.verdict(situation)
+    assert (situation.kind, verdict.tone) == (kind, tone)
+    assert all(part in verdict.text for part in ("C", "18.0%", "4.0%")), verdict.text
+
+
+def test_the_period_only_draws():
+    counts = exact(stepped((45, 0.03), (8, 0.09), (38, 0.03)), 400)
+    table = pd.DataFrame({"date": counts.starts, "inspected": counts.inspected, "defective": counts.defective})
+    day, week, month = (qcanalysis.analyze(table, period=p).to_dict()["defects"] for p in ("day", "week", "month"))
+    for key in ("verdict", "situation", "headline", "problems", "recent"):
+        assert day[key] == week[key] == month[key]
+    assert (month["periods"], [change["position"] for change in month["changes"]]) == (4, [2, 2])
+
+
+def test_a_shift_in_the_product_mix_is_called_that():
+    hard = np.repeat([100, 700], 30)
+    rates = stepped((60, 0.02))
+    situation = plant("product", easy=simulate(rates, 800 - hard, 1), hard=simulate(rates * 6, hard, 2)).situation
+    assert (situation.kind, situation.mix.name) == ("only_mix", "hard")
+    assert "Only the mix moved: product “hard” went from 12.5% to 87.5%" in wording.verdict(situation).text
+
+
+def test_a_kinder_mix_does_not_hide_that_every_product_got_worse():
+    hard, worse = np.repeat([700, 150], 30), np.repeat([1, 1.5], 30)
+    situation = plant("product", easy=exact(0.02 * worse, 1000 - hard), hard=exact(0.1 * worse, hard)).situation
+    assert (situation.kind, situation.verdict, wording.tone(situation)) == ("worse_like_for_like", "worse", "worse")
+    assert situation.mix.like_for_like == approx((0.054, 0.081), rel=0.03)  # at the mean share of 42.5% hard
+    assert "better" not in str(key_figures(situation))
+
+
+def test_lots_that_follow_each_other_are_no_mix():
+    counts = simulate(stepped((30, 0.04), (30, 0.1)), 500, 1)
+    results = plant("lot", **{f"lot {at}": counts.take(slice(at, at + 10)) for at in range(0, 60, 10)})
+    assert (results.situation.kind, results.situation.mix) == ("worse", None)
+
+
+def test_a_new_product_with_many_defects_is_no_mix():
+    new = simulate(stepped((60, 0.12)), 400, 2).take(slice(30, None))
+    assert plant("product", old=simulate(stepped((60, 0.03)), 600, 1), new=new).situation.kind == "worse"
+
+
+def test_bad_days_that_keep_coming_count_in_the_level():
+    situation = situation_of((10, 0.03), *[(4, 0.03), (1, 0.25)] * 5, (4, 0.03))
+    now = situation.trend.stages[-1]
+    assert now.level.value == situation.trend.counts.take(slice(now.start, None)).pooled
+
+
+def test_what_a_level_leaves_out_stands_beside_it():
+    situation = situation_of((20, 0.03), (1, 0.5), (20, 0.03))
+    now, _, total, _ = key_figures(situation)
+    assert (now.value, now.detail.endswith("without 1 unusual day"), total.detail) == ("3.0%", True, "4.1% in all")
+    assert wording.title(situation).endswith("about 3.0%, not counting 1 unusual day")
