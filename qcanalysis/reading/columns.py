@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from qcanalysis.reading.cells.abbreviated import is_packed_stamp
 from qcanalysis.reading.cells.dates import shape_of
 from qcanalysis.reading.cells.numbers import parse_number
 from qcanalysis.reading.files.sheet import RUNS, Sheet
@@ -22,7 +23,7 @@ def holds_dates(values: Sequence[str], named: bool, share: float = _MOST) -> boo
 
     def is_date(text: str) -> bool:
         if re.fullmatch(r"\d+([.,]\d+)?", text):
-            return named and bool(_BARE_DATE.fullmatch(text))
+            return named and (bool(_BARE_DATE.fullmatch(text)) or is_packed_stamp(text))
         shape = shape_of(text)
         return shape is not None and shape.kind != "clock" and (named or not re.match(r"[A-Z]+[-_]?\d|[\d-]{7}$", text))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from qcanalysis.reading.causes import naming_true_cause
 from qcanalysis.reading.columns import Column, columns_of
 from qcanalysis.reading.errors import InputError, Question, blaming
 from qcanalysis.reading.files.opening import open_source
@@ -38,8 +39,9 @@ class _Stack:
 
 def read_sources(sources: Sequence[Source], options: ReadOptions = ReadOptions()) -> Records:  # noqa: B008
     sheets = open_sheets(sources, options)
-    _check_columns(sheets, options.columns)
-    records = _read_sheets(sheets, options)
+    with naming_true_cause(sheets, options):
+        _check_columns(sheets, options.columns)
+        records = _read_sheets(sheets, options)
     if records.log and "operation" not in dict(options.columns):
         ask_about_operations(records.log)
         if has_false_operations(records.log):
@@ -128,7 +130,7 @@ def _read_stack(stack: _Stack, options: ReadOptions, ledger: Ledger) -> Rows:
         raise InputError("There are no data rows under the headings.")
     if stack.plan.doubt:
         raise stack.plan.doubt
-    ledger.remarks += stack.plan.remarks
+    ledger.remarks += [*(remark for sheet in stack.sheets for remark in sheet.remarks), *stack.plan.remarks]
     return _READERS[stack.plan.kind](load_table(sheets, stack.plan, stack.columns), options, ledger)
 
 

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from qcanalysis.reading.columns import columns_of
 from qcanalysis.reading.errors import InputError, Origin, Question, blaming
+from qcanalysis.reading.files.choice import ALL_SHEETS, SheetChoice
 from qcanalysis.reading.files.opening import open_source
 from qcanalysis.reading.files.sheet import Sheet
 from qcanalysis.reading.roles import make_plan
 from qcanalysis.reading.source import ReadOptions, Source
 from qcanalysis.reading.stopping import checkpoint
+from qcanalysis.reading.vocabulary import fold
 
-ALL_SHEETS = "*"  # no worksheet can have this name
+_PROMPT = "Which sheet holds the data?"
 
 
 def open_sheets(sources: Sequence[Source], options: ReadOptions) -> list[Sheet]:
@@ -24,36 +26,67 @@ def open_sheets(sources: Sequence[Source], options: ReadOptions) -> list[Sheet]:
             place, source.name if len(sources) > 1 else None, source.delivery, source.overlap or options.overlap
         )
         with blaming(origin):
-            sheets += [replace(sheet, origin=origin) for sheet in _data_sheets(open_source(source, options), options)]
-    _check_sheet(sheets, options.sheet)
+            taken = _choose(open_source(source, options), options, alone=len(sources) == 1)
+        sheets += [replace(sheet, origin=origin) for sheet in taken]
+    _check_chosen(sheets, SheetChoice.parse(options.sheet))
     return sheets
 
 
-def _data_sheets(sheets: list[Sheet], options: ReadOptions) -> list[Sheet]:
-    """Of a workbook's sheets, the one that holds the data."""
-    if len(sheets) == 1:
-        return sheets
+def _choose(sheets: list[Sheet], options: ReadOptions, alone: bool) -> list[Sheet]:
+    """Of one source's sheets, those to read. The others are named in a remark."""
+    choice = SheetChoice.parse(options.sheet)
+    chosen = [sheet for sheet in sheets if choice.takes(sheet.worksheet)]
+    found = _holding_data(sheets, options) if len(sheets) > max(len(chosen), 1) else sheets
+    new = [sheet for sheet in found if sheet not in chosen]
+    if chosen and new:
+        problem = f"The sheet {_titles(chosen)} was chosen, and now there are also data in {_titles(new)}."
+        raise _ask(problem, [*new[::-1], *chosen], SheetChoice() if alone else choice)
+    if len(new) > 1 and not choice.takes_all:
+        raise _ask(f"Several sheets hold data: {_titles(new)}.", new, SheetChoice() if alone else choice)
+    taken = chosen or found
+    left_out = [title for title in taken[0].worksheets if title not in {sheet.worksheet for sheet in taken}]
+    if left_out:
+        remark = f"Sheets read in {taken[0].name}: {_titles(taken)}. Not read: {', '.join(left_out)}."
+        taken[0] = replace(taken[0], remarks=(*taken[0].remarks, remark))
+    if len(taken) > 1 or (chosen and left_out):  # the name heads every page and chart
+        return [replace(sheet, name=f"{sheet.name} ({sheet.worksheet})") for sheet in taken]
+    return taken
+
+
+def _holding_data(sheets: list[Sheet], options: ReadOptions) -> list[Sheet]:
+    """Not covers and look-up lists, nor reports on the data of other sheets."""
     plans = {sheet: make_plan(columns_of([sheet]), options) for sheet in sheets if sheet.head}
     usable = [sheet for sheet, plan in plans.items() if plan.doubt is None]
-    usable = [sheet for sheet in usable if "time" in plans[sheet].roles] or usable  # the others are reports on these
+    usable = [sheet for sheet in usable if "time" in plans[sheet].roles] or usable
     usable = [sheet for sheet in usable if plans[sheet].kind == "log" and "unit" in plans[sheet].roles] or usable
-    largest = max(usable or sheets, key=lambda sheet: sheet.size)
-    rivals = [sheet for sheet in usable if sheet.headings == largest.headings or 4 * sheet.size > largest.size]
-    if len(rivals) < 2:
-        return [largest]
-    if options.sheet == ALL_SHEETS:
-        return [replace(sheet, name=f"{sheet.name} ({sheet.worksheet})") for sheet in rivals]
-    titles = [str(sheet.worksheet) for sheet in rivals]
-    question = Question(
-        "sheet", "Which sheet holds the data?", (*zip(titles, titles, strict=True), ("All of them", ALL_SHEETS))
-    )
-    raise InputError(
-        f"Several sheets hold data: {', '.join(titles)}. Choose a sheet, or {ALL_SHEETS} for all.", question
-    )
+    usable = usable or [max(plans or sheets, key=lambda sheet: sheet.size)]
+    return [sheet for sheet in sheets if sheet in usable or (sheet.head and any(_alike(sheet, u) for u in usable))]
 
 
-def _check_sheet(sheets: Sequence[Sheet], chosen: str | None) -> None:
+def _alike(one: Sheet, other: Sheet) -> bool:
+    """Next week's sheet may have gained a column, or have too few rows yet to be recognised."""
+    fewer, more = sorted(({fold(h) for h in s.headings if not h.startswith("Column ")} for s in (one, other)), key=len)
+    return len(fewer) > 1 and len(fewer & more) > 0.7 * len(more)
+
+
+def _titles(sheets: Sequence[Sheet]) -> str:
+    return ", ".join(str(sheet.worksheet) for sheet in sheets)
+
+
+def _ask(problem: str, offered: Sequence[Sheet], earlier: SheetChoice) -> InputError:
+    choices = [
+        (str(sheet.worksheet), str(earlier.choosing([str(sheet.worksheet)], sheet.worksheets))) for sheet in offered
+    ]
+    question = Question("sheet", _PROMPT, (*choices, ("All of them", ALL_SHEETS)))
+    return InputError(f"{problem} Choose a sheet, or {ALL_SHEETS} for all.", question)
+
+
+def _check_chosen(sheets: Sequence[Sheet], choice: SheetChoice) -> None:
+    """A remembered answer may be about an earlier workbook, but a sheet that was asked for by name must be there."""
     titles = list(dict.fromkeys(title for sheet in sheets for title in sheet.worksheets))
-    if titles and chosen and chosen.casefold() not in (ALL_SHEETS, *map(str.casefold, titles)):
-        question = Question("sheet", "Which sheet holds the data?", tuple(zip(titles, titles, strict=True)))
-        raise InputError(f'There is no sheet "{chosen}". The sheets are {", ".join(titles)}.', question)
+    named = choice.chosen if choice.passed_over is None and not choice.takes_all else ()
+    missing = [name for name in named if not any(map(SheetChoice((name,)).takes, titles))]
+    if titles and missing:
+        choices = tuple((title, str(SheetChoice().choosing([title], titles))) for title in titles)
+        question = Question("sheet", _PROMPT, choices)
+        raise InputError(f'There is no sheet "{missing[0]}". The sheets are {", ".join(titles)}.', question)

@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
+from qcanalysis.reading.cells.errors import describe_error, is_error
 from qcanalysis.reading.cells.labels import distinct, tidy
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import blaming
@@ -54,7 +55,10 @@ class Table:
     def locate(self, rows: NDArray) -> tuple[NDArray, NDArray]:
         """Each row's sheet, and its number as a spreadsheet shows it."""
         sheet = np.searchsorted(self.starts, rows, "right") - 1
-        return sheet, rows - self.starts[sheet] + np.array([each.first_row for each in self.sheets])[sheet]
+        numbers = rows - self.starts[sheet]
+        for place in np.unique(sheet):
+            numbers[sheet == place] = self.sheets[place].number_rows(numbers[sheet == place])
+        return sheet, numbers
 
     def fault(self, role: str, rows: NDArray[np.bool_], reason: str, expected: str = "a value") -> Fault:
         """`role` may also be a heading."""
@@ -62,6 +66,8 @@ class Table:
 
         def explain(row: int) -> str:
             text = str(self.cells[heading][row].as_py() or "").strip()
+            if is_error(text):
+                return describe_error(text, heading)
             found = f'"{text[:60]}"' if text else "nothing"
             return f'has {found} in the column "{heading}", where {expected} should be.'
 

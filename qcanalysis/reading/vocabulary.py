@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 
+from qcanalysis.reading.cells.errors import is_error
+
 WHOLE, PADDED, PART = 3, 2, 1  # a heading is the phrase; is the phrase with filler words; or merely contains it
 COUNT_ROLES = ("inspected", "defective", "good", "count")
 
@@ -50,7 +52,7 @@ _UNSPACED_PHRASES = [phrase for phrase in _BY_PHRASE if _UNSPACED.search(phrase)
 
 
 def is_missing(text: str) -> bool:
-    return not text or plain(text) in VALUES["missing"]
+    return not text or (plain(text) in VALUES["missing"] and not is_error(text))
 
 
 def heading_words(heading: str) -> list[str]:

@@ -92,7 +92,11 @@ def _count_parts(
     yield [Part()], units, table(defective)
     for heading, column in inspections.groupings.items():
         codes, size = column.codes[in_data], len(column.names)
-        yield [Part(heading, name) for name in column.names], table(inspected, codes, size), table(defective, codes, size)
+        yield (
+            [Part(heading, name) for name in column.names],
+            table(inspected, codes, size),
+            table(defective, codes, size),
+        )
     if isinstance(data, DailyCounts):
         yield from (([Part(name=name)], units, table(found[in_data])) for name, found in data.defect_types.items())
     elif modes := data.mode.names:

@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
+from qcanalysis.reading.files.choice import ALL_SHEETS, SheetChoice
 from qcanalysis.reading.files.encodings import ENCODINGS, name_encoding
 from qcanalysis.reading.records import FileReport, Kind
 from qcanalysis.reading.roles.plan import OUTCOMES, ROLES, UNUSED, find_headings
-from qcanalysis.reading.sheets import ALL_SHEETS
 from qcanalysis.settings.answers import ANSWERS
 from qcanalysis.ui import controls, session
 
@@ -88,11 +88,19 @@ def show_options(file: FileReport | None) -> None:
             _option("Encoding", "encoding", {None: guess or "Detect"} | ENCODINGS, width=WIDTH + 60)
         if file and len(file.worksheets) > 1:
             found = "Find the data" if options.sheet else f"{file.worksheet}, found"
-            _option("Sheet", "sheet", {None: found} | {s: s for s in file.worksheets} | {ALL_SHEETS: "All of them"})
+            _option("Sheet", "sheet", {None: found} | _sheet_choices(file, options.sheet))
         if file:
             _show_meanings(file)
         if session.describe_answers() and not session.read_error():
             st.button("Forget my choices", on_click=session.forget_read_options)
+
+
+def _sheet_choices(file: FileReport, current: str | None) -> dict[str, str]:
+    answers = {title: str(SheetChoice().choosing([title], file.worksheets)) for title in file.worksheets}
+    answers["All of them"] = ALL_SHEETS
+    if current:
+        answers[SheetChoice.parse(current).describe()] = current
+    return {answer: label for label, answer in answers.items()}
 
 
 def _show_meanings(file: FileReport) -> None:

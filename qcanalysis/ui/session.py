@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import streamlit as st
 
 from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.files.choice import SheetChoice
 from qcanalysis.reading.source import ReadOptions, Source
 from qcanalysis.settings import answers
 from qcanalysis.ui import settings, uploads, welcome
@@ -43,7 +44,7 @@ def describe_answers() -> list[str]:
         (options.sample_size, f"sample size {options.sample_size or 0:,} where the file gives none"),
         (options.day_first is not None, f"dates read {'day' if options.day_first else 'month'} first"),
         (options.rate_in_percent is not None, f"rates read as {'%' if options.rate_in_percent else 'fractions'}"),
-        (options.sheet, f"sheet {options.sheet}"),
+        (options.sheet, f"sheet {SheetChoice.parse(options.sheet).describe()}"),
         (options.encoding, f"encoding {options.encoding}"),
     ]
     return [text for given, text in described if given]

@@ -43,7 +43,7 @@ def by_day(records):
 
 def by_step(records):
     daily = records.daily
-    return np.bincount(daily.time.ticks, daily.defective).astype(int).tolist()
+    return np.bincount(np.unique(daily.time.ticks, return_inverse=True)[1], daily.defective).astype(int).tolist()
 
 
 def histories(records):

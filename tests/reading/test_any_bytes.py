@@ -1,7 +1,5 @@
-import io
 import subprocess
 import sys
-import zipfile
 from contextlib import suppress
 
 import pytest
@@ -82,15 +80,6 @@ def test_a_column_with_too_many_groups_is_no_filter_and_that_is_said(monkeypatch
     assert '"line" has over 1 different values' in records.remarks[0]
 
 
-def far_corner():
-    content = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(BOOK)) as book, zipfile.ZipFile(content, "w") as copy:
-        far = b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>'
-        for part in book.namelist():
-            copy.writestr(part, book.read(part).replace(b"</sheetData>", far))
-    return content.getvalue()
-
-
 UNDER_A_CAP = """
 import pathlib, resource, sys
 from qcanalysis.reading.read import InputError, Source, read_sources
@@ -105,7 +94,7 @@ for path in pathlib.Path(sys.argv[1]).iterdir():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
 def test_files_past_the_real_limits_are_refused_under_a_memory_cap(tmp_path):
-    (tmp_path / "far.xlsx").write_bytes(far_corner())
+    (tmp_path / "row.csv").write_bytes(b"id,result\n" + b"A,pass\n" * 200 + b"B" * 2 * limits.ROW_BYTES)
     (tmp_path / "wide.csv").write_bytes(b"a," * 3_000_000)
     (tmp_path / "long.csv").write_bytes(b"id,result\nA,pass\nB,pass\n" + b"\n" * (limits.ROWS + 1))
     with (tmp_path / "large.csv").open("wb") as large:

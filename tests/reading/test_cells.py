@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qcanalysis.reading.cells.dates import UNREAD, read_moments
+from qcanalysis.reading.cells.moments import UNREAD, read_moments
 from qcanalysis.reading.cells.numbers import parse_number
 from qcanalysis.reading.errors import InputError
 

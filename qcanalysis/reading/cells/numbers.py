@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
+from qcanalysis.reading.cells.errors import is_division_by_zero, is_error
 from qcanalysis.reading.cells.labels import distinct
 from qcanalysis.reading.vocabulary import VALUES, attempt_number, is_missing, plain
 
@@ -24,6 +25,8 @@ def parse_number(text: str, whole: bool = True) -> float:
     """`whole` says that a count is expected, so that 1.200 and 1,200 are both twelve hundred."""
     if text.isascii() and text.isdigit():
         return float(text)
+    if is_error(text):
+        return math.nan if is_division_by_zero(text) and not whole else UNREADABLE  # the rate of a day without units
     bare = text[:60].lstrip("='").strip('"')  # ="12" and '12 make a spreadsheet keep a cell as text
     found = _NUMBER.fullmatch(unicodedata.normalize("NFKC", bare).lower().replace("−", "-").replace("’", "'"))
     if not found or plain(found[5]) not in _UNITS:
@@ -31,6 +34,10 @@ def parse_number(text: str, whole: bool = True) -> float:
     digits = _without_marks(found[2].strip(), whole and not found[3] and "%" not in found[5])
     sign = -1 if found[1] in ("-", "(") or found[4] == "-" else 1
     return UNREADABLE if digits is None else sign * float(digits + (found[3] or ""))
+
+
+def is_number(text: str) -> bool:
+    return math.isfinite(parse_number(text.strip()))
 
 
 def _without_marks(text: str, whole: bool) -> str | None:

@@ -9,8 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from qcanalysis.reading.cells.dates import UNREAD, Moments, read_moments, shape_of
+from qcanalysis.reading.cells.abbreviated import spell_out
+from qcanalysis.reading.cells.dates import shape_of
 from qcanalysis.reading.cells.labels import BLANK, distinct, having, tidy
+from qcanalysis.reading.cells.moments import UNREAD, Moments, read_clock, read_moments
 from qcanalysis.reading.columns import holds_dates
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.records import DAY, HOUR, Labels, Timeline
@@ -18,8 +20,6 @@ from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import MONTHS, TOTAL_WORDS, VALUES, fold, plain
 
 _FAR = 5 * 365 * DAY
-_DAY_OF_MONTH = r"(0[1-9]|[12]\d|3[01])"
-_PACKED = (rf"^([0-3]?\d){_DAY_OF_MONTH}(20[0-4]\d)$", rf"^{_DAY_OF_MONTH}{_DAY_OF_MONTH}{_DAY_OF_MONTH}$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +46,15 @@ class Times:
 def read_times(table: Table, day_first: bool | None) -> Times:
     if "time" not in table.roles:
         return Times(None)
-    column = _with_separators(_time_text(table))
+    column = _time_text(table)
+    column = spell_out(column, _sample(column), table.roles["time"])
     sample = _sample(column)
     _refuse_mangled(sample, table.roles["time"])
     clocks = [shape for shape in map(shape_of, sample) if shape and shape.kind == "clock"]
     if len(clocks) > len(sample) / 2:
-        moments = read_moments(column, day_first, clock_only=True)
+        moments = read_clock(column)
     elif holds_dates([*{*sample}], named=True, share=0.3) and not _are_weeks(sample, table):
-        moments = _with_clock(table, read_moments(column, day_first))
+        moments = _with_clock(table, read_moments(column, day_first, table.starts[:-1].tolist()))
         moments = _without_sums(column, moments) if table.kind == "daily" else moments
     else:
         labels = distinct(column)
@@ -66,16 +67,6 @@ def read_times(table: Table, day_first: bool | None) -> Times:
 def _sample(column: pa.ChunkedArray) -> list[str]:
     texts = column[:: len(column) // 100 + 1].cast(pa.string()).to_pylist()
     return [text.strip() for text in texts if text and re.search(r"\d", text)]
-
-
-def _with_separators(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Dates packed as 31122026 or 261231. Which part is the day is then settled as for any others."""
-    sample = _sample(column)
-    for pattern in _PACKED:
-        if len(sample) > 2 and all(re.match(pattern, text) for text in sample):
-            years_first = all(re.fullmatch(r"20\d\d([0-5]\d|[01]\d[0-3]\d)", text) for text in sample)
-            return column if years_first else pc.replace_substring_regex(column, pattern, r"\1/\2/\3")
-    return column
 
 
 def _are_weeks(sample: list[str], table: Table) -> bool:
@@ -103,8 +94,9 @@ def _without_sums(column: pa.ChunkedArray, moments: Moments) -> Moments:
 
 def _time_text(table: Table) -> pa.ChunkedArray:
     column = table.column("time") if "clock" in table.roles else _with_am_pm(table, "time")
-    if not pa.types.is_string(column.type):
+    if pa.types.is_timestamp(column.type):
         return column
+    column = column.cast(pa.string())
     if table.kind != "log":
         column = _filled_down(column)
     parts = [table.column(role) for role in ("year", "month") if role in table.roles]
@@ -141,7 +133,7 @@ def _with_clock(table: Table, dates: Moments) -> Moments:
     if "clock" not in table.roles:
         return dates
     column = _with_am_pm(table, "clock")
-    clock = read_moments(column, None, clock_only=True).ticks
+    clock = read_clock(column).ticks
     if table.kind == "daily":  # the day alone places a count
         clock = np.maximum(clock, 0)
     unread, ticks = (dates.ticks == UNREAD) | (clock == UNREAD), dates.ticks // DAY * DAY + clock

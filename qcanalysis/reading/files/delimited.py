@@ -1,63 +1,60 @@
 """CSV and other text files."""
 
 import csv
-import io
 import itertools
 import operator
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
-from numpy.typing import NDArray
-from pyarrow.csv import InvalidRow
 
 from qcanalysis.reading import limits
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.files.sheet import (
-    HEAD_ROWS,
-    RUN_ROWS,
-    TITLE_ROWS,
-    Cells,
-    Grid,
-    Sheet,
-    lay_out,
-    lies_sideways,
-    sheet_of_rows,
-    squared,
-)
-from qcanalysis.reading.files.text import BLOCK, Text
+from qcanalysis.reading.files import pieces
+from qcanalysis.reading.files.grid import sheet_of_rows
+from qcanalysis.reading.files.headings import HEAD_ROWS, TITLE_ROWS, lay_out, lies_sideways
+from qcanalysis.reading.files.packing import choose_type
+from qcanalysis.reading.files.pieces import Body, parse_body
+from qcanalysis.reading.files.sheet import RUN_ROWS, RUNS, Cells, Grid, Sheet, sheet_of_cells, squared
+from qcanalysis.reading.files.text import Text
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_BYTES))
 
 _SEPARATORS = ("\t", ";", "|", ",")  # of two that fit equally, the comma is the likelier to be part of a number
 _SPACED_CELLS = (
     re.compile(r"\S+(?: \S+)*"),  # aligned columns
     re.compile(r'"[^"]*"|\d[\d./-]{5,9} \d\d?:[\d:.]+(?: [AP]M)?|\S+'),
 )
+_PARSED_WHOLE = 4_000_000  # bytes; up to here, one quoted cell of many lines could swamp a sample of lines
+_LIST_BYTES = 15  # of memory for each byte of text that is split into Python's lists
 
 
 def open_text(name: str, text: Text) -> Sheet:
-    with text.open() as file:
-        lines = list(itertools.islice(_lines(file.read(BLOCK)), TITLE_ROWS + HEAD_ROWS))
+    lines = _top_lines(text)
     separator = _find_separator(lines)
     if isinstance(separator, str) and not re.search(rf'{re.escape(separator)} +"', "".join(lines)):
         return replace(_open_delimited(name, text, lines, separator), encoding=text.encoding)
     limits.check(text.count_lines(), limits.ROWS // 10, "rows of space-separated text", "Save the file as CSV.")
+    limits.check_memory(_LIST_BYTES * text.size, "this space-separated text")
     return replace(sheet_of_rows(name, list(_split(text.lines(), separator))), encoding=text.encoding)
 
 
-def _lines(content: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", errors="ignore", newline="")
+def _top_lines(text: Text) -> list[str]:
+    with text.open() as file:
+        lines = itertools.islice(iter(partial(file.readline, limits.ROW_BYTES), b""), TITLE_ROWS + HEAD_ROWS)
+        return [part.decode(errors="ignore") for line in lines for part in line.splitlines(keepends=True)]
 
 
-def _split(lines: Iterable[str], separator: str | re.Pattern[str], trim: bool = True) -> Iterator[list[str]]:
+def _split(lines: Iterable[str], separator: str | re.Pattern[str]) -> Iterator[list[str]]:
     if not isinstance(separator, str):
         yield from ([cell.strip('"') for cell in separator.findall(line)] for line in lines)
         return
     try:
-        yield from csv.reader(lines, delimiter=separator, skipinitialspace=trim)
+        yield from csv.reader(lines, delimiter=separator, skipinitialspace=True)
     except csv.Error as error:
         raise InputError(
             "This does not look like a table: one cell runs on for pages. Check its quote marks."
@@ -70,8 +67,9 @@ def _find_separator(lines: Sequence[str]) -> str | re.Pattern[str]:
     lines = lines[:10] + lines[10:][-30:]
 
     def fitness(separator: str | re.Pattern[str]) -> float:
-        widths = Counter(width for width in map(len, _split(lines, separator)) if width > 1)
-        return (widths.total() + max(widths.values(), default=0)) / (2 * len(lines) or 1)
+        rows = list(_split(lines, separator))
+        widths = Counter(width for width in map(len, rows) if width > 1)
+        return (widths.total() + max(widths.values(), default=0)) / (2 * len(rows) or 1)
 
     text = "".join(lines)
     marked = max(
@@ -92,119 +90,34 @@ def _open_delimited(name: str, text: Text, lines: Sequence[str], separator: str)
         rows.append(row)
         lines_read.append(len(lines) - operator.length_hint(unread))
     if lies_sideways(rows):
-        return sheet_of_rows(name, rows)
+        return sheet_of_rows(name, list(_split(text.lines(), separator)))
     headings, start, head = lay_out(rows)
-    offset = len("".join(lines[: lines_read[start]]).encode())
-    row_bytes = len("".join(lines).encode()) / len(rows)
-    body = _Body(text, offset, separator, headings, start + 1, row_bytes)
-    return Sheet(name, headings, head, start + 1, int(text.size / row_bytes), body.load, body.sample)
+    body = Body(text, len("".join(lines[: lines_read[start]]).encode()), separator, headings, start + 1)
+    if text.size <= _PARSED_WHOLE and text.has_quotes():
+        return sheet_of_cells(name, parse_body(body, dict.fromkeys(headings, pa.string())), head, start + 1)
+    size = text.estimate_lines()
+    if size > limits.ROWS / 2:
+        limits.check(text.count_lines() - start, limits.ROWS, "rows", "Export a shorter period.")
+    sample = partial(_sample_lines, body, text.size / max(size, 1))
+    return Sheet(name, headings, head, start + 1, size, partial(_load, body, sample), sample)
 
 
-@dataclass(frozen=True)
-class _Body:
-    text: Text
-    offset: int
-    separator: str
-    headings: tuple[str, ...]
-    first_row: int
-    row_bytes: float  # on average, near the top
-
-    def sample(self, runs: int) -> Grid:
-        rows: list[list[str]] = []
-        with self.text.open(self.offset) as file:
-            for start in (
-                np.linspace(self.offset, self.text.size - RUN_ROWS * self.row_bytes, runs).astype(int).tolist()
-            ):
-                if start > file.tell():
-                    file.seek(start - 1)
-                    file.readline()  # the rest of a row
-                run = [line.decode(errors="ignore") for line in b"".join(itertools.islice(file, RUN_ROWS)).splitlines()]
-                rows += _split(run, self.separator)
-        return squared(rows, len(self.headings))
-
-    def load(self, wanted: Sequence[str]) -> Cells:
-        if self.text.size > limits.ROWS and self._estimate_lines() > limits.ROWS / 2:
-            limits.check(self.text.count_lines(self.offset), limits.ROWS, "rows", "Export a shorter period.")
-        try:
-            cells = Cells(self._parse(wanted))
-        except pa.ArrowInvalid:
-            cells = self._parse_ragged(wanted)
-        if self.text.quoted and cells.columns.num_rows < self.text.count_lines(self.offset):
-            self._check_quotes()
-        return cells
-
-    def _estimate_lines(self) -> float:
-        places, window = range(0, self.text.size, self.text.size // 100 + 1), 4096
-        with self.text.open() as file:
-            found = 0
-            for place in places:
-                file.seek(place)
-                found += file.read(window).count(b"\n")
-        return found * places.step / window
-
-    def _parse(self, wanted: Sequence[str], on_ragged: Callable[[InvalidRow], str] | None = None) -> pa.Table:
-        threads = on_ragged is None and self.text.size > BLOCK  # with threads, Arrow cannot number the rows
-        with self.text.open_for_arrow(self.offset) as file:
-            return pyarrow.csv.read_csv(
-                file,
-                pyarrow.csv.ReadOptions(column_names=self.headings, use_threads=threads),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.separator,
-                    quote_char=self.text.quoted and '"',
-                    newlines_in_values=self.text.quoted,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=on_ragged,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted, check_utf8=False
-                ),
-            )
-
-    def _parse_ragged(self, wanted: Sequence[str]) -> Cells:
-        """Arrow skips rows with too few or too many cells. They are put back in their places."""
-        ragged: list[InvalidRow] = []
-
-        def keep_for_later(row: InvalidRow) -> str:
-            ragged.append(row)
-            return "skip" if len(ragged) <= limits.ROWS // 10 else "error"
-
-        try:
-            even = self._parse(wanted, keep_for_later)
-        except pa.ArrowInvalid as error:
-            if self.text.quoted:
-                self._check_quotes()
-            raise InputError(
-                "This does not look like a table: a row runs on for pages, or millions do not match the headings."
-            ) from error
-        rows = list(_split((row.text for row in ragged), self.separator, trim=False))
-        places = np.array([row.number - 1 for row in ragged], int)
-        overfull = [at for at, row in zip(places, rows, strict=True) if "".join(row[len(self.headings) :]).strip()]
-        return Cells(_put_back(even, self._fitted(rows, wanted), places), overfull)
-
-    def _fitted(self, rows: Grid, wanted: Sequence[str]) -> pa.Table:
-        last = len(self.headings) - 1
-
-        def cells(place: int) -> list[str]:
-            if place == last:  # a last column of prose may hold the separator
-                return [self.separator.join(filter(None, row[last:])) for row in rows]
-            return [row[place] if place < len(row) else "" for row in rows]
-
-        return pa.table({heading: pa.array(cells(self.headings.index(heading)), pa.string()) for heading in wanted})
-
-    def _check_quotes(self) -> None:
-        """A quote mark that is never closed would swallow the rows after it."""
-        row = self.first_row
-        try:
-            for _ in csv.reader(self.text.lines(self.offset), delimiter=self.separator, strict=True):
-                row += 1
-        except csv.Error as error:
-            raise InputError(f'Row {row:,} has a quote mark (") that is not closed. Remove it or close it.') from error
+def _load(body: Body, sample: Callable[[int], Grid], wanted: Sequence[str]) -> Cells:
+    types = dict.fromkeys(wanted, pa.string())
+    if body.text.size > pieces.PIECE:
+        rows = sample(RUNS)
+        types = {heading: choose_type([row[body.headings.index(heading)] for row in rows]) for heading in wanted}
+    return parse_body(body, types)
 
 
-def _put_back(even: pa.Table, ragged: pa.Table, places: NDArray) -> pa.Table:
-    joined = pa.concat_tables([even, ragged])
-    if not len(places) or places[0] == even.num_rows:  # only a footer
-        return joined
-    is_ragged = np.zeros(joined.num_rows, bool)
-    is_ragged[places] = True
-    return joined.take(np.where(is_ragged, even.num_rows + is_ragged.cumsum(), (~is_ragged).cumsum()) - 1)
+def _sample_lines(body: Body, row_bytes: float, runs: int) -> Grid:
+    rows: list[list[str]] = []
+    starts = np.linspace(body.offset, body.text.size - RUN_ROWS * row_bytes, runs).astype(int).tolist()
+    with body.text.open(body.offset) as file:
+        for start in starts:
+            if start > file.tell():
+                file.seek(start - 1)
+                file.readline()  # the rest of a row
+            run = b"".join(itertools.islice(file, RUN_ROWS)).splitlines()
+            rows += _split((line.decode(errors="ignore") for line in run), body.separator)
+    return squared(rows, len(body.headings))

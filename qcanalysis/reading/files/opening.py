@@ -1,7 +1,7 @@
 """Any source as sheets of text."""
 
-import io
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,9 +10,11 @@ import pyarrow.compute as pc
 
 from qcanalysis.reading import limits
 from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.files.choice import SheetChoice
 from qcanalysis.reading.files.delimited import open_text
-from qcanalysis.reading.files.sheet import HEAD_ROWS, RUNS, Cells, Grid, Sheet, places_of_runs, squared, unique_headings
-from qcanalysis.reading.files.text import read_text
+from qcanalysis.reading.files.headings import HEAD_ROWS, unique_headings
+from qcanalysis.reading.files.sheet import RUNS, Cells, Sheet, as_grid, sheet_of_cells
+from qcanalysis.reading.files.text import open_bytes, read_text
 from qcanalysis.reading.files.workbook import SIGNATURES, open_workbook
 from qcanalysis.reading.source import ReadOptions, Source
 
@@ -42,16 +44,16 @@ def _open_file(name: str, content: bytes | Path, options: ReadOptions) -> list[S
     size = len(content) if isinstance(content, bytes) else content.stat().st_size
     limits.check(size, limits.FILE_BYTES, "bytes in the file", "Export a shorter period or fewer columns.")
     if isinstance(content, Path) and not content.is_file():  # a pipe can be read only once
-        content = content.read_bytes()
-    with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as file:
+        return _open_file(name, content.read_bytes(), options)
+    with open_bytes(content) as file:
         start = file.read(64)
         file.seek(0)
         if start.startswith(SIGNATURES):
-            return open_workbook(name, file.read(), options.sheet)
+            return open_workbook(name, file.read(), SheetChoice.parse(options.sheet))
     for what, signatures in _NOT_TABLES.items():
         if start.lstrip(b"\xef\xbb\xbf \r\n").startswith(signatures):
             raise InputError(f"This is {what}, not a table. Export the data as CSV or as an Excel workbook.")
-    return [open_text(name, read_text(content, options.encoding))]
+    return [open_text(name, read_text(content, size, options.encoding))]
 
 
 def _open_frame(name: str, frame: "pd.DataFrame") -> Sheet:
@@ -61,20 +63,17 @@ def _open_frame(name: str, frame: "pd.DataFrame") -> Sheet:
         frame = frame.reset_index(allow_duplicates=True)
     unnamed = list(frame.columns) == list(range(frame.shape[1]))
     headings = unique_headings(["" if unnamed else str(column) for column in frame.columns])
-    columns = pa.table({heading: _column(values) for heading, (_, values) in zip(headings, frame.items(), strict=True)})
+    table = pa.table({heading: _column(values) for heading, (_, values) in zip(headings, frame.items(), strict=True)})
+    sheet = sheet_of_cells(name, Cells(table), as_grid(table[:HEAD_ROWS]), 2)
 
     def load(wanted: Sequence[str]) -> Cells:
-        chosen = {heading: columns[heading] for heading in wanted}
-        return Cells(pa.table({h: c if pa.types.is_timestamp(c.type) else _as_text(c) for h, c in chosen.items()}))
+        return Cells(pa.table({heading: _as_text(table[heading]) for heading in wanted}))
 
-    def sample(runs: int) -> Grid:
-        return _grid(columns.take(pa.array(places_of_runs(len(frame), runs), pa.int64())))
-
-    return Sheet(name, headings, _grid(columns[:HEAD_ROWS]) or sample(RUNS), 2, len(frame), load, sample)
+    return replace(sheet, head=sheet.head or sheet.sample(RUNS), load=load)
 
 
-def _grid(rows: pa.Table) -> Grid:
-    return squared(zip(*(_as_text(column).to_pylist() for column in rows.columns), strict=True), rows.num_columns)
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return column if pa.types.is_timestamp(column.type) else column.cast(pa.string()).fill_null("")
 
 
 def _column(values: "pd.Series") -> pa.Array:
@@ -82,14 +81,10 @@ def _column(values: "pd.Series") -> pa.Array:
         column = pa.array(values, from_pandas=True)
         column[:1].cast(pa.string())
     except (pa.ArrowException, OverflowError, TypeError):  # mixed or exotic objects
-        return pa.array(values.map(str, na_action="ignore").astype(object), pa.string(), from_pandas=True)
+        column = pa.array(values.map(str, na_action="ignore").astype(object), pa.string(), from_pandas=True)
     if pa.types.is_timestamp(column.type):
         return (pc.local_timestamp(column) if column.type.tz else column).cast(pa.timestamp("ms"), safe=False)
     if pa.types.is_floating(column.type) and pc.all(pc.less(pc.abs(column), 2.0**53)).as_py():
         whole = pc.all(pc.equal(pc.floor(column), column)).as_py()
         return column.cast(pa.int64()) if whole else column  # long serials would be written as 3e+13
     return column
-
-
-def _as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    return column.cast(pa.string()).fill_null("")

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-import pyarrow as pa
+import numpy as np
 
-from qcanalysis.reading.files.encodings import as_utf8, guess_encoding
+from qcanalysis.reading import limits
+from qcanalysis.reading.files.encodings import as_utf8, detect_encoding
 
 BLOCK = 1 << 20
+_PADDING = b"\0\x1a"  # left at the end by loggers and by DOS
+_COPIES = 4  # of the file are in memory while it is decoded
 
 
 @dataclass(frozen=True)
@@ -18,53 +21,64 @@ class Text:
     content: bytes | Path
     size: int
     encoding: str  # of the file as it came
-    quoted: bool  # whether it has any quote mark
 
     def open(self, start: int = 0) -> BinaryIO:
-        file = self.content.open("rb") if isinstance(self.content, Path) else io.BytesIO(self.content)
+        file = open_bytes(self.content)
         file.seek(start)
         return file
 
-    def open_for_arrow(self, start: int) -> pa.NativeFile:
-        file = pa.OSFile(str(self.content)) if isinstance(self.content, Path) else pa.BufferReader(self.content)
-        file.seek(start)
-        return file
-
-    def lines(self, start: int = 0) -> Iterator[str]:
-        with io.TextIOWrapper(self.open(start), encoding="utf-8", errors="ignore", newline="") as file:
+    def lines(self) -> Iterator[str]:
+        with io.TextIOWrapper(self.open(), encoding="utf-8", errors="ignore", newline="") as file:
             yield from file
 
-    def count_lines(self, start: int = 0) -> int:
-        count, block = 0, b""
-        with self.open(start) as file:
-            for block in _blocks(file):
-                count += block.count(b"\n")
-        return count + (not block.endswith(b"\n"))
+    def has_quotes(self) -> bool:
+        with self.open() as file:
+            return any(b'"' in block for block in _blocks(file))
+
+    def count_lines(self) -> int:
+        with self.open() as file:
+            return sum(map(count_line_feeds, _blocks(file)))
+
+    def estimate_lines(self) -> int:
+        """From a hundred places, as rows may grow or shrink along a file."""
+        if self.size <= BLOCK:
+            return self.count_lines()
+        places, window, found = range(0, self.size, self.size // 100 + 1), 4096, 0
+        with self.open() as file:
+            for place in places:
+                file.seek(place)
+                found += count_line_feeds(file.read(window))
+        return found * places.step // window
 
 
-def read_text(content: bytes | Path, encoding: str | None) -> Text:
-    if isinstance(content, Path):
-        if not encoding and (text := _left_on_disk(content)):
-            return text
-        content = content.read_bytes()
-    encoding = encoding or guess_encoding(content)
-    content = _with_line_feeds(as_utf8(content, encoding))
-    return Text(content, len(content), encoding, b'"' in content)
+def read_text(content: bytes | Path, size: int, encoding: str | None) -> Text:
+    if not encoding and _is_ready(content):
+        return Text(content.read_bytes() if isinstance(content, Path) and size <= BLOCK else content, size, "utf-8")
+    limits.check_memory(_COPIES * size, "this file")
+    content = content.read_bytes() if isinstance(content, Path) else content
+    encoding = encoding or detect_encoding(content)
+    content = _with_line_feeds(as_utf8(content, encoding).rstrip(_PADDING))
+    return Text(content, len(content), encoding)
 
 
-def _left_on_disk(path: Path) -> Text | None:
-    """Copying a large file into memory takes about as long as parsing it."""
-    size, quoted = path.stat().st_size, False
-    if size < 4 * BLOCK:
-        return None
-    with path.open("rb") as file:
-        for number, block in enumerate(_blocks(file)):
-            if not block.isascii() or block[-1] in b"\0\x1a":
-                return None
-            if number == 0 and (0 in block or _with_line_feeds(block) != block):
-                return None
-            quoted = quoted or b'"' in block
-    return Text(path, size, "utf-8", quoted)
+def open_bytes(content: bytes | Path) -> BinaryIO:
+    return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
+
+
+def count_line_feeds(content: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))  # several times quicker than count()
+
+
+def _is_ready(content: bytes | Path) -> bool:
+    """Plain ASCII is parsed where it lies. Copying a large file takes about as long as parsing it."""
+    with open_bytes(content) as file:
+        first = file.read(BLOCK)
+        file.seek(0)
+        return (
+            0 not in first
+            and _with_line_feeds(first) == first
+            and all(block.isascii() and block[-1] not in _PADDING for block in _blocks(file))
+        )
 
 
 def _blocks(file: BinaryIO) -> Iterator[bytes]:

@@ -1,68 +1,121 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import re
 import zipfile
 import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
+from xml.etree import ElementTree
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+import numpy as np
+from numpy.typing import NDArray
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetMetadata,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
-from qcanalysis.reading import limits
+from qcanalysis.reading.cells.numbers import is_number
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.files.sheet import Sheet, sheet_of_rows
+from qcanalysis.reading.files.choice import SheetChoice
+from qcanalysis.reading.files.grid import sheet_of_rows
+from qcanalysis.reading.files.headings import HEAD_ROWS, TITLE_ROWS, lay_out
+from qcanalysis.reading.files.markup import GAP, SAVE_AS_CSV, Layout, check_archive, check_cells, prepare, without_gaps
+from qcanalysis.reading.files.sheet import Sheet
+from qcanalysis.reading.stopping import checkpoint
+from qcanalysis.reading.vocabulary import COUNT_ROLES, meanings
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_REMEDY = "Save the sheet that holds the data as CSV."
-_FAR_CELL = re.compile(rb"<(?:\w+:)?c [^>]*?r=\"([A-Z]{2,3})\d+\"[^>]*(?<!/)>")
-_ROW = re.compile(rb"<(?:\w+:)?row [^>]*?r=\"(\d{1,9})\"")
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, RuntimeError, OSError)
+_LABELS = {"time", "week", "month", "year", "group", "station", "operation", "unit", "attempt", "mode", "result"}
 
 
-def open_workbook(name: str, content: bytes, chosen: str | None) -> list[Sheet]:
-    """The sheet of that name if there is one; otherwise every visible sheet that holds anything."""
-    try:
-        if content.startswith(SIGNATURES[0]):
-            _check_size(content)
+def open_workbook(name: str, content: bytes, choice: SheetChoice) -> list[Sheet]:
+    """The chosen sheets and any that are new, if it has a chosen one; otherwise all the visible ones. None is empty."""
+    zipped = content.startswith(SIGNATURES[0])
+    with _naming_damage():
+        if zipped:
+            check_archive(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        names = [sheet.name for sheet in found if sheet.name.casefold() == (chosen or "").casefold()]
-        names = names or [sheet.name for sheet in found if sheet.visible == SheetVisibleEnum.Visible]
-        grids = {title: _rows(book, title) for title in names}
+        titles = _wanted(found, choice)
+        prepared, layouts = prepare(content, titles) if zipped else (content, {})
+        book = book if prepared is content else CalamineWorkbook.from_filelike(io.BytesIO(prepared))
+    sheets = [sheet for title in titles if (sheet := _open_sheet(name, book, title, layouts.get(title, Layout())))]
+    unopened = tuple(sheet.name for sheet in found if sheet.name not in titles)
+    if not sheets:
+        others = f" The others, which are hidden or were not chosen, are {', '.join(unopened)}." if unopened else ""
+        raise InputError(f"The worksheet is empty.{others}")
+    kept = {*unopened, *(sheet.worksheet for sheet in sheets)}
+    return [replace(sheet, worksheets=tuple(each.name for each in found if each.name in kept)) for sheet in sheets]
+
+
+def _wanted(found: Sequence[SheetMetadata], choice: SheetChoice) -> list[str]:
+    visible = [sheet.name for sheet in found if sheet.visible == SheetVisibleEnum.Visible]
+    chosen = [sheet.name for sheet in found if choice.takes(sheet.name)]
+    return [*chosen, *filter(choice.is_new, visible)] if chosen else visible
+
+
+@contextmanager
+def _naming_damage() -> Iterator[None]:
+    try:
+        yield
     except PasswordError as error:
         raise InputError("The workbook is protected by a password. Save a copy without one.") from error
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, UnicodeError) as error:
-        raise InputError(f"This is a ZIP archive, a document or a damaged workbook, not a table. {_REMEDY}") from error
-    titles = tuple(sheet.name for sheet in found)
-    filled = {title: rows for title, rows in grids.items() if any(cell.strip() for row in rows[:100] for cell in row)}
-    if not filled:
-        raise InputError("The worksheet is empty.")
-    return [replace(sheet_of_rows(name, rows), worksheet=title, worksheets=titles) for title, rows in filled.items()]
+    except BaseException as error:
+        is_panic = type(error).__name__ == "PanicException"  # from the reader's Rust, and no Exception
+        if not (is_panic or isinstance(error, (*_DAMAGE, UnicodeError, LookupError))):
+            raise
+        raise InputError(
+            f"This is a ZIP archive, a document or a damaged workbook, not a table. {SAVE_AS_CSV}"
+        ) from error
 
 
-def _check_size(content: bytes) -> None:
-    """The reader lays out every cell up to the furthest one, so two far apart could take all the memory."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        unpacked = sum(part.file_size for part in archive.infolist())
-        limits.check(unpacked, limits.WORKBOOK_BYTES, "bytes in the unpacked workbook", _REMEDY)
-        for part in archive.namelist():
-            if "worksheets/" in part and part.endswith(".xml"):
-                markup = archive.read(part)
-                width = max(map(_column_number, {*_FAR_CELL.findall(markup)}), default=26)
-                height = max(map(int, _ROW.findall(markup)), default=0)
-                limits.check(width * height, limits.WORKBOOK_CELLS, "cells in a sheet's used range", _REMEDY)
+def _open_sheet(name: str, book: CalamineWorkbook, title: str, layout: Layout) -> Sheet | None:
+    checkpoint()
+    with _naming_damage():
+        worksheet, merges = _load(book, title)
+        rows, numbers = _rows(worksheet, layout)
+    if not rows:
+        return None
+    _fill_merged(rows, numbers, merges, layout)
+    sheet = sheet_of_rows(name, rows)
+    if sheet.first_row - 1 + sheet.size == len(rows):  # not turned on its side
+        sheet = replace(sheet, row_numbers=numbers[sheet.first_row - 1 :] + 1)
+    hidden = sum(number in layout.hidden_rows and any(row) for number, row in zip(numbers.tolist(), rows, strict=True))
+    remark = f'Rows that are hidden or filtered out in the sheet "{title}" of {name} count like the others: {hidden:,}.'
+    return replace(sheet, worksheet=title, remarks=(remark,) if hidden else ())
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+def _load(book: CalamineWorkbook, title: str) -> tuple[CalamineSheet, Sequence]:
+    try:
+        worksheet = book.get_sheet_by_name(title, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(title, load_merged_cells=False), ()
+    return worksheet, worksheet.merged_cell_ranges
 
 
-def _rows(book: CalamineWorkbook, title: str) -> list[list[str]]:
-    sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-    last_row, last_column = sheet.end or (0, 0)
-    limits.check(last_row * last_column, limits.WORKBOOK_CELLS, "cells in a sheet's used range", _REMEDY)
-    rows = sheet.to_python(skip_empty_area=False)
-    return [[cell if type(cell) is str else _text(cell) for cell in row] for row in rows]
+def _rows(worksheet: CalamineSheet, layout: Layout) -> tuple[list[list[str]], NDArray[np.intp]]:
+    """As text, without long runs of blank ones, and the number of each from 0."""
+    last_row, last_column = worksheet.end or (0, 0)
+    check_cells(last_row + 1, last_column + 1)
+    rows: list[list] = worksheet.to_python(skip_empty_area=False, preserve_errors=True)
+    filled = [place for place, row in enumerate(rows) if row.count("") < len(row)]
+    while len(filled) > 1 and filled[-1] - filled[-2] > GAP and rows[filled[-1]].count("") == last_column > 0:
+        filled.pop()  # a stray cell far below the table
+    places = without_gaps(filled)
+    texts = [[cell if type(cell) is str else _text(cell) for cell in rows[place]] for place in places.tolist()]
+    if not any(cell.strip() for row in texts[:TITLE_ROWS] for cell in row):
+        return [], places[:0]
+    return texts, places if layout.rows is None else layout.rows[np.minimum(places, len(layout.rows) - 1)]
 
 
 def _text(cell: object) -> str:
@@ -70,4 +123,25 @@ def _text(cell: object) -> str:
         return f"{cell:.15g}"  # all the digits that a spreadsheet keeps
     if isinstance(cell, timedelta):
         return str(cell % timedelta(days=1))
+    if isinstance(cell, CellError):
+        return cell.value
     return str(cell).upper() if isinstance(cell, bool) else str(cell)
+
+
+def _fill_merged(rows: list[list[str]], numbers: NDArray[np.intp], merges: Sequence, layout: Layout) -> None:
+    """A label merged down several rows belongs to each. A count does not: it is their sum."""
+    tall = [(top, bottom, left) for (top, left), (bottom, _) in merges if bottom > top]
+    if not tall:
+        return
+    headings, start, _ = lay_out(rows[: TITLE_ROWS + HEAD_ROWS])
+    for top, bottom, left in tall:
+        first, end = np.searchsorted(numbers, [top, bottom + 1]).tolist()
+        column = left if layout.columns is None else int(np.searchsorted(layout.columns, left))
+        if start <= first < end and column < len(headings) and _is_label(rows[first][column], headings[column]):
+            for row in filter(any, rows[first + 1 : end]):
+                row[column] = rows[first][column]
+
+
+def _is_label(text: str, heading: str) -> bool:
+    named = meanings(heading)
+    return not is_number(text) or (bool(_LABELS & {*named}) and not {*COUNT_ROLES} & {*named})

@@ -1,0 +1,88 @@
+"""The true cause of a failed read, where the error that ended it is only a symptom."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from qcanalysis.reading.cells.errors import describe_error, is_error
+from qcanalysis.reading.errors import InputError, Question, blame
+from qcanalysis.reading.files.encodings import ENCODINGS, name_encoding
+from qcanalysis.reading.files.headings import TITLE_ROWS
+from qcanalysis.reading.files.sheet import RUNS, Sheet
+from qcanalysis.reading.source import ReadOptions
+from qcanalysis.reading.vocabulary import COUNT_ROLES, meanings
+
+_ABOUT_COLUMNS = (None, "columns", "sample_size", "pass_values")  # the questions that a spoilt column leads to
+_NEEDED = {*COUNT_ROLES, "flaw", "time", "unit", "result"}
+
+
+@contextmanager
+def naming_true_cause(sheets: Sequence[Sheet], options: ReadOptions) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise InputError("This computer ran out of memory. Export a shorter period or fewer columns.") from None
+    except InputError as error:
+        if (error.question.option if error.question else None) not in _ABOUT_COLUMNS:
+            raise
+        for sheet in sheets:
+            if error.source in (None, sheet.origin.place) and (cause := _find_cause(sheet, options)):
+                raise blame(cause, sheet.origin) from error
+        raise
+
+
+def _find_cause(sheet: Sheet, options: ReadOptions) -> InputError | None:
+    if options.encoding is None and (garbled := _garbled_headings(sheet)):
+        return garbled
+    return _broken_column(sheet) or _no_table(sheet)
+
+
+def _garbled_headings(sheet: Sheet) -> InputError | None:
+    """A few words among many figures are too little to be sure of an encoding."""
+    if not sheet.encoding or sheet.encoding.startswith("utf"):
+        return None
+    spellings = {}
+    for encoding in ENCODINGS:
+        with suppress(UnicodeError):
+            spellings[encoding] = [heading.encode(sheet.encoding).decode(encoding) for heading in sheet.headings]
+    better = [each for each, headings in spellings.items() if _known(headings) > _known(sheet.headings)]
+    if not better:
+        return None
+    better.sort(key=lambda each: -_known(spellings[each]))
+    offered = {each: spellings[each] for each in better} | {sheet.encoding: list(sheet.headings)}
+    choices = tuple((f"{_shown(headings)} ({name_encoding(each)})", each) for each, headings in offered.items())
+    return InputError(
+        f'The headings look garbled: "{_shown(sheet.headings)}". The encoding is probably {better[0]}. '
+        "Choose it, or save the file as CSV UTF-8.",
+        Question("encoding", "Which of these shows the headings rightly?", choices),
+    )
+
+
+def _known(headings: Sequence[str]) -> int:
+    return sum(int(max(meanings(heading).values(), default=0)) for heading in headings)
+
+
+def _shown(headings: Sequence[str]) -> str:
+    return ", ".join(heading for heading in headings if not heading.isascii())[:50]
+
+
+def _broken_column(sheet: Sheet) -> InputError | None:
+    """A column that is mostly #REF! is no column of counts, so the read ends by asking for one."""
+    named = {role for heading in sheet.headings for role in meanings(heading)}
+    needed = _NEEDED | (set() if named & {"defective", "good", "result"} else {"rate", "yield", "mode"})
+    for heading, cells in zip(sheet.headings, zip(*sheet.sample(RUNS), strict=True), strict=False):
+        errors = list(filter(is_error, cells))
+        if len(errors) > sum(map(bool, cells)) / 3 and needed & {*meanings(heading)}:
+            return InputError(f"The file {describe_error(errors[0], heading)}")
+    return None
+
+
+def _no_table(sheet: Sheet) -> InputError | None:
+    """Prose falls into one column, or into a few at its commas."""
+    cells = [cell for row in [sheet.headings, *sheet.head] for cell in row if cell]
+    if sum(len(cell.split()) > 3 for cell in cells) < len(cells) / 2 and (
+        len(sheet.headings) > 1 or _known(sheet.headings)
+    ):
+        return None
+    return InputError(
+        f"No table was found in the first {TITLE_ROWS} rows. Export the data as CSV, with the headings at the top."
+    )

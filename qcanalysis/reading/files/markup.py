@@ -1,0 +1,153 @@
+"""What an .xlsx file's XML tells that the workbook reader does not, and what is changed in it before that reads it.
+
+The reader lays out every cell up to the furthest one, so one stray cell in Z1048576 would cost a gigabyte. It also
+reads a formula that was saved without its result as a blank or as 0.
+"""
+
+import io
+import re
+import struct
+import zipfile
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
+from xml.etree import ElementTree
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.reading import limits
+from qcanalysis.reading.cells.errors import UNCALCULATED
+from qcanalysis.reading.stopping import checkpoint
+
+GAP = 20  # blank rows or columns are kept up to this many in a run
+SAVE_AS_CSV = "Save the sheet that holds the data as CSV."
+_CELL_BYTES = 160  # of memory, between the reader's cells and Python's lists
+_FILLED = re.compile(rb""" r=["']([A-Z]{1,3})(\d{1,9})["'][^<>]*+(?<!/)>""")
+_FILLED_ROW = re.compile(rb"""<(?:\w+:)?row [^<>]*?\br=["'](\d{1,9})["'][^<>]*+(?<!/)>""")
+_REFERENCE = re.compile(rb"""(<(?:\w+:)?(?:c|row) [^<>]*?\br=["'])([A-Z]{0,3})(\d{1,9})""")
+_HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row (?=[^<>]*\bhidden=["'](?:1|true))[^<>]*?\br=["'](\d{1,9})""")
+_FORMULA = re.compile(
+    rb"<(?P<prefix>(?:\w+:)?)c(?P<attributes> [^<>]*+)?(?<!/)>\s*<(?P=prefix)f\b(?:[^<>]*/>|[^<>]*>[^<]*</[^<>]*>)\s*"
+    rb"(?:<(?P=prefix)v ?/>|<(?P=prefix)v>(?P<value>[^<]*)</[^<>]*>)?\s*</(?P=prefix)c>"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Numbers from 0. Where gaps were closed, `rows` and `columns` tell where each remaining one stood."""
+
+    hidden_rows: Collection[int] = ()
+    rows: NDArray[np.intp] | None = None
+    columns: NDArray[np.intp] | None = None
+
+
+def check_archive(content: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        unpacked = sum(part.file_size for part in archive.infolist())
+        limits.check(unpacked, limits.WORKBOOK_BYTES, "bytes in the unpacked workbook", SAVE_AS_CSV)
+        limits.check_memory(6 * unpacked, "this workbook")
+        for name in archive.namelist():
+            if re.fullmatch(r"xl/worksheets/\w+\.bin", name):  # .xlsb, whose gaps cannot be closed
+                with archive.open(name) as part:
+                    found = re.search(rb"\x94\x01\x10(.{16})", part.read(1024), re.DOTALL)  # the record of its extent
+                _, last_row, _, last_column = struct.unpack("<4I", found[1] if found else bytes(16))
+                check_cells(last_row + 1, last_column + 1)
+
+
+def check_cells(rows: int, columns: int) -> None:
+    limits.check(rows * columns, limits.WORKBOOK_CELLS, "cells in a sheet's rows and columns", SAVE_AS_CSV)
+    limits.check_memory(_CELL_BYTES * rows * columns, "this workbook")
+
+
+def prepare(content: bytes, titles: Collection[str]) -> tuple[bytes, dict[str, Layout]]:
+    """The workbook with these sheets made safe to read, and the layout of each."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        names = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
+        if "xl/workbook.xml" not in names:
+            return content, {}
+        index = archive.read(names["xl/workbook.xml"])
+        parts = _find_parts(index, archive.read(names["xl/_rels/workbook.xml.rels"]))
+        layouts, changed = {}, {}
+        for title in titles:
+            checkpoint()
+            markup = archive.read(names[parts[title]])
+            mended, layouts[title] = _close_gaps(_mark_uncalculated(markup, b"fullCalcOnLoad" in index))
+            layouts[title] = replace(layouts[title], hidden_rows=_hidden_rows(markup))
+            if mended != markup:
+                changed[names[parts[title]]] = mended
+        return _with_parts(archive, changed) if changed else content, layouts
+
+
+def without_gaps(filled: Iterable[int]) -> NDArray[np.intp]:
+    """These rows or columns, and the few blank ones before each."""
+    ends = np.unique(np.fromiter(filled, np.intp)) + 1
+    lengths = np.minimum(np.diff(ends, prepend=0), GAP + 1)
+    return np.arange(lengths.sum()) + np.repeat(ends - lengths.cumsum(), lengths)
+
+
+def _find_parts(index: bytes, links: bytes) -> dict[str, str]:
+    """The name in the archive of each sheet."""
+    targets = {link.get("Id"): link.get("Target", "").lower() for link in ElementTree.fromstring(links)}
+    return {
+        sheet.get("name", ""): "xl/" + targets[value].removeprefix("/").removeprefix("xl/")
+        for sheet in ElementTree.fromstring(index).iterfind(".//{*}sheet")
+        for key, value in sheet.items()
+        if key.endswith("}id") and value in targets
+    }
+
+
+def _with_parts(archive: zipfile.ZipFile, changed: dict[str, bytes]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            copy.writestr(name, changed.get(name) or archive.read(name))
+    return content.getvalue()
+
+
+def _hidden_rows(markup: bytes) -> set[int]:
+    return {int(number) - 1 for number in _HIDDEN_ROW.findall(markup)} if b"hidden=" in markup else set()
+
+
+def _mark_uncalculated(markup: bytes, awaits_excel: bool) -> bytes:
+    """Some programs write no result. Others write 0 for every formula, and ask Excel to calculate on opening."""
+    if b"</f>" not in markup and b":f>" not in markup:
+        return markup
+    all_zero = awaits_excel and all(found["value"] in (None, b"", b"0") for found in _FORMULA.finditer(markup))
+
+    def mark(found: re.Match[bytes]) -> bytes:
+        attributes = found["attributes"] or b""
+        is_text = found["value"] is not None and b'"str"' in attributes  # which may be empty
+        if is_text or (found["value"] and not all_zero):
+            return found[0]
+        cell = b'<%(p)sc%(a)s t="str"><%(p)sv>%(v)s</%(p)sv></%(p)sc>'
+        return cell % {b"p": found["prefix"], b"a": re.sub(rb' t="\w+"', b"", attributes), b"v": UNCALCULATED.encode()}
+
+    return _FORMULA.sub(mark, markup)
+
+
+def _close_gaps(markup: bytes) -> tuple[bytes, Layout]:
+    letters, numbers = set(), set()
+    for found in _FILLED.finditer(markup):
+        letters.add(found[1])
+        numbers.add(found[2])
+    columns = without_gaps(map(_column_number, letters or [b"A"]))
+    rows = without_gaps(max(int(number) - 1, 0) for number in numbers or _FILLED_ROW.findall(markup) or [b"1"])
+    check_cells(len(rows), len(columns))
+    if (rows[-1] + 1) * (columns[-1] + 1) <= 2 * len(rows) * len(columns):
+        return markup, Layout()
+    return _REFERENCE.sub(_renumbering(rows, columns), markup), Layout(rows=rows, columns=columns)
+
+
+def _renumbering(rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Callable[[re.Match[bytes]], bytes]:
+    """Empty cells in the gaps go to A1, and the reader ignores them."""
+    numbers = {b"%d" % (old + 1): b"%d" % (new + 1) for new, old in enumerate(rows.tolist())}
+    letters = {_column_letters(old): _column_letters(new) for new, old in enumerate(columns.tolist())} | {b"": b""}
+    return lambda found: found[1] + letters.get(found[2], b"A") + numbers.get(found[3], b"1")
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters))) - 1
+
+
+def _column_letters(number: int) -> bytes:
+    return (_column_letters(number // 26 - 1) if number >= 26 else b"") + bytes([65 + number % 26])

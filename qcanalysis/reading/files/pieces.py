@@ -1,0 +1,156 @@
+"""The rows of a delimited file, parsed a piece at a time.
+
+Pieces are parsed side by side and packed at once, so the whole text is never in memory. An uneven row costs time only
+in its own piece, and a long read can be stopped between two.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from qcanalysis.reading import limits
+from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.files.packing import join_packed, pack
+from qcanalysis.reading.files.quotes import QUOTE, end_of_rows, find_unclosed
+from qcanalysis.reading.files.sheet import Cells
+from qcanalysis.reading.files.text import Text, count_line_feeds
+from qcanalysis.reading.files.uneven import even_out, read_surplus
+from qcanalysis.reading.stopping import checkpoint
+
+PIECE = 1 << 20  # bytes; small enough for the processor's cache
+_SURPLUS = ""  # no heading is blank
+_THREADS = min(pa.cpu_count(), 8)
+
+
+@dataclass(frozen=True)
+class Body:
+    """The part of a file below its headings."""
+
+    text: Text
+    offset: int
+    separator: str
+    headings: tuple[str, ...]
+    first_row: int  # its number in a spreadsheet
+
+
+@dataclass(frozen=True, eq=False)
+class _Parsed:
+    columns: Mapping[str, pa.Array]
+    rows: int
+    overfull: NDArray[np.intp]
+
+
+class _RowError(Exception):
+    def __init__(self, row: int, problem: str) -> None:
+        self.row, self.problem = row, problem  # the row within its piece, and what completes "Row 3 ..."
+
+
+def parse_body(body: Body, types: Mapping[str, pa.DataType]) -> Cells:
+    """The columns of these headings."""
+    parts: list[_Parsed] = []
+    overfull, rows = [], 0
+    run = map if body.text.size <= PIECE else _side_by_side
+    try:
+        for part in run(lambda piece: _parse(piece, body, types), _pieces(body)):
+            checkpoint()
+            parts.append(part)
+            overfull += (part.overfull + rows).tolist()
+            rows += part.rows
+            limits.check(rows, limits.ROWS, "rows or more", "Export a shorter period.")
+    except _RowError as error:
+        raise InputError(f"Row {body.first_row + rows + error.row:,} {error.problem}") from None
+    return Cells(pa.table({name: join_packed([part.columns[name] for part in parts]) for name in types}), overfull)
+
+
+def _side_by_side(parse: Callable[[bytes], _Parsed], pieces: Iterable[bytes]) -> Iterator[_Parsed]:
+    """Unlike the pool's own map, this reads only a few pieces ahead."""
+    with ThreadPoolExecutor(_THREADS) as pool:
+        pending: deque[Future[_Parsed]] = deque()
+        for piece in pieces:
+            pending.append(pool.submit(parse, piece))
+            if len(pending) > 2 * _THREADS:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def _pieces(body: Body) -> Iterator[bytes]:
+    """Whole rows, ending in a line feed. Where a row has no end, the last piece holds its start."""
+    start, size = body.offset, PIECE
+    with body.text.open() as file:
+        while True:
+            file.seek(start)
+            piece = file.read(min(size, body.text.size - start))  # a file that is still being written may have grown
+            if len(piece) < size:
+                yield from [_finished(piece, body.separator)] if piece else []
+                return
+            if end := end_of_rows(piece, body.separator):
+                yield piece[:end]
+                start, size = start + end, PIECE
+            elif size <= limits.ROW_BYTES:
+                size = min(2 * size, limits.ROW_BYTES + 1)
+            else:
+                yield piece + b"\n"
+                return
+
+
+def _finished(piece: bytes, separator: str) -> bytes:
+    """The last row may lack its line feed, or its closing quote."""
+    piece = piece if piece.endswith(b"\n") else piece + b"\n"
+    if piece.count(b"\n", end_of_rows(piece, separator)) == 1:
+        return piece.rstrip(b"\r\n") + b'"\n'
+    return piece
+
+
+def _parse(piece: bytes, body: Body, types: Mapping[str, pa.DataType]) -> _Parsed:
+    if len(piece) > limits.ROW_BYTES + 1:
+        if piece.count(b"\n") > 1:
+            _check_quotes(piece, body)
+        raise _RowError(0, f"is too long: the limit is {limits.ROW_BYTES:,} bytes. Check that this is a table.")
+    overfull = np.zeros(0, np.intp)
+    try:
+        columns = _read_csv(pa.py_buffer(piece), body.separator, body.headings, [*types])
+    except pa.ArrowInvalid:
+        _check_quotes(piece, body)
+        columns, overfull = _parse_uneven(piece, body, [*types])
+    else:
+        if QUOTE in piece and len(next(iter(columns.values()))) < count_line_feeds(piece):
+            _check_quotes(piece, body)
+    packed = {heading: pack(columns[heading], wanted) for heading, wanted in types.items()}
+    return _Parsed(packed, len(next(iter(columns.values()))), overfull)
+
+
+def _check_quotes(piece: bytes, body: Body) -> None:
+    if QUOTE in piece and (row := find_unclosed(piece, body.separator, len(body.headings))) is not None:
+        raise _RowError(row, 'has a quote mark (") that is not closed. Remove it or close it.')
+
+
+def _parse_uneven(piece: bytes, body: Body, wanted: list[str]) -> tuple[dict[str, pa.Array], NDArray[np.intp]]:
+    evened = even_out(piece, body.separator, len(body.headings))
+    columns = _read_csv(evened, body.separator, (*body.headings, _SURPLUS), [*wanted, _SURPLUS])
+    overfull, surplus = read_surplus(columns[_SURPLUS], body.separator)
+    if len(surplus) and (last := body.headings[-1]) in columns:  # a last column of prose may hold the separator
+        whole = pc.binary_join_element_wise(columns[last].filter(overfull), surplus, "")
+        columns[last] = pc.replace_with_mask(columns[last], overfull, whole)
+    return columns, np.flatnonzero(overfull)
+
+
+def _read_csv(text: pa.Buffer, separator: str, headings: tuple[str, ...], wanted: list[str]) -> dict[str, pa.Array]:
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(text),
+        pyarrow.csv.ReadOptions(column_names=headings, use_threads=False, block_size=text.size + 1),
+        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted, check_utf8=False
+        ),
+    )
+    return {
+        heading: column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        for heading, column in zip(wanted, table.columns, strict=True)
+    }

@@ -1,0 +1,80 @@
+"""Where the quoted cells of delimited text lie, found without a loop over the bytes.
+
+Only runs of an odd number of quote marks matter, as a pair is a quote mark inside a cell. At the start of a cell such a
+run opens or closes a quote. Anywhere else it closes one, or is plain text such as the inches in 5" screen.
+"""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+QUOTE, LINE_FEED, RETURN = b'"\n\r'
+
+
+@dataclass(frozen=True, eq=False)
+class Quotes:
+    opens: NDArray[np.intp]
+    closes: NDArray[np.intp]  # just past each closing mark; the text's length for a quote that stays open
+
+    def outside(self, places: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Those of the places that are in no quoted cell."""
+        if not len(self.opens):
+            return places
+        return places[np.r_[0, self.closes][np.searchsorted(self.opens, places)] <= places]
+
+
+def find_quotes(text: bytes, separator: str) -> Quotes:
+    """`text` runs from the start of a row to a line feed."""
+    data = np.frombuffer(text, np.uint8)
+    marks = np.flatnonzero(data == QUOTE) if QUOTE in text else np.zeros(0, np.intp)
+    firsts = np.flatnonzero(np.diff(marks, prepend=-2) > 1)
+    lengths = np.diff(firsts, append=len(marks))
+    odd = lengths % 2 == 1
+    starts, lengths = marks[firsts[odd]], lengths[odd]
+    at_cell_start = _is_boundary(data[starts - 1], separator)  # before the first byte comes the last line feed
+    turns = np.cumsum(at_cell_start)
+    inside = (turns - np.maximum.accumulate(np.where(at_cell_start, 0, turns))) % 2 == 1
+    opening = np.flatnonzero(inside)
+    return Quotes(starts[opening], np.r_[starts + lengths, len(text)][opening + 1])
+
+
+def end_of_rows(text: bytes, separator: str) -> int:
+    """The length of the whole rows that the text starts with."""
+    end = text.rfind(b"\n") + 1
+    last = text.rfind(b'"', 0, end)
+    if last < 0 or (last > 0 and text[last - 1] not in b'"\r\n' + separator.encode()):  # no quote can be open
+        return end
+    ends = find_quotes(text[:end], separator).outside(_line_feeds(text))
+    return int(ends[-1]) + 1 if len(ends) else 0
+
+
+def find_unclosed(text: bytes, separator: str, width: int) -> int | None:
+    """The row, from 0, in which a quote mark that was never closed swallows the rows after it."""
+    quotes, feeds = find_quotes(text, separator), _line_feeds(text)
+    spanning = np.searchsorted(feeds, quotes.opens) < np.searchsorted(feeds, quotes.closes)
+    ends = quotes.outside(feeds)
+    opens, closes = quotes.opens[spanning], quotes.closes[spanning]
+    rows, bounds = np.searchsorted(ends, opens).tolist(), [-1, *ends.tolist(), len(text) - 1]
+    for row, close in zip(rows, closes.tolist(), strict=True):
+        ends_its_cell = text[close : close + 8].lstrip(b" ")[:1] in (separator.encode(), b"\r", b"\n")
+        if not ends_its_cell or _are_rows(text[bounds[row] + 1 : bounds[row + 1]], separator.encode(), width):
+            return row
+    return None
+
+
+def _are_rows(text: bytes, separator: bytes, width: int) -> bool:
+    """Two ditto marks look like one cell of several lines, but each line is a row, and they begin alike."""
+    lines = text.split(b"\n")
+    if any(line.count(separator) != width - 1 for line in lines):
+        return False
+    return len({re.sub(rb"\d+", b"0", line.partition(separator)[0]) for line in lines}) == 1
+
+
+def _line_feeds(text: bytes) -> NDArray[np.intp]:
+    return np.flatnonzero(np.frombuffer(text, np.uint8) == LINE_FEED)
+
+
+def _is_boundary(data: NDArray[np.uint8], separator: str) -> NDArray[np.bool_]:
+    return (data == ord(separator)) | (data == LINE_FEED) | (data == RETURN)
