@@ -45,7 +45,11 @@ def measure_lead(
     if early and (standing or not is_open):
         return None
     chosen = inside & cells.during(start, stop)
-    rest = ~inside & np.isin(cells.period, own) & _same_operation(cells, chosen, operation)
+    rest = (
+        ~inside
+        & np.isin(cells.period, own)
+        & _same_operation(cells, inside, None if operation in dict(lead.where) else operation)
+    )
     periods = _usual_periods(lead, others, ran, start) if lead.has_past else None
     compared = rest if periods is None else inside & cells.during(periods.start, periods.stop)
     if not compared.any() or _rate(cells, defects, chosen) <= _rate(cells, defects, compared) * LEAST_RATIO:

@@ -1,10 +1,82 @@
 """What a problem is called, the same in every sentence and chart."""
 
+from qcanalysis.changes.counts import Counts
 from qcanalysis.present import words
-from qcanalysis.problems.problem import Problem
+from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS, Problem, Where
+
+WHOLE_LINE = "the whole line"
+_MOST_NAMED = 4  # values of one column
+
+
+def name_slice(where: Where) -> str:
+    """Such as "machine M3, shift Night", "Line C on Mondays" or "Mondays"; empty for the whole line."""
+    days = [values for heading, values in where if heading == WEEKDAY and {*values} <= {*WEEKDAYS}]
+    place = ", ".join(_name_values(heading, values) for heading, values in where if values not in days)
+    when = words.listed([f"{day}s" for values in days for day in values], len(WEEKDAYS))
+    return " on ".join(filter(None, [place, when]))
+
+
+def _name_values(heading: str, values: tuple[str, ...]) -> str:
+    listed = words.listed(values, _MOST_NAMED)
+    return listed if all(value.casefold().startswith(heading.casefold()) for value in values) else f"{heading} {listed}"
 
 
 def name_problem(problem: Problem) -> str:
-    """Such as "machine M3, shift Night" or "Crack"; empty for all the defects of the whole line."""
-    place = ", ".join(f"{heading} {words.listed(values)}" for heading, values in problem.where)
-    return " at ".join(filter(None, [problem.mode, place]))
+    """Such as "lot L2612", "Crack" or "Crack at station T3"; empty for all the defects of the whole line."""
+    return " at ".join(filter(None, [problem.mode, name_slice(problem.where)]))
+
+
+def title_problem(problem: Problem) -> str:
+    """The name as a sentence or a label begins with it."""
+    name = name_problem(problem) or WHOLE_LINE
+    return name if problem.mode else name[0].upper() + name[1:]
+
+
+def name_time(problem: Problem, counts: Counts) -> str:
+    """Such as "since 6 Nov", "used 6–18 Nov" or "all along". `counts` are the whole line's."""
+    if problem.standing and problem.start < len(counts) / 4:
+        return "all along"
+    lead = "used " * problem.passing
+    if problem.open and (problem.start < len(counts) - 1 or problem.passing):
+        return f"{lead}since {counts.name(problem.start)}"
+    return lead + name_periods(counts, range(problem.start, problem.stop))
+
+
+def name_periods(counts: Counts, periods: range) -> str:
+    first, last = counts.name(periods[0]), counts.name(periods[-1])
+    weeks = "week of " if counts.period == "week" else ""
+    if first == last:
+        return weeks + first
+    if counts.dated and counts.period == "day" and first.split()[1:] == last.split()[1:]:
+        return f"{first.split()[0]}–{last}"
+    return f"{weeks.replace(' of', 's of')}{first} – {last}"
+
+
+def name_rates(problem: Problem, counts: Counts) -> str:
+    """Such as "5.2% against 2.5% before, mostly Splay"."""
+    rates = words.rate_pair(problem.rate, "against", problem.usual, counts.counted)
+    compared = "before" if problem.usual_periods else "for the rest"
+    return f"{rates} {compared}" + (f", mostly {problem.mostly}" if problem.mostly else "")
+
+
+def name_alike(problem: Problem) -> str:
+    """A sentence, or nothing where no other slice fits."""
+    names = [name_slice(where) for where in problem.alike[:2]]
+    return f"The data fit {' or '.join(names)} as well." if names else ""
+
+
+def state_problem(problem: Problem, counts: Counts) -> str:
+    """Who, when and how much, with no full stop: a chart's title."""
+    return f"{title_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts)}"
+
+
+def describe_problem(problem: Problem, counts: Counts) -> str:
+    """Such as "Lot L2612, used 6–18 Nov: 5.2% against 2.5% for the rest, mostly Splay.\""""
+    caveat = "It is too early to say whether that lasts." if problem.early else name_alike(problem)
+    return f"{state_problem(problem, counts)}. {caveat}".rstrip()
+
+
+def name_state(problem: Problem) -> str:
+    if problem.standing:
+        return "Standing"
+    return "Early alarm" if problem.early else "Open" if problem.open else "Over"

@@ -123,9 +123,9 @@ class _Search:
             return
         rates = table[present].sum(axis=1, keepdims=True) / counts.inspected.sum() * self.relative
         gains = np.abs(compare(table[present], *as_trials(counts, rates), np.arange(len(present))).screen()[0])
-        least = LINE_ALARM + _SHARED_ALARM + log(len(present))
+        least = LINE_ALARM + _SHARED_ALARM + log(4 * len(present))
         for at in np.argsort(-gains)[:_MOST_TRENDS]:
-            if gains[at] > least - 1:
+            if gains[at] > least - 2:
                 trend = find_trend(replace(counts, defective=table[present[at]].astype(np.int64)), 4 * len(present))
                 yield from _series_problems(trend, modes.names[present[at]], self.relative, least)
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.inspections import Inspections
 from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS, Where
-from qcanalysis.reading.records import DAY, DailyCounts, Labels
+from qcanalysis.reading.records import DAY, AttemptLog, DailyCounts, Labels
 
 _THURSDAY = 3  # 1 January 1970
 
@@ -18,8 +18,12 @@ def count_slice(inspections: Inspections, where: Where, mode: str | None = None)
 
 
 def count_rest(inspections: Inspections, where: Where, mode: str | None = None) -> Counts:
-    """The same mode outside the slice. It has no periods where the slice is the whole line."""
-    rows = ~rows_of(inspections, where)
+    """The same mode outside the slice, at the same operations. It has no periods where the slice is the whole line."""
+    inside, data = rows_of(inspections, where), inspections.data
+    rows = ~inside
+    if isinstance(data, AttemptLog) and data.operation and data.operation not in dict(where):
+        operations = column_of(inspections, data.operation)
+        rows &= (np.bincount(operations.codes[inside], minlength=len(operations.names)) > 0)[operations.codes]
     return inspections.calendar.count(defects_of(inspections, mode), inspections.inspected, rows)
 
 

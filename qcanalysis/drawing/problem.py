@@ -1,0 +1,108 @@
+"""A problem over time, against the rest of the line."""
+
+from dataclasses import replace
+
+import numpy as np
+import plotly.graph_objects as go
+
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.inspections import Inspections
+from qcanalysis.drawing.axis import BACKING, label, line, place, positions, scoped
+from qcanalysis.drawing.rate_plot import RatePlot, rate_plot
+from qcanalysis.present import theme, words
+from qcanalysis.present.section import Chart, Stamp
+from qcanalysis.problems.naming import state_problem, title_problem
+from qcanalysis.problems.problem import Problem
+from qcanalysis.problems.slices import count_rest, count_slice
+
+_MOST_DOTS = 190  # beyond which each stands for several periods
+
+
+def problem_chart(
+    inspections: Inspections, counts: Counts, problem: Problem, stamp: Stamp, key: str, height: int = 260
+) -> Chart:
+    """`counts` are the whole line's. The footer gives the sums behind the problem's rate."""
+    size = -(-len(counts) // _MOST_DOTS)
+    own, rest = (count(inspections, problem.where, problem.mode) for count in (count_slice, count_rest))
+    figure = _figure(counts, problem, _Dots(counts, own, size), _Dots(counts, rest, size))
+    tally = words.tally(problem.defective, problem.inspected, counts.counted)
+    scope = scoped(stamp, counts).scope.split(" · ")[0]
+    stamp = replace(
+        stamp, scope=f"{scope} · {title_problem(problem)}{'' if problem.standing else ' in the shaded time'}: {tally}"
+    )
+    reading = f"Each dot is {counts.length(size)}." if size > 1 else ""
+    return Chart(key, state_problem(problem, counts), figure, stamp, reading, height)
+
+
+def problem_colour(problem: Problem) -> str:
+    if problem.standing or not problem.open:
+        return theme.NEUTRAL
+    return theme.UNSURE_INK if problem.early else theme.WORSE
+
+
+class _Dots:
+    """A series on the whole line's axis, added up over runs of `size` periods. Where it did not run there is a gap."""
+
+    def __init__(self, whole: Counts, part: Counts, size: int) -> None:
+        runs = (np.arange(len(whole)) + -len(whole) % size) // size
+        own_runs, length = runs[np.searchsorted(whole.slots, part.slots)], runs[-1] + 1
+        self.x = np.bincount(runs, positions(whole)) / np.bincount(runs)
+        self.inspected = np.bincount(own_runs, part.inspected, length)
+        self.defective = np.bincount(own_runs, part.defective, length)
+        self.rates = self.defective / np.where(self.inspected > 0, self.inspected, np.nan)
+
+    def highest(self) -> float:
+        """Of all but a few wild dots."""
+        shown = self.rates[self.inspected > 0]
+        return float(min(shown.max(), 2 * np.quantile(shown, 0.95))) if len(shown) else 0.0
+
+
+def _figure(counts: Counts, problem: Problem, own: _Dots, rest: _Dots) -> go.Figure:
+    top = max(own.highest(), rest.highest(), problem.rate * 1.2)
+    plot = rate_plot(replace(counts, defective=np.zeros(len(counts), np.int64)), 0, top)
+    colour, during = problem_colour(problem), range(problem.start, problem.stop)
+    if not problem.standing:
+        left, right = _edges(counts, during)
+        band = {"type": "rect", "x0": left, "x1": right, "yref": "y domain", "y0": 0, "y1": 1, "layer": "below"}
+        plot.shapes.append(band | {"fillcolor": theme.faded(colour, 0.08), "line": {"width": 0}})
+    legend = [_add_dots(plot, rest, "The rest", theme.MUTED)] if rest.inspected.any() else []
+    legend.insert(0, _add_dots(plot, own, title_problem(problem), theme.INK))
+    above = {"xref": "x domain", "yref": "y domain", "xanchor": "left", "yanchor": "bottom"}
+    plot.labels.append(label("     ".join(legend), 0, 1, theme.INK, 13, **above))
+    rate, usual = words.rates(problem.rate, problem.usual, counted=counts.counted)
+    usual += " before" if problem.usual_periods else " for the rest"
+    _add_level(plot, problem.usual_periods or during, problem.usual, usual, theme.SOFT_INK, "dash")
+    _add_level(plot, during, problem.rate, f"<b>{rate}</b>", colour, "solid")
+    return plot.figure(5, yaxis={"nticks": 6}, margin={"t": 22})
+
+
+def _add_dots(plot: RatePlot, dots: _Dots, name: str, colour: str) -> str:
+    """Returns its entry for the legend."""
+    hover = {
+        "customdata": np.column_stack([dots.defective, dots.inspected]),
+        "hovertemplate": "%{customdata[0]:,} in %{customdata[1]:,}<extra></extra>",
+        "hoverinfo": "all",
+    }
+    marker = {"color": colour, "size": 4 if len(dots.x) > 60 else 6}
+    heights = np.minimum(dots.rates, plot.top) * plot.scale
+    plot.traces.append(
+        line(dots.x, heights, theme.faded(colour, 0.55), 1, marker=marker) | hover | {"mode": "lines+markers"}
+    )
+    return f'<span style="color:{colour}">●</span> {theme.plain(name, 44, 1)}'
+
+
+def _add_level(plot: RatePlot, periods: range, rate: float, text: str, colour: str, dash: str) -> None:
+    left, right = _edges(plot.counts, periods)
+    plot.traces.append(line([left, right], [rate * plot.scale] * 2, colour, 3 if dash == "solid" else 2, dash))
+    at_right = place(plot.counts, left) > 0.7 or (dash == "solid" and place(plot.counts, right) > 0.9)
+    # The usual rate is named under its line, so that the two labels never meet.
+    under = dash != "solid" and rate > plot.top / 6
+    placing = {"xanchor": "right" if at_right else "left", "yanchor": "top" if under else "bottom", **BACKING}
+    size = 15 if dash == "solid" else 13
+    plot.labels.append(
+        label(text, right if at_right else left, rate * plot.scale, colour, size, yshift=-3 if under else 3, **placing)
+    )
+
+
+def _edges(counts: Counts, periods: range) -> tuple[float, float]:
+    return float(positions(counts, -0.5)[periods[0]]), float(positions(counts, 0.5)[periods[-1]])
