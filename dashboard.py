@@ -13,6 +13,7 @@ def main() -> None:
     st.set_page_config(layout="wide", page_icon=shell.ICON, initial_sidebar_state=250)
     pages = {
         "overview": st.Page(PAGES / "overview.py", title="Overview", default=True),
+        "weekly_review": st.Page(PAGES / "weekly_review.py", title="Weekly review"),
         "daily_defects": st.Page(PAGES / "daily_defects.py", title="Daily defects"),
         "retest_summary": st.Page(PAGES / "retest_summary.py", title="Retest summary"),
         "mode_comparison": st.Page(PAGES / "mode_comparison.py", title="Mode comparison"),

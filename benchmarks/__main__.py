@@ -10,7 +10,9 @@ from benchmarks.fits import fits
 from benchmarks.pages import launch, pages
 from benchmarks.steadiness import steadiness
 
-PARTS = {part.__name__: part for part in (daily, large, command_line, launch, pages, fits, accuracy, steadiness)}
+PARTS = {
+    part.__name__: part for part in (daily, large, command_line, launch, pages, fits, accuracy, review, steadiness)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

@@ -1,10 +1,16 @@
-"""The findings that matter most, on one screen."""
+"""The stand-up page: what needs someone today, on one screen."""
 
-from qcanalysis.findings import top_findings
-from qcanalysis.ui import display, session, welcome
+from datetime import date
+from functools import partial
+
+from qcanalysis.overview.briefing import overview
+from qcanalysis.ui import briefings, display, session, target, welcome
 from qcanalysis.ui.daily_controls import daily_settings
 
 if space := session.workspace():
-    display.show_findings(space.cached(top_findings, space.analysis(), daily_settings()))
+    analysis = space.analysis()
+    briefing = space.cached(overview, analysis, daily_settings(), date.today())
+    display.set_table_source(briefing.stamp)
+    briefings.show(briefing, analysis.defects and partial(target.show, analysis.defects.trend.counts.counted))
 else:
     welcome.show()

@@ -157,6 +157,16 @@ def analyze_retests(records: Records, selection: Selection, max_attempts: int | 
     return measure_retests(data, _keep(data, selection), max_attempts) if data else None
 
 
+def has_rows(records: Records, selection: Selection) -> bool:
+    """Whether the filters leave something of every file that is analysed."""
+    try:
+        for data in filter(None, {defect_data(records), retest_data(records)}):
+            _keep(data, selection)
+    except InputError:
+        return False
+    return True
+
+
 def analyze_groups(defects: DefectResults, heading: str) -> tuple[Group, ...]:
     return break_down(defects.inspections, find_attribute(defects.inspections.data.attributes, heading))
 

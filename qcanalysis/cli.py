@@ -52,7 +52,7 @@ def _analyze(**arguments: Any) -> None:
 
 def _report(output: Path, **arguments: Any) -> None:
     from qcanalysis.export import document
-    from qcanalysis.findings import build_report
+    from qcanalysis.report import build_report
     from qcanalysis.settings.daily import daily_settings
     from qcanalysis.settings.retest import retest_settings
 

@@ -7,7 +7,7 @@ from qcanalysis.defects.sections.cost import cost_section
 from qcanalysis.defects.sections.fix import fix_section
 from qcanalysis.defects.sections.groups import groups_section
 from qcanalysis.defects.sections.types import pareto_section
-from qcanalysis.defects.sections.verdict import verdict_section
+from qcanalysis.defects.sections.verdict import verdict_section, with_plain_chart
 from qcanalysis.defects.sections.workings import textbook_section, workings_section
 from qcanalysis.defects.settings import DailySettings
 from qcanalysis.present.section import Chapter, Stamp
@@ -21,8 +21,9 @@ def defect_chapter(
     trend, cost = results.trend, cost_section(results, stamp, settings)
     fixes = settings.fixes_for(trend.counts)[:MOST_FIXES]
     judged = [fix_section(results, stamp, fix, f"fix-{number}") for number, fix in enumerate(fixes, 1)]
+    verdict = verdict_section(results, stamp, settings.events, settings.target)
     sections = (
-        verdict_section(results, stamp, settings.events, settings.target),
+        with_plain_chart(verdict, results, settings.events, settings.target),
         groups_section(results, by, groups, stamp) if by else None,
         pareto_section(results, stamp),
         *(section for section in judged if section.charts),

@@ -31,6 +31,7 @@ class DailySettings:
     fixes: tuple[Fix, ...] = ()
     volumes: tuple[Volume, ...] = ()
     price: float | None = None
+    target_is_yield: bool = False  # how it was given; `target` is a defect rate all the same
 
     def fixes_for(self, counts: Counts) -> tuple[Fix, ...]:
         """Those that have a place on this axis, the latest first."""

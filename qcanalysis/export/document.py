@@ -1,5 +1,6 @@
 """The report as one HTML file that opens offline and prints to A4 or Letter."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from typing import Literal
@@ -9,12 +10,10 @@ from plotly.offline import get_plotlyjs
 
 from qcanalysis.export.markup import TEMPLATES
 from qcanalysis.present import frame, words
-from qcanalysis.present.section import Chapter, Chart, Report, Section
+from qcanalysis.present.section import Chart, Report, Topic
 from qcanalysis.present.tables import print_table
 
-WIDTH = 900  # report.css shrinks this to the paper
-HALF_WIDTH = 440
-SMALL_HEIGHT = 195
+WIDTHS = {"full": 900, "half": 440, "small": 420}  # report.css shrinks these to the paper
 TALLEST_HALF = 250  # taller charts have more labels than half the paper holds
 TABLE_ROWS = 40
 
@@ -33,18 +32,16 @@ def of_report(report: Report) -> bytes:
     return page.encode()
 
 
-def _printable(chapter: Chapter, technical: bool) -> list[Section]:
+def _printable(topics: Iterable[Topic], technical: bool) -> Iterator[Topic]:
     """Working lists belong in the workbook, and a section left with nothing to show is left out."""
-    sections = [
-        replace(section, tables=tuple(table for table in section.tables if len(table.rows) and not table.listing))
-        for section in chapter.sections
-        if section.technical == technical
-    ]
-    return [section for section in sections if section.verdict or section.charts or section.tables]
+    for topic in topics:
+        section = topic.section
+        tables = tuple(table for table in section.tables if len(table.rows) and not table.listing)
+        if section.technical == technical and (section.verdict or section.charts or tables):
+            yield replace(topic, section=replace(section, tables=tables))
 
 
 def _figure(chart: Chart, size: Literal["full", "half", "small"]) -> str:
-    width = WIDTH if size == "full" else HALF_WIDTH
-    figure = frame.framed(chart, width, SMALL_HEIGHT, frame.SMALL) if size == "small" else frame.framed(chart, width)
-    figure["layout"]["width"] = width
+    figure = frame.framed(chart, WIDTHS[size], text=frame.SMALL if size == "small" else frame.PAGE)
+    figure["layout"]["width"] = WIDTHS[size]
     return to_json_plotly(figure)

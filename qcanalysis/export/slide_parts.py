@@ -9,8 +9,8 @@ from pptx.dml.color import RGBColor
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.util import Pt
 
-from qcanalysis.present import frame, theme
-from qcanalysis.present.section import Finding, KeyFigure, Verdict
+from qcanalysis.present import frame, theme, words
+from qcanalysis.present.section import KeyFigure, Tone, Verdict
 from qcanalysis.present.tables import PrintedTable
 
 
@@ -34,16 +34,19 @@ class Line(NamedTuple):
     colour: str = theme.INK
     bold: bool = False
     space_before: float = 0
+    indent: float = 0
+    tag: "Line | None" = None  # stands in the indent
 
 
 SLIDE = Box(0, 0, 960, 540)
-TITLE = Box(40, 18, 880, 64)
-READING = Box(40, 84, 880, 34)
-BODY = Box(40, 122, 880, 380)
-BESIDE_CHART = Box(690, 122, 240, 380)
-ABOVE_TABLE = Box(40, 92, 880, 84)
-BELOW_TEXT = Box(40, 184, 880, 316)
-FOOTER = Box(40, 508, 880, 22)
+SUBJECT = Box(40, 18, 880, 18)
+TITLE = Box(40, 38, 880, 54)
+READING = Box(40, 94, 880, 30)
+BODY = Box(40, 126, 880, 374)
+BESIDE_CHART = Box(690, 126, 230, 374)
+ABOVE_TABLE = Box(40, 94, 880, 66)
+BELOW_TEXT = Box(40, 168, 880, 332)
+FOOTER = Box(40, 503, 880, 25)
 COVER_LAYOUT, CONTENT_LAYOUT = 0, 1
 FONT = "Arial"  # every office suite has it, or one with the same widths
 
@@ -65,32 +68,20 @@ def new_deck() -> Any:
     return deck
 
 
-def add_cover(deck: Any, title: str, details: Sequence[str]) -> None:
+def add_divider(deck: Any, title: str, source: str) -> None:
     page = deck.slides.add_slide(deck.slide_layouts[COVER_LAYOUT])
     page.background.fill.solid()
     page.background.fill.fore_color.rgb = _colour(theme.ACCENT)
-    _fill(page.shapes.title, Box(70, 170, 820, 90), [Line(title, 44, "#FFFFFF", bold=True)], MSO_ANCHOR.BOTTOM)
-    _fill(page.placeholders[1], Box(70, 275, 820, 150), [Line(text, 20, theme.GRID, False, 6) for text in details])
+    fill(page.shapes.title, Box(70, 170, 820, 90), [Line(title, 44, "#FFFFFF", bold=True)], MSO_ANCHOR.BOTTOM)
+    fill(page.placeholders[1], Box(70, 275, 820, 150), [Line(source, 20, theme.GRID)])
 
 
-def add_slide(deck: Any, title: str, footer: str, reading: str = "") -> Any:
+def add_slide(deck: Any, subject: str, title: str, footer: str) -> Any:
     page = deck.slides.add_slide(deck.slide_layouts[CONTENT_LAYOUT])
-    _fill(page.shapes.title, TITLE, [Line(title, 26, theme.ACCENT, bold=True)], MSO_ANCHOR.BOTTOM)
-    if reading:
-        _text_box(page, READING, [Line(reading, 14, theme.SOFT_INK)])
-    _text_box(page, FOOTER, [Line(f"{len(deck.slides)}   {footer}", 10, theme.SOFT_INK)])
+    fill(page.shapes.title, TITLE, [Line(title, 22, theme.ACCENT, bold=True)])
+    add_box(page, SUBJECT, [Line(subject, 13, theme.SOFT_INK, bold=True)])
+    add_box(page, FOOTER, [Line(footer, 10, theme.SOFT_INK)], MSO_ANCHOR.BOTTOM)
     return page
-
-
-def add_summary(deck: Any, title: str, findings: Sequence[Finding], footer: str) -> None:
-    page = add_slide(deck, title, footer)
-    drop_text(page)
-    step = min(100, 405 / len(findings))
-    for place, finding in enumerate(findings):
-        top, figure, colour = 98 + place * step, finding.figure, _tone_ink(finding.verdict)
-        lines = [Line(figure.value, 26, colour, bold=True), Line(figure.label, 12, theme.SOFT_INK)]
-        _text_box(page, Box(40, top, 170, step - 8), lines)
-        _text_box(page, Box(225, top + 4, 695, step - 10), _verdict_lines(finding.verdict, 17))
 
 
 def add_text(page: Any, box: Box, verdict: Verdict | None, figures: Sequence[KeyFigure]) -> None:
@@ -99,7 +90,7 @@ def add_text(page: Any, box: Box, verdict: Verdict | None, figures: Sequence[Key
     for figure in figures:
         lines.append(Line(figure.value, size + 5, theme.ACCENT, bold=True, space_before=size * 0.6))
         lines.append(Line(", ".join(filter(None, [figure.label, figure.detail])), size * 0.8, theme.SOFT_INK))
-    _fill(page.placeholders[1], box, lines)
+    fill(page.placeholders[1], box, lines)
 
 
 def drop_text(page: Any) -> None:
@@ -108,24 +99,29 @@ def drop_text(page: Any) -> None:
 
 def add_picture(page: Any, png: bytes, box: Box, description: str) -> None:
     picture = page.shapes.add_picture(io.BytesIO(png), *box.lengths())
-    picture.element.nvPicPr.cNvPr.set("descr", "".join(filter(str.isprintable, description)))
+    picture.element.nvPicPr.cNvPr.set("descr", words.printable(description))
 
 
-def add_table(page: Any, box: Box, table: PrintedTable) -> None:
+def add_table(page: Any, box: Box, table: PrintedTable, largest: float = 15) -> None:
+    """A cell takes two lines only where the rows are high enough for that."""
     rows = [table.headings, *table.rows]
     needs = [_column_ems(heading, cells) for heading, *cells in zip(*rows, strict=True)]
-    size = max(9, min(15, box.width / sum(needs)))
-    box = box._replace(height=34 * len(rows))
-    grid = page.shapes.add_table(len(rows), len(needs), *box.lengths()).table
+    size, height = max(9, min(largest, box.width / sum(needs))), min(2.3 * largest, box.height / len(rows))
+    grid = page.shapes.add_table(len(rows), len(needs), *box._replace(height=height * len(rows)).lengths()).table
     for column, need in enumerate(needs):
         width = grid.columns[column].width = Pt(box.width * need / sum(needs))
         for row, texts in enumerate(rows):
-            cell, text = grid.cell(row, column), frame.shorten(texts[column], width.pt - 10, size, lines=2)
-            cell.vertical_anchor = MSO_ANCHOR.MIDDLE
-            cell.fill.solid()
-            cell.fill.fore_color.rgb = _colour(theme.ACCENT if row == 0 else "#FFFFFF" if row % 2 else "#F3F5F8")
-            line = Line(text, size, "#FFFFFF" if row == 0 else theme.INK, bold=row == 0)
-            _write(cell.text_frame.paragraphs[0], line, PP_ALIGN.RIGHT if table.numeric[column] else PP_ALIGN.LEFT)
+            text = frame.shorten(texts[column], width.pt - 8, size, lines=2 if height > 2.2 * size or not row else 1)
+            _fill_cell(grid.cell(row, column), Line(text, size), row, table.numeric[column])
+
+
+def _fill_cell(cell: Any, line: Line, row: int, numeric: bool) -> None:
+    cell.vertical_anchor, cell.margin_top, cell.margin_bottom = MSO_ANCHOR.MIDDLE, 0, 0
+    cell.margin_left = cell.margin_right = Pt(4)
+    cell.fill.solid()
+    cell.fill.fore_color.rgb = _colour(theme.ACCENT if row == 0 else "#FFFFFF" if row % 2 else "#F3F5F8")
+    line = line._replace(colour="#FFFFFF", bold=True) if row == 0 else line
+    _write(cell.text_frame.paragraphs[0], line, PP_ALIGN.RIGHT if numeric else PP_ALIGN.LEFT)
 
 
 def _column_ems(heading: str, cells: Sequence[str]) -> float:
@@ -133,8 +129,8 @@ def _column_ems(heading: str, cells: Sequence[str]) -> float:
     return min(max(frame.ems(heading) * 0.65, *map(frame.ems, [*heading.split(), *cells])), 20) + 2
 
 
-def _tone_ink(verdict: Verdict) -> str:
-    return theme.UNSURE_INK if verdict.tone == "unsure" else theme.TONE_COLOURS[verdict.tone]
+def tone_ink(tone: Tone) -> str:
+    return theme.UNSURE_INK if tone == "unsure" else theme.TONE_COLOURS[tone]
 
 
 def _verdict_lines(verdict: Verdict, size: float) -> list[Line]:
@@ -142,11 +138,11 @@ def _verdict_lines(verdict: Verdict, size: float) -> list[Line]:
     return [Line(verdict.text, size, bold=True)] * bool(verdict.text) + [next_step] * bool(verdict.next_step)
 
 
-def _text_box(page: Any, box: Box, lines: Sequence[Line]) -> None:
-    _fill(page.shapes.add_textbox(*box.lengths()), box, lines)
+def add_box(page: Any, box: Box, lines: Sequence[Line], anchor: MSO_ANCHOR = MSO_ANCHOR.TOP) -> None:
+    fill(page.shapes.add_textbox(*box.lengths()), box, lines, anchor)
 
 
-def _fill(shape: Any, box: Box, lines: Sequence[Line], anchor: MSO_ANCHOR = MSO_ANCHOR.TOP) -> None:
+def fill(shape: Any, box: Box, lines: Sequence[Line], anchor: MSO_ANCHOR = MSO_ANCHOR.TOP) -> None:
     """PowerPoint shrinks text to fit only once it is edited, so the sizes are fitted here."""
     shape.left, shape.top, shape.width, shape.height = box.lengths()
     text = shape.text_frame
@@ -160,7 +156,8 @@ def _fill(shape: Any, box: Box, lines: Sequence[Line], anchor: MSO_ANCHOR = MSO_
 
 def _height(lines: Sequence[Line], box: Box, scale: float) -> float:
     return scale * sum(
-        line.space_before + 1.2 * line.size * len(frame.wrap(line.text, box.width, line.size * scale, most=99))
+        line.space_before
+        + 1.2 * line.size * len(frame.wrap(line.text, box.width - line.indent, line.size * scale, most=99))
         for line in lines
     )
 
@@ -169,11 +166,12 @@ def _write(paragraph: Any, line: Line, alignment: PP_ALIGN) -> None:
     paragraph.alignment, paragraph.space_before = alignment, Pt(line.space_before)
     # python-pptx has no call that turns a placeholder's bullets off.
     style = paragraph._p.get_or_add_pPr()
-    style.attrib.update({"marL": "0", "indent": "0"})
+    style.attrib.update({"marL": str(Pt(line.indent)), "indent": str(-Pt(line.indent) if line.tag else 0)})
     style.append(style.makeelement(f"{{{style.nsmap['a']}}}buNone"))
-    run = paragraph.add_run()
-    run.text, run.font.name = line.text, FONT
-    run.font.size, run.font.bold, run.font.color.rgb = Pt(round(line.size * 2) / 2), line.bold, _colour(line.colour)
+    for part in (line.tag._replace(text=f"{line.tag.text}\t"), line) if line.tag else (line,):
+        run, size = paragraph.add_run(), min(part.size, line.size)
+        run.text, run.font.name = words.printable(part.text), FONT
+        run.font.size, run.font.bold, run.font.color.rgb = Pt(round(size * 2) / 2), part.bold, _colour(part.colour)
 
 
 def _colour(code: str) -> RGBColor:

@@ -4,7 +4,7 @@ import functools
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from qcanalysis.export import sheet_xml
 from qcanalysis.export.sheet_columns import Column, table_columns, text_column
 from qcanalysis.present import frame, theme, words
-from qcanalysis.present.section import Report, Stamp, Table
+from qcanalysis.present.section import Report, Section, Stamp, Table
 
 MIME = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 SHEET_ROWS = 1_000_000  # Excel's limit, less room for the headings
@@ -31,11 +31,26 @@ Style = Callable[..., int]  # XlsxWriter's format properties to the number of th
 
 
 def of_report(report: Report) -> bytes:
-    sections = [(chapter, section) for chapter in report.chapters for section in chapter.sections]
-    verdicts = [(c.title, s.title, s.verdict.text, s.verdict.next_step) for c, s in sections if s.verdict]
-    summary = pd.DataFrame(verdicts, columns=["Chapter", "Subject", "Finding", "Next step"])
-    tables = [table for _, section in sections for table in section.tables]
-    return of_tables([Table("findings", "Findings", summary), *tables], report.stamp)
+    """Each sheet names its own source, since files of different kinds need not share a filter."""
+    tables = [(table, each.stamp) for each in report.briefings for table in each.lead.tables]
+    tables += [(table, topic.stamp) for topic in (*report.highlights, *report.detail) for table in topic.section.tables]
+    findings = pd.DataFrame(_findings(report), columns=["Subject", "Finding", "Figures", "Next step"])
+    return _workbook([(Table("findings", "Findings", findings), report.stamp), *tables])
+
+
+def _findings(report: Report) -> Iterator[tuple[str, str, str, str]]:
+    for briefing in report.briefings:
+        yield from _said_in(briefing.lead)
+        for listed in briefing.lists:
+            yield from ((listed.title, each.verdict.text, each.tag, each.verdict.next_step) for each in listed.findings)
+    for section in report.sections:
+        yield from _said_in(section)
+
+
+def _said_in(section: Section) -> Iterator[tuple[str, str, str, str]]:
+    if section.verdict:
+        figures = "\n".join(f"{figure.label}: {figure.value}" for figure in section.figures)
+        yield section.title, section.verdict.text, figures, section.verdict.next_step
 
 
 def of_tables(tables: Iterable[Table], stamp: Stamp) -> bytes:

@@ -78,6 +78,14 @@ def picture(chart: Chart, shape: float = 16 / 9, titled: bool = True, least_heig
     return figure
 
 
+def inset(chart: Chart, width: int, height: int) -> Figure:
+    """A small picture with its title and source, to stand among other things on a slide."""
+    figure = framed(chart, width, height, SMALL)
+    figure["layout"] |= {"width": width, "meta": {"border": 0}}
+    figure["layout"]["font"]["family"] = theme.SYSTEM_FONT
+    return figure
+
+
 def rows_of(charts: Iterable[Chart], can_share: Callable[[Chart], bool]) -> list[list[Chart]]:
     """The charts in order, one to a row, or two where neighbours can share."""
     rows: list[list[Chart]] = []

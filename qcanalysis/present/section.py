@@ -64,6 +64,8 @@ class KeyFigure:
     label: str
     value: str
     detail: str = ""
+    remark: str = ""  # a judgement in a few words, coloured by `tone`
+    tone: Tone = "neutral"
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,18 +101,29 @@ class Section:
     charts: tuple[Chart, ...] = ()
     tables: tuple[Table, ...] = ()
     notes: tuple[str, ...] = ()
-    technical: bool = False  # fits and diagnostics: folded away on pages, in the report's appendix, not on slides
+    technical: bool = False  # fits and diagnostics: folded away on pages, and last in the exports
+
+
+@dataclass(frozen=True)
+class Finding:
+    tag: str  # a word or a figure that stands before it, such as "New" or "456 lost"
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class FindingList:
+    title: str
+    findings: tuple[Finding, ...]
+    page: Literal["daily_defects", "retest_summary"] | None = None  # where the dashboard has the detail
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
-    """One line of the overview."""
+class Briefing:
+    """All that fits on one screen or one slide: a lead, with short lists beside its small charts and its table."""
 
-    verdict: Verdict
-    figure: KeyFigure
-    chart: Chart  # small: about 150 pixels high
-    page: Literal["daily_defects", "retest_summary", "mode_comparison"]
-    weight: float  # units at stake; the heaviest comes first
+    lead: Section
+    lists: tuple[FindingList, ...]
+    stamp: Stamp
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,8 +133,24 @@ class Chapter:
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
+class Topic:
+    """A section in an export, with the chapter and the data that it comes from."""
+
+    chapter: str
+    section: Section
     stamp: Stamp
-    findings: tuple[Finding, ...]
-    chapters: tuple[Chapter, ...]
-    method: tuple[str, ...]  # the appendix, a paragraph each
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """The briefings and the highlights are the short story for a manager. The detail is everything else."""
+
+    stamp: Stamp
+    briefings: tuple[Briefing, ...]
+    highlights: tuple[Topic, ...]
+    detail: tuple[Topic, ...]
+    method: tuple[str, ...]  # a paragraph each
+
+    @property
+    def sections(self) -> tuple[Section, ...]:
+        return tuple(topic.section for topic in (*self.highlights, *self.detail))

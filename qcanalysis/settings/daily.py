@@ -54,6 +54,8 @@ def _write_volume(volume: Volume) -> str:
 
 NOTES = Setting("note", _parse_note, many=True, write=lambda note: f"{note[0]} {note[1]}")
 TARGET = Setting("target", Number(0, 100))
+TARGET_YIELD = Setting("target_yield", Number(0, 100))
+TARGET_PER_UNIT = Setting("target_per_unit", Number())
 FIXES = Setting("fix", _parse_fix, many=True, write=_write_fix)
 UNDATED_FIXES = Setting("fix_at", _parse_fix, many=True, write=_write_fix)
 # One for each period, so that a figure given per day is never taken for one per week.
@@ -67,11 +69,18 @@ PRICE = Setting("price", Number())
 
 
 def daily_settings(stored: Stored) -> DailySettings:
-    target = TARGET.read(stored)
     return DailySettings(
         events=tuple(sorted(NOTES.read(stored))),
-        target=None if target is None else target / 100,
+        target=_target(stored),
+        target_is_yield=TARGET_YIELD.read(stored) is not None,
         fixes=FIXES.read(stored) + UNDATED_FIXES.read(stored),
         volumes=tuple(volume for setting in VOLUMES.values() for volume in setting.read(stored)),
         price=PRICE.read(stored),
     )
+
+
+def _target(stored: Stored) -> float | None:
+    """As a defect rate, whichever way it was given."""
+    if (good := TARGET_YIELD.read(stored)) is not None:
+        return round(1 - good / 100, 12)
+    return TARGET_PER_UNIT.read(stored) if (bad := TARGET.read(stored)) is None else bad / 100

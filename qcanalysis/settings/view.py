@@ -17,6 +17,9 @@ EXCLUDE = Setting("exclude", day, many=True)
 PERIOD = Setting("period", one_of(*PERIODS))
 MAX_ATTEMPTS = Setting("max_attempts", Number(1, MOST_ATTEMPTS, whole=True))
 BY = Setting("by")
+REVIEW_LENGTH = Setting("review_of", one_of("week", "month"))
+REVIEW_START = Setting("review", day)
+REVIEW_BY = Setting("review_by")
 ONLY = "only."  # before a heading, the key of the filter on that column
 
 

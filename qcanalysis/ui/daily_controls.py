@@ -16,10 +16,10 @@ from qcanalysis.defects.subjects import Subject
 from qcanalysis.present import words
 from qcanalysis.problems.problem import Where
 from qcanalysis.settings import daily
-from qcanalysis.settings.daily import COST_OF, FIX_SHOWN, FIXES, NOTES, PRICE, TARGET, UNDATED_FIXES, VOLUMES
+from qcanalysis.settings.daily import COST_OF, FIX_SHOWN, FIXES, NOTES, PRICE, UNDATED_FIXES, VOLUMES
 from qcanalysis.settings.setting import Number, Setting
 from qcanalysis.settings.view import EXCLUDE, PERIOD, choices_in
-from qcanalysis.ui import controls, settings
+from qcanalysis.ui import controls, settings, target
 from qcanalysis.ui.text import escape
 from qcanalysis.ui.workspace import Workspace
 
@@ -48,8 +48,7 @@ def chart_options(space: Workspace, counts: Counts) -> None:
             with st.popover("Exclude days", icon=":material/event_busy:"):
                 days = [span[0] + timedelta(days) for days in range((span[1] - span[0]).days, -1, -1)]
                 controls.select_many("Days to leave out", EXCLUDE, days, format_func=words.day, width=320)
-        with st.popover("Target", icon=":material/flag:"):
-            controls.number("Target defect rate (%)", TARGET)
+        target.show(counts.counted)
 
 
 def _edit_notes(span: tuple[date, date]) -> None:

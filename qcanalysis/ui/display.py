@@ -2,14 +2,13 @@
 
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 
 import streamlit as st
 from plotly.io.json import to_json_plotly
 
 from qcanalysis.export import markup, workbook
 from qcanalysis.present import frame
-from qcanalysis.present.section import Chart, Finding, Section, Stamp, Table
+from qcanalysis.present.section import Chart, Section, Stamp, Table
 from qcanalysis.present.tables import print_table
 from qcanalysis.settings.setting import Setting
 from qcanalysis.ui import browser, controls
@@ -20,8 +19,7 @@ TABLE_ROWS = 200
 BUTTONS_WIDTH = 130  # Copy and Save PNG, in a chart's bottom right corner
 NARROWEST_HALF = 400
 GAP = 16
-ROW_TRIM = 56  # a finding's height besides its plot: title, footer, border and gap
-HEADER_HEIGHT = 105  # the navigation and the line that names the data
+ICONS_WIDTH = 60  # the same buttons on a small chart
 
 
 def show(section: Section) -> None:
@@ -115,25 +113,8 @@ def show_table(table: Table) -> None:
         st.html(markup.PARTS.table(print_table(table, TABLE_ROWS)))
 
 
-def show_findings(findings: Sequence[Finding]) -> None:
-    """A row each, as high as lets them all fit on one screen."""
-    room = (browser.page_size().height - HEADER_HEIGHT) // max(len(findings), 1)
-    with st.container(gap=6, key="findings"):
-        for finding in findings:
-            with st.container(key=f"finding-{finding.verdict.tone}-{finding.chart.key}"):
-                _show_finding(finding, plot_height=min(max(room - ROW_TRIM, 76), 170))
-
-
-def _show_finding(finding: Finding, plot_height: int) -> None:
-    width = browser.page_size().width
-    side_by_side = width >= 2 * NARROWEST_HALF
-    text, picture = st.columns(2, gap=None) if side_by_side else (st.container(), st.container())
-    with text:
-        st.html(markup.PARTS.finding(finding, on_page=True))
-        browser.link(finding.page, "{}")
-    with picture:
-        room = frame.room_on_page(finding.chart, (width // 2 if side_by_side else width) - 2 * GAP)
-        _plot(finding.chart, frame.framed(replace(finding.chart, height=plot_height), room, text=frame.SMALL))
+def show_small(chart: Chart, width: int) -> None:
+    _plot(chart, frame.framed(chart, frame.room_on_page(chart, width - 2 * GAP), text=frame.SMALL, corner=ICONS_WIDTH))
 
 
 def show_open(section: Section) -> None:

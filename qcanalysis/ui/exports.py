@@ -3,37 +3,55 @@
 import base64
 import uuid
 from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 from plotly.io.json import to_json_plotly
 
-from qcanalysis.analysis import stamp_all
+from qcanalysis.analysis import has_rows, stamp_all
 from qcanalysis.export import document, workbook
-from qcanalysis.findings import build_report
-from qcanalysis.present.section import Report
-from qcanalysis.ui import browser
+from qcanalysis.present.section import Briefing, Report
+from qcanalysis.report import build_report
+from qcanalysis.settings.setting import Setting, flag
+from qcanalysis.ui import browser, controls, settings
 from qcanalysis.ui.daily_controls import daily_settings
 from qcanalysis.ui.retest_controls import retest_settings
+from qcanalysis.ui.text import write
 from qcanalysis.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from qcanalysis.export.deck import Plan
+
+APPENDIX = Setting("appendix", flag)
 
 
 def show(space: Workspace) -> None:
+    if not space.cached(has_rows, space.records, space.view.selection):
+        write("note", "Nothing to export: no rows are left under these filters.")
+        return
     # A download is built on another thread, which cannot see the session, so the settings are read here.
-    daily, retest = daily_settings(), retest_settings()
+    daily, retest, appendix = daily_settings(), retest_settings(), bool(settings.get(APPENDIX))
 
     def report() -> Report:
         return space.cached(build_report, space.analysis(), daily, retest)
 
-    stamp = stamp_all(space.records, space.view)
+    def slides() -> "Plan":
+        from qcanalysis.export import deck
+
+        return deck.plan(report(), appendix)
+
+    name = stamp_all(space.records, space.view).file_name
     with st.container(gap="xsmall", key="exports"):
-        _download(
-            "Report (HTML)",
-            "description",
-            lambda: document.of_report(report()),
-            stamp.file_name("report", "html"),
-        )
-        _slides(report, stamp.file_name("slides", "pptx"))
-        _download("Tables (Excel)", "table", lambda: workbook.of_report(report()), stamp.file_name("tables", "xlsx"))
+        _download("Report (HTML)", "description", lambda: document.of_report(report()), name("report", "html"))
+        _download("Tables (Excel)", "table", lambda: workbook.of_report(report()), name("tables", "xlsx"))
+        _slides("Slides (PowerPoint)", slides, name("slides", "pptx"), width="stretch")
+        keep = controls.tie(APPENDIX.key, appendix, lambda ticked: settings.put(APPENDIX, ticked or None))
+        st.checkbox("Slides with an appendix", appendix, help="Adds every other chart and model.", **keep)
+
+
+def slide_button(briefing: Briefing, subject: str) -> None:
+    with st.container(key="save-slide", width="content"):
+        _slides("Save the slide", lambda: [briefing], briefing.stamp.file_name(subject, "pptx"), type="primary")
 
 
 def _download(label: str, icon: str, build: Callable[[], bytes], name: str) -> None:
@@ -41,23 +59,23 @@ def _download(label: str, icon: str, build: Callable[[], bytes], name: str) -> N
 
 
 @st.fragment
-def _slides(report: Callable[[], Report], name: str) -> None:
+def _slides(label: str, plan: Callable[[], "Plan"], name: str, **looks: Any) -> None:
     """The browser draws the pictures and sends them back; then it is handed the deck to save."""
-    clicked = st.button("Slides (PowerPoint)", icon=":material/slideshow:", width="stretch")
-    if not (clicked or "deck_report" in st.session_state):
+    waiting, drawing = f"deck:{label}", f"slides:{label}"
+    if st.button(label, icon=":material/slideshow:", **looks):
+        st.session_state[waiting] = plan(), name, uuid.uuid4().hex
+    if waiting not in st.session_state:
         return
     from qcanalysis.export import deck
 
-    if clicked:
-        st.session_state["deck_report"] = report(), uuid.uuid4().hex
-    chosen, job = st.session_state["deck_report"]
-    pictures = st.session_state.get("slides", {}).get("pictures")
+    slides, name, job = st.session_state[waiting]
+    pictures = st.session_state.get(drawing, {}).get("pictures")
     if pictures and pictures["job"] == job:
-        content = deck.of_report(chosen, [base64.b64decode(picture) for picture in pictures["images"]])
-        del st.session_state["deck_report"]
+        content = deck.build(slides, [base64.b64decode(picture) for picture in pictures["images"]])
+        del st.session_state[waiting]
         task = {"job": job, "name": name, "deck": base64.b64encode(content).decode()}
     else:
-        task = {"job": job, "figures": to_json_plotly(deck.figures(chosen))}
+        task = {"job": job, "figures": to_json_plotly(deck.figures(slides))}
     st.components.v2.component("qc_slides", js=browser.script("slides.js"), isolate_styles=False)(
-        key="slides", data=task, on_pictures_change=lambda: None
+        key=drawing, data=task, on_pictures_change=lambda: None
     )

@@ -5,7 +5,7 @@ import gc
 import importlib
 import threading
 
-_FOR_EVERY_PAGE = ("qcanalysis.reading.read", "qcanalysis.ui.workspace", "qcanalysis.ui.display", "qcanalysis.findings")
+_FOR_EVERY_PAGE = ("qcanalysis.reading.read", "qcanalysis.ui.workspace", "qcanalysis.ui.display", "qcanalysis.report")
 _FOR_LATER = ("scipy.optimize", "statsmodels.genmod.families", "statsmodels.genmod.generalized_linear_model")
 _ready = threading.Event()
 

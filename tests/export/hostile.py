@@ -1,16 +1,30 @@
 """A small report whose every label tries to be something other than text."""
 
+from dataclasses import replace
 from datetime import date
 
 import pandas as pd
 
 from qcanalysis.present import theme
-from qcanalysis.present.section import Chapter, Chart, Finding, KeyFigure, Report, Section, Stamp, Table, Verdict
+from qcanalysis.present.section import (
+    Briefing,
+    Chart,
+    Finding,
+    FindingList,
+    KeyFigure,
+    Report,
+    Section,
+    Stamp,
+    Table,
+    Topic,
+    Verdict,
+)
 
 FORMULA = "=SUM(A1)"
 IMAGE = '<img src="/leak-html">'
 MARKDOWN = "![x](/leak-md) **bold**"
 SCRIPT = "</script><script>window.broken=1</script>"
+CONTROL = "Le\x1bak\uffff"
 LABELS = [FORMULA, IMAGE, MARKDOWN, SCRIPT, "{=1+1}", "<r>x</r>", "007", "焊点不良"]
 
 STAMP = Stamp((f"{IMAGE}.csv",), (f"Line: {SCRIPT}",), sample=True, scope="1 Jan – 1 Mar 2026")
@@ -43,5 +57,8 @@ def report():
     serials = Table("serials", "Scrapped units", pd.DataFrame({"Serial": ["000123"] * 60}), listing=True)
     lists = Section("lists", "By mode", tables=(serials, TABLE))
     fits = Section("fits", "Fits", charts=(chart("fit", "The fit is close"),), technical=True)
-    finding = Finding(verdict, figure, chart("small", "Small", 150), "retest_summary", 1)
-    return Report(STAMP, (finding,), (Chapter("Retests", (main, lists, fits)),), ("The method in brief.",))
+    lead = Section("overview", IMAGE, verdict, (figure,), (chart("small", "Small", 150),), (TABLE,), (CONTROL,))
+    briefing = Briefing(lead, (FindingList(MARKDOWN, (Finding(CONTROL, verdict),)),), STAMP)
+    opening, more = replace(main, charts=main.charts[:1], tables=()), Section("main", "Modes", charts=main.charts[1:])
+    highlight, *detail = (Topic("Retests", section, STAMP) for section in (opening, fits, more, lists))
+    return Report(STAMP, (briefing,), (highlight,), tuple(detail), ("The method in brief.",))

@@ -5,35 +5,54 @@ from PIL import Image
 from pptx import Presentation
 
 from qcanalysis.export import deck
+from qcanalysis.present.section import Report, Section, Topic
 from tests.export import hostile
+
+
+def built(plan):
+    png = io.BytesIO()
+    Image.new("RGB", (16, 9)).save(png, "PNG")
+    return Presentation(io.BytesIO(deck.build(plan, [png.getvalue()] * len(deck.figures(plan)))))
+
+
+def titles(presentation):
+    return [slide.shapes.title.text for slide in presentation.slides]
 
 
 @pytest.fixture(scope="module")
 def slides():
-    report, png = hostile.report(), io.BytesIO()
-    Image.new("RGB", (16, 9)).save(png, "PNG")
-    return Presentation(io.BytesIO(deck.of_report(report, [png.getvalue()] * len(deck.figures(report)))))
+    return built(deck.plan(hostile.report(), appendix=True))
 
 
-def test_a_finding_per_slide_without_diagnostics_or_listings(slides):
-    assert [slide.shapes.title.text for slide in slides.slides] == [
-        "Quality report",
-        "What matters most",
-        f"{hostile.IMAGE} fails most",
-        "By mode",
-        "Supporting detail",
-        "A second finding",
-    ]
+def test_the_story_comes_alone_unless_the_appendix_is_asked_for(slides):
+    story = [f"{hostile.SCRIPT} rose.", f"{hostile.IMAGE} fails most"]
+    assert titles(built(deck.plan(hostile.report()))) == story
+    assert titles(slides) == [*story, "Appendix", "A second finding", hostile.TABLE.title, "The fit is close"]
+
+
+def test_every_slide_names_its_source(slides):
+    for slide in slides.slides:
+        assert any(hostile.STAMP.describe() in shape.text for shape in slide.shapes if shape.has_text_frame)
+
+
+def test_control_characters_are_replaced(slides):
+    assert "Le�ak�" in slides.slides[0].placeholders[1].text
+
+
+def test_a_chart_too_tall_to_read_gives_way_to_its_table():
+    section = Section("modes", "Modes", charts=(hostile.chart(height=900),), tables=(hostile.TABLE,))
+    (slide,) = deck.plan(Report(hostile.STAMP, (), (Topic("Retests", section, hostile.STAMP),), (), ()))
+    assert (slide.chart, slide.table) == (None, hostile.TABLE)
 
 
 def test_the_verdict_is_editable_text_beside_its_picture(slides):
-    slide = slides.slides[2]
+    slide = slides.slides[1]
     assert slide.placeholders[1].text.startswith(f"{hostile.SCRIPT} rose.")
     assert sum(hasattr(shape, "image") for shape in slide.shapes) == 1
 
 
 def test_tables_are_real_tables(slides):
-    (table,) = [shape.table for shape in slides.slides[3].shapes if shape.has_table]
+    (table,) = [shape.table for shape in slides.slides[4].shapes if shape.has_table]
     assert [cell.text for cell in table.rows[1].cells] == [hostile.FORMULA, "1,200", "5.5%", "1 Feb 2026"]
 
 

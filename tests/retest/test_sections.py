@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from qcanalysis.present.section import Stamp
 from qcanalysis.present.tables import print_table
 from qcanalysis.retest.chapters import retest_chapters
-from qcanalysis.retest.findings import retest_findings
 from qcanalysis.retest.results import measure_retests
 from qcanalysis.retest.settings import RetestSettings
 from qcanalysis.samples.board_line import simulate_board_line
@@ -22,7 +21,7 @@ def sections_of(results, chosen=PRICED):
 
 
 def everything_said(results):
-    texts = [finding.verdict.text for finding in retest_findings(results, STAMP)]
+    texts = []
     for section in sections_of(results).values():
         texts += [section.verdict.text] if section.verdict else []
         texts += [*section.notes, *(chart.finding for chart in section.charts)]
@@ -48,7 +47,6 @@ def test_the_headline_names_the_real_defect_the_false_failure_and_the_station(sa
 
 def test_every_chart_is_valid_plotly_with_a_key_of_its_own(sample):
     charts = [chart for section in sections_of(sample).values() for chart in section.charts]
-    charts += [finding.chart for finding in retest_findings(sample, STAMP)]
     for chart in charts:
         assert go.Figure(chart.figure.to_plotly_json()).data
         assert "36,000 units" in chart.stamp.scope

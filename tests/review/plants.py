@@ -30,7 +30,7 @@ def simulate_plant(
 
 
 def by_week(table):
-    mondays = table.assign(date=table.date - pd.to_timedelta(table.date.dt.weekday, "D"))
+    mondays = table.assign(date=table.date - pd.to_timedelta(table.date.dt.day_of_week, "D"))
     return mondays.groupby(["date", "product", "shift"], as_index=False).sum()
 
 

@@ -59,7 +59,7 @@ def test_the_card_says_when_one_file_takes_the_place_of_another():
 
 def test_rows_set_aside_download_as_text_and_never_as_formulas():
     tables = rows_set_aside(read(CLEAN + "=1+1,200,3\n")).tables
-    row = list(openpyxl.load_workbook(io.BytesIO(of_tables(tables))).active.rows)[-1]
+    row = list(openpyxl.load_workbook(io.BytesIO(of_tables(tables, Stamp(("line.csv",))))).active.rows)[-1]
     assert [cell.value for cell in row] == ["file1", 32, "No readable date or time", "=1+1 | 200 | 3"]
     assert row[-1].data_type == "s"
 

@@ -23,6 +23,23 @@ def main_figure(
     situation: Situation, drawn: Counts, events: Sequence[Event] = (), target: float | None = None
 ) -> go.Figure:
     """The rate with its stages, the chance of a change beneath it, and the rates before and after beside it."""
+    trend, plot = situation.trend, _rate_and_stages(situation, drawn, events, target)
+    if trend.posterior is None:
+        return plot.figure()
+    lower = _add_posterior(plot, trend)
+    news_is_the_change = trend.changes and not (trend.is_long_held or situation.is_local or situation.mix)
+    beside = _add_distributions(plot, trend) if news_is_the_change else {}
+    xaxis = {"domain": [0, _MAIN_WIDTH if beside else 1], "anchor": "y2"}
+    yaxis = {"domain": [0.27, 1], "nticks": 6}
+    return plot.figure(xaxis=xaxis, yaxis=yaxis, yaxis2=lower, barmode="stack", margin={"t": 24}, **beside)
+
+
+def plain_figure(situation: Situation, drawn: Counts, events: Sequence[Event], target: float | None) -> go.Figure:
+    """The main figure without its probabilities, for a manager."""
+    return _rate_and_stages(situation, drawn, events, target).figure(margin={"t": 24})
+
+
+def _rate_and_stages(situation: Situation, drawn: Counts, events: Sequence[Event], target: float | None) -> RatePlot:
     trend, levels = situation.trend, [] if target is None else [target]
     plot = plot_for(trend, *levels, drawn=drawn)
     plot.add_points()
@@ -33,17 +50,10 @@ def main_figure(
         _name_latest(plot, trend)
     plot.add_events(events)
     plot.add_target(target)
-    if trend.posterior is None:
-        return plot.figure()
     plot.add_changes(trend)
     if situation.problem and situation.is_local:
         _shade_problem(plot, situation.problem)
-    lower = _add_posterior(plot, trend)
-    news_is_the_change = trend.changes and not (trend.is_long_held or situation.is_local or situation.mix)
-    beside = _add_distributions(plot, trend) if news_is_the_change else {}
-    xaxis = {"domain": [0, _MAIN_WIDTH if beside else 1], "anchor": "y2"}
-    yaxis = {"domain": [0.27, 1], "nticks": 6}
-    return plot.figure(xaxis=xaxis, yaxis=yaxis, yaxis2=lower, barmode="stack", margin={"t": 24}, **beside)
+    return plot
 
 
 def small_figure(trend: Trend, *levels: float) -> go.Figure:

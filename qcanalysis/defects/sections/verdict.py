@@ -1,6 +1,7 @@
 """The section that leads the page: the verdict, its figures and chart, and the table of changes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -10,7 +11,7 @@ from qcanalysis.changes.counts import Counts, Event
 from qcanalysis.changes.naming import stretch, unusual
 from qcanalysis.changes.trend import Trend
 from qcanalysis.defects import wording
-from qcanalysis.defects.charts.trend import main_figure
+from qcanalysis.defects.charts.trend import main_figure, plain_figure
 from qcanalysis.defects.key_figures import key_figures
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.drawing.axis import scoped
@@ -30,6 +31,14 @@ def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
     tables = [_change_table(trend)] * bool(trend.changes) + [_event_table(events)] * (len(events) > _NAMED_NOTES)
     verdict, figures = wording.verdict(situation), key_figures(situation)
     return Section("verdict", "Has the defect rate changed?", verdict, figures, (chart,), tuple(tables), _notes(trend))
+
+
+def with_plain_chart(
+    section: Section, results: DefectResults, typed: tuple[Event, ...], target: float | None
+) -> Section:
+    """The verdict for an export, which leads with a chart that needs no explaining."""
+    figure = plain_figure(results.situation, results.drawn, gather_events(results, typed), target)
+    return replace(section, charts=(replace(section.charts[0], key="plain-rate", figure=figure), *section.charts))
 
 
 def gather_events(results: DefectResults, typed: Sequence[Event]) -> list[Event]:

@@ -1,6 +1,8 @@
+import io
 import re
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
@@ -12,11 +14,12 @@ from qcanalysis.changes.trend import find_trend
 from qcanalysis.defects.models.power import Scenario
 from qcanalysis.defects.settings import DailySettings, Fix, Volume
 from qcanalysis.export import deck, document, workbook
-from qcanalysis.findings import build_report, top_findings
 from qcanalysis.present import frame
 from qcanalysis.present.tables import print_table
+from qcanalysis.report import build_report
 from qcanalysis.samples.board_line import board_line_csv
 from qcanalysis.samples.daily import golf_balls_csv
+from qcanalysis.samples.templates import TEMPLATES
 from tests.defects.lines import counts_of
 from tests.retest.builders import any_histories, table_of
 
@@ -26,24 +29,38 @@ def daily(defective, inspected=200):
     return pd.DataFrame({"date": days, "inspected": inspected, "defective": defective})
 
 
-def sentences(source):
-    return [finding.verdict.text for finding in top_findings(qcanalysis.analyze(source), DailySettings())]
-
-
-def sections_of(report):
-    return [section for chapter in report.chapters for section in chapter.sections]
-
-
 def charts_of(report):
-    return [finding.chart for finding in report.findings] + [c for s in sections_of(report) for c in s.charts]
+    return [
+        chart for section in (*(each.lead for each in report.briefings), *report.sections) for chart in section.charts
+    ]
 
 
 @pytest.mark.parametrize(
-    "source", [golf_balls_csv(), board_line_csv(), daily([9, 11, 10] * 10)], ids=["golf balls", "board line", "steady"]
+    ("source", "story"),
+    [
+        (board_line_csv(), ["overview", "review", "verdict", "types", "cost", "retests"]),
+        (daily([9, 11, 10] * 10), ["overview", "review", "verdict"]),
+        (TEMPLATES["summary"], ["overview"]),
+    ],
+    ids=["board line", "steady", "summary"],
 )
-def test_the_overview_leads_with_the_trend(source):
-    found = sentences(source)
-    assert found[0] == qcanalysis.analyze(source).to_dict()["defects"]["headline"]
+def test_the_deck_tells_a_story_of_at_most_six_slides(source, story):
+    report = build_report(qcanalysis.analyze(source))
+    assert [each.lead.key for each in report.briefings] + [topic.section.key for topic in report.highlights] == story
+    assert len(deck.plan(report)) == len(story)
+
+
+def test_a_sheet_names_only_the_filters_that_were_applied_to_it():
+    counts = pd.concat([daily([9, 11, 10] * 10).assign(shift=name) for name in ("Day", "Night")])
+    report = build_report(qcanalysis.analyze([counts, TEMPLATES["summary"]], where={"shift": "Night"}))
+    sources = {
+        sheet["A2"].value.split(" · 26 Jan")[0]
+        for sheet in openpyxl.load_workbook(io.BytesIO(workbook.of_report(report)))
+    }
+    assert sources == {"table 1 and table 2 · shift: Night (table 1 only)", "table 1 · shift: Night", "table 2"}
+    assert all(
+        ("shift: Night" in chart.stamp.filters) == ("table 1" in chart.stamp.files) for chart in charts_of(report)
+    )
 
 
 @pytest.mark.parametrize("wait", [5, 20])
@@ -63,7 +80,7 @@ def test_every_chart_is_valid_plotly_with_a_name_of_its_own(source):
 
 def test_exports_leave_out_prompts_meant_for_the_dashboard():
     report = build_report(qcanalysis.analyze(golf_balls_csv()))
-    prompts = [section.verdict.prompt for section in sections_of(report) if section.verdict and section.verdict.prompt]
+    prompts = [section.verdict.prompt for section in report.sections if section.verdict and section.verdict.prompt]
     assert prompts
     assert not any(prompt.encode() in document.of_report(report) for prompt in prompts)
 
@@ -108,14 +125,16 @@ def test_the_cost_counts_a_unit_at_each_of_its_operations():
         for name, shift in (("ICT", 0), ("FCT", 50))
     )
     report = build_report(qcanalysis.analyze(log), DailySettings(volumes=(Volume("day", 100),)))
-    cost = next(section for section in sections_of(report) if section.key == "cost")
+    cost = next(section for section in report.sections if section.key == "cost")
     assert cost.figures[0].value == str(2 * 6 * 30)
 
 
 def assert_whole(report):
-    told = [*report.findings, *sections_of(report)]
+    listed = [finding for each in report.briefings for group in each.lists for finding in group.findings]
+    told = [*listed, *(each.lead for each in report.briefings), *report.sections]
     texts = [str(part.verdict) for part in told if part.verdict] + [chart.finding for chart in charts_of(report)]
-    texts += [str(print_table(table, 50)) for section in sections_of(report) for table in section.tables]
+    texts += [str(each.lead.figures) for each in report.briefings]
+    texts += [str(print_table(table, 50)) for section in report.sections for table in section.tables]
     assert not re.search(r"\b(nan|inf)\b", " ".join(texts))
-    assert deck.figures(report)
+    assert deck.figures(deck.plan(report, appendix=True))
     assert workbook.of_report(report).startswith(b"PK")

@@ -1,0 +1,73 @@
+"""The problems that a stand-up goes through: those still open, and those that have just cleared."""
+
+from dataclasses import dataclass
+
+from qcanalysis.changes.counts import Counts
+from qcanalysis.defects import wording
+from qcanalysis.defects.results import DefectResults
+from qcanalysis.present.section import Finding, Verdict
+from qcanalysis.problems.naming import describe_problem, name_problem
+from qcanalysis.problems.problem import Problem
+
+NEW_DAYS = 7  # a problem is new for a week, so that each weekly meeting hears of it once
+CLEARED_DAYS = 14  # it takes about a week of good days to know that one has cleared
+_PERIOD_DAYS = {"week": 7, "month": 7}  # a month is as much news as a week; any undated period counts as a day
+
+
+@dataclass(frozen=True)
+class OpenProblem:
+    name: str
+    start: int  # its first period
+    is_new: bool
+    verdict: Verdict
+    problem: Problem | None  # None for a rise of the whole line that no slice explains
+
+    @property
+    def finding(self) -> Finding:
+        return Finding("New" if self.is_new else "Ongoing", self.verdict)
+
+
+def open_problems(results: DefectResults) -> list[OpenProblem]:
+    """The verdict's own comes first, in the verdict's words."""
+    situation, counts = results.situation, results.trend.counts
+
+    def listed(problem: Problem | None, start: int, verdict: Verdict) -> OpenProblem:
+        return OpenProblem(_name(problem), start, _days_since(counts, start) < NEW_DAYS, verdict, problem)
+
+    found, named = [], None
+    if situation.is_worse or situation.is_local:
+        named, change = situation.problem, situation.change
+        start = named.start if named and situation.is_local else change.onset if change else 0
+        found.append(listed(named, start, wording.verdict(situation)))
+    for problem in results.problems:
+        if is_current(results, problem) and problem is not named and (problem.early or is_slice(problem)):
+            verdict = Verdict(describe_problem(problem, counts), "unsure" if problem.early else "worse")
+            found.append(listed(problem, problem.start, verdict))
+    return found
+
+
+def just_cleared(results: DefectResults) -> list[Finding]:
+    counts = results.trend.counts
+    return [
+        Finding("Cleared", Verdict(describe_problem(problem, counts), "better"))
+        for problem in results.problems
+        if not (problem.open or problem.standing) and _days_since(counts, problem.stop) < CLEARED_DAYS
+    ]
+
+
+def is_current(results: DefectResults, problem: Problem) -> bool:
+    """One that has gone on for months is a standing loss."""
+    return problem.open and not (problem.standing or results.trend.is_long_ago(problem.start))
+
+
+def is_slice(problem: Problem) -> bool:
+    return bool(problem.where or problem.mode)
+
+
+def _name(problem: Problem | None) -> str:
+    return (problem and name_problem(problem)) or "a rise on the whole line"
+
+
+def _days_since(counts: Counts, index: int) -> float:
+    periods = int(counts.slots[-1] - counts.slots[min(index, len(counts) - 1)])
+    return periods / 24 if counts.period == "hour" else periods * _PERIOD_DAYS.get(counts.period, 1)

@@ -1,0 +1,62 @@
+"""The one basis of a briefing's figures: a defect rate or a yield, and the target that they are held to."""
+
+from dataclasses import dataclass
+
+from qcanalysis.changes.inspections import Inspections
+from qcanalysis.defects.settings import DailySettings
+from qcanalysis.estimates import Counted
+from qcanalysis.present import words
+from qcanalysis.present.section import KeyFigure, Tone
+from qcanalysis.reading.records import AttemptLog
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Every rate that goes in is a defect rate, the target too."""
+
+    name: str  # such as "first-pass yield"
+    counted: Counted
+    as_yield: bool
+    target: float | None
+
+    def value(self, rate: float) -> float:
+        return 1 - rate if self.as_yield else rate
+
+    def show(self, rate: float) -> str:
+        """With the digits that tell it from the target."""
+        beside = [] if self.target is None else [self.value(self.target)]
+        return words.rates(self.value(rate), *beside, counted=self.counted)[0]
+
+    def tally(self, defective: int, inspected: int) -> str:
+        if self.counted == "defects":
+            return words.tally(defective, inspected, self.counted)
+        found = f"{inspected - defective:,} good" if self.as_yield else f"{defective:,} defective"
+        return f"{found} of {inspected:,}"
+
+    @property
+    def goal(self) -> str:
+        """The target, with the digits that the user gave it."""
+        assert self.target is not None
+        scale, unit = words.rate_unit(self.value(self.target), self.counted)
+        return f"{round(self.value(self.target) * scale, 9):,.8g}{unit}"
+
+    def meets(self, rate: float) -> bool:
+        assert self.target is not None
+        return round(rate - self.target, 12) <= 0
+
+    def target_figure(self, remark: str = "", tone: Tone = "neutral") -> KeyFigure:
+        return KeyFigure("Target", self.goal, "or more" if self.as_yield else "or less", remark, tone)
+
+
+def basis_of(inspections: Inspections, settings: DailySettings) -> Basis:
+    """A yield where the target is one."""
+    data, counted = inspections.data, inspections.counts.counted
+    as_yield = settings.target_is_yield and counted == "units"
+    name = "defect rate" if not as_yield else "first-pass yield" if isinstance(data, AttemptLog) else "yield"
+    return Basis(name + " per operation" * bool(operation_of(inspections)), counted, as_yield, settings.target)
+
+
+def operation_of(inspections: Inspections) -> str | None:
+    """The heading of the operations, where a log has several."""
+    data = inspections.data
+    return data.operation if isinstance(data, AttemptLog) and data.operation in inspections.groupings else None

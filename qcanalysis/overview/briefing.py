@@ -1,0 +1,84 @@
+"""The stand-up page: how fresh the data are, the latest figures, what is open, and what costs most."""
+
+from dataclasses import replace
+from datetime import date
+
+from qcanalysis.analysis import Analysis, stamp_all, stamp_defects, stamp_retests
+from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.settings import DailySettings
+from qcanalysis.drawing.axis import scoped
+from qcanalysis.drawing.problem import problem_chart
+from qcanalysis.overview import agenda, charts, figures
+from qcanalysis.overview.agenda import OpenProblem
+from qcanalysis.overview.basis import Basis, basis_of
+from qcanalysis.overview.freshness import freshness
+from qcanalysis.overview.losses import standing_losses
+from qcanalysis.overview.state import tell_state
+from qcanalysis.present import words
+from qcanalysis.present.section import Briefing, Chart, Finding, FindingList, Section, Stamp, Verdict
+from qcanalysis.retest.results import RetestResults
+from qcanalysis.retest.sections.summary import answer_section
+
+KEY = "overview"
+MOST_OPEN, MOST_CLEARED = 4, 2
+CHART_HEIGHT = 150
+
+
+def overview(analysis: Analysis, settings: DailySettings, today: date | None = None) -> Briefing:
+    """`today` is None for an export, which may be read on any day."""
+    records, view, results = analysis.records, analysis.view, analysis.defects
+    losses = _losses(analysis)
+    if results is None:
+        assert analysis.retests
+        return Briefing(_of_summary(analysis.retests, stamp_retests(records, view)), losses, stamp_all(records, view))
+    basis, fresh = basis_of(results.inspections, settings), freshness(results.inspections, view, today)
+    problems, cleared = agenda.open_problems(results), agenda.just_cleared(results)
+    lead = Section(
+        KEY,
+        fresh.text,
+        tell_state(results, problems, basis, fresh, tell_trend=not (problems or cleared)),
+        tuple(figures.key_figures(results, basis)),
+        _charts(results, problems, basis, stamp_defects(records, view)),
+        tuple(filter(None, [figures.operations_table(results)])),
+    )
+    lists = _first("Open problems", [each.finding for each in problems], MOST_OPEN)
+    return Briefing(lead, (*lists, *_first("Just cleared", cleared, MOST_CLEARED), *losses), stamp_all(records, view))
+
+
+def _first(title: str, findings: list[Finding], most: int) -> tuple[FindingList, ...]:
+    title += f", the first {most} of {len(findings)}" * (len(findings) > most)
+    return (FindingList(title, tuple(findings[:most]), "daily_defects"),) if findings else ()
+
+
+def _losses(analysis: Analysis) -> tuple[FindingList, ...]:
+    defects, retests = analysis.defects, analysis.retests
+    if not (losses := standing_losses(defects, retests)):
+        return ()
+    one_source = defects and (not retests or (retests.histories and not analysis.records.daily))
+    span = f", over {defects.trend.counts.length(len(defects.trend.counts))}" if defects and one_source else ""
+    return (
+        FindingList(f"Largest standing losses{span}", tuple(losses), "retest_summary" if retests else "daily_defects"),
+    )
+
+
+def _charts(results: DefectResults, problems: list[OpenProblem], basis: Basis, stamp: Stamp) -> tuple[Chart, ...]:
+    situation, counts = results.situation, results.trend.counts
+    shown = counts.take(charts.recent_periods(situation))
+    title = f"{basis.name.capitalize()} in the last {counts.length(len(shown))}: {basis.show(shown.rates[-1])} latest"
+    line = Chart("latest", title, charts.recent_figure(situation, basis), scoped(stamp, shown), height=CHART_HEIGHT)
+    top = next((each.problem for each in problems if each.problem and agenda.is_slice(each.problem)), None)
+    if top is None:
+        return (line,)
+    return line, problem_chart(results.inspections, counts, top, stamp, "top-problem", CHART_HEIGHT)
+
+
+def _of_summary(results: RetestResults, stamp: Stamp) -> Section:
+    """A summary has no time in it, so its totals stand in for the latest figures."""
+    answer = answer_section(results, stamp)
+    if results.yields:
+        first, final = words.rates(results.yields.first_pass.value, results.yields.final.value)
+        text = f"{first} of units pass their first test, and {final} are good in the end."
+    else:
+        text = f"{words.counted(sum(mode.units for mode in results.modes), 'unit')} failed their first test."
+    verdict = Verdict(text, prompt="Add a test log or daily counts to see what is new each day.")
+    return replace(answer, key=KEY, title="A summary has no dates, so it shows only standing losses", verdict=verdict)

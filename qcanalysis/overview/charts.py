@@ -1,0 +1,80 @@
+"""The recent periods against the usual and the target, on a briefing's basis."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from qcanalysis.defects.situation import Situation
+from qcanalysis.drawing.axis import label, line, positions
+from qcanalysis.drawing.rate_plot import RatePlot, rate_plot, stage_colours
+from qcanalysis.overview.basis import Basis
+from qcanalysis.overview.figures import usual_stage
+from qcanalysis.present import frame, theme
+
+RECENT_PERIODS = 42
+_LEAD_IN = 10  # periods shown before a rise that still stands
+_LABEL_GAP = 0.13  # of the axis
+
+Mark = tuple[str, float, str]  # a name, the defect rate at which it stands, and a colour
+
+
+def recent_periods(situation: Situation) -> slice:
+    start = len(situation.trend.counts) - RECENT_PERIODS
+    if situation.is_worse and situation.change and not situation.is_local:
+        start = min(start, situation.change.onset - _LEAD_IN)
+    return slice(max(start, 0), None)
+
+
+def recent_figure(situation: Situation, basis: Basis) -> go.Figure:
+    trend, shown = situation.trend, recent_periods(situation)
+    counts, usual = trend.counts.take(shown), usual_stage(situation)
+    plot = rate_plot(counts, usual.level.value, float(counts.rates[-1]), *target_levels(basis))
+    plot.add_points()
+    marks = []
+    if trend.verdict != "too_little_data":
+        curve, colours = trend.curve()[shown], stage_colours(trend)
+        for stage, colour in zip(trend.stages, colours, strict=True):
+            if stage.stop > shown.start:
+                periods = slice(max(stage.start - shown.start, 0), stage.stop - shown.start)
+                plot.add_level(periods, np.tile(curve[periods], (3, 1)), theme.NEUTRAL if stage is usual else colour)
+        marks.append((f"Usual {basis.show(usual.level.value)}", usual.level.value, theme.NEUTRAL))
+        if usual is not trend.stages[-1]:
+            marks.append((f"Now {basis.show(trend.now.value)}", trend.now.value, theme.WORSE))
+    return finish(plot, basis, marks)
+
+
+def target_levels(basis: Basis) -> list[float]:
+    return [] if basis.target is None else [basis.target]
+
+
+def finish(plot: RatePlot, basis: Basis, marks: list[Mark]) -> go.Figure:
+    """Adds the target, names the levels in the right margin, and turns the axis over for a yield."""
+    if basis.target is not None:
+        ends = [positions(plot.counts, -0.7)[0], positions(plot.counts, 0.7)[-1]]
+        plot.traces.append(line(ends, [basis.target * plot.scale] * 2, theme.UNSURE_INK, 1.5, "dashdot"))
+        marks = [*marks, (f"Target {basis.goal}", basis.target, theme.UNSURE_INK)]
+    texts = [text.partition(" per ")[0] for text, _, _ in marks]
+    for text, (_, _, colour), height in zip(texts, marks, _spread(plot, [mark[1] for mark in marks]), strict=True):
+        placing = {"xref": "x domain", "xanchor": "left", "xshift": 2}
+        plot.labels.append(label(f"<b>{text}</b>", 1, height * plot.scale, colour, 12, **placing))
+    margin = {"r": 14 + round(13 * max(map(frame.ems, texts), default=0))}
+    return plot.figure(4, yaxis=_yield_axis(plot) if basis.as_yield else {"nticks": 5}, margin=margin)
+
+
+def _spread(plot: RatePlot, heights: list[float]) -> list[float]:
+    """The same heights, moved apart until their labels do not touch."""
+    if not heights:
+        return []
+    order, room = np.argsort(heights), np.arange(len(heights)) * _LABEL_GAP * (plot.top - plot.bottom)
+    spread = np.maximum.accumulate(np.array(heights)[order] - room) + room
+    return (spread - max(spread[-1] - plot.top, 0))[np.argsort(order)].tolist()
+
+
+def _yield_axis(plot: RatePlot) -> dict[str, object]:
+    rough = (plot.top - plot.bottom) / 4
+    step = next(size for times in (1, 2, 5, 10) if (size := times * 10 ** np.floor(np.log10(rough))) >= rough)
+    ticks, gap = np.arange(np.ceil(plot.bottom / step), plot.top / step) * step, 0.1 * rough
+    return {
+        "range": [(plot.top + gap) * plot.scale, (plot.bottom - gap) * plot.scale],
+        "tickvals": (ticks * plot.scale).tolist(),
+        "ticktext": [f"{round((1 - tick) * 100, 9):.10g}%" for tick in ticks],
+    }

@@ -1,0 +1,100 @@
+"""The latest day and week against the usual and the target. The sums are plain, and the words come from the verdict."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+
+from qcanalysis.changes.counts import Counts, add_up
+from qcanalysis.changes.naming import stretch, unusual
+from qcanalysis.changes.stages import Stage
+from qcanalysis.defects.models.recent import Sums, recent
+from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.situation import Situation
+from qcanalysis.overview.basis import Basis, operation_of
+from qcanalysis.present import words
+from qcanalysis.present.section import KeyFigure, Table, Tone
+
+
+def usual_stage(situation: Situation) -> Stage:
+    """While a rise stands, the usual is the level from before it."""
+    trend = situation.trend
+    return trend.stages[trend.main if situation.kind in ("worse", "partly_back") and trend.main is not None else -1]
+
+
+def latest_spans(counts: Counts) -> dict[str, range]:
+    """The periods of the latest day and weeks, or else the last two periods, each under its label."""
+    found, last = recent(counts), len(counts) - 1
+    if not found.day:
+        names = {last: f"Latest {counts.period}", last - 1: f"{counts.period.capitalize()} before"}
+        return {f"{name}, {_period_name(counts, at)}": range(at, at + 1) for at, name in names.items() if at >= 0}
+    spans = {f"Latest day, {found.day.last:%a} {words.day(found.day.last, year=False)}": found.day}
+    if found.week and found.week.first < found.day.first:
+        spans[f"This week, {found.week.first:%a} to {found.week.last:%a}"] = found.week
+    if found.previous_week:
+        spans["Week before"] = found.previous_week
+    return {label: _periods(counts, total) for label, total in spans.items()}
+
+
+def _period_name(counts: Counts, index: int) -> str:
+    return counts.name(index).replace(f"{counts.period} ", "no. ")
+
+
+def _periods(counts: Counts, total: Sums) -> range:
+    return range(counts.index_from(total.first), counts.index_from(total.last + timedelta(1)))
+
+
+def key_figures(results: DefectResults, basis: Basis) -> Iterator[KeyFigure]:
+    trend, counts = results.trend, results.trend.counts
+    for label, periods in latest_spans(counts).items():
+        within = counts.take(np.array(periods))
+        tally = basis.tally(int(within.defective.sum()), int(within.inspected.sum()))
+        remark, tone = _against_usual(results, periods, within.pooled, basis)
+        if basis.target is not None:
+            remark = ", ".join(filter(None, [remark, "on target" if basis.meets(within.pooled) else "off target"]))
+        yield KeyFigure(label, basis.show(within.pooled), tally, remark[:1].upper() + remark[1:], tone)
+    if trend.verdict != "too_little_data":
+        stage = usual_stage(results.situation)
+        periods = range(stage.start, stage.stop)
+        without = f", without {unusual(counts, odd, named=False)}" if (odd := trend.left_out(periods)) else ""
+        yield KeyFigure(f"Usual {basis.name}", basis.show(stage.level.value), stretch(counts, periods) + without)
+    if basis.target is not None:
+        yield basis.target_figure()
+
+
+def _against_usual(results: DefectResults, periods: range, rate: float, basis: Basis) -> tuple[str, Tone]:
+    """No new test: a span stands out only where the trend or the search for problems has already said so."""
+    trend = results.trend
+    if trend.verdict == "too_little_data":
+        return "", "neutral"
+    usual, levels = usual_stage(results.situation).level.value, trend.curve()[periods.start : periods.stop]
+    in_problem = any(p.start < periods.stop and periods.start < p.stop for p in results.problems if not p.standing)
+    if trend.left_out(periods) or (levels != usual).any() or (in_problem and rate > usual):
+        return ("Worse than usual", "worse") if rate > usual else ("Better than usual", "better")
+    return "As usual", "neutral"
+
+
+def operations_table(results: DefectResults) -> Table | None:
+    """The first-pass yield at each operation, the lowest overall first."""
+    inspections, counts = results.inspections, results.trend.counts
+    if not (heading := operation_of(inspections)):
+        return None
+    column, period = inspections.labels(inspections.data.attributes[heading]), inspections.periods_of(counts)
+    inspected, defective = (
+        add_up(period * len(column.names) + column.codes, values, len(counts) * len(column.names)).reshape(
+            len(counts), -1
+        )
+        for values in (inspections.inspected, inspections.defective)
+    )
+    spans = {label.split(",")[0]: periods for label, periods in latest_spans(counts).items()}
+    spans["All"] = range(len(counts))
+    rows = pd.DataFrame(
+        {
+            label: 1 - pd.Series(defective[periods].sum(axis=0)) / inspected[periods].sum(axis=0)
+            for label, periods in spans.items()
+        }
+    )
+    rows.insert(0, "Operation", column.names)
+    rows = rows.dropna(subset="All").sort_values("All", kind="stable")
+    return Table("operation-yields", "First-pass yield at each operation", rows, dict.fromkeys(spans, "rate"))

@@ -1,0 +1,53 @@
+"""How old the data are, which decides whether the overview may speak of today."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time
+
+import numpy as np
+
+from qcanalysis.analysis import View
+from qcanalysis.changes.inspections import Inspections
+from qcanalysis.present import words
+
+# Days after a period's end by which the next export is overdue. Four days span a long weekend.
+_OVERDUE = {"hour": 4, "day": 4, "week": 11, "month": 40}
+
+
+@dataclass(frozen=True)
+class Freshness:
+    text: str
+    as_of: date | None = None  # the last day with data, where that is not as good as today
+    overdue: str = ""  # the age of data that should have been renewed
+
+
+def freshness(inspections: Inspections, view: View, today: date | None) -> Freshness:
+    """`today` is None for an export, which may be read on any day."""
+    counts = inspections.counts
+    if not counts.dated:
+        return Freshness(f"The file has no dates, so its last {counts.period} is taken as the latest")
+    last, text = counts.last_day, f"Data up to {_latest(inspections)}"
+    if today is None:
+        return Freshness(text, last)
+    if view.selection.end and view.selection.end < today:
+        return Freshness(f"{text}, as filtered", last)
+    days = (today - last).days
+    if view.sample or days < 0:
+        return Freshness(text)
+    if days > _OVERDUE[counts.period]:
+        return Freshness(f"{text}, {_age(days)} ago", last, _age(days))
+    return Freshness(f"{text}, {['today', 'yesterday'][days] if days < 2 else f'{days} days ago'}")
+
+
+def _latest(inspections: Inspections) -> str:
+    counts = inspections.counts
+    if counts.period in ("week", "month"):
+        return f"the week of {words.day(counts.when(-1))}" if counts.period == "week" else f"{counts.when(-1):%B %Y}"
+    moment: datetime = np.datetime64(int(inspections.data.time.ticks[inspections.rows].max()), "ms").item()
+    return f"{moment:%A} {words.day(moment)}" + (f" at {moment:%H:%M}" if moment.time() != time() else "")
+
+
+def _age(days: int) -> str:
+    length, unit = next(
+        step for step in ((365.25, "year"), (30.4, "month"), (7, "week"), (1, "day")) if days >= 2 * step[0]
+    )
+    return words.counted(days // length, unit)

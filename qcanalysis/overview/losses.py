@@ -1,0 +1,69 @@
+"""What costs the line most, day in and day out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from qcanalysis.defects.results import DefectResults
+from qcanalysis.overview.agenda import is_current, is_slice
+from qcanalysis.present import words
+from qcanalysis.present.section import Finding, Verdict
+from qcanalysis.problems.naming import describe_problem
+from qcanalysis.retest.results import RetestResults
+from qcanalysis.retest.sections import summary
+from qcanalysis.retest.wording import quoted
+
+MOST_LOSSES = 3
+# What a repair and a retest count for beside a unit that is lost. They only set the order.
+_REPAIR_WEIGHT, _RETEST_WEIGHT = 0.5, 0.25
+
+
+@dataclass(frozen=True)
+class _Loss:
+    finding: Finding
+    weight: float
+    mode: str | None = None
+
+
+def standing_losses(defects: DefectResults | None, retests: RetestResults | None) -> list[Finding]:
+    """The largest first. A failure mode is told once, and by the place that it comes from where there is one."""
+    losses = list(_of_slices(defects)) if defects else []
+    for loss in _of_retests(retests) if retests else _commonest_type(defects) if defects else ():
+        if loss.mode is None or loss.mode not in [other.mode for other in losses]:
+            losses.append(loss)
+    return [loss.finding for loss in sorted(losses, key=lambda loss: -loss.weight)[:MOST_LOSSES]]
+
+
+def _of_slices(results: DefectResults) -> Iterator[_Loss]:
+    for problem in results.problems:
+        if problem.open and is_slice(problem) and not is_current(results, problem):
+            verdict = Verdict(describe_problem(problem, results.trend.counts))
+            yield _Loss(
+                Finding(f"{words.about(problem.extra)} extra", verdict), problem.extra, problem.mode or problem.mostly
+            )
+
+
+def _commonest_type(results: DefectResults) -> Iterator[_Loss]:
+    inspections = results.inspections
+    found = {name: n for name, n in inspections.defects_by_type().items() if n}
+    if len(found) > 1:
+        name = max(found, key=found.__getitem__)
+        text = f"{quoted(name)} is the commonest defect: {found[name] / sum(found.values()):.0%} of all."
+        yield _Loss(Finding(words.counted(found[name], "defect"), Verdict(text)), 0, name)  # after any place to look
+
+
+def _of_retests(results: RetestResults) -> Iterator[_Loss]:
+    if results.modes and (worst := results.modes[0]).lost:
+        yield _Loss(Finding(f"{worst.lost:,} lost", _calm(summary.losing_most(results))), worst.lost, worst.name)
+    if mode := results.most_wasteful:
+        finding = Finding(words.counted(mode.wasted, "retest"), _calm(summary.wasting_most(mode)))
+        yield _Loss(finding, _RETEST_WEIGHT * mode.wasted, mode.name)
+    if results.yields and (later := results.yields.failed_after_passing):
+        text = f"{words.counted(later, 'unit')} failed after passing, and did not pass again."
+        yield _Loss(Finding(f"{later:,} to hold", summary.hold(text)), np.inf)  # these may yet be shipped
+
+
+def _calm(verdict: Verdict) -> Verdict:
+    """Colour is kept for what needs someone today."""
+    return Verdict(verdict.text, "neutral", verdict.next_step)

@@ -1,0 +1,76 @@
+"""The report that every export is made from: a short story for a manager, and then the detail."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from qcanalysis.analysis import Analysis, analyze_groups, stamp_all, stamp_defects, stamp_retests
+from qcanalysis.defects.chapter import defect_chapter
+from qcanalysis.defects.sections import workings
+from qcanalysis.defects.settings import DailySettings
+from qcanalysis.overview.briefing import overview
+from qcanalysis.present.section import Briefing, Chapter, Report, Stamp, Topic
+from qcanalysis.retest import chapters as retest_chapters
+from qcanalysis.retest.settings import RetestSettings
+from qcanalysis.review.briefing import review, usual_choice
+from qcanalysis.selection import has_attribute
+
+MOST_SLIDES = 6
+# The keys of the sections that may join the story, in the order in which they are let in.
+HIGHLIGHTS = ("verdict", "suspects", "retests", "fix-1", "advice", "repairs", "types", "cost")
+
+
+def build_report(
+    analysis: Analysis, daily: DailySettings | None = None, retest: RetestSettings | None = None
+) -> Report:
+    daily = daily or DailySettings()
+    briefings = tuple(_briefings(analysis, daily))
+    topics = [
+        Topic(chapter.title, section, stamp)
+        for chapter, stamp in _chapters(analysis, daily, retest or RetestSettings())
+        for section in chapter.sections
+    ]
+    chosen = _highlights(topics, briefings)
+    method = (*(workings.METHOD if analysis.defects else ()), *(retest_chapters.METHOD if analysis.retests else ()))
+    return Report(
+        stamp_all(analysis.records, analysis.view),
+        briefings,
+        tuple(_opening(topic) for topic in topics if topic in chosen),
+        tuple(_rest(topic) if topic in chosen else topic for topic in topics),
+        method,
+    )
+
+
+def _briefings(analysis: Analysis, daily: DailySettings) -> Iterator[Briefing]:
+    yield overview(analysis, daily)
+    if analysis.defects and (choice := usual_choice(analysis.defects)):
+        weekly = review(analysis.defects, stamp_defects(analysis.records, analysis.view), daily, choice)
+        if weekly.lead.charts:  # a first week has nothing to be compared with
+            yield weekly
+
+
+def _chapters(analysis: Analysis, daily: DailySettings, retest: RetestSettings) -> Iterator[tuple[Chapter, Stamp]]:
+    records, view = analysis.records, analysis.view
+    if defects := analysis.defects:
+        chosen = view.by if view.by and has_attribute(defects.inspections.data.attributes, view.by) else None
+        by, stamp = chosen or defects.telling_column, stamp_defects(records, view)
+        yield defect_chapter(defects, stamp, daily, by, analyze_groups(defects, by) if by else ()), stamp
+    if retests := analysis.retests:
+        stamp = stamp_retests(records, view)
+        yield from ((chapter, stamp) for chapter in retest_chapters.retest_chapters(retests, stamp, retest))
+
+
+def _highlights(topics: list[Topic], briefings: tuple[Briefing, ...]) -> list[Topic]:
+    """Those with a chart to show that no briefing has shown already."""
+    shown = {chart.key for briefing in briefings for chart in briefing.lead.charts}
+    fresh = {
+        topic.section.key: topic for topic in topics for chart in topic.section.charts[:1] if chart.key not in shown
+    }
+    return [fresh[key] for key in HIGHLIGHTS if key in fresh][: MOST_SLIDES - len(briefings)]
+
+
+def _opening(topic: Topic) -> Topic:
+    return replace(topic, section=replace(topic.section, charts=topic.section.charts[:1], tables=(), notes=()))
+
+
+def _rest(topic: Topic) -> Topic:
+    return replace(topic, section=replace(topic.section, verdict=None, figures=(), charts=topic.section.charts[1:]))

@@ -1,0 +1,50 @@
+"""A briefing on a page: its lead across the top, then its lists beside its charts and table."""
+
+import html
+from collections.abc import Callable
+from dataclasses import replace
+
+import streamlit as st
+
+from qcanalysis.export import markup
+from qcanalysis.present.section import Briefing, FindingList, Section
+from qcanalysis.ui import browser, display
+from qcanalysis.ui.text import write
+
+LISTS_SHARE = 0.54  # of the page's width
+NARROWEST = 700  # in pixels, for two columns
+
+
+def show(briefing: Briefing, tools: Callable[[], object] | None = None) -> None:
+    """`tools` draws controls, which stand beside the figures."""
+    width, lead = browser.page_size().width, briefing.lead
+    display.show_open(Section(lead.key, lead.title, lead.verdict))
+    with st.container(horizontal=True, wrap=False):
+        display.show_open(Section(lead.key, "", figures=lead.figures))
+        if tools:
+            tools()
+    with st.container(key="briefing", gap="xsmall"):
+        beside = bool(briefing.lists) and width >= NARROWEST
+        left, right = st.columns([LISTS_SHARE, 1 - LISTS_SHARE]) if beside else (st.container(), st.container())
+        with left.container(gap="xsmall"):
+            for listed in briefing.lists:
+                _show_list(listed)
+            if lead.notes:
+                write("note", *lead.notes)
+        with right.container(gap="xsmall"):
+            for chart in lead.charts:
+                if briefing.lists:
+                    display.show_small(chart, round(width * (1 - LISTS_SHARE)) if beside else width)
+                else:
+                    display.show_open(Section("", "", charts=(replace(chart, height=300),)))
+            for table in lead.tables:
+                display.show_table(table)
+
+
+def _show_list(listed: FindingList) -> None:
+    with st.container(gap="xxsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.html(f'<h3 class="qc-list-title">{html.escape(listed.title)}</h3>')
+            if listed.page:
+                browser.link(listed.page, "{}")
+        st.html(markup.PARTS.findings(listed.findings, on_page=True))

@@ -1,0 +1,174 @@
+from dataclasses import replace
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from qcanalysis import analyze
+from qcanalysis.defects.settings import DailySettings
+from qcanalysis.overview.briefing import overview
+from qcanalysis.overview.glance import glance
+from qcanalysis.samples.board_line import board_line_csv
+from qcanalysis.samples.templates import TEMPLATES
+from qcanalysis.selection import Selection
+from qcanalysis.settings.daily import daily_settings
+
+LAST_DAY = date(2026, 3, 11)  # a Wednesday
+MORNING = LAST_DAY + timedelta(1)
+STEADY = [29, 31, 30] * 20
+
+
+def daily(defective, every="D", **columns):
+    days = pd.date_range(end=LAST_DAY, periods=len(defective), freq=every)
+    return pd.DataFrame({"date": days, "inspected": 1000, "defective": defective, **columns})
+
+
+def machines(**defective):
+    return pd.concat(daily(counts, machine=name) for name, counts in defective.items())
+
+
+def briefed(source, today=MORNING, **stored):
+    return overview(analyze(source), daily_settings({key: [text] for key, text in stored.items()}), today)
+
+
+def figures(briefing):
+    return {figure.label.split(",")[0]: figure for figure in briefing.lead.figures}
+
+
+def tags(briefing):
+    return {listed.title.split(",")[0]: [each.tag for each in listed.findings] for listed in briefing.lists}
+
+
+def test_a_steady_line_needs_nobody_and_has_no_filler():
+    briefing = briefed(daily(STEADY))
+    assert briefing.lead.verdict.text.startswith("Nothing needs you today.")
+    assert briefing.lead.title == "Data up to Wednesday 11 Mar 2026, yesterday"
+    assert not briefing.lists
+
+
+def test_the_figures_are_plain_sums():
+    shown = figures(briefed(daily([*STEADY[:-3], 20, 30, 43])))
+    assert (shown["Latest day"].value, shown["Latest day"].detail) == ("4.3%", "43 defective of 1,000")
+    assert (shown["This week"].value, shown["This week"].detail) == ("3.1%", "93 defective of 3,000")
+    assert shown["Week before"].detail.endswith("of 7,000")
+
+
+def test_old_data_never_get_the_all_clear():
+    lead = briefed(daily(STEADY), today=LAST_DAY + timedelta(21)).lead
+    assert lead.title.endswith("3 weeks ago")
+    assert lead.verdict.text.startswith("No problem was open on 11 Mar")
+    assert lead.verdict.tone == "unsure"
+
+
+def test_a_long_weekend_does_not_make_the_data_old():
+    assert "today" in briefed(daily(STEADY), today=LAST_DAY + timedelta(4)).lead.verdict.text
+
+
+def test_an_export_and_a_past_date_range_do_not_speak_of_today():
+    analysis = analyze(daily(STEADY))
+    past = replace(analysis, view=replace(analysis.view, selection=Selection(end=LAST_DAY)))
+    assert "today" not in overview(analysis, DailySettings()).lead.verdict.text
+    assert "today" not in overview(past, DailySettings(), MORNING).lead.verdict.text
+
+
+@pytest.mark.parametrize(("days", "tag"), [(5, "New"), (20, "Ongoing")])
+def test_a_rise_is_new_for_a_week_and_is_told_in_the_verdicts_words(days, tag):
+    table = daily(STEADY[:-days] + [70] * days)
+    briefing = briefed(table)
+    assert tags(briefing) == {"Open problems": [tag]}
+    assert briefing.lists[0].findings[0].verdict.text == analyze(table).to_dict()["defects"]["headline"]
+    assert figures(briefing)["Usual defect rate"].value == "3.0%"
+    assert figures(briefing)["Latest day"].remark == "Worse than usual"
+
+
+@pytest.mark.parametrize(("days_ago", "lists"), [(9, {"Just cleared": ["Cleared"]}), (30, {})])
+def test_a_problem_that_is_over_is_told_for_two_weeks(days_ago, lists):
+    briefing = briefed(daily(STEADY + [80] * 12 + STEADY[:days_ago]))
+    assert tags(briefing) == lists
+    assert briefing.lead.verdict.text.startswith("Nothing needs you today")
+
+
+def test_a_machine_that_was_always_worse_is_a_standing_loss_and_no_alarm():
+    briefing = briefed(machines(M1=STEADY, M2=STEADY, M3=np.multiply(STEADY, 3)))
+    assert list(tags(briefing)) == ["Largest standing losses"]
+    assert "M3" in briefing.lists[0].findings[0].verdict.text
+    assert briefing.lead.verdict.text.startswith("Nothing needs you today")
+
+
+def test_the_cause_of_a_rise_is_one_problem_with_its_own_chart():
+    briefing = briefed(machines(M1=STEADY, M2=STEADY, M3=STEADY[:45] + [90] * 15))
+    assert tags(briefing) == {"Open problems": ["Ongoing"]}
+    assert "M3" in briefing.lead.verdict.text
+    assert "M3" in briefing.lead.charts[1].finding
+
+
+@pytest.mark.parametrize(
+    ("stored", "said"),
+    [
+        ({"target": "2.25"}, "At 3.0%, the defect rate misses the target of 2.25%."),
+        ({"target_yield": "96"}, "At 97.0%, the yield meets the target of 96%."),
+        ({"target_yield": "97"}, "too close to the target of 97% to call it met or missed"),
+    ],
+)
+def test_the_target_is_judged_in_words(stored, said):
+    text = briefed(daily(STEADY), **stored).lead.verdict.text
+    assert said in text
+    assert text.startswith("Nothing needs you") == ("misses" not in said)
+
+
+def test_a_day_exactly_on_a_yield_target_meets_it():
+    day = figures(briefed(daily(STEADY), target_yield="97"))["Latest day"]
+    assert (day.value, day.detail, day.remark) == ("97.0%", "970 good of 1,000", "As usual, on target")
+
+
+@pytest.mark.parametrize(
+    ("table", "latest"),
+    [
+        (daily(STEADY, "W-MON"), "Latest week"),
+        (daily(STEADY, "MS"), "Latest month"),
+        (daily(STEADY).drop(columns="date"), "Latest sample"),
+    ],
+)
+def test_other_periods_stand_in_for_the_day(table, latest):
+    assert figures(briefed(table))[latest].detail == "30 defective of 1,000"
+
+
+def test_defects_per_unit_are_worded_as_defects():
+    analysis = analyze(daily(np.multiply(STEADY, 50)).rename(columns={"defective": "defects"}), counts="defects")
+    day = figures(overview(analysis, daily_settings({"target_per_unit": ["1.2"]}), MORNING))["Latest day"]
+    assert (day.value, day.detail) == ("1.50 per unit", "1,500 defects in 1,000 units")
+    assert day.remark.endswith("off target")
+
+
+def test_each_operation_has_its_own_yield():
+    serial = np.arange(2000)
+    units = pd.DataFrame({"date": np.datetime64(LAST_DAY) - serial // 100, "serial": serial + 10**6})
+    log = pd.concat(
+        units.assign(operation=name, result=np.where(serial % 100 < failing, "FAIL", "PASS"))
+        for name, failing in (("ICT", 2), ("FCT", 8))
+    )
+    briefing = briefed(log, target_yield="95")
+    assert briefing.lead.tables[0].rows[["Operation", "Latest day"]].to_numpy().tolist() == [
+        ["FCT", 0.92],
+        ["ICT", 0.98],
+    ]
+    assert figures(briefing)["Usual first-pass yield per operation"].value == "95.0%"
+
+
+def test_a_summary_shows_its_standing_losses():
+    assert tags(briefed(TEMPLATES["summary"])) == {"Largest standing losses": ["37 lost", f"{70 + 2 * 8} retests"]}
+
+
+def test_no_failure_mode_is_a_standing_loss_twice():
+    losses = briefed(board_line_csv()).lists[-1].findings
+    for mode in ("Probe contact", "Solder short"):
+        assert sum(mode in finding.verdict.text for finding in losses) == 1
+
+
+def test_a_glance_says_what_the_overview_says():
+    analysis = analyze(daily(STEADY[:50] + [70] * 10))
+    row, page = glance(analysis, DailySettings(), MORNING), overview(analysis, DailySettings(), MORNING)
+    assert page.lead.verdict.text.startswith(row.state)
+    assert (row.figure, row.top_problem) == (page.lead.figures[0], page.lists[0].findings[0].verdict.text)
+    assert row.trend[-1] == 0.07

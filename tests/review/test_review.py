@@ -1,0 +1,106 @@
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.review import CHANGED, UNCHANGED, judgements
+from qcanalysis.defects.results import measure_defects
+from qcanalysis.defects.settings import DailySettings, Fix
+from qcanalysis.present.section import Stamp
+from qcanalysis.review.briefing import ReviewChoice, review, usual_choice
+from qcanalysis.review.comparison import compare
+from qcanalysis.review.history import Part
+from tests.review.plants import TYPES, by_week, inspections_of, simulate_plant
+
+LAST_WEEK = date(2026, 3, 30)
+RUNS = 100
+
+
+def reviewed(table, choice=None, **settings):
+    results = measure_defects(inspections_of(table))
+    return review(results, Stamp(("plant.csv",)), DailySettings(**settings), choice or usual_choice(results))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "30 products",
+        "Scatter that lasts for days",
+        "The same, with 3 weeks of data",
+        "Bad Mondays, reviewed on a Monday",
+    ],
+)
+def test_an_unchanging_line_is_seldom_said_to_differ(name):
+    claims = sum(bool({"worse", "better"} & set(judgements(seed, **UNCHANGED[name]).values())) for seed in range(RUNS))
+    assert claims <= 0.08 * RUNS
+
+
+def test_a_product_that_doubled_is_nearly_always_beyond_chance():
+    found = [judgements(seed, **CHANGED["One product of 4 doubled"])[Part("product", "P2")] for seed in range(50)]
+    assert found.count("worse") >= 42
+
+
+@pytest.mark.parametrize(("length", "start"), [("week", date(2026, 2, 9)), ("month", date(2026, 2, 1))])
+def test_every_row_is_a_plain_sum(length, start):
+    table = simulate_plant(1)
+    spans = table.date.dt.to_period(length[0].upper())
+    sums = table.groupby([spans, "product"])[["inspected", "defective"]].sum()
+    now = pd.Period(start, length[0].upper())
+    rows = reviewed(table, ReviewChoice(length, start, "product")).lead.tables[0].rows.set_index("product").sort_index()
+    assert rows["Units"].tolist() == sums.loc[now].inspected.tolist()
+    for heading, span in ((f"This {length}", now), ("Before", now - 1)):
+        assert rows[heading].tolist() == pytest.approx((sums.loc[span].defective / sums.loc[span].inspected).tolist())
+
+
+def test_the_product_that_moved_leads_three_movers_and_the_table():
+    briefing = reviewed(simulate_plant(2, last_week=3, product=2), target=0.035)
+    movers = briefing.lists[0].findings
+    assert len(movers) == 3
+    assert (movers[0].tag, "P3" in movers[0].verdict.text) == ("Worse", True)
+    assert briefing.lead.tables[0].rows.iloc[0][["product", "Change", "Target"]].tolist() == ["P3", "Worse", "Missed"]
+    assert briefing.lead.verdict.text.endswith("worse beyond chance. That misses the target of 3.5%.")
+
+
+def test_a_week_is_finished_when_its_working_days_are():
+    table = simulate_plant(3).query("date.dt.day_of_week < 5")
+    assert "part" not in reviewed(table).lead.title
+    lead = reviewed(table[table.date <= "2026-04-01"]).lead
+    assert lead.title.endswith("part of a week: data for 30 Mar – 1 Apr 2026 only")
+    assert lead.verdict.text.startswith("So far")
+
+
+def test_a_week_that_has_only_begun_is_not_the_one_offered():
+    results = measure_defects(inspections_of(simulate_plant(3, days=92)))
+    assert usual_choice(results).start == LAST_WEEK
+
+
+def test_after_a_shutdown_the_week_compared_with_is_named():
+    table = simulate_plant(4)
+    assert "in the week of 16 Mar" in reviewed(table[~table.date.between("2026-03-23", "2026-03-29")]).lead.verdict.text
+
+
+def test_the_first_week_has_nothing_to_compare_with():
+    briefing = reviewed(simulate_plant(5), ReviewChoice("week", date(2026, 1, 5), "product"))
+    assert "no earlier week" in briefing.lead.verdict.text
+    assert not briefing.lists
+
+
+def test_three_weekly_totals_cannot_show_the_usual_scatter():
+    weeks = inspections_of(by_week(simulate_plant(6, days=21, last_week=2)))
+    assert compare(weeks, "week", date(2026, 1, 19)).total.judgement == "unknown"
+
+
+def test_a_move_that_comes_from_the_mix_is_said_to():
+    table = simulate_plant(7, products=2, units=2000)
+    counts = ["inspected", "defective", *TYPES]
+    table.loc[(table["product"] == "P1") & (table.date >= np.datetime64(LAST_WEEK)), counts] //= 20
+    verdict = reviewed(table).lead.verdict
+    assert ("through the mix by product" in verdict.text, verdict.tone) == (True, "neutral")
+
+
+def test_only_the_weeks_own_fixes_and_notes_are_listed():
+    fixes = Fix(date(2026, 2, 2), "Old nozzle"), Fix(date(2026, 3, 31), "New nozzle")
+    briefing = reviewed(simulate_plant(8), fixes=fixes, events=((date(2026, 4, 2), "Power cut"),))
+    listed = {each.title: [(f.tag, f.verdict.text[:9]) for f in each.findings] for each in briefing.lists[1:]}
+    assert listed == {"Fixes made": [("31 Mar", "New nozzl")], "Notes": [("2 Apr", "Power cut")]}
