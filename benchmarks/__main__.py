@@ -8,6 +8,7 @@ from benchmarks.accuracy import accuracy
 from benchmarks.calls import command_line, daily, large
 from benchmarks.fits import fits
 from benchmarks.pages import launch, pages
+from benchmarks.review import review
 from benchmarks.steadiness import steadiness
 
 PARTS = {

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 from qcanalysis.export.workbook import of_tables
+from qcanalysis.present.section import Stamp
 from qcanalysis.ui.data_trust import rows_set_aside, trust_card
 from tests.reading.reading_helpers import DAYS, month, read, workbook
 from tests.ui.test_pages import checked, click, start, text, upload
