@@ -1,9 +1,11 @@
 """Text columns as codes."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from qcanalysis.reading.records import Labels
@@ -11,11 +13,31 @@ from qcanalysis.reading.vocabulary import fold
 
 BLANK = "(blank)"
 _BLOCK = 1 << 17
+_FEW_CODES = 1000  # so few stay in two bytes, even when codes are added together
+
+Texts = TypeVar("Texts", pa.Array, pa.ChunkedArray)
+
+
+def as_text(column: Texts) -> Texts:
+    """A column may also hold timestamps or coded text."""
+    texts = column.cast(pa.string()).fill_null("")
+    if pa.types.is_timestamp(column.type) and pc.all(pc.ends_with(texts.filter(column.is_valid()), ".000")).as_py():
+        return pc.utf8_slice_codeunits(texts, 0, -len(".000"))
+    return texts
+
+
+def in_one_block(column: pa.ChunkedArray) -> pa.Array:
+    """Unlike combine_chunks, without copying one that already is."""
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
 def distinct(column: pa.ChunkedArray) -> Labels:
     """Each different text once, trimmed, so that the rest of the work is per value and not per row."""
-    encoded = column.cast(pa.string()).dictionary_encode().combine_chunks()
+    if not pa.types.is_dictionary(column.type):
+        column = as_text(column).dictionary_encode()
+    elif sum(len(chunk.dictionary) for chunk in column.chunks) > _FEW_CODES:
+        column = column.cast(pa.dictionary(pa.int32(), pa.string()))
+    encoded = in_one_block(column)
     return Labels(
         encoded.indices.to_numpy(), tuple(text.replace("\0", "").strip() for text in encoded.dictionary.to_pylist())
     )
@@ -24,7 +46,7 @@ def distinct(column: pa.ChunkedArray) -> Labels:
 def having(labels: Labels, test: Callable[[str], object]) -> NDArray[np.bool_]:
     """The rows whose text passes the test."""
     passes = np.array([bool(test(name)) for name in labels.names], bool)
-    return passes[labels.codes] if passes.any() else np.zeros(len(labels.codes), bool)
+    return look_up(passes, labels.codes) if passes.any() else np.zeros(len(labels.codes), bool)
 
 
 def last_written(blank: NDArray[np.bool_]) -> NDArray[np.intp]:
@@ -36,8 +58,8 @@ def frequencies(labels: Labels) -> NDArray[np.intp]:
     """Counted in blocks, as bincount would make a wide copy of all the codes."""
     counts = np.zeros(len(labels.names), np.intp)
     for start in range(0, len(labels.codes), _BLOCK):
-        block = labels.codes[start : start + _BLOCK]
-        counts += np.bincount(block[block >= 0], minlength=len(counts))
+        block = np.add(labels.codes[start : start + _BLOCK], 2, dtype=np.intp)  # past the two negative codes
+        counts += np.bincount(block, minlength=len(counts) + 2)[2:]
     return counts
 
 
@@ -52,7 +74,18 @@ def tidy(labels: Labels) -> Labels:
     places = {key: place for place, key in enumerate(spellings)}
     recode = [places.get(fold(name), 0) for name in labels.names]
     names = tuple(max(seen, key=seen.__getitem__) or BLANK for seen in spellings.values())
-    return Labels(np.array([*recode, -2, -1], np.int16 if len(names) < 2**15 else np.int32)[labels.codes], names)
+    narrow = np.int16 if len(names) < 2**15 else np.int32
+    if recode == [*range(len(names))]:
+        return Labels(labels.codes.astype(narrow, copy=False), names)
+    return Labels(look_up(np.array([*recode, -2, -1], narrow), labels.codes), names)
+
+
+def look_up(values: NDArray, places: NDArray) -> NDArray:
+    """values[places], twice as fast where the places are narrower than NumPy's own."""
+    found = np.empty(len(places), values.dtype)
+    for start in range(0, len(places), _BLOCK):
+        found[start : start + _BLOCK] = values.take(places[start : start + _BLOCK])
+    return found
 
 
 def join_labels(parts: Sequence[Labels]) -> Labels:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.date_order import DOTTED, EITHER, MONTH_STARTS, SHORT_YEAR, YEARS, Dates, count_days
 from qcanalysis.reading.cells.dates import ZEROS, Shape, Span, understand
+from qcanalysis.reading.cells.labels import as_text
 from qcanalysis.reading.records import DAY
 
 UNREAD = np.iinfo(np.int64).min
@@ -49,18 +50,18 @@ def read_clock(column: pa.ChunkedArray) -> Moments:
 
 def _iso_ticks(column: pa.ChunkedArray) -> NDArray[np.int64] | None:
     """Arrow's own parser is the quickest, but knows one spelling."""
-    ticks, start = np.empty(len(column), np.int64), 0
-    try:
-        column[:1].cast(pa.timestamp("ms"))  # failing on every row would be slow
-        for chunk in column.chunks:
-            ticks[start : start + len(chunk)] = chunk.cast(pa.timestamp("ms")).cast(pa.int64()).fill_null(UNREAD)
-            start += len(chunk)
-    except pa.ArrowInvalid:
-        return None
+    if not pa.types.is_timestamp(column.type):
+        try:
+            as_text(column[:1]).cast(pa.timestamp("ms"))  # failing on every row would be slow
+            column = as_text(column).cast(pa.timestamp("ms"))
+        except pa.ArrowInvalid:
+            return None
+    counts = column.cast(pa.int64())
+    ticks = (counts.fill_null(UNREAD) if counts.null_count else counts).to_numpy()
     first, last = MONTH_STARTS[[0, -1]].astype(np.int64) * DAY
-    if ticks.min() < first or ticks.max() >= last:
-        ticks[(ticks < first) | (ticks >= last)] = UNREAD
-    return ticks
+    if first <= ticks.min() and ticks.max() < last:
+        return ticks
+    return np.where((ticks < first) | (ticks >= last), UNREAD, ticks)
 
 
 class _Fields:
@@ -75,7 +76,7 @@ class _Fields:
     def of(cls, column: pa.ChunkedArray) -> "_Fields":
         fields = cls(len(column))
         for start in range(0, len(column), _BLOCK):
-            block = pa.concat_arrays(column[start : start + _BLOCK].cast(pa.string()).fill_null("").chunks)
+            block = pa.concat_arrays(as_text(column[start : start + _BLOCK]).chunks)
             if not pc.all(pc.string_is_ascii(block)).as_py():
                 block = pc.utf8_normalize(block, "NFKC")
             fields._read_block(block, start)

@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from qcanalysis.reading.cells.errors import is_error
+from qcanalysis.reading.cells.labels import as_text, in_one_block
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import SPELLINGS
@@ -16,20 +18,35 @@ from qcanalysis.reading.vocabulary import SPELLINGS
 _BLOCK = 1 << 16  # rows hashed at a time, so that the work stays in the processor's cache
 _HASHED_BYTES = 64
 _TYPED_UNITS = 100_000  # more serials than this were scanned
+_ABSENT = {
+    spell(word)
+    for word in [*SPELLINGS["no_serial"], *SPELLINGS["total"]]
+    for spell in (str.lower, str.upper, str.title)
+}
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def read_serials(table: Table) -> tuple[pa.Array, Fault]:
-    serials = table.column("unit").combine_chunks()
-    if _bytes(serials)[1].min(initial=255) <= ord("+"):  # spaces too come before it
+    serials = in_one_block(as_text(table.column("unit")))
+    absent = {*_ABSENT, table.roles["unit"]}
+    if _bytes(serials)[1].min(initial=255) <= ord("+"):  # spaces and the # of errors too come before it
         serials = pc.ascii_trim_whitespace(serials)
         _refuse_rounded(table, serials)
-    words = [*SPELLINGS["no_serial"], *SPELLINGS["total"]]
-    spellings = {spell(word) for word in words for spell in (str.lower, str.upper, str.title)}
-    spellings |= {"", table.roles["unit"]}
-    absent = pc.is_in(serials, pa.array(spellings, pa.string())).to_numpy(zero_copy_only=False)
-    return serials, table.fault("unit", absent, "No serial number", "a serial number")
+        absent |= {*filter(is_error, serials.filter(pc.starts_with(serials, "#")).unique().to_pylist())}
+    return serials, table.fault("unit", _is_among(serials, absent), "No serial number", "a serial number")
+
+
+def _is_among(texts: pa.Array, words: set[str]) -> NDArray[np.bool_]:
+    """Only texts that end as one of the words does are looked up. Most serials end in a digit, and no word does."""
+    bounds, data = _bytes(texts)
+    found = bounds[1:] == bounds[:-1]  # the blank ones
+    endings = np.isin(np.arange(256), [word.encode()[-1] for word in words])
+    for start in range(0, len(texts) if len(data) else 0, _BLOCK):
+        if endings.take(data.take(bounds[start + 1 : start + 1 + _BLOCK] - 1)).any():
+            among = pc.is_in(texts[start : start + _BLOCK], pa.array(words, pa.string()))
+            found[start : start + _BLOCK] |= among.to_numpy(zero_copy_only=False)
+    return found
 
 
 def _refuse_rounded(table: Table, serials: pa.Array) -> None:
@@ -62,9 +79,11 @@ def number_units(serials: pa.Array) -> tuple[NDArray[np.int32], pa.Array]:
     later, first = _repeats(serials)
     is_first = np.ones(len(serials), bool)
     is_first[later] = False
-    unit = np.cumsum(is_first, dtype=np.int32) - 1
+    unit = is_first.astype(np.int32)
+    unit[:1] = 0
+    np.cumsum(unit, out=unit)
     unit[later] = unit[first]
-    return unit, serials.filter(is_first)
+    return unit, serials.filter(is_first) if len(later) else serials
 
 
 def merge_spellings(
@@ -80,19 +99,20 @@ def merge_spellings(
     return merged[unit], serials.take(np.unique(merged, return_index=True)[1])
 
 
-def sort_with_rows(keys: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+def sort_with_rows(keys: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.int32]]:
     """A stable sort on the keys' upper bits, quicker than argsort. The lower bits, `row_bits` of them, are lost.
 
     Works in place: `keys` is used up.
     """
     bits = row_bits(len(keys))
     packed: NDArray = keys
-    packed >>= bits
-    packed <<= bits
     for start in range(0, len(keys), _BLOCK):
-        packed[start : start + _BLOCK] |= np.arange(start, min(start + _BLOCK, len(keys)), dtype=np.uint64)
+        block = packed[start : start + _BLOCK]
+        block &= ~np.uint64((1 << bits) - 1)
+        block |= np.arange(start, start + len(block), dtype=np.uint64)
     packed.sort()
-    rows = (packed & np.uint64((1 << bits) - 1)).view(np.int64)
+    rows = packed.astype(np.int32)
+    rows &= (1 << bits) - 1
     packed >>= bits
     return packed, rows
 
@@ -103,7 +123,9 @@ def row_bits(rows: int) -> int:
 
 def _repeats(serials: pa.Array) -> tuple[NDArray, NDArray]:
     """The rows whose serial was seen before, and where each was first seen."""
-    hashes = np.concatenate([_hash(serials[start : start + _BLOCK]) for start in range(0, len(serials), _BLOCK)])
+    hashes = np.empty(len(serials), np.uint64)
+    for start in range(0, len(serials), _BLOCK):
+        hashes[start : start + _BLOCK] = _hash(serials[start : start + _BLOCK])
     hashes, rows = sort_with_rows(hashes)
     places = np.flatnonzero(hashes[1:] == hashes[:-1]) + 1
     run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-1) > 1, places - 1, 0))
@@ -118,7 +140,7 @@ def _repeats(serials: pa.Array) -> tuple[NDArray, NDArray]:
 def _bytes(texts: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
     _, offsets, data = texts.buffers()
     bounds = np.frombuffer(offsets, np.int32)[texts.offset : texts.offset + len(texts) + 1]
-    return bounds - bounds[0], np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]]
+    return bounds - bounds[0] if bounds[0] else bounds, np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]]
 
 
 def _hash(texts: pa.Array) -> NDArray[np.uint64]:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from qcanalysis.reading import limits
+from qcanalysis.reading.cells.labels import as_text
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.files.choice import SheetChoice
 from qcanalysis.reading.files.delimited import open_text
@@ -67,13 +68,13 @@ def _open_frame(name: str, frame: "pd.DataFrame") -> Sheet:
     sheet = sheet_of_cells(name, Cells(table), as_grid(table[:HEAD_ROWS]), 2)
 
     def load(wanted: Sequence[str]) -> Cells:
-        return Cells(pa.table({heading: _as_text(table[heading]) for heading in wanted}))
+        return Cells(pa.table({heading: _unless_times(table[heading]) for heading in wanted}))
 
     return replace(sheet, head=sheet.head or sheet.sample(RUNS), load=load)
 
 
-def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    return column if pa.types.is_timestamp(column.type) else column.cast(pa.string()).fill_null("")
+def _unless_times(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return column if pa.types.is_timestamp(column.type) else as_text(column)
 
 
 def _column(values: "pd.Series") -> pa.Array:

@@ -16,6 +16,7 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
+from qcanalysis.reading.cells.labels import in_one_block
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.files.packing import join_packed, pack
 from qcanalysis.reading.files.quotes import QUOTE, end_of_rows, find_unclosed
@@ -25,6 +26,7 @@ from qcanalysis.reading.files.uneven import even_out, read_surplus
 from qcanalysis.reading.stopping import checkpoint
 
 PIECE = 1 << 20  # bytes; small enough for the processor's cache
+_WORTH_RETURNING = 20 * PIECE  # Arrow keeps freed memory for itself, but the next steps need it for NumPy
 _SURPLUS = ""  # no heading is blank
 _THREADS = min(pa.cpu_count(), 8)
 
@@ -54,19 +56,23 @@ class _RowError(Exception):
 
 def parse_body(body: Body, types: Mapping[str, pa.DataType]) -> Cells:
     """The columns of these headings."""
-    parts: list[_Parsed] = []
+    parts: dict[str, list[pa.Array]] = {heading: [] for heading in types}
     overfull, rows = [], 0
     run = map if body.text.size <= PIECE else _side_by_side
     try:
         for part in run(lambda piece: _parse(piece, body, types), _pieces(body)):
             checkpoint()
-            parts.append(part)
-            overfull += (part.overfull + rows).tolist()
+            for heading, column in part.columns.items():
+                parts[heading].append(column)
+            overfull.append(part.overfull + rows)
             rows += part.rows
             limits.check(rows, limits.ROWS, "rows or more", "Export a shorter period.")
     except _RowError as error:
         raise InputError(f"Row {body.first_row + rows + error.row:,} {error.problem}") from None
-    return Cells(pa.table({name: join_packed([part.columns[name] for part in parts]) for name in types}), overfull)
+    columns = {heading: join_packed(parts.pop(heading)) for heading in types}
+    if body.text.size > _WORTH_RETURNING:
+        pa.default_memory_pool().release_unused()
+    return Cells(pa.table(columns), np.concatenate(overfull) if overfull else ())
 
 
 def _side_by_side(parse: Callable[[bytes], _Parsed], pieces: Iterable[bytes]) -> Iterator[_Parsed]:
@@ -150,7 +156,4 @@ def _read_csv(text: pa.Buffer, separator: str, headings: tuple[str, ...], wanted
             column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted, check_utf8=False
         ),
     )
-    return {
-        heading: column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-        for heading, column in zip(wanted, table.columns, strict=True)
-    }
+    return dict(zip(wanted, map(in_one_block, table.columns), strict=True))

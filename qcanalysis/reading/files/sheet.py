@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from qcanalysis.reading.cells.labels import as_text
 from qcanalysis.reading.errors import Origin
 
 # Files are often sorted, so roles are judged on runs of rows from start to end. Runs show how a column counts on.
@@ -18,7 +19,7 @@ Grid = Sequence[Sequence[str]]
 @dataclass(frozen=True, eq=False)
 class Cells:
     columns: pa.Table  # by heading; text, or in a large file or a DataFrame also timestamps and coded text
-    overfull: Sequence[int] = ()  # rows with more cells than headings
+    overfull: Sequence[int] | NDArray[np.intp] = ()  # rows with more cells than headings
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ def sheet_of_cells(name: str, cells: Cells, head: Grid, first_row: int) -> Sheet
 
 
 def as_grid(table: pa.Table) -> Grid:
-    columns = (column.cast(pa.string()).fill_null("").to_pylist() for column in table.columns)
+    columns = (as_text(column).to_pylist() for column in table.columns)
     return squared(zip(*columns, strict=True), table.num_columns)
 
 

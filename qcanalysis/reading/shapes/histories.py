@@ -28,7 +28,7 @@ _NORMALLY = 0.9
 class _Sequence:
     """Rows in the order of their histories."""
 
-    rows: NDArray[np.int64]
+    rows: NDArray[np.int32]
     history: NDArray
 
     def starts(self) -> NDArray[np.intp]:
