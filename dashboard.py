@@ -18,6 +18,7 @@ def main() -> None:
         "retest_summary": st.Page(PAGES / "retest_summary.py", title="Retest summary"),
         "mode_comparison": st.Page(PAGES / "mode_comparison.py", title="Mode comparison"),
         "data_check": st.Page(PAGES / "data_check.py", title="Your data"),
+        "saved_line": st.Page(PAGES / "saved_line.py", title="This line", visibility="hidden"),
     }
     shell.run(st.navigation(list(pages.values()), position="top"), pages)
 

@@ -19,9 +19,10 @@ from qcanalysis.defects.results import DefectResults, measure_defects
 from qcanalysis.defects.situation import classify
 from qcanalysis.present import words
 from qcanalysis.present.section import Stamp
+from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.read import read_sources
-from qcanalysis.reading.records import AttemptLog, AttemptSummary, DailyCounts, Records
+from qcanalysis.reading.records import DAY, AttemptLog, AttemptSummary, DailyCounts, Records
 from qcanalysis.reading.source import Counted, Overlap, ReadOptions, Source
 from qcanalysis.retest.results import RetestResults, measure_retests
 from qcanalysis.selection import Selection, find_attribute, has_attribute
@@ -123,7 +124,8 @@ def analyze(
 
 def analyze_records(records: Records, view: View) -> Analysis:
     attributes = {heading: labels for data in _datasets(records) for heading, labels in data.attributes.items()}
-    for heading in filter(None, [*dict(view.selection.where), view.by]):
+    columns = [heading for heading, _ in view.selection.where if heading != WEEKDAY or not period_choices(records)]
+    for heading in filter(None, [*columns, view.by]):
         find_attribute(attributes, heading)
     defects = by_period(analyze_defects(records, view.selection), view.period)
     return Analysis(records, view, defects, analyze_retests(records, view.selection, view.max_attempts))
@@ -177,15 +179,15 @@ def filter_choices(records: Records) -> dict[str, tuple[str, ...]]:
         for heading, labels in data.attributes.items():
             choices.setdefault(heading, set()).update(labels.names)
     # Shorter names first puts "Line 2" before "Line 10".
-    return {heading: tuple(sorted(names, key=lambda name: (len(name), name))) for heading, names in choices.items()}
+    columns = {heading: tuple(sorted(names, key=lambda name: (len(name), name))) for heading, names in choices.items()}
+    by_weekday = "day" in period_choices(records) and not has_attribute(columns, WEEKDAY)
+    return columns | ({WEEKDAY: WEEKDAYS} if by_weekday else {})
 
 
-def date_span(records: Records) -> tuple[date, date] | None:
+def days_with_data(records: Records) -> tuple[date, ...]:
     dated = [data.time.ticks for data in (records.daily, records.log) if data and data.time.kind == "dates"]
-    if not dated:
-        return None
-    first, last = min(int(ticks.min()) for ticks in dated), max(int(ticks.max()) for ticks in dated)
-    return np.datetime64(first, "ms").item().date(), np.datetime64(last, "ms").item().date()
+    days = {int(day) for ticks in dated for day in pd.unique(ticks // DAY)}
+    return tuple(np.array(sorted(days), "datetime64[D]").tolist())
 
 
 def period_choices(records: Records) -> tuple[Period, ...]:
@@ -226,8 +228,10 @@ def _stamp(records: Records, data: Data | None, view: View) -> Stamp:
 
 def _applied(selection: Selection, data: Data) -> Selection:
     """The filters that these data have the columns for: files of different kinds need not share them."""
-    where = tuple(pair for pair in selection.where if has_attribute(data.attributes, pair[0]))
     dated = not isinstance(data, AttemptSummary) and data.time.kind == "dates"
+    where = tuple(
+        pair for pair in selection.where if has_attribute(data.attributes, pair[0]) or (dated and pair[0] == WEEKDAY)
+    )
     return replace(selection, where=where) if dated else Selection(where)
 
 

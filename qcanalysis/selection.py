@@ -1,6 +1,6 @@
 """Which part of the data the user is looking at."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.present import words
+from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.records import DAY, Labels, Timeline
 from qcanalysis.reading.vocabulary import fold
@@ -36,7 +37,7 @@ class Selection:
         self, attributes: Mapping[str, Labels], time: Timeline | None, rows: NDArray | slice
     ) -> NDArray[np.bool_] | None:
         """Which of `rows` are chosen, or None for all of them."""
-        masks = [_matching(find_attribute(attributes, name).take(rows), name, values) for name, values in self.where]
+        masks = [_matching(_column(attributes, time, name, rows), name, values) for name, values in self.where]
         if time is not None and (self.start or self.end or self.excluded):
             moments = time.ticks[rows].view("datetime64[ms]")
             if self.start:
@@ -55,7 +56,13 @@ class Selection:
         return keep
 
 
-def has_attribute(attributes: Mapping[str, Labels], heading: str) -> bool:
+def _column(attributes: Mapping[str, Labels], time: Timeline | None, heading: str, rows: NDArray | slice) -> Labels:
+    if heading == WEEKDAY and time is not None and not has_attribute(attributes, heading):
+        return Labels((time.ticks[rows] // DAY + date(1970, 1, 1).weekday()) % 7, WEEKDAYS)
+    return find_attribute(attributes, heading).take(rows)
+
+
+def has_attribute(attributes: Iterable[str], heading: str) -> bool:
     return fold(heading) in map(fold, attributes)
 
 

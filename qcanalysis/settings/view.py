@@ -3,16 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
-from qcanalysis.analysis import View, date_span, filter_choices, period_choices
+from qcanalysis.analysis import View, days_with_data, filter_choices, period_choices
 from qcanalysis.changes.counts import PERIODS, Period
+from qcanalysis.present import words
 from qcanalysis.reading.records import Records
 from qcanalysis.retest.results import MOST_ATTEMPTS
 from qcanalysis.selection import Selection
+from qcanalysis.settings import presets
 from qcanalysis.settings.setting import Number, Setting, Stored, day, one_of
 
 START = Setting("from", day)
 END = Setting("to", day)
+PRESET = Setting("dates", one_of(*presets.PRESETS))  # in place of those two
 EXCLUDE = Setting("exclude", day, many=True)
 PERIOD = Setting("period", one_of(*PERIODS))
 MAX_ATTEMPTS = Setting("max_attempts", Number(1, MOST_ATTEMPTS, whole=True))
@@ -28,15 +32,22 @@ class Choices:
     """What a set of files offers to choose from."""
 
     columns: Mapping[str, tuple[str, ...]]
-    span: tuple[date, date] | None
+    days: tuple[date, ...]  # those with data, in order
     periods: tuple[Period, ...]
 
+    @property
+    def span(self) -> tuple[date, date] | None:
+        return (self.days[0], self.days[-1]) if self.days else None
+
     def covers(self, when: date | None) -> bool:
-        return bool(when and self.span and self.span[0] <= when <= self.span[1])
+        return bool(when and self.days and self.days[0] <= when <= self.days[-1])
+
+    def presets(self) -> dict[str, tuple[date, date]]:
+        return presets.spans(self.days, date.today())
 
 
 def choices_in(records: Records) -> Choices:
-    return Choices(filter_choices(records), date_span(records), period_choices(records))
+    return Choices(filter_choices(records), days_with_data(records), period_choices(records))
 
 
 def only(heading: str) -> Setting:
@@ -46,7 +57,8 @@ def only(heading: str) -> Setting:
 def view(stored: Stored, choices: Choices, sample: bool = False) -> View:
     """Settings that were made for other files apply as far as they fit these."""
     chosen = ((heading, only(heading).read(stored, values)) for heading, values in choices.columns.items())
-    start, end = (when if choices.covers(when) else None for when in (START.read(stored), END.read(stored)))
+    dates = choices.presets().get(PRESET.read(stored)) or (START.read(stored), END.read(stored))
+    start, end = (when if choices.covers(when) else None for when in dates)
     selection = Selection(
         where=tuple((heading, values) for heading, values in chosen if values),
         start=start,
@@ -60,3 +72,22 @@ def view(stored: Stored, choices: Choices, sample: bool = False) -> View:
         by=BY.read(stored, choices.columns),
         sample=sample,
     )
+
+
+def unapplied(stored: Stored, choices: Choices) -> dict[Setting, tuple[Any, str]]:
+    """The filters that `view` passes over although they would leave rows out: each one's stray value, and why."""
+    strays: dict[Setting, tuple[Any, str]] = {}
+    for heading in (key.removeprefix(ONLY) for key in stored if key.startswith(ONLY)):
+        offered = choices.columns.get(heading)
+        if missing := [value for value in only(heading).read(stored) if value not in (offered or ())]:
+            why = "no row has that" if offered else "there is no such column"
+            strays[only(heading)] = missing, f"{heading}: {words.listed(missing)} ({why})"
+    span = choices.span
+    why = f"the data cover {words.day_range(*span)}" if span else "the data have no dates"
+    if (preset := PRESET.read(stored)) and preset not in choices.presets():
+        strays[PRESET] = preset, f"{presets.PRESETS[preset].lower()} ({why})"
+    if (start := START.read(stored)) and not (span and start <= span[1]):
+        strays[START] = start, f"from {words.day(start)} ({why})"
+    if (end := END.read(stored)) and not (span and end >= span[0]):
+        strays[END] = end, f"up to {words.day(end)} ({why})"
+    return strays

@@ -16,7 +16,8 @@ from qcanalysis.export.markup import ASSETS as SHARED_ASSETS
 
 ASSETS = Path(__file__).parent / "assets"
 
-_STYLE = "".join(path.read_text("utf-8") for path in (SHARED_ASSETS / "parts.css", ASSETS / "dashboard.css"))
+_SHEETS = (SHARED_ASSETS / "parts.css", ASSETS / "dashboard.css", ASSETS / "frame.css")
+_STYLE = "".join(path.read_text("utf-8") for path in _SHEETS)
 
 
 class Size(NamedTuple):
@@ -59,6 +60,10 @@ def link(page_name: str, label: str) -> None:
     """A link to a page, whose title fills any {} in the label."""
     page = st.session_state["pages"][page_name]
     st.page_link(page, label=label.format(page.title), icon=":material/arrow_forward:", icon_position="right")
+
+
+def go_to(page_name: str) -> None:
+    st.switch_page(st.session_state["pages"][page_name])
 
 
 def _keep() -> None:

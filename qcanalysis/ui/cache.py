@@ -6,11 +6,13 @@ Locks guard bookkeeping only and are never held during a computation, so one use
 import gc
 import sys
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future
+from contextlib import suppress
 from types import FunctionType, ModuleType
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
+
+import cachetools
+from cachetools.keys import methodkey
 
 T = TypeVar("T")
 
@@ -36,78 +38,86 @@ def weigh(value: object, counted: set[int]) -> int:
     return total
 
 
-class Shelf:
-    """One set of files as read, and the results derived from it. They leave memory together."""
+class Kept(Generic[T]):
+    """A cachetools cache for values that grow after they are put in, safe to share between threads."""
 
-    def __init__(self, results_limit: int) -> None:
-        self._results_limit = results_limit
-        self._lock = threading.Lock()
-        self._futures: dict[Hashable, Future] = {}
+    def __init__(self, cache: "cachetools.Cache[Hashable, T]") -> None:
+        self._cache, self._lock = cache, threading.RLock()
+
+    def get(self, key: Hashable) -> T | None:
+        with self._lock:
+            return self._cache.get(key)
+
+    def setdefault(self, key: Hashable, value: T) -> T:
+        with self._lock:
+            return self._cache.setdefault(key, value)
+
+    def put(self, key: Hashable, value: T) -> None:
+        """Weighs it afresh. One that is larger than the whole cache lives only as long as its sessions hold it."""
+        with self._lock, suppress(ValueError):
+            self.drop(key)
+            self._cache[key] = value
+
+    def drop(self, key: Hashable) -> None:
+        with self._lock:
+            self._cache.pop(key, None)
+
+
+class Shelf:
+    """One set of files as read, and the results derived from it. They leave memory together.
+
+    Whoever asks first computes, and the others wait for that answer. Failures are not kept.
+    """
+
+    def __init__(self, results_limit: int, on_growth: Callable[["Shelf"], None]) -> None:
+        self._results_limit, self._on_growth = results_limit, on_growth
+        self._condition = threading.Condition()
+        self._data: dict[None, Any] = {}
+        self._results: dict[Hashable, Any] = {}
         self._counted: set[int] = set()
-        self._data: object = None
         self._data_bytes = self._result_bytes = 0
 
     @property
     def nbytes(self) -> int:
         return self._data_bytes + self._result_bytes
 
+    @cachetools.cachedmethod(lambda self: self._data, lambda self, read: None, condition=lambda self: self._condition)
     def data(self, read: Callable[[], T]) -> T:
-        return self._once(None, read)
+        value = read()
+        with self._condition:
+            self._data_bytes = weigh(value, self._counted)
+        self._on_growth(self)
+        return value
 
+    @cachetools.cachedmethod(lambda self: self._results, condition=lambda self: self._condition)
     def result(self, function: Callable[..., T], *args: Hashable) -> T:
-        return self._once((function, args), lambda: function(*args))
+        value = function(*args)
+        with self._condition:
+            if self._result_bytes > max(self._results_limit, 2 * self._data_bytes):
+                self._forget_results()
+            self._result_bytes += weigh((args, value), self._counted)
+        self._on_growth(self)
+        return value
 
     def holds(self, function: Callable[..., Any], *args: Hashable) -> bool:
-        future = self._futures.get((function, args))
-        return future is not None and future.done()
+        return methodkey(self, function, *args) in self._results
 
-    def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Whoever asks first computes; the others wait for that answer. Failures are not kept."""
-        mine: Future[T] = Future()
-        with self._lock:
-            future = self._futures.setdefault(key, mine)
-        if future is mine:
-            try:
-                value = compute()
-                self._account(key, value, mine)
-                mine.set_result(value)
-            except BaseException as error:
-                with self._lock:
-                    self._futures.pop(key, None)
-                mine.set_exception(error)
-        return future.result()
-
-    def _account(self, key: Hashable, value: object, future: Future) -> None:
-        with self._lock:
-            if key is None:
-                self._data, self._data_bytes = value, weigh(value, self._counted)
-                return
-            if self._result_bytes > max(self._results_limit, 2 * self._data_bytes):
-                # Results refer to one another, so dropping only the oldest would free little.
-                self._futures = {None: self._futures[None], key: future}
-                self._counted, self._result_bytes = set(), 0
-                weigh(self._data, self._counted)
-            self._result_bytes += weigh((key, value), self._counted)
+    def _forget_results(self) -> None:
+        """All of them: they refer to one another, so dropping only the oldest would free little."""
+        self._results.clear()
+        self._counted, self._result_bytes = set(), 0
+        weigh(self._data, self._counted)
 
 
-class Cache:
+class Shelves:
     """Shelves by key. Past the limit the least recently used go, though a session keeps hold of the one it shows."""
 
     def __init__(self, limit: int = 512 * MEGABYTE, most: int = 32) -> None:
-        self._limit, self._most = limit, most
-        self._lock = threading.Lock()
-        self._shelves: OrderedDict[Hashable, Shelf] = OrderedDict()
+        self._limit = limit
+        self._kept: Kept[Shelf] = Kept(cachetools.LRUCache(limit, lambda shelf: max(shelf.nbytes, limit // most)))
 
     def shelf(self, key: Hashable) -> Shelf:
-        with self._lock:
-            shelf = self._shelves.setdefault(key, Shelf(self._limit // 4))
-            self._shelves.move_to_end(key)
-        return shelf
-
-    def trim(self) -> None:
-        with self._lock:
-            while len(self._shelves) > self._most or sum(s.nbytes for s in self._shelves.values()) > self._limit:
-                self._shelves.popitem(last=False)
+        return self._kept.setdefault(key, Shelf(self._limit // 4, lambda shelf: self._kept.put(key, shelf)))
 
 
-CACHE = Cache()
+SHELVES = Shelves()

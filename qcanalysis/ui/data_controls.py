@@ -8,9 +8,10 @@ import streamlit as st
 from qcanalysis.reading.files.choice import ALL_SHEETS, SheetChoice
 from qcanalysis.reading.files.encodings import ENCODINGS, name_encoding
 from qcanalysis.reading.records import FileReport, Kind
-from qcanalysis.reading.roles.plan import OUTCOMES, ROLES, UNUSED, find_headings
+from qcanalysis.reading.roles.plan import OUTCOMES, PLUS, ROLES, UNUSED, find_headings
+from qcanalysis.reading.source import ReadOptions
 from qcanalysis.settings.answers import ANSWERS
-from qcanalysis.ui import controls, session
+from qcanalysis.ui import controls, session, settings, visits
 
 KINDS: Mapping[Kind, str] = {"daily": "daily counts", "log": "a test log", "summary": "a retest summary"}
 ROLE_NAMES = {
@@ -40,44 +41,63 @@ ROLE_NAMES = {
     "count": "Count",
 }
 WIDTH = 190
-_DATE_PARTS = ("am_pm", "year", "month")  # offered only to files that have them
+# Every other role is shown at first only if the file has it.
+_MAIN_ROLES = ("time", "inspected", "defective", "unit", "result", "mode", "attempt", "count")
+
+
+def name_role(role: str) -> str:
+    return ROLE_NAMES.get(role, role.replace("_", " ").capitalize())
 
 
 def show_roles(file: FileReport) -> None:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         kinds = list(KINDS)
         kind = st.selectbox(
             "Choose the columns of", kinds, kinds.index(file.kind), KINDS.__getitem__, f"kind:{file.kind}", width=WIDTH
         )
+        others = [role for role in ROLES[kind] if role not in _MAIN_ROLES and role not in file.roles]
         for role in ROLES[kind]:
-            if role not in _DATE_PARTS or role in file.roles:
+            if role not in others:
                 _show_role(file, kind, role)
+        if others:
+            with st.popover("Other roles"), st.container(horizontal=True, width=3 * WIDTH + 40):
+                for role in others:
+                    _show_role(file, kind, role)
 
 
 def _show_role(file: FileReport, kind: Kind, role: str) -> None:
     def choose(heading: str) -> None:
-        session.change_read_options(columns=_with_role(file, kind, role, heading))
+        settings.put(ANSWERS["columns"], _with_role(file, kind, role, heading))
 
-    choices = {UNUSED: "(none)"} | {heading: heading for heading in file.headings}
-    _select(ROLE_NAMES[role], choices, file.roles.get(role, UNUSED), f"role:{role}", choose)
+    current = file.roles.get(role, UNUSED)
+    if role == "unit":
+        shown = find_headings(file.headings, current) if current else []
+        binding = controls.tie("role:unit", shown, lambda headings: choose(PLUS.join(headings)))
+        hint = "Choose several columns if they name a unit together, such as wafer, X and Y."
+        looks: dict[str, Any] = {"placeholder": "(none)", "select_all": False, "width": 2 * WIDTH + 15, "help": hint}
+        st.multiselect(name_role(role), file.headings, shown, **looks, **binding)
+    else:
+        choices = {UNUSED: "(none)"} | {heading: heading for heading in (*file.headings, current) if heading}
+        _select(name_role(role), choices, current, f"role:{role}", choose)
 
 
 def _with_role(file: FileReport, kind: Kind, role: str, heading: str) -> tuple[tuple[str, str | int], ...]:
     """Earlier choices stay, unless they are about this file and clash with the new one."""
+    chosen = find_headings(file.headings, heading) if heading else []
 
     def clashes(other: str, wanted: str | int) -> bool:
         found = find_headings(file.headings, wanted)
-        rival = other == role or (role == "rate" and other in OUTCOMES and heading != UNUSED)
+        is_replaced = other == role or (role == "rate" and other in OUTCOMES and heading != UNUSED)
         return (
             other == role
             if wanted == UNUSED
-            else bool(found) and (rival or heading in found or other not in ROLES[kind])
+            else bool(found) and (is_replaced or bool({*found} & {*chosen}) or other not in ROLES[kind])
         )
 
     return *(pair for pair in session.read_options().columns if not clashes(*pair)), (role, heading)
 
 
-def show_options(file: FileReport | None) -> None:
+def show_options(file: FileReport | None, has_several: bool) -> None:
     """`file` is None where not even the headings could be read."""
     options = session.read_options()
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -91,8 +111,11 @@ def show_options(file: FileReport | None) -> None:
             _option("Sheet", "sheet", {None: found} | _sheet_choices(file, options.sheet))
         if file:
             _show_meanings(file)
-        if session.describe_answers() and not session.read_error():
-            st.button("Forget my choices", on_click=session.forget_read_options)
+        if options.overlap or (has_several and not visits.current().line):  # a line asks with each delivery
+            ways = {None: "Work it out", "replace": "The later one counts", "add": "Add them up"}
+            _option("Files of the same days", "overlap", ways)
+        if options != ReadOptions() and not session.read_error():
+            st.button("Forget my choices", on_click=session.set_read_options, args=(ReadOptions(),))
 
 
 def _sheet_choices(file: FileReport, current: str | None) -> dict[str, str]:
@@ -106,10 +129,12 @@ def _sheet_choices(file: FileReport, current: str | None) -> dict[str, str]:
 def _show_meanings(file: FileReport) -> None:
     if "time" in file.roles:
         _option("Dates such as 03/04", "day_first", {None: "Work it out", True: "Day first", False: "Month first"})
+    if file.kind == "daily":
+        _option("The counts are of", "counts", {None: "Work it out", "units": "Defective units", "defects": "Defects"})
     if "rate" in file.roles:
         _option("A rate of 0.5 means", "rate_in_percent", {None: "Work it out", True: "0.5%", False: "50%"})
     if file.kind == "daily" and "inspected" not in file.roles and not {"good", "defective"} <= {*file.roles}:
-        controls.number("Units inspected per row", ANSWERS["sample_size"], width=WIDTH)
+        controls.number("Units inspected per period", ANSWERS["sample_size"], width=WIDTH)
     if file.kind != "daily":
         values = list(dict.fromkeys([*session.read_options().pass_values, *file.results]))
         controls.select_many(
@@ -124,7 +149,7 @@ def _show_meanings(file: FileReport) -> None:
 
 def _option(label: str, option: str, choices: Mapping[Any, str], width: int = WIDTH) -> None:
     def choose(value: Any) -> None:
-        session.change_read_options(**{option: value})
+        settings.put(ANSWERS[option], value)
 
     current = getattr(session.read_options(), option)
     _select(label, {**choices, current: choices.get(current, str(current))}, current, f"option:{option}", choose, width)

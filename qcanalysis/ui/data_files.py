@@ -8,8 +8,9 @@ import streamlit as st
 from qcanalysis.present import words
 from qcanalysis.reading.read import describe_sources
 from qcanalysis.reading.records import FileReport
-from qcanalysis.ui import data_controls, session, uploads
-from qcanalysis.ui.data_controls import KINDS, ROLE_NAMES
+from qcanalysis.reading.roles.plan import find_headings
+from qcanalysis.ui import data_controls, session
+from qcanalysis.ui.data_controls import KINDS, name_role
 from qcanalysis.ui.text import write
 
 PREVIEW_COLUMNS = 60
@@ -18,10 +19,11 @@ CELL_LETTERS = 60
 
 def describe_unread() -> tuple[FileReport, ...]:
     """What can be told of files that failed to read, worked out once for each choice of options."""
-    options = session.read_options()
-    key = [(upload.source.name, upload.digest) for upload in uploads.active()], options
-    if st.session_state.get("described", (None,))[0] != key:
-        st.session_state["described"] = key, describe_sources(session.sources(), options)
+    files = session.files_on_show()
+    if files is None:
+        return ()
+    if st.session_state.get("described", (None,))[0] != files.key:
+        st.session_state["described"] = files.key, describe_sources(files.sources, session.read_options())
     return st.session_state["described"][1]
 
 
@@ -33,7 +35,7 @@ def show(files: Sequence[FileReport]) -> None:
         write("table-title", f"{file.name} is read as {KINDS[file.kind]}{others}")
         st.html(_preview(file))
         data_controls.show_roles(file)
-    data_controls.show_options(file)
+    data_controls.show_options(file, has_several=len(files) > 1)
 
 
 def _choose(files: Sequence[FileReport]) -> FileReport:
@@ -44,7 +46,8 @@ def _choose(files: Sequence[FileReport]) -> FileReport:
 
 def _preview(file: FileReport) -> str:
     roles = dict.fromkeys(file.filters, "Filter") | dict.fromkeys(file.tallies, "Counts")
-    roles |= {heading: ROLE_NAMES[role] for role, heading in file.roles.items()}
+    for role, chosen in file.roles.items():
+        roles |= dict.fromkeys(find_headings(file.headings, chosen), name_role(role))
     places = range(len(file.headings))
     shown = sorted(sorted(places, key=lambda place: file.headings[place] not in roles)[:PREVIEW_COLUMNS])
     head = "".join(_heading(file.headings[place], roles.get(file.headings[place])) for place in shown)

@@ -1,73 +1,91 @@
 """What a page asks for: this user's data, read as they said and filtered as they chose."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Literal
 
 import streamlit as st
 
+from qcanalysis.lines.database import StoreError
+from qcanalysis.lines.line import Line
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.files.choice import SheetChoice
 from qcanalysis.reading.source import ReadOptions, Source
+from qcanalysis.reading.stopping import stoppable
 from qcanalysis.settings import answers
-from qcanalysis.ui import settings, uploads, welcome
-from qcanalysis.ui.cache import CACHE, Shelf
+from qcanalysis.settings.setting import Stored
+from qcanalysis.ui import settings, visits, welcome
+from qcanalysis.ui.cache import SHELVES, Shelf
+from qcanalysis.ui.samples import sample_file
+from qcanalysis.ui.visits import Visit
 
 if TYPE_CHECKING:
     from qcanalysis.reading.records import Records
     from qcanalysis.ui.workspace import Workspace
 
 
-def sources() -> tuple[Source, ...]:
-    return tuple(upload.source for upload in uploads.active())
+@dataclass(frozen=True)
+class Files:
+    """A set of files and how to read them."""
+
+    key: Hashable  # changes whenever their records could
+    sources: Sequence[Source]
+    read: "Callable[[], Records]"
+    line: str = ""  # the name of the line that holds them
+    is_sample: bool = False
+
+
+def files_of_line(line: Line) -> Files:
+    return Files((line.id, line.revision), line.sources(), partial(_read_line, line), line.name)
+
+
+def files_on_show() -> Files | None:
+    return _files(visits.current(), read_options())
+
+
+def _files(visit: Visit, options: ReadOptions) -> Files | None:
+    if visit.line:
+        return files_of_line(visit.line) if visit.line.files else None
+    uploads = (sample_file(visit.sample),) if visit.sample else visit.tray.in_use()
+    if not uploads or visit.subject == visits.ALL_LINES:
+        return None
+    sources = [upload.source for upload in uploads]
+    key = *((upload.name, upload.digest) for upload in uploads), options
+    return Files(key, sources, partial(_read_uploads, sources, options), is_sample=bool(visit.sample))
+
+
+def _read_line(line: Line) -> "Records":
+    from qcanalysis.lines.derived import read_line
+
+    return read_line(line)
+
+
+def _read_uploads(sources: Sequence[Source], options: ReadOptions) -> "Records":
+    from qcanalysis.reading.read import read_sources
+
+    return read_sources(sources, options)
 
 
 def read_options() -> ReadOptions:
     return answers.read_options(settings.stored())
 
 
-def change_read_options(**changes: Any) -> None:
-    for option, value in changes.items():
-        settings.put(answers.ANSWERS[option], value)
-
-
-def forget_read_options() -> None:
-    change_read_options(**asdict(ReadOptions()))
-
-
-def describe_answers() -> list[str]:
-    """Answers outlive the file that they were given for, so every page repeats them."""
-    options = read_options()
-    described = [
-        (options.columns, "columns as you chose"),
-        (options.pass_values, f"{', '.join(options.pass_values)} read as a pass"),
-        (options.sample_size, f"sample size {options.sample_size or 0:,} where the file gives none"),
-        (options.day_first is not None, f"dates read {'day' if options.day_first else 'month'} first"),
-        (options.rate_in_percent is not None, f"rates read as {'%' if options.rate_in_percent else 'fractions'}"),
-        (options.sheet, f"sheet {SheetChoice.parse(options.sheet).describe()}"),
-        (options.encoding, f"encoding {options.encoding}"),
-    ]
-    return [text for given, text in described if given]
+def set_read_options(options: ReadOptions) -> None:
+    before = read_options()
+    for option, setting in answers.ANSWERS.items():
+        if getattr(options, option) != getattr(before, option):
+            settings.put(setting, getattr(options, option))
 
 
 def read_error() -> InputError | None:
-    outcome = _current()[1] if uploads.active() else None
+    outcome = _outcome()
     return outcome if isinstance(outcome, InputError) else None
 
 
 def workspace() -> "Workspace | None":
     """This run's data, or None if there is none or it could not be read."""
-    if not uploads.active():
-        return None
-    from qcanalysis.settings.view import choices_in, view
-    from qcanalysis.ui.workspace import Workspace
-
-    shelf, records = _current()
-    if isinstance(records, InputError):
-        return None
-    return Workspace(
-        records, view(settings.stored(), shelf.result(choices_in, records), uploads.showing_sample()), shelf
-    )
+    outcome = _outcome()
+    return None if isinstance(outcome, InputError) else outcome
 
 
 def require(kind: Literal["defects", "retests"]) -> "Workspace":
@@ -83,28 +101,48 @@ def release() -> None:
     st.session_state.pop("shelf", None)
 
 
-def _key(files: Sequence[uploads.Upload]) -> tuple[object, ...]:
-    return *((file.source.name, file.digest) for file in files), read_options()
-
-
-def _current() -> "tuple[Shelf, Records | InputError]":
+def _outcome() -> "Workspace | InputError | None":
     """The session holds on to its shelf, so that other users' uploads never make it read its files again."""
-    files = uploads.active()
+    visit, options = visits.current(), read_options()
+    if not (files := _files(visit, options)):
+        return None
     key, shelf = st.session_state.get("shelf", (None, None))
-    if key != _key(files):
-        key, shelf = st.session_state["shelf"] = _key(files), CACHE.shelf(_key(files))
-    return shelf, _read(shelf, files)
+    if key != files.key:
+        key, shelf = st.session_state["shelf"] = files.key, SHELVES.shelf(files.key)
+
+    def stop_if_unwanted() -> None:
+        """Not at every click, as the next run would have to begin the same read again."""
+        if (wanted := _files(visit, options)) is None or wanted.key != key:
+            st.stop()
+
+    with stoppable(stop_if_unwanted):
+        return open_files(files, settings.stored(), shelf)
 
 
-def _read(shelf: Shelf, files: Sequence[uploads.Upload]) -> "Records | InputError":
-    from qcanalysis.reading.read import read_sources
+def open_files(files: Files, stored: Stored, shelf: Shelf) -> "Workspace | InputError":
+    from qcanalysis.settings.view import choices_in, view
+    from qcanalysis.ui.workspace import Workspace
 
-    options = read_options()
+    try:
+        records, has_template = shelf.data(lambda: (_try_reading(files), any(map(_is_template, files.sources))))
+    except StoreError as error:
+        return error
+    if isinstance(records, InputError):
+        return records
+    chosen = view(stored, shelf.result(choices_in, records), files.is_sample or has_template)
+    return Workspace(records, replace(chosen, line=files.line), shelf)
 
-    def read() -> "Records | InputError":
-        try:
-            return read_sources([file.source for file in files], options)
-        except InputError as error:
-            return InputError(str(error), error.question, error.source)  # without the traceback, which holds the table
 
-    return shelf.data(read)
+def _try_reading(files: Files) -> "Records | InputError":
+    try:
+        return files.read()
+    except StoreError:
+        raise  # it may pass, so it is not kept
+    except InputError as error:
+        return InputError(str(error), error.question, error.source)  # without the traceback, which holds the table
+
+
+def _is_template(source: Source) -> bool:
+    from qcanalysis.samples.templates import is_template
+
+    return isinstance(source.content, bytes) and is_template(source.content)

@@ -1,17 +1,22 @@
-"""This session's settings. They survive a page switch, are kept in the page's address, and can be read on any page."""
+"""The settings in force. They survive a page switch and can be read on any page.
+
+They are kept in the page's address, except for those that a saved line keeps itself.
+"""
 
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
-import streamlit as st
-
+from qcanalysis.lines import store
+from qcanalysis.lines.database import StoreError
+from qcanalysis.settings.lasting import is_lasting
 from qcanalysis.settings.setting import Setting, Stored
-
-SAMPLE = "sample"
+from qcanalysis.ui import visits
+from qcanalysis.ui.visits import Notice
 
 
 def stored() -> Stored:
-    return _stored()
+    visit = visits.current()
+    return {**(visit.line.settings if visit.line else {}), **visit.address_settings()}
 
 
 def get(setting: Setting, among: Collection[Any] | None = None) -> Any:
@@ -30,33 +35,12 @@ def edit(setting: Setting, add: Iterable[Any] = (), remove: Iterable[Any] = ()) 
 
 
 def _change(key: str, change: Callable[[list[str]], list[str]]) -> None:
-    if texts := change(_stored().pop(key, [])):
-        _stored()[key] = texts
-    write_address()
-
-
-def sample() -> str:
-    """The name of the sample on show, or "" for the user's own files."""
-    return st.session_state.setdefault(SAMPLE, st.query_params.get(SAMPLE, ""))
-
-
-def switch_to(sample_name: str) -> None:
-    """Each sample has settings of its own, so that what was tried on one never colours the user's results."""
-    _stored()
-    st.session_state[SAMPLE] = sample_name
-
-
-def write_address() -> None:
-    wanted = ({SAMPLE: [sample()]} if sample() else {}) | _stored()
-    if wanted != _address():
-        st.query_params.from_dict(wanted)
-
-
-def _address() -> dict[str, list[str]]:
-    return {key: st.query_params.get_all(key) for key in st.query_params}
-
-
-def _stored() -> dict[str, list[str]]:
-    if "settings" not in st.session_state:
-        st.session_state["settings"] = {sample(): {key: texts for key, texts in _address().items() if key != SAMPLE}}
-    return st.session_state["settings"].setdefault(sample(), {})
+    visit = visits.current()
+    if visit.line and is_lasting(key):
+        try:
+            visit.take_line(store.change_setting(visit.line, key, change))
+        except StoreError as error:
+            visit.notice = Notice(str(error), "worse")
+    elif texts := change(visit.address_settings().pop(key, [])):
+        visit.address_settings()[key] = texts
+    visit.write_address()

@@ -1,16 +1,28 @@
 """The frame around every page: the sidebar, the line that names the data, and any reason why it cannot run."""
 
-import html
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 from streamlit.navigation.page import Page
 
 from qcanalysis.reading.errors import InputError
-from qcanalysis.ui import browser, problems, session, settings, sidebar, uploads, warmup, welcome
-from qcanalysis.ui.cache import CACHE
+from qcanalysis.reading.source import ReadOptions
+from qcanalysis.ui import (
+    browser,
+    deliveries,
+    notices,
+    questions,
+    session,
+    sidebar,
+    uploads,
+    visits,
+    warmup,
+    watching,
+    welcome,
+)
 from qcanalysis.ui.text import escape
+from qcanalysis.ui.visits import ALL_LINES, UPLOADS, Visit
 
 if TYPE_CHECKING:
     from qcanalysis.ui.workspace import Workspace
@@ -21,17 +33,21 @@ ICON = browser.ASSETS / "icon.svg"
 def run(page: Page, pages: Mapping[str, Page]) -> None:
     browser.attach(pages)
     st.logo(browser.ASSETS / "logo.svg", icon_image=ICON)
-    settings.write_address()
+    visit = visits.current()
+    visit.refresh()
+    _take_in_uploads(visit)
+    visit.write_address()
+    uploads.attach(visit)
     with st.sidebar:
-        sidebar.show_uploader()
+        sidebar.show_files(visit)
+    name = next(name for name in pages if pages[name] is page)
     try:
-        if uploads.showing_sample() or uploads.own():
-            _run_with_data(page, is_data_check=page is pages["data_check"])
+        if visit.subject == UPLOADS and not visit.tray.in_use():
+            _run_without_data(visit, name)
         else:
-            _run_without_data(page)
+            _run_with_data(visit, page, name)
     finally:
         warmup.start()
-        CACHE.trim()
 
 
 def apologise(error: Exception) -> bool:
@@ -43,47 +59,88 @@ def apologise(error: Exception) -> bool:
     return True
 
 
-def _run_without_data(page: Page) -> None:
+def _take_in_uploads(visit: Visit) -> None:
+    if files := uploads.dropped():
+        if visit.line:
+            deliveries.begin(visit, visit.line, files)
+        elif visit.subject == ALL_LINES:
+            deliveries.ask_which_line(visit, files)
+        else:
+            uploads.put_on_show(visit, files)
+        uploads.empty_uploader()
+
+
+def _run_without_data(visit: Visit, name: str) -> None:
     session.release()
     with st.sidebar:
-        sidebar.show_starters()
-    welcome.show(page.url_path)
+        sidebar.show_tools(visit, None)
+        watching.watch(visit)
+    notices.show_latest(visit, name)
+    welcome.show(name)
 
 
-def _run_with_data(page: Page, is_data_check: bool) -> None:
-    status = st.empty()
-    with status, st.spinner("Reading your data…", show_time=True):
-        warmup.wait()
-        error, space = session.read_error(), session.workspace()
-    with status.container(key="status", horizontal=True, vertical_alignment="center"):
-        _show_status(space)
+def _run_with_data(visit: Visit, page: Page, name: str) -> None:
+    # One container, so that the page keeps its place, and its open popovers, as notices come and go.
+    head = st.container(gap="xsmall", key="head")
+    with head, st.spinner("Reading your data…", show_time=True):
+        error, space = _read(visit)
     with st.sidebar:
-        if space:
-            sidebar.show_tools(space)
-        sidebar.show_starters()
+        sidebar.show_tools(visit, space)
+        watching.watch(visit)
+    with head:
+        _show_head(visit, name, error, space)
+    _show_page(visit, page, name, has_data=space is not None)
+
+
+def _read(visit: Visit) -> "tuple[InputError | None, Workspace | None]":
+    warmup.wait()
+    if visit.line:
+        deliveries.complete(visit, visit.line)
+    if not visit.has_looked:
+        watching.look_into_folders(visit)
+    visit.write_address()
+    return session.read_error(), session.workspace()
+
+
+def _show_head(visit: Visit, name: str, error: InputError | None, space: "Workspace | None") -> None:
+    from qcanalysis.ui import status
+
+    if visit.subject != ALL_LINES:
+        status.show(visit, session.files_on_show(), space, is_data_check=name == "data_check")
+    notices.show_latest(visit, name)
+    if visit.line:
+        deliveries.show_waiting(visit, visit.line)
     if error:
-        problems.show(error, offer_data_check=not is_data_check)
-    if is_data_check or not error:
+        _show_error(visit, error, name)
+
+
+def _show_page(visit: Visit, page: Page, name: str, has_data: bool) -> None:
+    from qcanalysis.ui import filters, line_page, start_page
+
+    if visit.subject == ALL_LINES:
+        start_page.show(visit)
+    elif visit.line and not visit.line.files:
+        line_page.show(visit, visit.line)
+    elif has_data or name in ("data_check", "saved_line"):
         try:
             page.run()
         except InputError as refusal:
             st.warning(escape(str(refusal)))
+            filters.offer_to_widen()
 
 
-def _show_status(space: "Workspace | None") -> None:
-    from qcanalysis.present import words
+def _show_error(visit: Visit, error: InputError, name: str) -> None:
+    def answer(option: str, value: Any) -> None:
+        session.set_read_options(questions.answered(session.read_options(), option, value))
 
-    names = words.listed([source.name for source in session.sources()])
-    facts = [f"{words.counted(space.records.rows.used, 'row')}", *space.view.selection.describe()] if space else []
-    if uploads.showing_sample():
-        facts.insert(0, uploads.SAMPLES[settings.sample()].about)
-    facts += session.describe_answers()
-    if left_out := uploads.left_out():
-        facts.append(f"{words.listed([upload.source.name for upload in left_out])} left out")
-    badge = '<span class="qc-badge">Sample data, not your own</span>' * uploads.showing_sample()
-    st.html(f'<p class="qc-status">{badge}<b>{html.escape(names)}</b>{html.escape(" · ".join(["", *facts]))}</p>')
-    if space and (set_aside := space.records.rows.read - space.records.rows.used):
-        browser.link("data_check", f"{words.counted(set_aside, 'row')} set aside")
-    if uploads.showing_sample():
-        label = "Back to your files" if uploads.own() else "Close the sample"
-        st.button(label, on_click=settings.switch_to, args=("",), type="tertiary", size="small")
+    title = "One question before the results" if error.question else "No results yet: a file cannot be used"
+    questions.show("reading", title, error, answer)
+    in_use = visit.tray.in_use() if visit.subject == UPLOADS else ()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if len(in_use) > 1 and error.source is not None:
+            file = in_use[error.source]
+            st.button(f"Go on without {escape(file.name)}", on_click=visit.tray.use, args=(file, False))
+        if session.read_options() != ReadOptions():
+            st.button("Forget my earlier answers", on_click=session.set_read_options, args=(ReadOptions(),))
+        if name != "data_check":
+            browser.link("data_check", "See how the file was read")

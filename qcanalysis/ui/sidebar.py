@@ -1,39 +1,63 @@
-"""The sidebar: the one uploader, the filters and exports, and the samples and templates."""
+"""The sidebar: the choice of line, the one uploader, the filters and exports, and the samples and templates."""
 
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from qcanalysis.ui import uploads, welcome
+from qcanalysis.ui import browser, controls, line_forms, server, uploads, welcome
+from qcanalysis.ui.samples import SAMPLES
 from qcanalysis.ui.text import write
+from qcanalysis.ui.visits import ALL_LINES, UPLOADS, Subject, Visit
 
 if TYPE_CHECKING:
     from qcanalysis.ui.workspace import Workspace
 
 
-def show_uploader() -> None:
-    # Any file is let in: one refused by its extension would never reach the page, and the old charts would stay up.
-    st.file_uploader(
-        "Upload CSV or Excel files",
-        accept_multiple_files=True,
-        key=uploads.UPLOADER,
-        on_change=uploads.receive,
-    )
+def show_files(visit: Visit) -> None:
+    """Drawn before any file is read, so that a slow one can be removed."""
+    with st.container(gap="xsmall"):
+        if visit.lines:
+            _choose_subject(visit)
+        elif visit.lines_trouble:
+            write("refusal", visit.lines_trouble)
+    uploads.show_uploader("Add an export to this line" if visit.line else "Upload CSV or Excel files")
+    with st.container(gap="xsmall"):
+        if visit.line:
+            browser.link("saved_line", "Files, folder and name")
+        elif visit.subject == UPLOADS and visit.tray.files:
+            uploads.show_list(visit.tray)
 
 
-def show_tools(space: "Workspace") -> None:
+def _choose_subject(visit: Visit) -> None:
+    labels = {ALL_LINES: "All lines"} if len(visit.lines) > 1 or visit.subject == ALL_LINES else {}
+    labels |= {Subject("line", line.id): line.name for line in visit.lines.values()}
+    labels[UPLOADS] = "Other files, not saved"
+    subjects, shown = {label: subject for subject, label in labels.items()}, labels.get(visit.subject)
+    binding = controls.tie("subject", shown, lambda label: visit.switch_to(subjects[label]))
+    place = list(subjects).index(shown) if shown else None
+    st.selectbox("Line", subjects, place, placeholder="Choose a line", label_visibility="collapsed", **binding)
+
+
+def show_tools(visit: Visit, space: "Workspace | None") -> None:
+    with st.container(gap="xsmall", key="keeping"):
+        if server.allows_lines() and not visit.lines_trouble and visit.subject in (UPLOADS, ALL_LINES):
+            if space and not space.view.sample:
+                line_forms.offer_to_keep(visit)
+            elif not (server.is_shared() or (visit.subject == UPLOADS and visit.tray.in_use())):
+                line_forms.offer_to_follow(visit)
+    with st.container(gap="xsmall"):
+        if space:
+            _show_filters_and_exports(space)
+    with st.expander("Samples and templates", type="compact"), st.container(gap="xxsmall", key="side-samples"):
+        for name, sample in SAMPLES.items():
+            welcome.sample_button(name, sample.title, place="side", kind="tertiary")
+        for kind in welcome.FILE_KINDS:
+            welcome.template_button(kind, kind.title, place="side")
+
+
+def _show_filters_and_exports(space: "Workspace") -> None:
     from qcanalysis.ui import exports, filters
 
     filters.show(space)
     write("side-title", "Export everything")
     exports.show(space)
-
-
-def show_starters() -> None:
-    write("side-title", "Sample data")
-    with st.container(gap="xxsmall", key="side-samples"):
-        for name, sample in uploads.SAMPLES.items():
-            welcome.sample_button(name, sample.title, place="side", kind="tertiary")
-    with st.expander("Templates", type="compact"), st.container(gap="xxsmall"):
-        for kind in welcome.FILE_KINDS:
-            welcome.template_button(kind, kind.title, place="side")

@@ -1,96 +1,84 @@
-"""The files on show: the user's uploads, or a sample."""
+"""The uploader, which is emptied into the tab's tray, and the list of what the tray holds."""
 
-import functools
-import hashlib
-from collections.abc import Callable
-from dataclasses import dataclass
+import uuid
+from collections.abc import Callable, Sequence
 
 import streamlit as st
-from streamlit.typing import UploadedFile
 
-from qcanalysis.reading.source import Source
-from qcanalysis.ui import settings
+from qcanalysis.ui import browser, internals
+from qcanalysis.ui.text import escape, write
+from qcanalysis.ui.trays import Tray, Upload
+from qcanalysis.ui.visits import UPLOADS, Notice, Visit
 
-UPLOADER = "uploader"
-
-# Streamlit deep-copies a widget's value on every run, which takes a second per gigabyte. We never write to a file.
-UploadedFile.__deepcopy__ = lambda file, memo: file  # type: ignore[attr-defined]
-
-
-@dataclass(frozen=True)
-class Upload:
-    source: Source
-    digest: str
+LISTED = 4  # more files than this are listed in a popover
+_KEY = "uploader_key"
 
 
-@dataclass(frozen=True)
-class Sample:
-    title: str
-    about: str
-    file_name: str
-    make: Callable[[], bytes]
+def show_uploader(label: str) -> None:
+    # Any file is let in: one refused by its extension would never reach the page, and the old charts would stay up.
+    with st.container(key="uploader"):
+        st.file_uploader(label, accept_multiple_files=True, key=st.session_state.setdefault(_KEY, _new_key()))
 
 
-def _golf_balls() -> bytes:
-    from qcanalysis.samples.daily import golf_balls_csv
-
-    return golf_balls_csv()
-
-
-def _board_line() -> bytes:
-    from qcanalysis.samples.board_line import board_line_csv
-
-    return board_line_csv()
+def dropped() -> list[Upload]:
+    """What the uploader holds. Call `empty_uploader` once these are safe."""
+    return [Upload.of(file.name, file.getvalue()) for file in _held()]
 
 
-SAMPLES = {
-    "golf_balls": Sample(
-        "Golf balls", "counts from Gemello Engineering AB, with made-up dates", "sample_golf_balls.csv", _golf_balls
-    ),
-    "board_line": Sample("Board test line", "a simulated test log", "simulated_board_line.csv", _board_line),
-}
+def empty_uploader() -> None:
+    files = _held()
+    st.session_state[_KEY] = _new_key()
+    for file in files:
+        internals.release(file)
 
 
-def active() -> tuple[Upload, ...]:
-    return (_sample(settings.sample()),) if showing_sample() else own()
+def _held() -> list:
+    return st.session_state.get(st.session_state.setdefault(_KEY, _new_key())) or []
 
 
-def showing_sample() -> bool:
-    return settings.sample() in SAMPLES
+def _new_key() -> str:
+    """Never the key of an earlier server's uploader, for which an open tab would send files that no longer exist."""
+    return f"uploader@{uuid.uuid4().hex}"
 
 
-def own() -> tuple[Upload, ...]:
-    return tuple(upload for upload in _received().values() if upload not in left_out())
+def put_on_show(visit: Visit, files: Sequence[Upload]) -> list[Upload]:
+    """Returns them as the tray lists them."""
+    visit.switch_to(UPLOADS)
+    digests = {file.digest for file in visit.tray.files}
+    listed = [visit.tray.add(file) for file in files]
+    for file, twin in zip(files, listed, strict=True):
+        if file.digest in digests and file.name != twin.name:
+            visit.notice = Notice(f"{file.name} is the same file as {twin.name}, so it counts once.")
+        digests.add(file.digest)
+    return listed
 
 
-def left_out() -> tuple[Upload, ...]:
-    """Files still listed in the uploader, which only the user can empty, that they chose to go on without."""
-    return tuple(upload for name, upload in _received().items() if name in st.session_state.get("left_out", ()))
+def show_list(tray: Tray) -> None:
+    files = dict(tray.files)
+    label = f"{len(tray.in_use()):,} of {len(files):,} files in use"
+    place = st.popover(label, icon=":material/folder_open:", width="stretch") if len(files) > LISTED else st.container()
+    with place, st.container(gap=None, key="tray"):
+        for file, used in files.items():
+            _show_file(tray, file, used)
+        if len(files) > 1:
+            st.button("Remove all", on_click=tray.discard, args=tuple(files), type="tertiary", size="small")
 
 
-def leave_out(upload: Upload) -> None:
-    names = {name for name, received in _received().items() if received == upload}
-    st.session_state["left_out"] = names | st.session_state.get("left_out", set())
+def _show_file(tray: Tray, file: Upload, used: bool) -> None:
+    def button(action: str, icon: str, on_click: Callable[[], None]) -> None:
+        label, key = f"{action} {escape(file.name)}", f"icon-{action}-{file.digest[:16]}"
+        st.button(label, key, on_click=on_click, icon=f":material/{icon}:", type="tertiary")
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", wrap=False):
+        write("file" if used else "file-left-out", file.name)
+        if used:
+            button("Remove", "close", lambda: tray.use(file, False))
+        else:
+            button("Put back", "undo", lambda: tray.use(file, True))
+            button("Forget", "delete", lambda: tray.discard(file))
 
 
-def receive() -> None:
-    """Take in the uploader's files, with a digest of every byte, worked out once for each."""
-    known, files = _received(), st.session_state[UPLOADER] or []
-    if any(file.file_id not in known for file in files):
-        settings.switch_to("")
-    st.session_state["received"] = {
-        file.file_id: known.get(file.file_id) or _upload(file.name, file.getvalue()) for file in files
-    }
-
-
-def _received() -> dict[str, Upload]:
-    return st.session_state.get("received", {})
-
-
-def _upload(name: str, content: bytes) -> Upload:
-    return Upload(Source(name, content), hashlib.sha256(content).hexdigest())
-
-
-@functools.cache
-def _sample(name: str) -> Upload:
-    return _upload(SAMPLES[name].file_name, SAMPLES[name].make())
+def attach(visit: Visit) -> None:
+    """The tab itself remembers the names of its files, so that it can say which are gone after a restart."""
+    mount = st.components.v2.component("qc_files", js=browser.script("files.js"), isolate_styles=False)
+    mount(key="files", data={"names": [file.name for file in visit.tray.everything()], "lost": visit.has_lost_files})

@@ -8,8 +8,10 @@ from typing import Literal
 import streamlit as st
 
 from qcanalysis.export.markup import PARTS
-from qcanalysis.ui import settings, uploads
+from qcanalysis.ui import visits
+from qcanalysis.ui.samples import SAMPLES
 from qcanalysis.ui.text import write
+from qcanalysis.ui.visits import Subject
 
 
 @dataclass(frozen=True)
@@ -68,14 +70,15 @@ def show(page_name: str = "") -> None:
 def ask_for(need: str) -> None:
     title, sample = NEEDS[need]
     st.header(title, anchor=False)
-    write("intro", "Upload one in the sidebar. Files that are already loaded stay loaded.")
-    sample_button(sample, f"Try the sample: {uploads.SAMPLES[sample].title}", place="page", kind="primary")
+    write("intro", "Drop one on this page. Files that are already loaded stay loaded.")
+    sample_button(sample, f"Try the sample: {SAMPLES[sample].title}", place="page", kind="primary")
     _show_kinds([kind for kind in FILE_KINDS if need in kind.feeds])
 
 
 def sample_button(name: str, label: str, place: str, kind: Literal["primary", "secondary", "tertiary"]) -> None:
-    icon = ":material/check:" if settings.sample() == name else ":material/play_arrow:"
-    st.button(label, key=f"sample:{place}:{name}", on_click=settings.switch_to, args=(name,), type=kind, icon=icon)
+    visit, sample = visits.current(), Subject("sample", name)
+    icon = ":material/check:" if visit.subject == sample else ":material/play_arrow:"
+    st.button(label, key=f"sample:{place}:{name}", on_click=visit.switch_to, args=(sample,), type=kind, icon=icon)
 
 
 def template_button(kind: FileKind, label: str, place: str) -> None:
@@ -99,7 +102,7 @@ def _template(name: str) -> bytes:
 
 def _introduce() -> None:
     st.title("Plain answers from your line's test data", anchor=False)
-    write("intro", "Upload a CSV or Excel file in the sidebar, just as it was exported, or start with a sample.")
+    write("intro", "Drop a CSV or Excel file on this page, just as it was exported, or start with a sample.")
     with st.container(horizontal=True):
         sample_button("board_line", "Try a simulated board test line", place="page", kind="primary")
         sample_button("golf_balls", "Try the golf-ball sample", place="page", kind="secondary")

@@ -1,11 +1,11 @@
 """One run's data and view, with their results cached."""
 
+import threading
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from qcanalysis.analysis import Analysis, View, analyze_defects, analyze_retests, by_period
 from qcanalysis.reading.records import Records
@@ -23,6 +23,7 @@ class Workspace:
     records: Records
     view: View
     shelf: Shelf
+    page_thread: threading.Thread = field(default_factory=threading.current_thread)  # downloads are built on others
 
     def cached(self, function: Callable[..., T], *args: Hashable) -> T:
         """`function(*args)`, worked out once for these files.
@@ -30,7 +31,7 @@ class Workspace:
         The function must be a module's own, not a lambda or one defined in a page, and must not call Streamlit.
         Records and results are hashed by identity, so they may be arguments. The value is shared: never change it.
         """
-        if self.shelf.holds(function, *args) or get_script_run_ctx(suppress_warning=True) is None:
+        if self.shelf.holds(function, *args) or threading.current_thread() is not self.page_thread:
             return self.shelf.result(function, *args)
         with st.spinner("Working it out…", show_time=True):
             return self.shelf.result(function, *args)

@@ -68,13 +68,14 @@ def _is_alive(process):
 
 
 @contextmanager
-def serving(command=COMMAND):
-    """Runs `command PORT` from an empty folder, and waits for it to listen without sending it a request."""
-    port = free_port()
+def serving(command=COMMAND, port=None, home=None, **variables):
+    """Runs `command PORT` from an empty folder, with no saved lines but those in `home`, and waits for it to listen."""
+    port = port or free_port()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         log = Path(folder) / "server.log"
         with log.open("w") as output:
-            process = psutil.Popen([*command, str(port)], cwd=folder, stdout=output, stderr=subprocess.STDOUT)
+            env = os.environ | {"QCANALYSIS_HOME": str(home or Path(folder) / "home")} | variables
+            process = psutil.Popen([*command, str(port)], cwd=folder, env=env, stdout=output, stderr=subprocess.STDOUT)
         server = Server(port, process, log)
         try:
             _wait_until_listening(server)
@@ -131,7 +132,6 @@ class Tab:
             for file in files
         ]
         field = self.page.locator("input[type=file]")
-        field.evaluate("field => field.value = ''")  # as the button does, or the same path again is no change
         field.set_input_files(payloads)
 
     def remove(self, name):

@@ -42,17 +42,18 @@ def test_a_bookmarked_filter_shows_in_its_control_and_can_be_cleared(browser, se
         with tab.popover("Filter by column") as body:
             expect(body).to_contain_text("West")
         tab.go("Daily defects")
-        assert tab.address() == {"only.line": ["West"]}
+        assert tab.address()["only.line"] == ["West"]
         tab.click("Clear filters")
         tab.settle()
         tab.go("Overview")
         with tab.popover("Filter by column") as body:
             expect(body).not_to_contain_text("West")
-        assert tab.address() == {}
+        assert "only.line" not in tab.address()
 
 
 def test_a_target_typed_on_a_sample_leaves_the_users_own_alone(browser, server):
     with opened(browser, server, "daily_defects?target=3", files.daily()) as tab:
+        tab.page.get_by_text("Samples and templates").click()
         tab.click("Golf balls")
         tab.sees("Sample data")
         tab.settle()

@@ -45,7 +45,7 @@ def test_settings_stay_in_the_address_across_pages(browser, server):
         tab.upload(("log.csv", files.log()))
         tab.sees("line: West")
         tab.go("Retest summary")
-        expect(tab.page).to_have_url(f"{server.url}/retest_summary?only.line=West")
+        assert tab.address()["only.line"] == ["West"]
 
 
 def test_labels_show_as_typed_and_load_nothing(tab):

@@ -1,3 +1,4 @@
+import gc
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from qcanalysis.reading.records import Labels
-from qcanalysis.ui.cache import MEGABYTE, Cache, weigh
+from qcanalysis.ui.cache import MEGABYTE, Shelves, weigh
 
 
 def megabyte(_=None):
@@ -32,16 +33,16 @@ def test_weight_is_the_memory_kept_alive_counted_once(value):
 
 
 def test_past_the_limit_the_oldest_data_goes_and_takes_its_results():
-    cache, results = Cache(limit=5 * MEGABYTE), []
+    cache, results = Shelves(limit=5 * MEGABYTE), []
     for name in "abcd":
         cache.shelf(name).data(megabyte)
         results.append(weakref.ref(cache.shelf(name).result(megabyte, 1)))
-        cache.trim()
+    gc.collect()
     assert [result() is not None for result in results] == [False, False, True, True]
 
 
 def test_endless_settings_stay_bounded_and_never_cause_a_second_read():
-    shelf, reads = Cache(limit=16 * MEGABYTE).shelf("a"), []
+    shelf, reads = Shelves(limit=16 * MEGABYTE).shelf("a"), []
     for setting in range(50):
         shelf.data(lambda: reads.append(1))
         shelf.result(megabyte, setting)
@@ -50,7 +51,7 @@ def test_endless_settings_stay_bounded_and_never_cause_a_second_read():
 
 
 def test_a_slow_read_happens_once_and_holds_up_nobody_else():
-    cache, started, finish, reads = Cache(), threading.Event(), threading.Event(), []
+    cache, started, finish, reads = Shelves(), threading.Event(), threading.Event(), []
 
     def slow():
         reads.append(1)
@@ -62,14 +63,13 @@ def test_a_slow_read_happens_once_and_holds_up_nobody_else():
         waiting = [pool.submit(cache.shelf("large").data, slow) for _ in range(3)]
         started.wait(30)
         assert cache.shelf("small").data(lambda: "small") == "small"
-        cache.trim()
         finish.set()
     assert [future.result() for future in waiting] == ["large"] * 3
     assert reads == [1]
 
 
 def test_a_failure_is_tried_again():
-    shelf = Cache().shelf("a")
+    shelf = Shelves().shelf("a")
     with pytest.raises(ZeroDivisionError):
         shelf.data(lambda: 1 / 0)
     assert shelf.data(lambda: 1) == 1

@@ -9,6 +9,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from qcanalysis.reading import read
+from qcanalysis.samples.templates import TEMPLATES
 from tests.browser import files
 
 HERE = Path(__file__).parent
@@ -78,12 +79,12 @@ def test_an_upload_ends_the_sample_and_takes_none_of_its_settings():
     app = upload(start("daily_defects", sample="golf_balls", period="month", to="2026-01-20"), mine=files.daily())
     assert "9 Feb" in text(app)
     assert all("SAMPLE" not in chart and "mine.csv" in chart for chart in charts(app))
-    assert not app.query_params
+    assert set(app.query_params) == {"files"}
 
 
 def test_a_failed_upload_hides_the_old_charts_and_loses_nothing():
     app = upload(start("daily_defects"), good=files.daily())
-    upload(app, good=files.daily(), scan=b"%PDF-1.7\n\x00\x01")
+    upload(app, scan=b"%PDF-1.7\n\x00\x01")
     assert "scan.csv" in text(app)
     assert not charts(app)
     click(app, "Go on without scan")
@@ -94,7 +95,7 @@ def test_a_failed_upload_hides_the_old_charts_and_loses_nothing():
 def test_an_answer_is_kept_in_the_address_and_a_bookmark_asks_nothing():
     app = upload(start("daily_defects"), counts=NO_SAMPLE_SIZE)
     assert not charts(app)
-    app.number_input(key="typed").set_value(100)
+    app.text_input(key="typed:reading").set_value("100")
     click(app, "Use this number")
     assert "5.0%" in text(app)
     tomorrow = upload(start("daily_defects", **app.query_params), next_day=NO_SAMPLE_SIZE + b"2026-01-31,5\n")
@@ -116,7 +117,7 @@ def test_filters_survive_a_page_switch_and_never_read_the_file_again(monkeypatch
     visit(app, "retest_summary")
     assert charts(app)
     assert all("line: East" in chart and "4 Mar" in chart for chart in charts(app))
-    assert set(app.query_params) == {"only.line", "from"}
+    assert set(app.query_params) == {"only.line", "from", "files"}
 
 
 def test_nonsense_in_the_address_is_ignored():
@@ -127,5 +128,53 @@ def test_nonsense_in_the_address_is_ignored():
 def test_one_changed_cell_under_the_same_name_changes_the_result():
     app = upload(start("daily_defects"), counts=files.daily())
     before = charts(app)
-    upload(app, counts=files.daily().replace(b"2026-01-15,200,4", b"2026-01-15,200,9"))
+    upload(click(app, "Remove counts"), counts=files.daily().replace(b"2026-01-15,200,4", b"2026-01-15,200,9"))
     assert charts(app) != before
+
+
+def test_two_files_of_one_name_are_told_apart_and_only_the_one_at_fault_is_offered():
+    app = upload(upload(start("daily_defects"), data=files.daily()), data=b"%PDF-1.7\n\x00\x01")
+    offered = [button.label.replace("\\", "") for button in app.main.button if "Go on" in button.label]
+    assert offered == ["Go on without data (2).csv"]
+    assert charts(click(app, "Go on without"))
+    assert not charts(click(app, "Put back"))
+
+
+def test_the_reading_stands_beside_the_answer():
+    app = upload(start("daily_defects"), counts=files.daily())
+    assert "615 defective of 12,000" in text(app)
+    assert "Change the reading" in [link.proto.label for link in app.main.get("page_link")]
+
+
+def test_an_unchanged_template_is_sample_data():
+    app = upload(start("daily_defects"), mine=TEMPLATES["daily"])
+    assert "Sample data, not your own" in text(app)
+    assert all("SAMPLE DATA" in chart for chart in charts(app))
+
+
+def test_excluding_every_day_is_no_dead_end():
+    days = ["2026-03-02", "2026-03-03"]
+    app = upload(start("daily_defects", exclude=days), counts=b"date,n,ng\n2026-03-02,9,1\n2026-03-03,9,2\n")
+    assert "No rows are left" in text(app)
+    assert charts(click(app, "Put the excluded days back"))
+
+
+def test_a_date_preset_is_kept_by_name_and_gives_way_to_a_typed_date():
+    app = upload(start("daily_defects"), counts=files.daily())
+    checked(control(app.radio, "Dates").set_value("Last week: 16 Feb – 22 Feb 2026").run())
+    assert "1,400 inspected" in charts(app)[0]
+    assert set(app.query_params) == {"dates", "files"}
+    checked(control(app.date_input, "From").set_value(date(2026, 2, 21)).run())
+    assert "400 inspected" in charts(app)[0]
+    assert set(app.query_params) == {"from", "to", "files"}
+
+
+def test_a_refused_number_says_why_and_leaves_the_old_one():
+    app = upload(start("daily_defects", daily_tab="Cost", price="3"), counts=files.daily())
+    field = next(field for field in app.text_input if field.label.startswith("Cost of one"))
+    assert "can be read two ways" in text(checked(field.set_value("1,250").run()))
+    assert control(app.text_input, field.label).value == "3"
+    assert checked(control(app.text_input, field.label).set_value("12,50").run()).query_params["price"] in (
+        "12.5",
+        ["12.5"],
+    )

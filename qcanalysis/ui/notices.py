@@ -1,0 +1,38 @@
+"""A line of news above the page, with any buttons that go with it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from qcanalysis.ui.text import escape, write
+from qcanalysis.ui.visits import Visit
+
+if TYPE_CHECKING:
+    from qcanalysis.present.section import Tone
+
+
+@contextmanager
+def box(name: str, tone: "Tone", text: str) -> Iterator[None]:
+    with st.container(key=f"notice-{tone}-{name}", horizontal=True, vertical_alignment="center"):
+        write("body", text)
+        yield
+
+
+def show(name: str, tone: "Tone", text: str) -> None:
+    with box(name, tone, text):
+        pass
+
+
+def show_latest(visit: Visit, page: str) -> None:
+    if not (notice := visit.notice):
+        return
+    if notice.page not in (None, page):
+        visit.notice = None
+        return
+    notice.page = page
+    with box("news", notice.tone, notice.text):
+        for place, (label, action) in enumerate(notice.actions):
+            st.button(escape(label), key=f"action:{place}", on_click=action, size="small")
+        st.button("Close", key="icon-close", on_click=visit.close_notice, type="tertiary", icon=":material/close:")
