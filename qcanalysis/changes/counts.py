@@ -39,7 +39,7 @@ class Counts:
     def __len__(self) -> int:
         return len(self.slots)
 
-    @property
+    @cached_property
     def rates(self) -> NDArray[np.float64]:
         return self.defective / self.inspected
 
@@ -61,7 +61,7 @@ class Counts:
         """Whether a short run of periods is a lasting change: weeks, months, and named ones, taken for such."""
         return self.period in ("week", "month") or not all(map(str.isdigit, self.names))
 
-    @property
+    @cached_property
     def starts(self) -> NDArray[np.datetime64]:
         return self.start_of(self.slots)
 
@@ -72,9 +72,9 @@ class Counts:
         return slots.astype(f"datetime64[{unit}]").astype("datetime64[ms]")
 
     def when(self, index: int) -> datetime:
-        return self.start_of(self.slots[[index]])[0].item()
+        return self.starts[index].item()
 
-    @property
+    @cached_property
     def last_day(self) -> date:
         """The last day of the last period."""
         return (self.start_of(self.slots[-1:] + 1)[0] - 1).item().date()
@@ -90,9 +90,8 @@ class Counts:
         return np.searchsorted(self.start_of(self.slots + 1), other.starts, side="right").clip(max=len(self) - 1)
 
     def take(self, periods: NDArray | slice) -> "Counts":
-        return replace(
-            self, inspected=self.inspected[periods], defective=self.defective[periods], slots=self.slots[periods]
-        )
+        columns = self.inspected[periods], self.defective[periods], self.slots[periods]
+        return Counts(*columns, self.period, self.dated, self.names, self.counted)
 
     def name(self, index: int) -> str:
         """A period as a sentence would name it. The year is left out where the data lie within one."""

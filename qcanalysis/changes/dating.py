@@ -114,10 +114,7 @@ class _Splitter:
         return _Split(self._describe(odds[side] / odds[side].sum(), first, rises=side == 0), float(log_odds))
 
     def _describe(self, chance: Floats, first: int, rises: bool) -> Step:
-        reach = len(_NEARNESS) // 2
-        index = first + int(np.convolve(chance, _NEARNESS)[reach:-reach].argmax())
-        tail = (1 - RANGE) / 2
-        earliest, latest = first + np.searchsorted(np.cumsum(chance), [tail, 1 - tail])
+        index, earliest, latest = date_range(chance, first)
         # The change's probability comes from the whole posterior, in which its neighbours are uncertain too.
         margin = max(self._model.shortest, latest - earliest)
         leeway = self._model.shortest // 2  # the neighbours may lie further out than their likeliest dates
@@ -129,6 +126,14 @@ class _Splitter:
         # A close neighbour's likeliest date rules out periods that the whole posterior does not.
         within = [index, earliest, latest, *(nearby.start + np.flatnonzero(bars > (1 - RANGE) * max(bars.sum(), 1)))]
         return Step(index, int(min(within)), int(max(within)), probability, rises)
+
+
+def date_range(chance: Floats, first: int) -> tuple[int, int, int]:
+    """The likeliest period and a range that holds it, from the chances of the periods from `first` on."""
+    reach, tail = len(_NEARNESS) // 2, (1 - RANGE) / 2
+    index = first + int(np.convolve(chance, _NEARNESS)[reach:-reach].argmax())
+    earliest, latest = (first + np.searchsorted(np.cumsum(chance), [tail, 1 - tail])).tolist()
+    return index, min(earliest, index), max(latest, index)
 
 
 def _scaled(logs: Floats) -> tuple[Floats, Floats]:

@@ -13,7 +13,7 @@ from qcanalysis.estimates import TAIL, Estimate
 CAP = 0.3
 _NEAR_CAP = 0.25
 _GROUPS = 100  # dates are pooled into at most twice this many for the rates' marginals
-_BINOMIAL_ENOUGH = 0.15  # the least posterior weight on no scatter
+_PLAIN_ENOUGH = 0.15  # the least posterior weight on no scatter
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +29,13 @@ class SingleChange:
 
 def objection(trend: Trend) -> str | None:
     """Why the textbook model would mislead on these data, if it would."""
-    if trend.posterior is None:
+    if trend.verdict == "too_little_data":
         return "there is too little data"
     if len(trend.changes) > 1:
         return "the rate changed more than once"
     if any(change.gradual for change in trend.changes):
         return "the rate drifted and did not step"
-    if trend.posterior.scatters[0] < _BINOMIAL_ENOUGH:
+    if trend.posterior.scatters[0] < _PLAIN_ENOUGH if trend.posterior else trend.scatter.spread:
         return f"the rate varies from {trend.counts.period} to {trend.counts.period} by more than sampling explains"
     if trend.one_off:
         return f"it would take a one-off {trend.counts.period} for a lasting change"

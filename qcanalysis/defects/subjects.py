@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.defects.results import DefectResults
-from qcanalysis.present import words
+from qcanalysis.problems.naming import name_slice
 from qcanalysis.problems.problem import WEEKDAY, Problem, Where
 from qcanalysis.problems.slices import count_slice
 from qcanalysis.reading.records import DailyCounts
@@ -19,8 +19,7 @@ class Subject(NamedTuple):
     @property
     def name(self) -> str:
         """Empty for all the defects."""
-        place = ", ".join(f"{heading} {words.listed(values)}" for heading, values in self.where)
-        return " at ".join(filter(None, [self.mode, place]))
+        return " at ".join(filter(None, [self.mode, name_slice(self.where)]))
 
 
 EVERYTHING = Subject()

@@ -14,8 +14,7 @@ from qcanalysis.changes.trend import Change, Trend
 from qcanalysis.defects.situation import Kind, Situation
 from qcanalysis.present import words
 from qcanalysis.present.section import Tone, Verdict
-from qcanalysis.problems.naming import name_problem
-from qcanalysis.problems.problem import Problem
+from qcanalysis.problems.naming import name_problem, name_rates, name_time, title_problem
 
 _FAR = 4  # standard errors between two periods that are worth telling of, even with too little data for a trend
 _BEYOND_DOUBT = 0.95
@@ -86,10 +85,10 @@ def _worse_like_for_like(situation: Situation) -> _Told:
 def _local_problem(situation: Situation) -> _Told:
     problem, counts = situation.problem, situation.trend.counts
     assert problem
-    name = name_problem(problem)
-    first = f"Worse since {counts.name(problem.start)}: {name}, at {_against(problem, counts)}"
+    name, when, rates = name_problem(problem), name_time(problem, counts), name_rates(problem, counts)
     step = f"Check what changed for {name} around {counts.name(problem.start)}: {_USUAL_CAUSES}."
-    return _Told(f"{first}; the total does not show it", first + _mostly(problem), _the_total(situation), step)
+    title = f"{title_problem(problem)}, {when}: {rates}, which the total hides"
+    return _Told(title, f"Defects are up for {name}, {when}: {rates}", _the_total(situation), step)
 
 
 def _early_alarm(situation: Situation) -> _Told:
@@ -100,7 +99,12 @@ def _early_alarm(situation: Situation) -> _Told:
     rate, usual = words.rates(problem.rate, problem.usual, counted=counts.counted)
     title = f"Early alarm: {name or 'defects'} at {rate} in the {span}, against the usual {usual}"
     step = f"Find out now what happened{f' to {name}' if name else ''} {on(counts, problem.start)}."
-    return _Told(title, title + _mostly(problem), "It is too early to say whether that lasts", step)
+    return _Told(
+        title,
+        title + (f", mostly {problem.mostly}" if problem.mostly else ""),
+        "It is too early to say whether that lasts",
+        step,
+    )
 
 
 def _only_mix(situation: Situation) -> _Told:
@@ -129,7 +133,7 @@ def _back_to_normal(situation: Situation) -> _Told:
     if situation.mix:
         cause = f"Only the mix had moved: {describe_mix(situation.mix, counts)}"
     elif problem and not problem.open:
-        cause = f"The top suspect was {name_problem(problem)}, at {_against(problem, counts)}{_mostly(problem)}"
+        cause = _suspect(situation, "was")
     else:
         cause = _lasting(situation) or _certainty(rise)
     step = f"Find out what changed {around(counts, rise)}, so that it does not return."
@@ -205,27 +209,22 @@ def _without(trend: Trend, stage: int | None, named: bool = True) -> str:
     return f", not counting {unusual(trend.counts, left_out, named)}" if left_out else ""
 
 
-def _against(problem: Problem, counts: Counts) -> str:
-    return words.rate_pair(problem.rate, "against", problem.usual, counts.counted)
-
-
-def _mostly(problem: Problem) -> str:
-    return f", mostly {problem.mostly}" if problem.mostly else ""
-
-
-def _suspect(situation: Situation) -> str:
+def _suspect(situation: Situation, verb: str = "is") -> str:
     if not (problem := situation.problem):
         return ""
-    against = _against(problem, situation.trend.counts)
-    return f"The top suspect is {name_problem(problem)}, at {against}{_mostly(problem)}"
+    counts = situation.trend.counts
+    return (
+        f"The top suspect {verb} {name_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts)}"
+    )
 
 
 def _lasting(situation: Situation) -> str:
     if not (problem := situation.problem):
         return ""
     counts = situation.trend.counts
-    when = "all along" if problem.standing else f"since {counts.name(problem.start)}"
-    return f"Higher than the rest {when}: {name_problem(problem)}, at {_against(problem, counts)}"
+    return (
+        f"Defects run higher for {name_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts)}"
+    )
 
 
 def _the_total(situation: Situation) -> str:

@@ -15,8 +15,7 @@ from qcanalysis.changes.trend import Trend, find_trend, is_back
 FixOutcome = Literal["back", "not_back", "better", "no_better", "worse", "already_down", "too_early", "no_defects"]
 
 FEWEST_PERIODS = 3  # on each side of the fix
-_CLEAR = 2.0  # standard errors
-_ALARMING = 3.0
+_CLEAR = 2.5  # standard errors
 _BOUND = 1.645  # one-sided 95%
 _LAG, _COARSE_LAG = 5, 1  # periods that a fix may take to show, as work in progress passes through
 _SLOPE_END = 5  # the fewest periods that stand for the level at one end of a slope
@@ -131,7 +130,7 @@ def _measure(whole: Trend, part: Trend, periods: range, offset: int = 0) -> Stre
 
 def _decide(baseline: Level | None, bad: Level, after: Level, final: bool = False) -> FixOutcome | None:
     """None while more periods could settle it. With `final` there will be no more."""
-    if after.errors_above(bad) > _ALARMING:
+    if after.errors_above(bad) > _CLEAR:
         return "worse"
     hoped_for = bad.value - baseline.value if baseline else bad.value * _WORTHWHILE * 2
     if bad.errors_above(after) <= _CLEAR:

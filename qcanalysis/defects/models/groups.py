@@ -6,13 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, softmax
 
-from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
 from qcanalysis.changes.inspections import Inspections
 from qcanalysis.changes.posterior import STEADY
 from qcanalysis.changes.sampling import Floats
+from qcanalysis.changes.screen import glance_at, plain_trend
 from qcanalysis.changes.trend import Trend, find_trend
 from qcanalysis.defects.models.cost import extra_defects
 from qcanalysis.reading.records import Labels
+
+_MOST_IN_FULL = 40  # series; beyond this, the plain ones are spared the full model
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +41,12 @@ def count_groups(inspections: Inspections, column: Labels) -> dict[str, Counts]:
 
 def find_trends(series: Sequence[Counts]) -> list[Trend]:
     """The trends of series that are examined together, so that none is singled out by chance."""
-    alone = [find_trend(counts) for counts in series]
-    judged = [at for at, trend in enumerate(alone) if trend.posterior]
-    unchanged = np.array([trend.posterior.no_change for trend in alone if trend.posterior])
-    for at, looks in zip(judged, _looks(unchanged), strict=True):
-        if looks > 1 and (alone[at].changes or alone[at].hint):
-            alone[at] = find_trend(series[at], looks)
-    return alone
+    glances = {at: glance_at(counts) for at, counts in enumerate(series) if len(counts) >= FEWEST_PERIODS}
+    looks = _looks(expit([-glance.log_odds for glance in glances.values()]))
+    trends = {}
+    for (at, glance), odds in zip(glances.items(), np.maximum(looks, 1).tolist(), strict=True):
+        trends[at] = (len(series) > _MOST_IN_FULL and plain_trend(glance, odds)) or find_trend(glance.counts, odds)
+    return [trends.get(at) or find_trend(counts) for at, counts in enumerate(series)]
 
 
 def _looks(unchanged: Floats) -> Floats:
