@@ -37,13 +37,16 @@ _TABLES = (
         texts TEXT NOT NULL,  -- a JSON list
         PRIMARY KEY (line, key)
     )""",
-    """CREATE TABLE seen (
+    """CREATE TABLE seen (  -- the files of a followed folder
         line TEXT NOT NULL REFERENCES lines ON DELETE CASCADE,
         name TEXT NOT NULL,
         size INTEGER NOT NULL,
         modified INTEGER NOT NULL,
-        problem TEXT,
-        revision TEXT,  -- of the line, when the problem arose
+        state TEXT NOT NULL,  -- added, waiting or refused
+        since REAL NOT NULL,
+        revision TEXT NOT NULL,  -- of the line, at that time
+        problem TEXT NOT NULL,
+        question TEXT,  -- JSON
         PRIMARY KEY (line, name)
     )""",
 )
@@ -60,6 +63,14 @@ def home() -> Path:
 
 def folder_of(line_id: str) -> Path:
     return home() / "lines" / line_id
+
+
+def originals_of(line_id: str) -> Path:
+    return folder_of(line_id) / "originals"
+
+
+def derived_of(line_id: str) -> Path:
+    return folder_of(line_id) / "derived"
 
 
 @contextmanager

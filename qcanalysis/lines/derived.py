@@ -4,12 +4,13 @@ import functools
 import hashlib
 import uuid
 import zipfile
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
 from qcanalysis import reading
-from qcanalysis.lines.database import folder_of
+from qcanalysis.lines.database import derived_of
 from qcanalysis.lines.line import Line
 from qcanalysis.lines.packing import pack, unpack
 from qcanalysis.reading.errors import InputError
@@ -25,9 +26,17 @@ def read_line(line: Line) -> Records:
         raise InputError(f'The line "{line.name}" has no files. Add an export to it.')
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):  # missing, cut short or damaged
         return unpack(_path(line))
-    records = read_sources(line.sources(), line.answers())
+    records = read_afresh(line, {})
     keep(line, records)
     return records
+
+
+def read_afresh(line: Line, unsaved: Mapping[Path, bytes]) -> Records:
+    try:
+        return read_sources(line.sources(unsaved), line.answers())
+    except InputError as error:
+        place = None if error.source is None else line.files.index(line.latest_editions()[error.source])
+        raise InputError(str(error), error.question, place) from None
 
 
 def keep(line: Line, records: Records) -> None:
@@ -45,7 +54,7 @@ def keep(line: Line, records: Records) -> None:
 
 
 def _path(line: Line) -> Path:
-    return folder_of(line.id) / "derived" / f"{line.revision[:20]}-{_program()[:20]}.npz"
+    return derived_of(line.id) / f"{line.revision[:20]}-{_program()[:20]}.npz"
 
 
 @functools.cache

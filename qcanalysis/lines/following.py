@@ -1,33 +1,25 @@
-"""A line that follows a folder: new and changed exports are copied into it, and nothing in the folder is touched."""
+"""A line that follows a folder. It copies each new or changed export, so one that is overwritten is not lost."""
 
+import json
 import os
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, field
+from datetime import date
 from pathlib import Path
+from typing import Any, Literal
 
 from qcanalysis.lines import adding, store
 from qcanalysis.lines.adding import Added
 from qcanalysis.lines.database import StoreError, home, reading, writing
+from qcanalysis.lines.folder import LONGEST_WAIT, Entry, finished_content, list_exports
 from qcanalysis.lines.line import Line
-from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.source import ReadOptions, Source
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-QUIET = 3  # seconds without a change, after which a file counts as written
-QUIET_IF_CUT_SHORT = 60  # for one that stops in the middle of a row
-_LOCK_FILES = ("~$", ".")  # Excel's and LibreOffice's
-
-
-@dataclass(frozen=True)
-class _Export:
-    path: Path
-    size: int
-    modified: int  # nanoseconds since 1970
-
-    @property
-    def age(self) -> float:
-        return abs(time.time() - self.modified / 1e9)  # a file server's clock may be ahead of ours
+State = Literal["added", "waiting", "refused"]
+_NO_ANSWERS = ReadOptions()
+_BYTES_PER_SECOND_OF_REST = 1_000_000  # so that a large log that keeps growing is not read again without a pause
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +30,22 @@ class Look:
     added: tuple[Added, ...] = ()
     waiting: tuple[str, ...] = ()  # the names of files still being written
     unread: Mapping[str, str] = field(default_factory=dict)  # by name, why each file could not be added
+    question: Question | None = None  # that holds up some of those; look again with its answer
     trouble: str | None = None  # why the folder could not be looked into, or its files not saved
+
+
+@dataclass(frozen=True)
+class _Seen:
+    size: int
+    modified: int
+    state: State
+    since: float
+    revision: str
+    problem: str
+    question: str | None
+
+    def is_of(self, entry: Entry) -> bool:
+        return (self.size, self.modified) == (entry.size, entry.modified)
 
 
 def follow(line: Line, folder: Path | None) -> Line:
@@ -52,107 +59,122 @@ def follow(line: Line, folder: Path | None) -> Line:
 
 
 def check_folder(folder: Path) -> Path:
-    folder = Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111 - Path's own raises for an unknown user
-    if not os.path.isdir(folder):  # noqa: PTH112 - Path's own raises for a name that is too long
-        raise InputError(f"There is no folder {folder}. Give its full path.")
-    if folder.resolve().is_relative_to((home() / "lines").resolve()):
+    full = os.path.abspath(os.path.expanduser(folder))  # noqa: PTH100, PTH111 - unlike Path, never raises for odd text
+    if not os.path.isdir(full) or not full.isprintable():  # noqa: PTH112
+        raise InputError(f"There is no folder {full}. Give its full path.")
+    if Path(full).resolve().is_relative_to((home() / "lines").resolve()):
         raise InputError("That folder holds the saved lines themselves. Give the one that the exports are written to.")
-    return folder
+    return Path(full)
 
 
-def look(line: Line, answers: ReadOptions = ReadOptions()) -> Look:  # noqa: B008
+def look(line: Line, answers: ReadOptions = _NO_ANSWERS) -> Look:
     """Adds what is ready. With nothing new it only lists the folder, so it may be called every few seconds."""
     if line.folder is None:
         return Look(line)
-    try:
-        exports = _exports(line.folder)
-    except OSError as error:
-        return Look(line, trouble=f"The folder {line.folder} cannot be opened: {error.strerror}.")
-    pending = _pending(line, exports, retry=answers != ReadOptions())
-    ready = {export: content for export in pending if (content := _finished(export)) is not None}
     added: list[Added] = []
     try:
-        _take(line, ready, answers, added)
+        entries = list_exports(line.folder)
+        for due in _due(line, entries, retry=answers != _NO_ANSWERS):
+            added += _add(line, _ready(line, due), answers)
+        return _outcome(line, entries, added)
+    except OSError as error:
+        return Look(line, tuple(added), trouble=f"The folder {line.folder} cannot be opened: {error.strerror}.")
     except StoreError as error:
-        return Look(added[-1].line if added else line, tuple(added), trouble=str(error))
-    line = added[-1].line if added else line
-    unread = _unread(line, exports)
-    waiting = tuple(export.path.name for export in _pending(line, exports) if export.path.name not in unread)
-    return Look(line, tuple(each for each in added if each.files), waiting, unread)
+        return Look(line, tuple(added), trouble=str(error))
 
 
-def _exports(folder: Path) -> list[_Export]:
-    """The oldest first."""
-    exports = []
-    for path in folder.iterdir():
-        if path.suffix.lower() in SUFFIXES and not path.name.startswith(_LOCK_FILES) and (export := _export(path)):
-            exports.append(export)
-    return sorted(exports, key=lambda export: (export.modified, export.path.name))
-
-
-def _export(path: Path) -> _Export | None:
-    try:
-        facts = path.stat()
-        return _Export(path, facts.st_size, facts.st_mtime_ns) if path.is_file() else None
-    except OSError:  # gone since the folder was listed
-        return None
-
-
-def _pending(line: Line, exports: list[_Export], retry: bool = False) -> list[_Export]:
-    """A file that could not be read is tried again once the line has other files or answers."""
+def _seen(line: Line) -> dict[str, _Seen]:
     with reading() as database:
-        query = "SELECT name, size, modified FROM seen WHERE line = ? AND (problem IS NULL OR revision = ?)"
-        seen = {*database.execute(query, (line.id, None if retry else line.revision))}
-    return [export for export in exports if _identity(export) not in seen]
+        return {
+            name: _Seen(*rest) for _, name, *rest in database.execute("SELECT * FROM seen WHERE line = ?", (line.id,))
+        }
 
 
-def _unread(line: Line, exports: list[_Export]) -> dict[str, str]:
-    with reading() as database:
-        rows = database.execute("SELECT name, size, modified, problem FROM seen WHERE line = ?", (line.id,))
-        problems = {(name, size, modified): problem for name, size, modified, problem in rows}
-    return {export.path.name: problem for export in exports if (problem := problems.get(_identity(export)))}
+def _due(line: Line, entries: Sequence[Entry], retry: bool) -> tuple[list[Entry], list[Entry]]:
+    """The new files, and apart from them the refused ones, which other files or answers may since have mended."""
+    new, refused, seen = [], [], _seen(line)
+    for entry in entries:
+        last = seen.get(entry.name)
+        if last is None or last.state == "waiting":
+            new.append(entry)
+        elif not last.is_of(entry):
+            new += [entry] if abs(time.time() - last.since) >= entry.size / _BYTES_PER_SECOND_OF_REST else []
+        elif last.state == "refused" and (retry or last.revision != line.revision):
+            refused.append(entry)
+    return new, refused
 
 
-def _identity(export: _Export) -> tuple[str, int, int]:
-    return export.path.name.encode(errors="replace").decode(), export.size, export.modified
-
-
-def _finished(export: _Export) -> bytes | None:
-    if export.age < QUIET:
-        return None
-    try:
-        content = export.path.read_bytes()
-    except OSError:  # Windows locks a file that is being written
-        return None
-    is_text = export.path.suffix.lower() in SUFFIXES[:3]
-    cut_short = is_text and not content.rstrip(b"\0").endswith((b"\n", b"\r"))
-    if _export(export.path) != export or (cut_short and export.age < QUIET_IF_CUT_SHORT):
-        return None
-    return content
-
-
-def _take(line: Line, ready: dict[_Export, bytes], answers: ReadOptions, added: list[Added]) -> None:
-    """Adds them together, leaving out any at fault. Where no one file is to blame, each half is tried in turn."""
-    ready = dict(ready)
-    while exports := list(ready):
+def _ready(line: Line, entries: Sequence[Entry]) -> dict[Entry, bytes]:
+    ready, seen = {}, _seen(line) if entries else {}
+    for entry in entries:
+        last = seen.get(entry.name)
+        waited = time.time() - last.since if last and last.state == "waiting" else 0
         try:
-            added.append(adding.add(line, [Source(export.path.name, ready[export]) for export in exports], answers))
+            if (content := finished_content(entry, waited)) is not None:
+                ready[entry] = content
+                continue
+        except InputError as error:
+            _note(line, [entry], "refused", error)
+            continue
+        except OSError as error:  # Windows locks a file that is being written
+            if waited > LONGEST_WAIT:
+                _note_locked(line, entry, error)
+        if not waited:
+            _note(line, [entry], "waiting")
+    return ready
+
+
+def _add(line: Line, ready: dict[Entry, bytes], answers: ReadOptions) -> list[Added]:
+    """All together, but for those at fault. Where no one file is to blame, all of them wait."""
+    while entries := list(ready):
+        try:
+            added = adding.add(line, [Source(entry.name, ready[entry]) for entry in entries], answers)
         except StoreError:
             raise
         except InputError as error:
-            if error.source is None and len(exports) > 1:
-                for half in (exports[: len(exports) // 2], exports[len(exports) // 2 :]):
-                    _take(line, {export: ready[export] for export in half}, answers, added)
-                return
-            del ready[at_fault := exports[error.source or 0]]
-            _note(line, [at_fault], str(error))
+            at_fault = entries if error.source is None else [entries[error.source]]
+            _note(line, at_fault, "refused", error)
+            ready = {entry: content for entry, content in ready.items() if entry not in at_fault}
         else:
-            _note(line, exports, None)
-            return
+            _note(line, entries, "added")
+            return [_one_edition_a_day(added)] if added.files else []
+    return []
 
 
-def _note(line: Line, exports: list[_Export], problem: str | None) -> None:
+def _one_edition_a_day(added: Added) -> Added:
+    """A log that grows all day would otherwise be listed once for each test. Its latest edition holds them all."""
+    latest, today = {*added.line.latest_editions()}, date.today()
+    passed = [file for file in added.line.files if file not in latest and file.added.date() == today]
+    return Added(store.take_out(added.line, *passed), added.files, added.effect) if passed else added
+
+
+def _note(line: Line, entries: Sequence[Entry], state: State, error: InputError | None = None) -> None:
+    question = json.dumps(astuple(error.question)) if error and error.question else None
     with writing() as database:
-        revision = store.load(database, line.id).revision
-        rows = [(line.id, *_identity(export), problem, revision) for export in exports]
-        database.executemany("REPLACE INTO seen VALUES (?, ?, ?, ?, ?, ?)", rows)
+        facts = state, time.time(), store.load(database, line.id).revision, str(error or ""), question
+        rows = [(line.id, entry.name, entry.size, entry.modified, *facts) for entry in entries]
+        database.executemany("REPLACE INTO seen VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _note_locked(line: Line, entry: Entry, error: OSError) -> None:
+    """It goes on waiting, as it may be released unchanged."""
+    problem = f"It cannot be opened: {error.strerror}. Close it in any program that has it open."
+    with writing() as database:
+        database.execute("UPDATE seen SET problem = ? WHERE line = ? AND name = ?", (problem, line.id, entry.name))
+
+
+def _outcome(line: Line, entries: Sequence[Entry], added: Sequence[Added]) -> Look:
+    seen = _seen(line)
+    present = {entry.name: seen[entry.name] for entry in entries if entry.name in seen}
+    questions = (Question(*_as_tuples(json.loads(each.question))) for each in present.values() if each.question)
+    return Look(
+        line=store.get(line.id) or line,
+        added=tuple(added),
+        waiting=tuple(name for name, each in present.items() if each.state == "waiting" and not each.problem),
+        unread={name: each.problem for name, each in present.items() if each.problem},
+        question=next(questions, None),
+    )
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if isinstance(value, list) else value

@@ -1,6 +1,7 @@
 """Finding, renaming and deleting lines, changing their settings, and taking files out."""
 
 import json
+import os
 import shutil
 import sqlite3
 import unicodedata
@@ -10,7 +11,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from qcanalysis.lines.database import StoreError, folder_of, reading, writing
+from qcanalysis.lines.database import StoreError, derived_of, folder_of, originals_of, reading, writing
 from qcanalysis.lines.line import Line, SavedFile
 from qcanalysis.reading.errors import InputError
 
@@ -75,10 +76,11 @@ def take_out(line: Line, *files: SavedFile) -> Line:
     """Any figures that the files had replaced come back."""
     with writing() as database:
         database.executemany("DELETE FROM files WHERE id = ? AND line = ?", [(file.id, line.id) for file in files])
-        line = load(database, line.id)
+        left = load(database, line.id)
     clear_away(line)
-    shutil.rmtree(folder_of(line.id) / "derived", ignore_errors=True)
-    return line
+    if left.revision != line.revision:
+        shutil.rmtree(derived_of(line.id), ignore_errors=True)
+    return left
 
 
 def delete(line: Line) -> None:
@@ -93,19 +95,17 @@ def delete(line: Line) -> None:
 def clear_away(line: Line) -> None:
     """Removes copies that nothing lists any more. What a kill or a Windows lock leaves behind goes the next time."""
     with suppress(StoreError), writing() as database:
-        listed = {name for (name,) in database.execute("SELECT stored_as FROM files WHERE line = ?", (line.id,))}
+        sizes = dict(database.execute("SELECT stored_as, max(size) FROM files WHERE line = ? GROUP BY 1", (line.id,)))
         for path in originals_of(line.id).glob("*"):
-            if path.name not in listed:
-                with suppress(OSError):
+            with suppress(OSError):
+                if path.name not in sizes:
                     path.unlink()
+                elif path.stat().st_size > sizes[path.name]:
+                    os.truncate(path, sizes[path.name])
         for (deleted,) in database.execute("SELECT id FROM lines WHERE folded_name IS NULL").fetchall():
             shutil.rmtree(folder_of(deleted), ignore_errors=True)
             if not folder_of(deleted).exists():
                 database.execute("DELETE FROM lines WHERE id = ?", (deleted,))
-
-
-def originals_of(line_id: str) -> Path:
-    return folder_of(line_id) / "originals"
 
 
 def load(database: sqlite3.Connection, line_id: str) -> Line:

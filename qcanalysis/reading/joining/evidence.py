@@ -12,7 +12,8 @@ from qcanalysis.reading.rows import groups
 Finding = Literal["same", "probably_same", "unsure", "different"]
 
 SAME_ODDS = 100
-DIFFERENT_ODDS = 1 / 50  # a working week in which no day agrees
+TELLING_ODDS = 3  # below this, agreement says nothing: days with no defects agree on any two lines
+DIFFERENT_ODDS = 1 / 40  # a working week in which no day agrees, though its last may be unfinished
 CORRECTED_SHARES = np.array([0.02, 0.2, 0.5])  # of the figures that a later export changes; each equally likely
 SHORT = 0.8  # of a file's usual period, below which its first or last is only a part of one
 _PLANNED_SIZE, _ODD_SIZE = 0.3, 0.02  # the chance of meeting the same counts again, before any have been seen
@@ -124,7 +125,7 @@ class Meeting:
         one_period_each = self.timed and first == last == old_first == old_last
         if labelled_apart or one_inside_the_other or (one_period_each and named_apart):
             return "unsure"
-        return "probably_same" if self.new.span == self.old.span else "same"
+        return "probably_same" if self.new.span == self.old.span or self.log_odds < np.log(TELLING_ODDS) else "same"
 
     def _finishes_a_period(self) -> bool:
         """The earlier export stops part of the way through a period, and the later one starts with all of it."""

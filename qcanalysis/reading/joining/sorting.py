@@ -101,7 +101,7 @@ class Sorting:
             return answer
         is_new_edition = not difference and difference not in self._learnt
         corrects = self.timed and pair.came_later and (is_new_edition or _is_correction(pair, pairs))
-        if pair.finding == "probably_same" or corrects:
+        if corrects or (pair.finding == "probably_same" and not (self.added and difference)):
             return "replace"
         self.doubts.append(pair)
         return self.if_unsure

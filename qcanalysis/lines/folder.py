@@ -1,0 +1,55 @@
+"""The exports in a folder, and whether each has been written to its end. Nothing here changes the folder."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from qcanalysis.reading import limits
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_LOCK_FILES = ("~$", ".")  # Excel's and LibreOffice's
+
+QUIET = 3  # seconds without a change, after which a file counts as written
+QUIET_IN_MID_ROW = 20  # the same for one with no line end after its last row
+LONGEST_WAIT = 60  # seconds, for a log that is never quiet or a file that stays locked
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: Path
+    size: int
+    modified: int  # nanoseconds since 1970
+
+    @property
+    def name(self) -> str:
+        return self.path.name.encode(errors="replace").decode()
+
+
+def list_exports(folder: Path) -> list[Entry]:
+    """The oldest first."""
+    paths = (path for path in folder.iterdir() if path.suffix.lower() in TEXT_SUFFIXES + WORKBOOK_SUFFIXES)
+    entries = (_entry(path) for path in paths if not path.name.startswith(_LOCK_FILES))
+    return sorted(filter(None, entries), key=lambda entry: (entry.modified, entry.name))
+
+
+def _entry(path: Path) -> Entry | None:
+    try:
+        facts = path.stat()
+        return Entry(path, facts.st_size, facts.st_mtime_ns) if path.is_file() else None
+    except OSError:  # gone since the folder was listed
+        return None
+
+
+def finished_content(entry: Entry, waited: float) -> bytes | None:
+    """None while it is being written. Of a log that never rests, the whole rows that it has so far."""
+    age = abs(time.time() - entry.modified / 1e9)  # a file server's clock may be ahead of ours
+    is_text = entry.path.suffix.lower() in TEXT_SUFFIXES
+    if age < QUIET and not (is_text and waited > LONGEST_WAIT):
+        return None
+    limits.check(entry.size, limits.FILE_BYTES, "bytes in the file", "Export a shorter period.")
+    content = entry.path.read_bytes()
+    in_mid_row = is_text and not content.endswith((b"\n", b"\r", b"\n\0"))
+    if age >= (QUIET_IN_MID_ROW if in_mid_row else QUIET) and _entry(entry.path) == entry:
+        return content
+    return content[: content.rfind(b"\n") + 1] or None if is_text and waited > LONGEST_WAIT else None
