@@ -1,5 +1,6 @@
 import math
-from datetime import datetime
+from collections import Counter
+from datetime import datetime, timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -7,9 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from qcanalysis.reading.cells.measurements import without_measurements
 from qcanalysis.reading.cells.moments import UNREAD, read_moments
 from qcanalysis.reading.cells.numbers import parse_number
 from qcanalysis.reading.errors import InputError
+from tests.reading.reading_helpers import by_day, read, refusal
 
 SPELLINGS = {
     "%Y-%m-%d %H:%M:%S": None,
@@ -78,3 +81,68 @@ def test_the_order_of_day_and_month_is_never_guessed(texts):
 )
 def test_counts(text, count):
     assert parse_number(text) == count
+
+
+def first_and_last(*contents, **options):
+    days = sorted(by_day(read(*contents, **options)))
+    return days[0], days[-1]
+
+
+def dated(texts, heading="date"):
+    return f"{heading},inspected,defective\n" + "".join(f"{text},100,{n % 5}\n" for n, text in enumerate(texts))
+
+
+@pytest.mark.parametrize(
+    ("heading", "spelling"),
+    [("Month", "%m/%y"), ("Date", "%m/%y"), ("Period", "%b-%y"), ("Month", "%y-%m"), ("Monat", "%m.%y")],
+)
+def test_months_with_short_years(heading, spelling):
+    months = [f"{datetime(2024 + n // 12, n % 12 + 1, 1):{spelling}}" for n in range(20)]
+    assert first_and_last(dated(sorted(months), heading)) == ("2024-01-01", "2025-08-01")
+
+
+@pytest.mark.parametrize(
+    ("heading", "texts"),
+    [("Date", [f"03/{day}" for day in range(13, 29)]), ("Week", [f"{week:02}/26" for week in range(1, 12)])],
+)
+def test_days_and_weeks_are_not_taken_for_months(heading, texts):
+    assert read(dated(texts, heading)).daily.time.kind == "order"
+
+
+@pytest.mark.parametrize("spelling", ["%y%m%d%H%M%S", "%y%m%d_%H%M%S", "%d%m%y%H%M%S", "%Y%m%d%H%M"])
+def test_packed_time_stamps(spelling):
+    times = [datetime(2026, 3, 2, 6) + timedelta(minutes=437 * n) for n in range(60)]
+    log = read("timestamp,serial,result\n" + "".join(f"{t:{spelling}},S{n},PASS\n" for n, t in enumerate(times))).log
+    assert log.time.ticks.astype("datetime64[ms]").tolist() == times
+
+
+def test_each_file_has_its_own_order_of_day_and_month():
+    july, august = (dated(form.format(day) for day in range(1, 29)) for form in ("{}/7/2026", "8/{}/2026"))
+    assert first_and_last(july, august) == ("2026-07-01", "2026-08-28")
+
+
+def test_a_file_that_fits_both_orders_follows_the_others_only_if_that_is_plausible():
+    july = dated(f"{day}/7/2026" for day in range(1, 29))
+    assert first_and_last(july, dated(f"{day}/8/2026" for day in range(1, 6)))[1] == "2026-08-05"
+    american = dated(f"8/{day}/2026" for day in range(1, 6))
+    assert refusal(july, american).question.option == "day_first"
+    assert first_and_last(july, american, day_first=False) == ("2026-07-01", "2026-08-05")
+
+
+@pytest.mark.parametrize(
+    ("reason", "modes"),
+    [
+        (lambda n: f"2026/03/{n % 28 + 1:02} 06:{n:02}:00 stopped: {'AB'[n % 2]}", 2),
+        (lambda n: f"Timeout at {n % 24}:{n:02}", 1),
+        (lambda n: f"{('Leak', 'Noise')[n % 2]} read 0x{n % 6 * 37:04X}", 2),
+        (lambda n: f"Bad checksum {0xA3F00000 + n * 4099:X}", 1),
+        (lambda n: f"{('Leak', 'Noise')[n % 2]}_1.{n * 37}", 2),
+        (lambda n: f"Error 0x8004{n % 12:04X}", 12),
+        (lambda n: f"VDD_{('1.8', '3.3', '5.0')[n % 3]} open", 3),
+        (lambda n: f"Step_2.{n % 20}", 20),
+    ],
+    ids=["stamp", "clock", "register", "checksum", "joined reading", "error codes", "rails", "steps"],
+)
+def test_times_and_readings_do_not_split_a_mode_but_codes_do(reason, modes):
+    counts = Counter(map(reason, range(60)))
+    assert len({*without_measurements([*counts], [*counts.values()])}) == modes
