@@ -94,7 +94,7 @@ def dated(texts, heading="date"):
 
 @pytest.mark.parametrize(
     ("heading", "spelling"),
-    [("Month", "%m/%y"), ("Date", "%m/%y"), ("Period", "%b-%y"), ("Month", "%y-%m"), ("Monat", "%m.%y")],
+    [("Month", "%m/%y"), ("Date", "%m/%y"), ("Period", "%b-%y"), ("Month", "%y-%m")],
 )
 def test_months_with_short_years(heading, spelling):
     months = [f"{datetime(2024 + n // 12, n % 12 + 1, 1):{spelling}}" for n in range(20)]

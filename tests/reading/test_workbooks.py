@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 
 from qcanalysis.reading.files.markup import prepare
-from tests.reading.reading_helpers import DAYS, DEFECTS, TRUTH, by_day, read, refusal, workbook
+from tests.reading.reading_helpers import DAYS, DEFECTS, TRUTH, by_day, by_step, read, refusal, workbook
 
 HEADINGS = ["Date", "Inspected", "Defective"]
 ROWS = [[day, 200, count] for day, count in zip(DAYS, DEFECTS, strict=True)]
@@ -154,3 +154,9 @@ def test_answers_about_two_workbooks_are_both_kept():
     first = answer(refusal(*books), "Week 11")
     both = answer(refusal(*books, sheet=first), "North")
     assert read(*books, sheet=both).names["daily"] == ("file1 (Week 11)", "file2 (North)")
+
+
+@pytest.mark.parametrize("name", ["{}", "W{}", "Day {}"])
+def test_a_short_tracker_with_periods_across_the_top_is_no_retest_summary(name):
+    rows = [["Item", *map(name.format, range(1, 8))], ["Input", *[200] * 7], ["Fail", *DEFECTS[:7]]]
+    assert by_step(read(workbook(Tracker=rows))) == DEFECTS[:7]

@@ -1,5 +1,6 @@
 """Finding the headings among the first rows of a grid."""
 
+import math
 import re
 import statistics
 from collections import Counter
@@ -7,6 +8,7 @@ from collections.abc import Sequence
 
 from qcanalysis.reading import limits
 from qcanalysis.reading.cells.dates import shape_of
+from qcanalysis.reading.cells.numbers import parse_number
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.files.sheet import Grid, fit, squared
 from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, VALUES, attempt_number, fold, heading_words, meanings
@@ -156,11 +158,24 @@ def _joined(name: str, lower: str, spans: bool) -> str:
 
 def lies_sideways(rows: Grid) -> bool:
     """Whether the days run across the top, with a row for each count."""
-    filled = [row for row in rows if sum(bool(cell.strip()) for cell in row) > 3]
+    filled = [[cell.strip() for cell in row] for row in rows if sum(bool(cell.strip()) for cell in row) > 3]
     if not 1 < len(filled) < HEAD_ROWS:
         return False
-    dates = sum(shape_of(cell.strip()) is not None and not cell.strip().isdigit() for cell in filled[0][1:])
-    counted = any(max(meanings(row[0]).get(role, 0) for role in COUNT_ROLES) >= PADDED for row in filled[1:])
-    sized = any(meanings(row[0]).get("inspected", 0) >= PADDED for row in filled[1:])
-    numbered = [cell.strip() for cell in filled[0][1:21]] == [str(day) for day in range(1, 21)]
-    return (counted and dates > max(2, 0.6 * len(filled[0]))) or (sized and numbered)
+    top, below = filled[0], filled[1:]
+    if sum(shape_of(cell) is not None and not cell.isdigit() for cell in top[1:]) > max(2, 0.6 * len(top)):
+        return any(meanings(row[0]).get(role, 0) >= PADDED for row in below for role in (*COUNT_ROLES, "rate", "yield"))
+    sizes = [row[1:] for row in below if meanings(row[0]).get("inspected", 0) >= PADDED]
+    return bool(sizes) and _counts_up(top[1:]) and not _dwindles(sizes[0], top[1:])
+
+
+def _counts_up(cells: Sequence[str]) -> bool:
+    """1, 2, 3, 4 or W10, W11, W12, W13."""
+    numbers = [int(found[1]) for cell in cells[:4] if (found := re.fullmatch(r"\D*(\d{1,2})\D*", cell))]
+    return len(numbers) == 4 and numbers == [*range(numbers[0], numbers[0] + 4)]
+
+
+def _dwindles(sizes: Sequence[str], top: Sequence[str]) -> bool:
+    """Attempts are numbered as days are, but each has fewer units than the one before."""
+    tested = [parse_number(size) for size, name in zip(sizes, top, strict=False) if re.search(r"\d", name)]
+    tested = [size for size in tested if math.isfinite(size)]
+    return len(tested) < 2 or (tested == sorted(tested, reverse=True) and tested[1] < 0.8 * tested[0])
