@@ -10,7 +10,16 @@ YEAR = 365 * 86_400
 MODES = np.array(
     ["PASS", *(f"{part} {fault}" for part in ("RF", "Power", "Audio") for fault in ("low", "high", "dead"))]
 )
-LOG_FORMS = ("clean", "shuffled", "day-first dates", "30 unused columns", "365 files")
+LOG_FORMS = (
+    "clean",
+    "uneven rows",
+    "uneven rows and a footer",
+    "quoted",
+    "shuffled",
+    "day-first dates",
+    "30 unused columns",
+    "365 files",
+)
 
 
 def daily_table(days, seed=0, spread=0.0):
@@ -66,10 +75,13 @@ def write_log(folder, rows, form="clean", seed=0):
     elif form == "30 unused columns":
         for number in range(30):
             table = table.append_column(f"V{number}", pa.array(rng.normal(5, 1, len(table)).round(2)))
+    elif form.startswith("uneven"):
+        table = table.append_column("comment", pc.if_else(pc.equal(table["result"], "PASS"), "", "to repair"))
     edges = np.linspace(0, len(table), 366 if form == "365 files" else 2).astype(int)
     paths = [folder / f"log-{rows}-{form}-{seed}-{part}.csv" for part in range(len(edges) - 1)]
+    quoting = pyarrow.csv.WriteOptions(quoting_style="all_valid" if form == "quoted" else "none", quoting_header="none")
     for path, start, stop in zip(paths, edges, edges[1:], strict=False):
-        pyarrow.csv.write_csv(
-            table[start:stop], path, pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none")
-        )
+        pyarrow.csv.write_csv(table[start:stop], path, quoting)
+        if form.startswith("uneven"):  # a pass has no cell for the comment
+            path.write_bytes(path.read_bytes().replace(b",\n", b"\n") + b"End of report\n" * form.endswith("footer"))
     return paths
