@@ -11,6 +11,7 @@ if space := session.workspace():
     analysis = space.analysis()
     briefing = space.cached(overview, analysis, daily_settings(), date.today())
     display.set_table_source(briefing.stamp)
-    briefings.show(briefing, analysis.defects and partial(target.show, analysis.defects.trend.counts.counted))
+    defects = analysis.defects
+    briefings.show(briefing, partial(target.show, defects.trend.counts.counted) if defects else None)
 else:
     welcome.show()

@@ -103,7 +103,7 @@ def _slides(topic: Topic) -> Iterator[Slide]:
 
 def _add(deck: Any, slide: Slide, pictures: Iterator[bytes]) -> None:
     topic, table = slide.topic, print_table(slide.table, TABLE_ROWS) if slide.table else None
-    footer = " · ".join(filter(None, [topic.stamp.describe(), table and table.note]))
+    footer = " · ".join(filter(None, [topic.stamp.describe(), table.note if table else ""]))
     page = parts.add_slide(deck, f"{topic.chapter}: {topic.section.title}", slide.title, footer)
     if slide.has_text:
         box = parts.BESIDE_CHART if slide.chart else parts.ABOVE_TABLE if table else parts.BODY

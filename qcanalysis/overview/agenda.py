@@ -6,7 +6,7 @@ from qcanalysis.changes.counts import Counts
 from qcanalysis.defects import wording
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.present.section import Finding, Verdict
-from qcanalysis.problems.naming import describe_problem, name_problem
+from qcanalysis.problems.naming import WHOLE_LINE, describe_problem, name_problem
 from qcanalysis.problems.problem import Problem
 
 NEW_DAYS = 7  # a problem is new for a week, so that each weekly meeting hears of it once
@@ -28,21 +28,21 @@ class OpenProblem:
 
 
 def open_problems(results: DefectResults) -> list[OpenProblem]:
-    """The verdict's own comes first, in the verdict's words."""
-    situation, counts = results.situation, results.trend.counts
+    """The verdict's own comes first. A rise of the whole line is one only where no slice is suspected of it."""
+    situation, counts, told = results.situation, results.trend.counts, wording.verdict(results.situation)
 
     def listed(problem: Problem | None, start: int, verdict: Verdict) -> OpenProblem:
-        return OpenProblem(_name(problem), start, _days_since(counts, start) < NEW_DAYS, verdict, problem)
+        name = name_problem(problem) if problem and is_slice(problem) else WHOLE_LINE
+        return OpenProblem(name, start, _days_since(counts, start) < NEW_DAYS, verdict, problem)
 
-    found, named = [], None
-    if situation.is_worse or situation.is_local:
-        named, change = situation.problem, situation.change
-        start = named.start if named and situation.is_local else change.onset if change else 0
-        found.append(listed(named, start, wording.verdict(situation)))
-    for problem in results.problems:
-        if is_current(results, problem) and problem is not named and (problem.early or is_slice(problem)):
-            verdict = Verdict(describe_problem(problem, counts), "unsure" if problem.early else "worse")
-            found.append(listed(problem, problem.start, verdict))
+    current = [each for each in results.problems if is_current(results, each) and (each.early or is_slice(each))]
+    found = []
+    if situation.is_worse and situation.change and not situation.problem:
+        found.append(listed(None, situation.change.onset, told))
+    for problem in sorted(current, key=lambda each: each is not situation.problem):
+        step = told.next_step if problem is situation.problem else ""
+        verdict = Verdict(describe_problem(problem, counts), "unsure" if problem.early else "worse", step)
+        found.append(listed(problem, problem.start, verdict))
     return found
 
 
@@ -62,10 +62,6 @@ def is_current(results: DefectResults, problem: Problem) -> bool:
 
 def is_slice(problem: Problem) -> bool:
     return bool(problem.where or problem.mode)
-
-
-def _name(problem: Problem | None) -> str:
-    return (problem and name_problem(problem)) or "a rise on the whole line"
 
 
 def _days_since(counts: Counts, index: int) -> float:

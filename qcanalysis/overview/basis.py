@@ -6,7 +6,7 @@ from qcanalysis.changes.inspections import Inspections
 from qcanalysis.defects.settings import DailySettings
 from qcanalysis.estimates import Counted
 from qcanalysis.present import words
-from qcanalysis.present.section import KeyFigure, Tone
+from qcanalysis.present.section import KeyFigure
 from qcanalysis.reading.records import AttemptLog
 
 
@@ -14,10 +14,15 @@ from qcanalysis.reading.records import AttemptLog
 class Basis:
     """Every rate that goes in is a defect rate, the target too."""
 
-    name: str  # such as "first-pass yield"
+    measure: str  # such as "first-pass yield"
+    per_operation: bool  # a unit counts once at each of several
     counted: Counted
     as_yield: bool
     target: float | None
+
+    @property
+    def name(self) -> str:
+        return self.measure + " per operation" * self.per_operation
 
     def value(self, rate: float) -> float:
         return 1 - rate if self.as_yield else rate
@@ -44,8 +49,8 @@ class Basis:
         assert self.target is not None
         return round(rate - self.target, 12) <= 0
 
-    def target_figure(self, remark: str = "", tone: Tone = "neutral") -> KeyFigure:
-        return KeyFigure("Target", self.goal, "or more" if self.as_yield else "or less", remark, tone)
+    def target_figure(self) -> KeyFigure:
+        return KeyFigure("Target", self.goal, "or more" if self.as_yield else "or less")
 
 
 def basis_of(inspections: Inspections, settings: DailySettings) -> Basis:
@@ -53,7 +58,7 @@ def basis_of(inspections: Inspections, settings: DailySettings) -> Basis:
     data, counted = inspections.data, inspections.counts.counted
     as_yield = settings.target_is_yield and counted == "units"
     name = "defect rate" if not as_yield else "first-pass yield" if isinstance(data, AttemptLog) else "yield"
-    return Basis(name + " per operation" * bool(operation_of(inspections)), counted, as_yield, settings.target)
+    return Basis(name, bool(operation_of(inspections)), counted, as_yield, settings.target)
 
 
 def operation_of(inspections: Inspections) -> str | None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from qcanalysis.analysis import Analysis, stamp_all, stamp_defects, stamp_retests
+from qcanalysis.changes.naming import on
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.settings import DailySettings
 from qcanalysis.drawing.axis import scoped
@@ -12,7 +13,7 @@ from qcanalysis.overview import agenda, charts, figures
 from qcanalysis.overview.agenda import OpenProblem
 from qcanalysis.overview.basis import Basis, basis_of
 from qcanalysis.overview.freshness import freshness
-from qcanalysis.overview.losses import standing_losses
+from qcanalysis.overview.losses import standing_losses, standing_problems
 from qcanalysis.overview.state import tell_state
 from qcanalysis.present import words
 from qcanalysis.present.section import Briefing, Chart, Finding, FindingList, Section, Stamp, Verdict
@@ -21,7 +22,7 @@ from qcanalysis.retest.sections.summary import answer_section
 
 KEY = "overview"
 MOST_OPEN, MOST_CLEARED = 4, 2
-CHART_HEIGHT = 150
+CHART_HEIGHT, LONE_CHART_HEIGHT = 155, 230
 
 
 def overview(analysis: Analysis, settings: DailySettings, today: date | None = None) -> Briefing:
@@ -36,10 +37,10 @@ def overview(analysis: Analysis, settings: DailySettings, today: date | None = N
     lead = Section(
         KEY,
         fresh.text,
-        tell_state(results, problems, basis, fresh, tell_trend=not (problems or cleared)),
-        tuple(figures.key_figures(results, basis)),
+        tell_state(results, problems, basis, fresh),
+        tuple(figures.key_figures(results, basis, fresh)),
         _charts(results, problems, basis, stamp_defects(records, view)),
-        tuple(filter(None, [figures.operations_table(results)])),
+        tuple(filter(None, [figures.operations_table(results, fresh)])),
     )
     lists = _first("Open problems", [each.finding for each in problems], MOST_OPEN)
     return Briefing(lead, (*lists, *_first("Just cleared", cleared, MOST_CLEARED), *losses), stamp_all(records, view))
@@ -62,14 +63,17 @@ def _losses(analysis: Analysis) -> tuple[FindingList, ...]:
 
 
 def _charts(results: DefectResults, problems: list[OpenProblem], basis: Basis, stamp: Stamp) -> tuple[Chart, ...]:
+    """The whole line, and beneath it the first slice that is open or a standing loss."""
     situation, counts = results.situation, results.trend.counts
-    shown = counts.take(charts.recent_periods(situation))
-    title = f"{basis.name.capitalize()} in the last {counts.length(len(shown))}: {basis.show(shown.rates[-1])} latest"
-    line = Chart("latest", title, charts.recent_figure(situation, basis), scoped(stamp, shown), height=CHART_HEIGHT)
-    top = next((each.problem for each in problems if each.problem and agenda.is_slice(each.problem)), None)
-    if top is None:
-        return (line,)
-    return line, problem_chart(results.inspections, counts, top, stamp, "top-problem", CHART_HEIGHT)
+    slices = [each.problem for each in problems if each.problem and agenda.is_slice(each.problem)]
+    top = next(iter([*slices, *standing_problems(results)]), None)
+    height = CHART_HEIGHT if top or basis.per_operation else LONE_CHART_HEIGHT
+    shown = charts.recent_periods(situation)
+    recent, left_out = counts.take(shown), [at - shown.start for at in results.trend.one_off if at >= shown.start]
+    latest = f"{basis.show(recent.rates[-1])} {on(counts, len(counts) - 1)}"
+    title = f"{basis.name.capitalize()} in the last {counts.length(len(recent))}: {latest}"
+    line = Chart("latest", title, charts.recent_figure(situation, basis), scoped(stamp, recent, left_out), "", height)
+    return (line, problem_chart(results.inspections, counts, top, stamp, "top-problem", height)) if top else (line,)
 
 
 def _of_summary(results: RetestResults, stamp: Stamp) -> Section:

@@ -1,17 +1,21 @@
 """The recent periods against the usual and the target, on a briefing's basis."""
 
+import math
+
 import numpy as np
 import plotly.graph_objects as go
 
+from qcanalysis.changes.counts import Counts
 from qcanalysis.defects.situation import Situation
 from qcanalysis.drawing.axis import label, line, positions
 from qcanalysis.drawing.rate_plot import RatePlot, rate_plot, stage_colours
 from qcanalysis.overview.basis import Basis
 from qcanalysis.overview.figures import usual_stage
-from qcanalysis.present import frame, theme
+from qcanalysis.present import frame, theme, words
 
 RECENT_PERIODS = 42
 _LEAD_IN = 10  # periods shown before a rise that still stands
+_TICKS = 5
 _LABEL_GAP = 0.13  # of the axis
 
 Mark = tuple[str, float, str]  # a name, the defect rate at which it stands, and a colour
@@ -57,7 +61,17 @@ def finish(plot: RatePlot, basis: Basis, marks: list[Mark]) -> go.Figure:
         placing = {"xref": "x domain", "xanchor": "left", "xshift": 2}
         plot.labels.append(label(f"<b>{text}</b>", 1, height * plot.scale, colour, 12, **placing))
     margin = {"r": 14 + round(13 * max(map(frame.ems, texts), default=0))}
-    return plot.figure(4, yaxis=_yield_axis(plot) if basis.as_yield else {"nticks": 5}, margin=margin)
+    yaxis = _yield_axis(plot) if basis.as_yield else {"nticks": 5}
+    return plot.figure(_TICKS, xaxis=_day_ticks(plot.counts), yaxis=yaxis, margin=margin)
+
+
+def _day_ticks(counts: Counts) -> dict[str, object]:
+    """Counted back from the latest, which is the one that people look for."""
+    if not counts.dated or counts.period not in ("day", "week"):
+        return {}
+    marked = np.arange(len(counts) - 1, -1, -math.ceil(len(counts) / _TICKS))
+    names = [words.day(counts.when(at), year=False) for at in marked]
+    return {"tickvals": positions(counts)[marked].tolist(), "ticktext": names, "ticklabelmode": "instant"}
 
 
 def _spread(plot: RatePlot, heights: list[float]) -> list[float]:

@@ -13,6 +13,7 @@ from qcanalysis.defects.models.recent import Sums, recent
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.situation import Situation
 from qcanalysis.overview.basis import Basis, operation_of
+from qcanalysis.overview.freshness import Freshness
 from qcanalysis.present import words
 from qcanalysis.present.section import KeyFigure, Table, Tone
 
@@ -23,7 +24,7 @@ def usual_stage(situation: Situation) -> Stage:
     return trend.stages[trend.main if situation.kind in ("worse", "partly_back") and trend.main is not None else -1]
 
 
-def latest_spans(counts: Counts) -> dict[str, range]:
+def latest_spans(counts: Counts, fresh: Freshness) -> dict[str, range]:
     """The periods of the latest day and weeks, or else the last two periods, each under its label."""
     found, last = recent(counts), len(counts) - 1
     if not found.day:
@@ -31,7 +32,9 @@ def latest_spans(counts: Counts) -> dict[str, range]:
         return {f"{name}, {_period_name(counts, at)}": range(at, at + 1) for at, name in names.items() if at >= 0}
     spans = {f"Latest day, {found.day.last:%a} {words.day(found.day.last, year=False)}": found.day}
     if found.week and found.week.first < found.day.first:
-        spans[f"This week, {found.week.first:%a} to {found.week.last:%a}"] = found.week
+        spans[f"{'This' if fresh.is_this_week else 'Latest'} week, {found.week.first:%a} to {found.week.last:%a}"] = (
+            found.week
+        )
     if found.previous_week:
         spans["Week before"] = found.previous_week
     return {label: _periods(counts, total) for label, total in spans.items()}
@@ -45,12 +48,12 @@ def _periods(counts: Counts, total: Sums) -> range:
     return range(counts.index_from(total.first), counts.index_from(total.last + timedelta(1)))
 
 
-def key_figures(results: DefectResults, basis: Basis) -> Iterator[KeyFigure]:
+def key_figures(results: DefectResults, basis: Basis, fresh: Freshness) -> Iterator[KeyFigure]:
     trend, counts = results.trend, results.trend.counts
-    for label, periods in latest_spans(counts).items():
+    for label, periods in latest_spans(counts, fresh).items():
         within = counts.take(np.array(periods))
         tally = basis.tally(int(within.defective.sum()), int(within.inspected.sum()))
-        remark, tone = _against_usual(results, periods, within.pooled, basis)
+        remark, tone = _against_usual(results, periods, within.pooled)
         if basis.target is not None:
             remark = ", ".join(filter(None, [remark, "on target" if basis.meets(within.pooled) else "off target"]))
         yield KeyFigure(label, basis.show(within.pooled), tally, remark[:1].upper() + remark[1:], tone)
@@ -58,12 +61,13 @@ def key_figures(results: DefectResults, basis: Basis) -> Iterator[KeyFigure]:
         stage = usual_stage(results.situation)
         periods = range(stage.start, stage.stop)
         without = f", without {unusual(counts, odd, named=False)}" if (odd := trend.left_out(periods)) else ""
-        yield KeyFigure(f"Usual {basis.name}", basis.show(stage.level.value), stretch(counts, periods) + without)
+        value, detail = basis.show(stage.level.value), stretch(counts, periods) + without
+        yield KeyFigure(f"Usual {basis.measure}", value, detail, "Per operation" * basis.per_operation)
     if basis.target is not None:
         yield basis.target_figure()
 
 
-def _against_usual(results: DefectResults, periods: range, rate: float, basis: Basis) -> tuple[str, Tone]:
+def _against_usual(results: DefectResults, periods: range, rate: float) -> tuple[str, Tone]:
     """No new test: a span stands out only where the trend or the search for problems has already said so."""
     trend = results.trend
     if trend.verdict == "too_little_data":
@@ -72,10 +76,10 @@ def _against_usual(results: DefectResults, periods: range, rate: float, basis: B
     in_problem = any(p.start < periods.stop and periods.start < p.stop for p in results.problems if not p.standing)
     if trend.left_out(periods) or (levels != usual).any() or (in_problem and rate > usual):
         return ("Worse than usual", "worse") if rate > usual else ("Better than usual", "better")
-    return "As usual", "neutral"
+    return "Normal variation", "neutral"
 
 
-def operations_table(results: DefectResults) -> Table | None:
+def operations_table(results: DefectResults, fresh: Freshness) -> Table | None:
     """The first-pass yield at each operation, the lowest overall first."""
     inspections, counts = results.inspections, results.trend.counts
     if not (heading := operation_of(inspections)):
@@ -87,7 +91,7 @@ def operations_table(results: DefectResults) -> Table | None:
         )
         for values in (inspections.inspected, inspections.defective)
     )
-    spans = {label.split(",")[0]: periods for label, periods in latest_spans(counts).items()}
+    spans = {label.split(",")[0]: periods for label, periods in latest_spans(counts, fresh).items()}
     spans["All"] = range(len(counts))
     rows = pd.DataFrame(
         {

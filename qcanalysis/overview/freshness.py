@@ -18,6 +18,7 @@ class Freshness:
     text: str
     as_of: date | None = None  # the last day with data, where that is not as good as today
     overdue: str = ""  # the age of data that should have been renewed
+    is_this_week: bool = False  # whether the last week with data may be called so
 
 
 def freshness(inspections: Inspections, view: View, today: date | None) -> Freshness:
@@ -32,10 +33,13 @@ def freshness(inspections: Inspections, view: View, today: date | None) -> Fresh
         return Freshness(f"{text}, as filtered", last)
     days = (today - last).days
     if view.sample or days < 0:
-        return Freshness(text)
+        return Freshness(text, is_this_week=True)
     if days > _OVERDUE[counts.period]:
         return Freshness(f"{text}, {_age(days)} ago", last, _age(days))
-    return Freshness(f"{text}, {['today', 'yesterday'][days] if days < 2 else f'{days} days ago'}")
+    age = {0: "today", 1: "yesterday"}.get(days, f"{days} days ago")
+    return Freshness(
+        f"{text}, {age}" if counts.period in ("hour", "day") else text, is_this_week=days <= today.weekday()
+    )
 
 
 def _latest(inspections: Inspections) -> str:
@@ -47,7 +51,7 @@ def _latest(inspections: Inspections) -> str:
 
 
 def _age(days: int) -> str:
-    length, unit = next(
-        step for step in ((365.25, "year"), (30.4, "month"), (7, "week"), (1, "day")) if days >= 2 * step[0]
-    )
-    return words.counted(days // length, unit)
+    for unit, length in (("year", 365.25), ("month", 30.4), ("week", 7)):
+        if days >= 2 * length:
+            return words.counted(days // length, unit)
+    return words.counted(days, "day")

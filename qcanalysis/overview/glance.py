@@ -36,5 +36,9 @@ def glance(analysis: Analysis, settings: DailySettings, today: date) -> Glance:
     basis, fresh = basis_of(results.inspections, settings), freshness(results.inspections, analysis.view, today)
     trend = tuple(map(basis.value, results.trend.counts.rates[-TREND_PERIODS:].tolist()))
     return Glance(
-        *headline(results, problems, basis, fresh), fresh.text, next(figures.key_figures(results, basis)), trend, top
+        *headline(results, problems, basis, fresh),
+        fresh.text,
+        next(figures.key_figures(results, basis, fresh)),
+        trend,
+        top,
     )

@@ -10,6 +10,7 @@ from qcanalysis.overview.agenda import is_current, is_slice
 from qcanalysis.present import words
 from qcanalysis.present.section import Finding, Verdict
 from qcanalysis.problems.naming import describe_problem
+from qcanalysis.problems.problem import Problem
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections import summary
 from qcanalysis.retest.wording import quoted
@@ -29,28 +30,34 @@ class _Loss:
 def standing_losses(defects: DefectResults | None, retests: RetestResults | None) -> list[Finding]:
     """The largest first. A failure mode is told once, and by the place that it comes from where there is one."""
     losses = list(_of_slices(defects)) if defects else []
-    for loss in _of_retests(retests) if retests else _commonest_type(defects) if defects else ():
+    for loss in _of_retests(retests) if retests else ():
         if loss.mode is None or loss.mode not in [other.mode for other in losses]:
             losses.append(loss)
+    if defects and not (losses or retests):
+        return _commonest_type(defects)
     return [loss.finding for loss in sorted(losses, key=lambda loss: -loss.weight)[:MOST_LOSSES]]
 
 
+def standing_problems(results: DefectResults) -> list[Problem]:
+    lasting = [each for each in results.problems if each.open and is_slice(each) and not is_current(results, each)]
+    return sorted(lasting, key=lambda each: -each.extra)
+
+
 def _of_slices(results: DefectResults) -> Iterator[_Loss]:
-    for problem in results.problems:
-        if problem.open and is_slice(problem) and not is_current(results, problem):
-            verdict = Verdict(describe_problem(problem, results.trend.counts))
-            yield _Loss(
-                Finding(f"{words.about(problem.extra)} extra", verdict), problem.extra, problem.mode or problem.mostly
-            )
+    for problem in standing_problems(results):
+        finding = Finding(
+            f"{words.about(problem.extra)} extra", Verdict(describe_problem(problem, results.trend.counts))
+        )
+        yield _Loss(finding, problem.extra, problem.mode or problem.mostly)
 
 
-def _commonest_type(results: DefectResults) -> Iterator[_Loss]:
-    inspections = results.inspections
-    found = {name: n for name, n in inspections.defects_by_type().items() if n}
-    if len(found) > 1:
-        name = max(found, key=found.__getitem__)
-        text = f"{quoted(name)} is the commonest defect: {found[name] / sum(found.values()):.0%} of all."
-        yield _Loss(Finding(words.counted(found[name], "defect"), Verdict(text)), 0, name)  # after any place to look
+def _commonest_type(results: DefectResults) -> list[Finding]:
+    found = {name: number for name, number in results.inspections.defects_by_type().items() if number}
+    if len(found) < 2:
+        return []
+    name = max(found, key=found.__getitem__)
+    text = f"{quoted(name)} is the commonest defect: {found[name] / sum(found.values()):.0%} of all."
+    return [Finding(words.counted(found[name], "defect"), Verdict(text))]
 
 
 def _of_retests(results: RetestResults) -> Iterator[_Loss]:

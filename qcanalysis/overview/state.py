@@ -1,27 +1,34 @@
 """Whether anything needs the supervisor, in a sentence or two."""
 
+from dataclasses import replace
+
 from qcanalysis.defects import wording
 from qcanalysis.defects.results import DefectResults
-from qcanalysis.overview.agenda import OpenProblem
+from qcanalysis.overview.agenda import OpenProblem, just_cleared
 from qcanalysis.overview.basis import Basis
 from qcanalysis.overview.freshness import Freshness
 from qcanalysis.present import words
 from qcanalysis.present.section import Tone, Verdict
 
 
-def tell_state(
-    results: DefectResults, problems: list[OpenProblem], basis: Basis, fresh: Freshness, tell_trend: bool
-) -> Verdict:
+def tell_state(results: DefectResults, problems: list[OpenProblem], basis: Basis, fresh: Freshness) -> Verdict:
     situation = results.situation
     renew = f"The data are {fresh.overdue} old, so add the latest export." if fresh.overdue else ""
     if situation.kind == "too_little_data":
-        told = wording.verdict(situation)
-        return Verdict(told.text, told.tone, told.next_step, renew)
+        return replace(wording.verdict(situation), prompt=renew)
     state, tone = headline(results, problems, basis, fresh)
-    if problems:
-        state += f": {words.listed([each.name + ' (new)' * each.is_new for each in problems], most=2)}"
-    second = _against_target(results, basis) or (wording.title(situation) if tell_trend else "")
-    return Verdict(" ".join(f"{sentence}." for sentence in (state, second) if sentence), tone, prompt=renew)
+    sentences = state, _the_total(results, problems, basis), _against_target(results, basis)
+    return Verdict(" ".join(f"{sentence}." for sentence in sentences if sentence), tone, prompt=renew)
+
+
+def _the_total(results: DefectResults, problems: list[OpenProblem], basis: Basis) -> str:
+    """What the whole line did, unless the lists or the sentence on the target say as much."""
+    situation = results.situation
+    if situation.is_local or any(each.problem is None for each in problems):
+        return ""
+    if situation.kind == "back_to_normal" and just_cleared(results):
+        return ""
+    return "" if situation.kind in ("steady", "long_held") and basis.target is not None else wording.title(situation)
 
 
 def headline(results: DefectResults, problems: list[OpenProblem], basis: Basis, fresh: Freshness) -> tuple[str, Tone]:
@@ -30,8 +37,10 @@ def headline(results: DefectResults, problems: list[OpenProblem], basis: Basis, 
     if trend.verdict == "too_little_data":
         return wording.label(results.situation), "unsure"
     if problems:
-        one, number = len(problems) == 1, words.counted(len(problems), "problem")
+        one, number, new = len(problems) == 1, words.counted(len(problems), "problem"), sum(p.is_new for p in problems)
+        number = number.replace(" ", " new ") if new == len(problems) else number
         text = f"{number} {'was' if one else 'were'} open {when}" if when else f"{number} need{'s' * one} you today"
+        text += f", {new} of them new" * (0 < new < len(problems))
         return text, "worse" if any(each.verdict.tone == "worse" for each in problems) else "unsure"
     if len(trend.counts) - 1 in trend.one_off and trend.counts.rates[-1] > trend.now.value:
         return f"No lasting problem, but the latest {trend.counts.period} was unusually bad", "unsure"
@@ -55,4 +64,4 @@ def _against_target(results: DefectResults, basis: Basis) -> str:
     level = f"At {basis.show(now.value)}, the {basis.name}"
     if _misses_target(results, basis) or basis.meets(now.high):
         return f"{level} {'meets' if basis.meets(now.high) else 'misses'} the target of {basis.goal}"
-    return f"{level} is too close to the target of {basis.goal} to call it met or missed"
+    return f"{level} is within chance of the target of {basis.goal}"

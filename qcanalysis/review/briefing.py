@@ -46,18 +46,19 @@ def review(results: DefectResults, stamp: Stamp, settings: DailySettings, choice
         compare(results.inspections, choice.length, choice.start),
     )
     first, last = span_of(choice.start, choice.length)
+    fixes = tuple(wording.fixes(results, stamp, settings, first, last))
     lead = Section(
         KEY,
         wording.title(comparison, results.trend.counts),
-        wording.verdict(comparison, basis, choice.heading, wording.still_open(results, first, last)),
+        wording.verdict(comparison, basis, choice.heading, wording.still_open(results, last)),
         tuple(_figures(comparison, basis)),
         (_chart(comparison, basis, stamp),) if len(comparison.history.starts) > 1 else (),
         (_table(comparison, basis, choice.heading),) if choice.heading else (),
-        wording.notes(comparison),
+        tuple(wording.notes(comparison, any_fix=bool(fixes))),
     )
     lists = (
         FindingList("Biggest movers", tuple(wording.mover(move, basis) for move in comparison.movers())),
-        FindingList("Fixes made", tuple(wording.fixes(results, stamp, settings, first, last))),
+        FindingList("Fixes made", fixes),
         FindingList("Notes", tuple(wording.events(results, settings, first, last))),
     )
     stamp = replace(stamp, scope=wording.span_name(choice.start, choice.length))
@@ -97,7 +98,7 @@ def _table(comparison: Comparison, basis: Basis, heading: str) -> Table:
     if basis.target is not None:
         rows["Target"] = ["Met" if basis.meets(move.now.rate) else "Missed" for move in moves]
     rows = rows if heading in rows else rows.rename(columns={"Name": heading})
-    title = f"{basis.name.removesuffix(' per operation').capitalize()} by {heading}"
+    title = f"{basis.measure.capitalize()} by {heading}"
     return Table("review-rows", title, rows, dict.fromkeys([now, before], rate_format(basis.counted)))
 
 
@@ -111,6 +112,6 @@ def _chart(comparison: Comparison, basis: Basis, stamp: Stamp) -> Chart:
     plot.add_points()
     colour = theme.TONE_COLOURS[wording.TONES[total.judgement]]
     figure = charts.finish(plot, basis, [(f"This {length} {basis.show(total.now.rate)}", total.now.rate, colour)])
-    title = f"{basis.name.capitalize()} by {length}: {basis.show(total.now.rate)} in the last"
-    title += ", which is not complete" * bool(comparison.covered)
+    title = f"{basis.name.capitalize()} by {length}: {basis.show(total.now.rate)} this {length}"
+    title += " so far" * bool(comparison.covered)
     return Chart(f"by-{length}", title, figure, scoped(stamp, counts), height=150)

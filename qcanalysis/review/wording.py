@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from qcanalysis.changes.counts import Counts
-from qcanalysis.changes.naming import group_name
 from qcanalysis.defects.models.recent import span_of
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.sections.fix import fix_section
@@ -14,14 +13,15 @@ from qcanalysis.overview import agenda
 from qcanalysis.overview.basis import Basis
 from qcanalysis.present import words
 from qcanalysis.present.section import Finding, Stamp, Tone, Verdict
+from qcanalysis.problems.naming import name_slice
 from qcanalysis.review.chance import Judgement
 from qcanalysis.review.comparison import Comparison, Move
 from qcanalysis.review.history import Length
 
-MOST_FIXES, MOST_NOTES = 3, 3
+MOST_FIXES, MOST_NOTES, MOST_OPEN = 3, 3, 2
 CHANGES: dict[Judgement, str] = {
-    "worse": "Worse",
-    "better": "Better",
+    "worse": "Clearly worse",
+    "better": "Clearly better",
     "chance": "Within chance",
     "unknown": "Cannot tell",
 }
@@ -64,36 +64,36 @@ def verdict(comparison: Comparison, basis: Basis, heading: str | None, open_prob
         text += f" against {basis.show(total.before.rate)} {before(comparison)}: {_AGAINST_CHANCE[total.judgement]}"
     else:
         text += f", with no earlier {comparison.length} to compare"
+    tone = TONES[total.judgement]
     if heading and comparison.is_mostly_mix(heading):
-        text += f", but mostly through the mix by {heading}"
-    tone = TONES[total.judgement] if "the mix" not in text else "neutral"
+        text, tone = f"{text}, but mostly through the mix by {heading}", "neutral"
     if basis.target is not None:
         text += f". That {'meets' if basis.meets(total.now.rate) else 'misses'} the target of {basis.goal}"
     return Verdict(f"{text}.", tone, open_problems)
 
 
-def still_open(results: DefectResults, first: date, last: date) -> str:
+def still_open(results: DefectResults, last: date) -> str:
     """Two equally bad weeks differ only by chance, so a problem that covers both must be named apart."""
     counts = results.trend.counts
     names = [
-        f"{each.name} (since {counts.name(each.start)})"
+        f"{each.name} since {counts.name(each.start)}"
         for each in agenda.open_problems(results)
         if counts.when(each.start).date() <= last
     ]
-    return f"Follow up what is still open: {words.listed(names, most=2)}." if names else ""
+    more = [f"{len(names) - MOST_OPEN} more"] * (len(names) > MOST_OPEN)
+    return f"Follow up what is still open: {'; '.join(names[:MOST_OPEN] + more)}." if names else ""
 
 
 def mover(move: Move, basis: Basis) -> Finding:
-    part, counted = move.part, basis.counted
+    """A failure mode has no yield, so it is told by its defect rate whatever the basis."""
+    part, rates = move.part, (move.before.rate, move.now.rate)
+    name, measure = f"“{part.name}”", "defects " * basis.as_yield
     if part.heading:
-        name, rates = group_name(part.heading, part.name), (basis.value(move.before.rate), basis.value(move.now.rate))
-    else:
-        name, rates = f"“{part.name}”", (move.before.rate, move.now.rate)
-    measure = "yield " if basis.as_yield and part.heading else "defects " if basis.as_yield else ""
-    amount = f"{words.about(abs(move.extra))} {'more' if move.extra > 0 else 'fewer'} {words.DEFECT[counted]}"
-    amount += "s" * (round(abs(move.extra)) != 1)
-    text = f"{name[0].upper()}{name[1:]}: {measure}{words.move(*rates, counted)}, or about {amount}"
-    text += ". Beyond chance." if move.is_beyond_chance else "."
+        name, measure = name_slice(((part.heading, (part.name,)),)), "yield " * basis.as_yield
+        rates = basis.value(rates[0]), basis.value(rates[1])
+    amount = words.found(float(f"{abs(move.extra):.2g}"), basis.counted)
+    amount = amount.replace(" ", " more " if move.extra > 0 else " fewer ", 1)
+    text = f"{name[0].upper()}{name[1:]}: {measure}{words.move(*rates, basis.counted)}, about {amount}."
     return Finding(CHANGES[move.judgement], Verdict(text, TONES[move.judgement]))
 
 
@@ -116,9 +116,10 @@ def events(results: DefectResults, settings: DailySettings, first: date, last: d
     return [Finding(words.day(day, year=False), Verdict(text)) for day, text in noted[-MOST_NOTES:]]
 
 
-def notes(comparison: Comparison) -> tuple[str, ...]:
-    if not comparison.total.before.inspected:
-        return ()
-    parts = sum(bool(move.now.inspected and move.before.inspected) for move in comparison.moves[1:])
-    looked = f", and for looking at {parts:,} parts of it at once" if parts > 1 else ""
-    return (f"“Chance” allows for the usual scatter of this line{looked}.",)
+def notes(comparison: Comparison, any_fix: bool) -> Iterator[str]:
+    if not any_fix:
+        yield f"No fix was recorded in this {comparison.length}."
+    if comparison.total.before.inspected:
+        parts = sum(bool(move.now.inspected and move.before.inspected) for move in comparison.moves[1:])
+        looked = f" and for looking at {parts:,} parts of it" if parts > 1 else ""
+        yield f"Clearly worse or better means beyond chance, allowing for this line's usual scatter{looked}."

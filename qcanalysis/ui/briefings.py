@@ -27,8 +27,8 @@ def show(briefing: Briefing, tools: Callable[[], object] | None = None) -> None:
         beside = bool(briefing.lists) and width >= NARROWEST
         left, right = st.columns([LISTS_SHARE, 1 - LISTS_SHARE]) if beside else (st.container(), st.container())
         with left.container(gap="xsmall"):
-            for listed in briefing.lists:
-                _show_list(listed)
+            for place, listed in enumerate(briefing.lists):
+                _show_list(listed, linked=not place or listed.page != briefing.lists[place - 1].page)
             if lead.notes:
                 write("note", *lead.notes)
         with right.container(gap="xsmall"):
@@ -41,10 +41,10 @@ def show(briefing: Briefing, tools: Callable[[], object] | None = None) -> None:
                 display.show_table(table)
 
 
-def _show_list(listed: FindingList) -> None:
+def _show_list(listed: FindingList, linked: bool) -> None:
     with st.container(gap="xxsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.html(f'<h3 class="qc-list-title">{html.escape(listed.title)}</h3>')
-            if listed.page:
+            if listed.page and linked:
                 browser.link(listed.page, "{}")
         st.html(markup.PARTS.findings(listed.findings, on_page=True))

@@ -99,7 +99,8 @@ def test_a_machine_that_was_always_worse_is_a_standing_loss_and_no_alarm():
 def test_the_cause_of_a_rise_is_one_problem_with_its_own_chart():
     briefing = briefed(machines(M1=STEADY, M2=STEADY, M3=STEADY[:45] + [90] * 15))
     assert tags(briefing) == {"Open problems": ["Ongoing"]}
-    assert "M3" in briefing.lead.verdict.text
+    assert briefing.lead.verdict.text.startswith("1 problem needs you today. Defects rose from 3.0% to 5.0%")
+    assert "M3" in briefing.lists[0].findings[0].verdict.text
     assert "M3" in briefing.lead.charts[1].finding
 
 
@@ -108,7 +109,7 @@ def test_the_cause_of_a_rise_is_one_problem_with_its_own_chart():
     [
         ({"target": "2.25"}, "At 3.0%, the defect rate misses the target of 2.25%."),
         ({"target_yield": "96"}, "At 97.0%, the yield meets the target of 96%."),
-        ({"target_yield": "97"}, "too close to the target of 97% to call it met or missed"),
+        ({"target_yield": "97"}, "At 97.0%, the yield is within chance of the target of 97%."),
     ],
 )
 def test_the_target_is_judged_in_words(stored, said):
@@ -119,7 +120,7 @@ def test_the_target_is_judged_in_words(stored, said):
 
 def test_a_day_exactly_on_a_yield_target_meets_it():
     day = figures(briefed(daily(STEADY), target_yield="97"))["Latest day"]
-    assert (day.value, day.detail, day.remark) == ("97.0%", "970 good of 1,000", "As usual, on target")
+    assert (day.value, day.detail, day.remark) == ("97.0%", "970 good of 1,000", "Normal variation, on target")
 
 
 @pytest.mark.parametrize(
@@ -153,7 +154,7 @@ def test_each_operation_has_its_own_yield():
         ["FCT", 0.92],
         ["ICT", 0.98],
     ]
-    assert figures(briefing)["Usual first-pass yield per operation"].value == "95.0%"
+    assert figures(briefing)["Usual first-pass yield"].value == "95.0%"
 
 
 def test_a_summary_shows_its_standing_losses():

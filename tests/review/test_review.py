@@ -57,8 +57,12 @@ def test_the_product_that_moved_leads_three_movers_and_the_table():
     briefing = reviewed(simulate_plant(2, last_week=3, product=2), target=0.035)
     movers = briefing.lists[0].findings
     assert len(movers) == 3
-    assert (movers[0].tag, "P3" in movers[0].verdict.text) == ("Worse", True)
-    assert briefing.lead.tables[0].rows.iloc[0][["product", "Change", "Target"]].tolist() == ["P3", "Worse", "Missed"]
+    assert (movers[0].tag, "P3" in movers[0].verdict.text) == ("Clearly worse", True)
+    assert briefing.lead.tables[0].rows.iloc[0][["product", "Change", "Target"]].tolist() == [
+        "P3",
+        "Clearly worse",
+        "Missed",
+    ]
     assert briefing.lead.verdict.text.endswith("worse beyond chance. That misses the target of 3.5%.")
 
 
