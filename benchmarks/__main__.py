@@ -8,13 +8,14 @@ from benchmarks.accuracy import accuracy
 from benchmarks.calls import command_line, daily, large
 from benchmarks.changes import changes
 from benchmarks.fits import fits
+from benchmarks.lines import saved_line
 from benchmarks.pages import launch, pages
 from benchmarks.review import review
 from benchmarks.steadiness import steadiness
 
 PARTS = {
     part.__name__: part
-    for part in (daily, large, command_line, launch, pages, fits, accuracy, changes, review, steadiness)
+    for part in (daily, large, saved_line, command_line, launch, pages, fits, accuracy, changes, review, steadiness)
 }
 
 if __name__ == "__main__":

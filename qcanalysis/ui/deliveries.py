@@ -60,8 +60,7 @@ def complete(visit: Visit, line: Line) -> None:
             return
         visit.take_line(added.line)
         visit.notice = announce([added])
-        # A file that has grown takes the place of its earlier copy, which taking it out would not bring back.
-        if added.files and {*line.files} <= {*added.line.files}:
+        if added.files:
             delivered = [file for file in added.line.files if file.delivery == added.line.files[-1].delivery]
             visit.notice.actions = [("Undo", partial(visit.take_out, delivered))]
         if delivery is visit.tray.deliveries.get(line.id):

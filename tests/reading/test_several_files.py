@@ -164,6 +164,11 @@ def test_another_lines_later_file_wipes_nothing_out():
         delivered({"press.csv": A}, {"lathe.csv": B})
 
 
+def test_sheets_for_different_lines_are_not_editions_of_one_export():
+    with pytest.raises(InputError, match="different lines"):
+        delivered({"book.xlsx (Press)": A}, {"book.xlsx (Lathe)": B})
+
+
 def test_one_answer_serves_for_all_files_named_alike():
     def morning(n):
         return {f"line_1 {day(n)}.csv": A[n : n + 1]}, {f"line_2 {day(n)}.csv": B[n : n + 1]}

@@ -4,7 +4,6 @@ import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +18,7 @@ SECOND, MINUTE = 1000, 60_000  # in ticks
 _FEWEST_TIMES = {SECOND: 2, MINUTE: 2, DAY: 3}  # different ones, all whole, that show a clock to be this coarse
 _EDITION = re.compile(
     r"(?<!\d)(20\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d)"  # the day of the export
+    r"|\.(csv|tsv|txt|xls[xmb]?|ods)\b"
     r"|\(\d+\)|(?<![a-z])(copy|corrected|fixed|updated|final|new|(v|rev|week|wk|kw)[-_ ]?\d\d?)(?![a-z\d])"
 )
 
@@ -70,7 +70,7 @@ def export_of_row(exports: Sequence[Export], places: NDArray) -> NDArray[np.intp
 
 def name_difference(one: Export, other: Export) -> frozenset[str]:
     """The words that tell two names apart, such as "line1" and "line2". None for two editions of one export."""
-    words = [{*re.findall(r"[^\W_]+", _EDITION.sub(" ", PurePath(each.name).stem.lower()))} for each in (one, other)]
+    words = [{*re.findall(r"[^\W_]+", _EDITION.sub(" ", each.name.lower()))} for each in (one, other)]
     return frozenset("#" if word.isdecimal() and len(word) > 2 else word for word in words[0] ^ words[1])
 
 
