@@ -1,42 +1,46 @@
 """A briefing on one slide: its figures across the top, its lists on the left, and its charts or table on the right."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from qcanalysis.export import slide_parts as parts
 from qcanalysis.export.slide_parts import Box, Line
 from qcanalysis.present import frame, theme
-from qcanalysis.present.section import Briefing, Chart, FindingList, KeyFigure
+from qcanalysis.present.section import Briefing, FindingList, KeyFigure
 from qcanalysis.present.tables import print_table
 
-FIGURES = Box(40, 98, 880, 72)
-BELOW = Box(40, 180, 880, 320)
+BAND = Box(40, 94, 880, 80)
+FIGURES = Box(52, 99, 868, 72)
+BELOW = Box(40, 184, 880, 316)
 LISTS = BELOW._replace(width=450)
 BESIDE = BELOW._replace(left=510, width=410)
 TABLE_ROWS = 16
 ROW_HEIGHT, TABLE_TITLE = 18, 20
 LEAST_CHART_HEIGHT = 125
 PIXELS = 1.15  # of a picture to a point, which makes a small chart's labels 10 points high
-TAG_WIDTH = 92
+TAG_WIDTH = 98
 
 
 def figures(briefing: Briefing) -> list[frame.Figure]:
-    boxes = _chart_boxes(briefing)
-    return [frame.inset(chart, round(box.width * PIXELS), round(box.height * PIXELS)) for chart, box in boxes]
+    box = _chart_box(briefing)
+    return [frame.inset(briefing.lead.charts[0], round(box.width * PIXELS), round(box.height * PIXELS))] if box else []
 
 
 def add(deck: Any, briefing: Briefing, pictures: Iterator[bytes]) -> None:
     lead = briefing.lead
     assert lead.verdict
-    page = parts.add_slide(deck, lead.title, lead.verdict.text, " · ".join([briefing.stamp.describe(), *lead.notes]))
+    subject = replace(briefing.stamp, filters=(), scope=lead.title).describe()
+    footer = " · ".join(filter(None, [briefing.stamp.describe(), " ".join(lead.notes)]))
+    page = parts.add_slide(deck, subject, lead.verdict.text, footer)
     _add_figures(page, lead.figures)
     if briefing.lists:
         follow = [Line(lead.verdict.next_step, 14, bold=True, space_before=12)] * bool(lead.verdict.next_step)
         parts.fill(page.placeholders[1], LISTS, [*_list_lines(briefing.lists), *follow])
     else:
         parts.drop_text(page)
-    for chart, box in _chart_boxes(briefing):
-        parts.add_picture(page, next(pictures), box, chart.finding)
+    if box := _chart_box(briefing):
+        parts.add_picture(page, next(pictures), box, lead.charts[0].finding)
     if lead.tables:
         _add_table(page, briefing)
 
@@ -50,25 +54,24 @@ def _table_height(briefing: Briefing) -> float:
     return TABLE_TITLE + ROW_HEIGHT * (1 + min(len(tables[0].rows), TABLE_ROWS)) if tables else 0
 
 
-def _chart_boxes(briefing: Briefing) -> list[tuple[Chart, Box]]:
-    """As many of the charts as fit above the table, which comes first."""
+def _chart_box(briefing: Briefing) -> Box | None:
+    """For the first chart, if the table leaves room for it."""
     room = _room(briefing)
-    left = room.height - _table_height(briefing)
-    charts = briefing.lead.charts[: max(int(left // LEAST_CHART_HEIGHT), 0)]
-    height = left / max(len(charts), 1)
-    return [(chart, room._replace(top=room.top + at * height, height=height - 6)) for at, chart in enumerate(charts)]
+    height = room.height - _table_height(briefing) - 6
+    return room._replace(height=height) if briefing.lead.charts and height >= LEAST_CHART_HEIGHT else None
 
 
 def _add_table(page: Any, briefing: Briefing) -> None:
     room, table = _room(briefing), print_table(briefing.lead.tables[0], TABLE_ROWS)
     height = min(_table_height(briefing), room.height)
-    top = room.top + (room.height - height if _chart_boxes(briefing) else 0)
+    top = room.top + (room.height - height if _chart_box(briefing) else 0)
     title = ". ".join(filter(None, [table.title, table.note]))
     parts.add_box(page, room._replace(top=top, height=TABLE_TITLE), [Line(title, 12, bold=True)])
     parts.add_table(page, room._replace(top=top + TABLE_TITLE, height=height - TABLE_TITLE), table, largest=11)
 
 
 def _add_figures(page: Any, key_figures: Sequence[KeyFigure]) -> None:
+    parts.add_band(page, BAND)
     width = FIGURES.width / max(len(key_figures), 4)
     for place, figure in enumerate(key_figures):
         lines = [
@@ -83,11 +86,11 @@ def _add_figures(page: Any, key_figures: Sequence[KeyFigure]) -> None:
 
 def _list_lines(lists: Sequence[FindingList]) -> Iterator[Line]:
     for place, listed in enumerate(lists):
-        yield Line(listed.title, 15, theme.ACCENT, bold=True, space_before=12 * bool(place))
+        yield Line(listed.title, 16, theme.ACCENT, bold=True, space_before=12 * bool(place))
         for finding in listed.findings:
             verdict = finding.verdict
             size = min(13, (TAG_WIDTH - 8) / frame.ems(finding.tag))
             tag = Line(finding.tag, size, parts.tone_ink(verdict.tone), bold=True)
-            yield Line(verdict.text, 14, space_before=6, indent=TAG_WIDTH, tag=tag)
+            yield Line(verdict.text, 15, space_before=7, indent=TAG_WIDTH, tag=tag)
             if verdict.next_step:
                 yield Line(f"Next: {verdict.next_step}", 12, theme.SOFT_INK, indent=TAG_WIDTH)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from pptx import Presentation
 from pptx.dml.color import RGBColor
+from pptx.enum.shapes import MSO_SHAPE
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.util import Pt
 
@@ -47,6 +48,8 @@ BESIDE_CHART = Box(690, 126, 230, 374)
 ABOVE_TABLE = Box(40, 94, 880, 66)
 BELOW_TEXT = Box(40, 168, 880, 332)
 FOOTER = Box(40, 503, 880, 25)
+NUMBER = Box(928, 503, 24, 25)
+WASH = "#F3F5F8"
 COVER_LAYOUT, CONTENT_LAYOUT = 0, 1
 FONT = "Arial"  # every office suite has it, or one with the same widths
 
@@ -78,18 +81,27 @@ def add_divider(deck: Any, title: str, source: str) -> None:
 
 def add_slide(deck: Any, subject: str, title: str, footer: str) -> Any:
     page = deck.slides.add_slide(deck.slide_layouts[CONTENT_LAYOUT])
-    fill(page.shapes.title, TITLE, [Line(title, 22, theme.ACCENT, bold=True)])
+    fill(page.shapes.title, TITLE, [Line(title, 21, theme.ACCENT, bold=True)])
     add_box(page, SUBJECT, [Line(subject, 13, theme.SOFT_INK, bold=True)])
     add_box(page, FOOTER, [Line(footer, 10, theme.SOFT_INK)], MSO_ANCHOR.BOTTOM)
+    if len(deck.slides) > 1:
+        add_box(page, NUMBER, [Line(str(len(deck.slides)), 10, theme.SOFT_INK)], MSO_ANCHOR.BOTTOM)
     return page
 
 
+def add_band(page: Any, box: Box) -> None:
+    band = page.shapes.add_shape(MSO_SHAPE.RECTANGLE, *box.lengths())
+    band.fill.solid()
+    band.fill.fore_color.rgb, band.shadow.inherit = _colour(WASH), False
+    band.line.fill.background()
+
+
 def add_text(page: Any, box: Box, verdict: Verdict | None, figures: Sequence[KeyFigure]) -> None:
-    size = 22 if box == BODY else 16
+    size = 20 if box == BODY else 15
     lines = _verdict_lines(verdict, size) if verdict else []
     for figure in figures:
-        lines.append(Line(figure.value, size + 5, theme.ACCENT, bold=True, space_before=size * 0.6))
-        lines.append(Line(", ".join(filter(None, [figure.label, figure.detail])), size * 0.8, theme.SOFT_INK))
+        lines.append(Line(f"{figure.label}: {figure.value}", size + 1, theme.ACCENT, True, space_before=size * 0.8))
+        lines += [Line(figure.detail, size * 0.8, theme.SOFT_INK)] * bool(figure.detail)
     fill(page.placeholders[1], box, lines)
 
 
@@ -105,7 +117,9 @@ def add_picture(page: Any, png: bytes, box: Box, description: str) -> None:
 def add_table(page: Any, box: Box, table: PrintedTable, largest: float = 15) -> None:
     """A cell takes two lines only where the rows are high enough for that."""
     rows = [table.headings, *table.rows]
-    needs = [_column_ems(heading, cells) for heading, *cells in zip(*rows, strict=True)]
+    needs = _column_ems(rows, heading_share=1.08)
+    if sum(needs) * largest > box.width:
+        needs = _column_ems(rows, heading_share=0.65)  # headings take two lines
     size, height = max(9, min(largest, box.width / sum(needs))), min(2.3 * largest, box.height / len(rows))
     grid = page.shapes.add_table(len(rows), len(needs), *box._replace(height=height * len(rows)).lengths()).table
     for column, need in enumerate(needs):
@@ -117,16 +131,18 @@ def add_table(page: Any, box: Box, table: PrintedTable, largest: float = 15) -> 
 
 def _fill_cell(cell: Any, line: Line, row: int, numeric: bool) -> None:
     cell.vertical_anchor, cell.margin_top, cell.margin_bottom = MSO_ANCHOR.MIDDLE, 0, 0
-    cell.margin_left = cell.margin_right = Pt(4)
+    cell.margin_left, cell.margin_right = (Pt(2), Pt(6)) if numeric else (Pt(8), 0)
     cell.fill.solid()
-    cell.fill.fore_color.rgb = _colour(theme.ACCENT if row == 0 else "#FFFFFF" if row % 2 else "#F3F5F8")
+    cell.fill.fore_color.rgb = _colour(theme.ACCENT if row == 0 else "#FFFFFF" if row % 2 else WASH)
     line = line._replace(colour="#FFFFFF", bold=True) if row == 0 else line
     _write(cell.text_frame.paragraphs[0], line, PP_ALIGN.RIGHT if numeric else PP_ALIGN.LEFT)
 
 
-def _column_ems(heading: str, cells: Sequence[str]) -> float:
-    """A heading may take two lines, and so may a very long cell."""
-    return min(max(frame.ems(heading) * 0.65, *map(frame.ems, [*heading.split(), *cells])), 20) + 2
+def _column_ems(rows: Sequence[Sequence[str]], heading_share: float) -> list[float]:
+    return [
+        min(max(frame.ems(heading) * heading_share, *map(frame.ems, [*heading.split(), *cells])), 20) + 1.2
+        for heading, *cells in zip(*rows, strict=True)
+    ]
 
 
 def tone_ink(tone: Tone) -> str:
@@ -134,8 +150,8 @@ def tone_ink(tone: Tone) -> str:
 
 
 def _verdict_lines(verdict: Verdict, size: float) -> list[Line]:
-    next_step = Line(f"Next: {verdict.next_step}", size * 0.82, theme.SOFT_INK, space_before=4)
-    return [Line(verdict.text, size, bold=True)] * bool(verdict.text) + [next_step] * bool(verdict.next_step)
+    next_step = Line(f"Next: {verdict.next_step}", size * 0.9, theme.SOFT_INK, space_before=6)
+    return [Line(verdict.text, size)] * bool(verdict.text) + [next_step] * bool(verdict.next_step)
 
 
 def add_box(page: Any, box: Box, lines: Sequence[Line], anchor: MSO_ANCHOR = MSO_ANCHOR.TOP) -> None:

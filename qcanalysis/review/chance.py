@@ -22,10 +22,10 @@ _PAIR_FREEDOM = 2 / 3  # neighbouring differences share a span, so each adds les
 def judge_parts(history: History, sampling: Sampling) -> list[Judgement]:
     """For the last span against the one before it.
 
-    A span that lacks some weekdays must also differ from the same weekdays before, or bad Mondays would be news.
+    Where one lacks some weekdays they must also differ on those that they share, or bad Mondays would be news.
     """
     judgements = _judge(history, sampling)
-    if (alike := history.on_latest_weekdays()) is history:
+    if (alike := history.on_shared_weekdays()) is history:
         return judgements
     return [_weaker(*pair) for pair in zip(judgements, _judge(alike, sampling), strict=True)]
 

@@ -1,7 +1,7 @@
 """The weeks or months that lead up to a review, counted by day for the whole line and for every part of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
@@ -41,14 +41,15 @@ class History:
         """From [day, part] to [span, part]."""
         return np.add.reduceat(counts, np.flatnonzero(np.diff(self.span, prepend=-1)))
 
-    def on_latest_weekdays(self) -> "History":
-        """Without the weekdays that the last span lacks; the very same history if it lacks none."""
-        weekdays = weekday_of(self.days)
-        kept = np.isin(weekdays, weekdays[self.span == self.span[-1]])
-        if kept.all():
+    def on_shared_weekdays(self) -> "History":
+        """Only the weekdays that the last two spans both have; the very same history if that is all or none."""
+        weekdays, last = weekday_of(self.days), self.span[-1]
+        kept = np.isin(weekdays, weekdays[self.span == last]) & np.isin(weekdays, weekdays[self.span == last - 1])
+        if kept.all() or not kept.any():
             return self
-        counts = {"inspected": self.inspected[kept], "defective": self.defective[kept]}
-        return replace(self, days=self.days[kept], span=self.span[kept], **counts)
+        spans, span = np.unique(self.span[kept], return_inverse=True)
+        starts = tuple(self.starts[index] for index in spans)
+        return History(self.days[kept], span, starts, self.parts, self.inspected[kept], self.defective[kept])
 
 
 def days_with_data(inspections: Inspections) -> NDArray[np.int64]:

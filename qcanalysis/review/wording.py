@@ -16,7 +16,7 @@ from qcanalysis.present.section import Finding, Stamp, Tone, Verdict
 from qcanalysis.problems.naming import name_slice
 from qcanalysis.review.chance import Judgement
 from qcanalysis.review.comparison import Comparison, Move
-from qcanalysis.review.history import Length
+from qcanalysis.review.history import Length, Part
 
 MOST_FIXES, MOST_NOTES, MOST_OPEN = 3, 3, 2
 CHANGES: dict[Judgement, str] = {
@@ -64,12 +64,20 @@ def verdict(comparison: Comparison, basis: Basis, heading: str | None, open_prob
         text += f" against {basis.show(total.before.rate)} {before(comparison)}: {_AGAINST_CHANCE[total.judgement]}"
     else:
         text += f", with no earlier {comparison.length} to compare"
-    tone = TONES[total.judgement]
+    tone, parts = TONES[total.judgement], comparison.movers()
     if heading and comparison.is_mostly_mix(heading):
         text, tone = f"{text}, but mostly through the mix by {heading}", "neutral"
+        parts = comparison.of_column(heading)  # the mix moves every other part too
     if basis.target is not None:
         text += f". That {'meets' if basis.meets(total.now.rate) else 'misses'} the target of {basis.goal}"
+    if tone != "worse" and (worse := next((move for move in parts if move.judgement == "worse"), None)):
+        text, tone = f"{text}. {_name(worse.part)} got clearly worse", "worse"
     return Verdict(f"{text}.", tone, open_problems)
+
+
+def _name(part: Part) -> str:
+    name = name_slice(((part.heading, (part.name,)),)) if part.heading else f"“{part.name}”"
+    return name[0].upper() + name[1:]
 
 
 def still_open(results: DefectResults, last: date) -> str:
@@ -87,13 +95,12 @@ def still_open(results: DefectResults, last: date) -> str:
 def mover(move: Move, basis: Basis) -> Finding:
     """A failure mode has no yield, so it is told by its defect rate whatever the basis."""
     part, rates = move.part, (move.before.rate, move.now.rate)
-    name, measure = f"“{part.name}”", "defects " * basis.as_yield
+    measure = "" if not basis.as_yield else "yield " if part.heading else "defects "
     if part.heading:
-        name, measure = name_slice(((part.heading, (part.name,)),)), "yield " * basis.as_yield
         rates = basis.value(rates[0]), basis.value(rates[1])
     amount = words.found(float(f"{abs(move.extra):.2g}"), basis.counted)
     amount = amount.replace(" ", " more " if move.extra > 0 else " fewer ", 1)
-    text = f"{name[0].upper()}{name[1:]}: {measure}{words.move(*rates, basis.counted)}, about {amount}."
+    text = f"{_name(part)}: {measure}{words.move(*rates, basis.counted)}, about {amount}."
     return Finding(CHANGES[move.judgement], Verdict(text, TONES[move.judgement]))
 
 

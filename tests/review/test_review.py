@@ -1,15 +1,18 @@
+import re
 from datetime import date
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from benchmarks.review import CHANGED, UNCHANGED, judgements
 from qcanalysis.defects.results import measure_defects
 from qcanalysis.defects.settings import DailySettings, Fix
 from qcanalysis.present.section import Stamp
 from qcanalysis.review.briefing import ReviewChoice, review, usual_choice
-from qcanalysis.review.comparison import compare
+from qcanalysis.review.comparison import compare, spans_offered
 from qcanalysis.review.history import Part
 from tests.review.plants import TYPES, by_week, inspections_of, simulate_plant
 
@@ -108,3 +111,22 @@ def test_only_the_weeks_own_fixes_and_notes_are_listed():
     briefing = reviewed(simulate_plant(8), fixes=fixes, events=((date(2026, 4, 2), "Power cut"),))
     listed = {each.title: [(f.tag, f.verdict.text[:9]) for f in each.findings] for each in briefing.lists[1:]}
     assert listed == {"Fixes made": [("31 Mar", "New nozzl")], "Notes": [("2 Apr", "Power cut")]}
+
+
+def test_a_product_that_the_total_hides_is_named_in_the_verdict():
+    verdict = reviewed(simulate_plant(3, products=30, last_week=3, product=7)).lead.verdict
+    assert (verdict.text.endswith("within chance. Product P8 got clearly worse."), verdict.tone) == (True, "worse")
+
+
+@settings(max_examples=30)
+@given(st.sets(st.integers(0, 45), min_size=1), st.sampled_from([0, 0.03, 2]), st.sampled_from(["week", "month"]))
+def test_any_days_give_a_review_of_every_span_that_adds_up(days, rate, length):
+    table = simulate_plant(0, days=46, products=2, rate=rate, units=10)
+    table = table[(table.date - table.date.min()).dt.days.isin(days) & (table.index % 7 > 0)]
+    results = measure_defects(inspections_of(table))
+    units = 0
+    for start in spans_offered(results.inspections, length):
+        briefing = review(results, Stamp(("plant.csv",)), DailySettings(), ReviewChoice(length, start, "product"))
+        assert not re.search(r"\b(nan|inf)\b", f"{briefing.lead.verdict} {briefing.lead.figures} {briefing.lists}")
+        units += briefing.lead.tables[0].rows["Units"].sum()
+    assert units == table.inspected.sum()
