@@ -106,6 +106,7 @@ def analyze(
     rate_in_percent: bool | None = None,
     counts: Counted | None = None,
     overlap: Overlap | None = None,
+    blank_is_zero: bool | None = None,
 ) -> Analysis:
     """Runs the dashboard's analysis on a path, bytes, a DataFrame, or a list of them.
 
@@ -118,7 +119,7 @@ def analyze(
     roles = tuple((columns or {}).items())
     options = ReadOptions(roles, _texts(pass_values), sample_size, day_first, sheet, encoding, rate_in_percent, counts)
     selection = Selection(tuple((heading, _texts(values)) for heading, values in (where or {}).items()))
-    records = read_sources(_sources(source), replace(options, overlap=overlap))
+    records = read_sources(_sources(source), replace(options, overlap=overlap, blank_is_zero=blank_is_zero))
     return analyze_records(records, View(selection, period, max_attempts, by))
 
 

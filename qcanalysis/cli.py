@@ -171,6 +171,7 @@ def _reading_options() -> Parser:
     add("--sheet", help="the worksheet")
     add("--encoding", help="the text encoding")
     add("--rate-in-percent", action=argparse.BooleanOptionalAction, help="whether a rate of 0.5 means 0.5%% or 50%%")
+    add("--blank-is-zero", action=argparse.BooleanOptionalAction, help="whether a blank count of defects means none")
     add("--counts", choices=("units", "defects"), help="defective units, or defects of which a unit can have several")
     add("--overlap", choices=("replace", "add"), help="for files that cover the same days, where it could be either")
     return parser

@@ -3,18 +3,33 @@
 import itertools
 import math
 import re
+import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from qcanalysis.reading.cells.abbreviated import is_packed_stamp
 from qcanalysis.reading.cells.dates import shape_of
+from qcanalysis.reading.cells.errors import is_error
 from qcanalysis.reading.cells.numbers import parse_number
 from qcanalysis.reading.files.sheet import RUNS, Sheet
-from qcanalysis.reading.vocabulary import VALUES, is_missing, meanings, plain
+from qcanalysis.reading.vocabulary import (
+    COUNT_ROLES,
+    GROUP_ROLES,
+    PADDED,
+    VALUES,
+    WHOLE,
+    gives_no_verdict,
+    heading_words,
+    is_missing,
+    is_pass,
+    meanings,
+    plain,
+)
 
 _MOST = 0.6  # of a column's values; the rest may be slips, totals or footers
 _LOOKED_AT = 30
+_VERDICTS = VALUES["pass"] | VALUES["fail"]
 _BARE_DATE = re.compile(r"[345]\d{4}([.,]\d+)?|1\d{9}(\d{3}|\.\d+)?|(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6}|\d{9})?")
 
 
@@ -34,6 +49,23 @@ def holds_dates(values: Sequence[str], named: bool, share: float = _MOST) -> boo
 class Column:
     heading: str
     cells: Sequence[str]
+    added: int = 0  # so many of the last cells are from rows picked for their rare values
+
+    def with_cells(self, texts: Sequence[str]) -> "Column":
+        return Column(self.heading, [*self.cells, *map(str.strip, texts)], self.added + len(texts))
+
+    @cached_property
+    def runs(self) -> Sequence[str]:
+        """The cells that were sampled in runs of neighbouring rows."""
+        return self.cells[: len(self.cells) - self.added]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return heading_words(self.heading)
+
+    def says(self, listing: str) -> bool:
+        """Whether the heading has a word from this list of values in the vocabulary."""
+        return not VALUES[listing].isdisjoint(self.words)
 
     @cached_property
     def meanings(self) -> Mapping[str, float]:
@@ -52,9 +84,15 @@ class Column:
         return list(dict.fromkeys(self.filled))
 
     @cached_property
+    def present(self) -> list[bool]:
+        missing = {"", *(text for text in self.different if not text[-1].isdigit() and is_missing(text))}
+        return [cell not in missing for cell in self.cells]
+
+    @cached_property
     def sample(self) -> list[str]:
-        missing = {text for text in self.different if not text[-1].isdigit() and is_missing(text)}
-        present = [cell for cell in self.filled if cell not in missing]
+        present = [
+            cell for cell in itertools.compress(self.cells, self.present) if cell[0] != "#" or not is_error(cell)
+        ]
         return present[:: len(present) // _LOOKED_AT + 1]
 
     @cached_property
@@ -86,22 +124,110 @@ class Column:
 
     @cached_property
     def is_verdicts(self) -> bool:
-        words = VALUES["pass"] | VALUES["fail"]
-        verdicts = {text for text in self.different if not text[-1].isdigit() and plain(text) in words}
+        verdicts = {text for text in self.different if not text[-1].isdigit() and plain(text) in _VERDICTS}
         if all(len(text) == 1 and text.isascii() for text in verdicts) and len(self.different) > len(verdicts):
             return False  # F is also a line or a shift
         return sum(cell in verdicts for cell in self.filled) > 0.1 * len(self.filled)
 
     @cached_property
     def is_row_numbers(self) -> bool:
-        steps = [abs(b - a) == 1 for a, b in itertools.pairwise(self.numbers)] if self.is_numeric else []
+        steps = (
+            [abs(b - a) == 1 for a, b in itertools.pairwise(self.numbers[: len(self.runs)])] if self.is_numeric else []
+        )
         return (
             sum(steps) > 0.7 * len(steps) and len(self.different) > 0.4 * len(self.filled) and len(self.different) > 2
         )
 
     @property
     def is_full(self) -> bool:
-        return len(self.filled) > 0.9 * len(self.cells)
+        return sum(self.present[: len(self.runs)]) > 0.9 * len(self.runs)
+
+    @cached_property
+    def commonest(self) -> str:
+        return statistics.mode(self.runs or [""])
+
+    @property
+    def commonest_share(self) -> float:
+        return self.runs.count(self.commonest) / max(len(self.runs), 1)
+
+    @property
+    def is_nearly_constant(self) -> bool:
+        return self.commonest_share > 0.95
+
+    @cached_property
+    def has_passes(self) -> bool:
+        return any(map(is_pass, self.different))
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return len(self.different) > 1 and {*map(plain, self.different)} <= VALUES["yes"] | VALUES["no"] | {"0", "1"}
+
+    @cached_property
+    def failing(self) -> list[bool]:
+        """As a column of results. Where no word for a pass is known, the commonest value is taken for one."""
+        if not (self.has_passes or self.is_verdicts):
+            return [cell != self.commonest for cell in self.cells]
+        failures = {text for text in self.different if not (is_pass(text) or gives_no_verdict(text))}
+        return [cell in failures for cell in self.cells]
+
+    def share_apart(self, failing: Sequence[bool]) -> float:
+        """Of the failing rows, those with a value that no other row has."""
+        elsewhere = {cell for cell, fails in zip(self.cells, failing, strict=True) if not fails}
+        return sum(cell not in elsewhere for cell in itertools.compress(self.cells, failing)) / max(sum(failing), 1)
+
+    @cached_property
+    def holds_flaws(self) -> bool:
+        if not (self.is_text and 1 < len(self.different) < 50) or self.score("note", "unit", "result"):
+            return False
+        return sum(meanings(text).get("flaw", 0) > 0 for text in self.different) > 0.6 * len(self.different)
+
+    @cached_property
+    def is_id(self) -> bool:
+        """ "Reject no" may count the rejects as well as number them."""
+        last = self.words[-1] if self.words else ""
+        return last in VALUES["identifiers"] or (last in VALUES["numbers"] and self._only_rises)
+
+    @property
+    def is_id_number(self) -> bool:
+        return self.is_id and self._only_rises
+
+    @cached_property
+    def _only_rises(self) -> bool:
+        numbers = self.numbers[: len(self.runs)]
+        return self.is_row_numbers or sum(a < b for a, b in itertools.pairwise(numbers)) > 0.9 * len(numbers) > 5
+
+    @property
+    def qualifies_defects(self) -> bool:
+        """As in "Defect severity" or "Defects per wafer", which count nothing in the row."""
+        if self.score("defective") >= PADDED:
+            return False
+        words = [word for word in self.words if word not in VALUES["filler"]]
+        about = len(words) > 1 and words[0] in VALUES["about_defects"] and not meanings(words[-1])
+        return about or "per" in words
+
+    @property
+    def is_bare_share(self) -> bool:
+        """A "Rate" or "%" could be of anything."""
+        return {*self.words} <= VALUES["percent"] | VALUES["ratio"] | {"p"}
+
+    @property
+    def names_groups(self) -> bool:
+        return bool(self.score(*GROUP_ROLES)) and not self.score("unrelated")
+
+    @cached_property
+    def is_measured(self) -> bool:
+        """Numbers under a heading such as "Tool wear" or "Batch size", which is about a group but does not name it."""
+        if not self.is_numeric or self.is_id or self.words[-1:] in (["no"], ["nr"], ["number"], ["num"]):
+            return False
+        named = max((meanings("".join(self.words[-1:])).get(role, 0) for role in (*GROUP_ROLES, "step")), default=0)
+        return bool(self.score(*COUNT_ROLES)) or not (named or self.score(*GROUP_ROLES, "step") >= WHOLE)
+
+    @property
+    def could_name_units(self) -> bool:
+        period = self.score("time") and (self.is_whole or self.variety < 0.5)  # "Tag" is also German for day
+        named_otherwise = (period or self.score("mode", "note", "unrelated", "station")) and not self.score("unit")
+        plausible = self.is_text or (self.is_whole and not self.is_dates)
+        return self.is_full and self.variety > 0.1 and plausible and not named_otherwise
 
     @property
     def variety(self) -> float:

@@ -3,6 +3,7 @@
 import bisect
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +32,7 @@ class Ledger:
         self._starts = [0]
         self._blank_rows = 0
         self._set_aside: list[tuple[str, NDArray]] = []
+        self._merged: list[tuple[NDArray, NDArray]] = []
 
     def enter(
         self, table: Table, faults: Sequence[Fault], skips: Sequence[tuple[str, NDArray]] = ()
@@ -64,8 +66,15 @@ class Ledger:
         return open_
 
     def set_aside(self, ids: NDArray, reason: str) -> None:
-        if len(ids):
-            self._set_aside.append((reason, np.unique(ids)))  # a pivot table's row has become several
+        if not len(ids):
+            return
+        for members, heads in reversed(self._merged):
+            ids = np.concatenate([ids, members[np.isin(heads, ids)]])
+        self._set_aside.append((reason, np.unique(ids)))  # a pivot table's row has become several
+
+    def merge(self, members: NDArray, heads: NDArray) -> None:
+        """Each member has become part of its head, and is set aside if that is."""
+        self._merged.append((members, heads))
 
     def source_of(self, row_id: int) -> tuple[Table, Sheet]:
         place = bisect.bisect_right(self._starts, row_id) - 1
@@ -94,9 +103,9 @@ class Ledger:
             for table, start in zip(self._tables, self._starts, strict=False):
                 rows = ids[(ids >= start) & (ids < start + len(table))] - start
                 texts = _row_texts(table, rows).to_pylist()
-                serials = table.column("unit").take(rows).to_pylist() if "unit" in table.roles else [""] * len(rows)
+                serials = _serials(table, rows)
                 for sheet, number, text, serial in zip(*table.locate(rows), texts, serials, strict=True):
-                    listed.append(SetAsideRow(table.sheets[sheet].name, int(number), reason, text, serial.strip()))
+                    listed.append(SetAsideRow(table.sheets[sheet].name, int(number), reason, text, serial))
         return tuple(sorted(listed, key=lambda row: (row.file, row.number)))
 
 
@@ -104,13 +113,22 @@ def _overfull(table: Table) -> Fault:
     remedy = (
         "has more cells than there are headings. Look for a separator inside a number or a text, and quote that cell."
     )
-    return Fault(table.overfull, "More cells than headings", lambda row: remedy)
+    rows = np.zeros(len(table), bool)
+    prose = table.sheets[0].headings[-1] in (table.roles.get("mode"), table.roles.get("note"))  # may hold separators
+    rows[table.overfull] = not prose
+    return Fault(rows, "More cells than headings", lambda row: remedy)
 
 
 def _trimmed(table: Table, rows: NDArray) -> list[pa.ChunkedArray]:
     return [
         pc.utf8_trim_whitespace(column.take(rows).cast(pa.string()).fill_null("")) for column in table.cells.columns
     ]
+
+
+def _serials(table: Table, rows: NDArray) -> list[str]:
+    if "unit" not in table.roles:
+        return [""] * len(rows)
+    return replace(table, cells=table.cells.take(rows)).joined(table.plan.parts["unit"]).to_pylist()
 
 
 def _row_texts(table: Table, rows: NDArray) -> pa.ChunkedArray:

@@ -156,3 +156,7 @@ class Records:
     set_aside: tuple[SetAsideRow, ...] = ()  # the first ten thousand for each reason
     remarks: tuple[str, ...] = ()  # rules and assumptions that were applied
     reading: str = ""  # in one line: what a row was taken to be, and the totals that gives
+
+    @property
+    def datasets(self) -> list[AttemptLog | DailyCounts | AttemptSummary]:
+        return [data for data in (self.log, self.daily, self.summary) if data]

@@ -7,11 +7,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from qcanalysis.reading.attributes import read_attributes
 from qcanalysis.reading.cells.labels import BLANK, join_labels, tidy
 from qcanalysis.reading.cells.timeline import Times
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import Labels, Timeline
+from qcanalysis.reading.roles.plan import MEASURED
 from qcanalysis.reading.table import Table
 from qcanalysis.reading.vocabulary import fold
 
@@ -75,7 +77,7 @@ def all_rows(table: Table, ledger: Ledger) -> Rows:
     ids = np.arange(ledger.next_id, ledger.next_id + len(table), dtype=np.int32)
     files = np.repeat((ledger.next_id + table.starts[:-1]).astype(np.int32), np.diff(table.starts))
     return Rows(
-        ids, files, Timeline("order", np.broadcast_to(np.int64(0), len(table))), table.attributes(ledger.remarks)
+        ids, files, Timeline("order", np.broadcast_to(np.int64(0), len(table))), read_attributes(table, ledger.remarks)
     )
 
 
@@ -100,7 +102,7 @@ def join(parts: Sequence[Rows]) -> Rows:
 
 
 def _absent(name: str, part: Rows) -> NDArray:
-    return np.full(len(part), np.nan if name in ("value", "low", "high") else 0)
+    return np.full(len(part), np.nan if name in MEASURED else 0)
 
 
 def _join_columns(parts: Sequence[Rows], columns: Sequence[Mapping[str, Labels]]) -> dict[str, Labels]:

@@ -8,7 +8,7 @@ from qcanalysis.reading.errors import InputError, Origin, Question, blaming
 from qcanalysis.reading.files.choice import ALL_SHEETS, SheetChoice
 from qcanalysis.reading.files.opening import open_source
 from qcanalysis.reading.files.sheet import Sheet
-from qcanalysis.reading.roles import make_plan
+from qcanalysis.reading.roles.proposals import draft_of, likeliest_plan, propose_output
 from qcanalysis.reading.source import ReadOptions, Source
 from qcanalysis.reading.stopping import checkpoint
 from qcanalysis.reading.vocabulary import fold
@@ -55,11 +55,18 @@ def _choose(sheets: list[Sheet], options: ReadOptions, alone: bool) -> list[Shee
 
 def _holding_data(sheets: list[Sheet], options: ReadOptions) -> list[Sheet]:
     """Not covers and look-up lists, nor reports on the data of other sheets."""
-    plans = {sheet: make_plan(columns_of([sheet]), options) for sheet in sheets if sheet.head}
-    usable = [sheet for sheet, plan in plans.items() if plan.doubt is None]
+    columns = {sheet: columns_of([sheet]) for sheet in sheets if sheet.head}
+    found = {sheet: likeliest_plan(each, options) for sheet, each in columns.items()}
+    plans = {sheet: plan for sheet, plan in found.items() if plan and not plan.guessed}
+    if plans and all(plan.lacks_size for plan in plans.values()):  # another sheet may have the units made
+        outputs = {
+            s: propose_output(draft_of(s.headings, each, options)) for s, each in columns.items() if s not in plans
+        }
+        plans |= {sheet: plan for sheet, plan in outputs.items() if plan}
+    usable = list(plans)
     usable = [sheet for sheet in usable if "time" in plans[sheet].roles] or usable
     usable = [sheet for sheet in usable if plans[sheet].kind == "log" and "unit" in plans[sheet].roles] or usable
-    usable = usable or [max(plans or sheets, key=lambda sheet: sheet.size)]
+    usable = usable or [max(columns or sheets, key=lambda sheet: sheet.size)]
     return [sheet for sheet in sheets if sheet in usable or (sheet.head and any(_alike(sheet, u) for u in usable))]
 
 

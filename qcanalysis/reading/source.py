@@ -32,4 +32,5 @@ class ReadOptions:
     encoding: str | None = None
     rate_in_percent: bool | None = None  # whether a rate of 0.5 means 0.5% or 50%
     counts: Counted | None = None
+    blank_is_zero: bool | None = None  # whether a blank count of defects means none, or that nobody counted
     overlap: Overlap | None = None  # used only where the files themselves do not tell

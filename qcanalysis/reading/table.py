@@ -2,24 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
 from qcanalysis.reading.cells.errors import describe_error, is_error
-from qcanalysis.reading.cells.labels import distinct, tidy
+from qcanalysis.reading.cells.labels import as_text, distinct, having
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import blaming
 from qcanalysis.reading.files.sheet import Cells, Sheet
 from qcanalysis.reading.records import Kind, Labels
 from qcanalysis.reading.roles.plan import Plan
-from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, meanings
+from qcanalysis.reading.vocabulary import meanings
 
-_SPARE_CELLS = 20_000_000  # loaded from columns that have no role and no known heading
-_NUMERIC_CODES = 24  # more different numbers than this are measurements
+_RARE_ROWS = 20  # of each column, added to the sample
+_RARE_COLUMNS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +34,44 @@ class Fault:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Loaded once. Each reading that is tried gets a copy with its own plan, and shares the rest."""
+
     sheets: Sequence[Sheet]
     starts: NDArray[np.intp]  # sheet s is rows starts[s]:starts[s + 1]
     cells: pa.Table
-    overfull: NDArray[np.bool_]
-    kind: Kind
-    roles: Mapping[str, str]
-    tallies: tuple[str, ...]
-    sizes: tuple[str, ...]
-    spare: tuple[Column, ...]  # loaded in case they serve as filters
+    overfull: NDArray[np.intp]  # the rows with more cells than headings
+    columns: Sequence[Column]  # a sample of each column that was loaded
+    plan: Plan = Plan("sample", {})  # noqa: RUF009
+    _labels: dict[str, Labels] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.cells.num_rows
 
+    @property
+    def kind(self) -> Kind:
+        return self.plan.kind
+
+    @property
+    def roles(self) -> Mapping[str, str]:
+        return self.plan.roles
+
     def column(self, role: str) -> pa.ChunkedArray:
-        return self.cells[self.roles[role]]
+        parts = self.plan.parts[role]
+        return self.cells[parts[0]] if len(parts) == 1 else self.joined(parts)
+
+    def joined(self, headings: Sequence[str]) -> pa.ChunkedArray:
+        """One text for each row; blank if any of its parts is."""
+        parts = [pc.ascii_trim_whitespace(as_text(self.cells[heading])) for heading in headings]
+        filled = [pc.if_else(pc.equal(part, ""), None, part) for part in parts]
+        return pc.binary_join_element_wise(*filled, " / ").fill_null("")
+
+    def labels(self, role: str) -> Labels:
+        return self.labels_under(self.plan.parts[role][0])
+
+    def labels_under(self, heading: str) -> Labels:
+        if heading not in self._labels:
+            self._labels[heading] = distinct(self.cells[heading])
+        return self._labels[heading]
 
     def meanings(self, role: str) -> Mapping[str, float]:
         return meanings(self.roles[role])
@@ -61,9 +85,9 @@ class Table:
         return sheet, numbers
 
     def fault(self, role: str, rows: NDArray[np.bool_], reason: str, expected: str = "a value") -> Fault:
-        """`role` may also be a heading."""
-        heading = self.roles.get(role, role)
+        return self.fault_under(self.plan.parts[role][0], rows, reason, expected)
 
+    def fault_under(self, heading: str, rows: NDArray[np.bool_], reason: str, expected: str) -> Fault:
         def explain(row: int) -> str:
             text = str(self.cells[heading][row].as_py() or "").strip()
             if is_error(text):
@@ -73,60 +97,24 @@ class Table:
 
         return Fault(rows, reason, explain)
 
-    def attributes(self, remarks: list[str]) -> dict[str, Labels]:
-        """The columns to filter and group by."""
-        found = {}
-        for heading in [self.roles[role] for role in ("operation", "station") if role in self.roles]:
-            found[heading] = tidy(distinct(self.cells[heading]))
-            limits.check(
-                len(found[heading].names), limits.GROUPS, f'different values of "{heading}"', "Check its role."
-            )
-        for column in self.spare:
-            values, most = self.cells[column.heading], self._most_groups(column)
-            if len(values[: 4 * most].unique()) <= most and len((labels := distinct(values)).names) <= most:
-                found[column.heading] = tidy(labels)
-            elif _names_groups(column):
-                remarks.append(
-                    f'The column "{column.heading}" has over {most:,} different values, too many to filter by.'
-                )
-        return {
-            heading: found[heading]
-            for heading in self.cells.column_names
-            if heading in found and any(found[heading].names)
-        }
 
-    def _most_groups(self, column: Column) -> int:
-        if _names_groups(column):
-            return limits.GROUPS
-        if column.is_numeric:
-            return min(_NUMERIC_CODES, max(len(self) // 4, 2))
-        return min(limits.GROUPS, max(len(self) // 2, 12))
-
-
-def load_table(sheets: Sequence[Sheet], plan: Plan, columns: Sequence[Column]) -> Table:
-    spare = _spare_columns(plan, columns, sum(sheet.size for sheet in sheets))
-    used = {*plan.roles.values(), *plan.tallies, *plan.sizes, *(column.heading for column in spare)}
-    if sum(sheet.size for sheet in sheets) * len(columns) < _SPARE_CELLS / 20:
-        used = {*sheets[0].headings}  # so that rows set aside can be shown whole
-    wanted = [heading for heading in sheets[0].headings if heading in used]
-    parts = _load_all(sheets, wanted)
+def load_table(sheets: Sequence[Sheet], columns: Sequence[Column]) -> Table:
+    """Every row of these columns."""
+    parts = _load_all(sheets, [column.heading for column in columns])
     starts = np.cumsum([0, *(part.columns.num_rows for part in parts)])
     limits.check(int(starts[-1]), limits.ROWS, "rows", "Take a shorter period.")
-    overfull = np.zeros(starts[-1], bool)
-    if sheets[0].headings[-1] not in (plan.roles.get("mode"), plan.roles.get("note")):  # prose may hold separators
-        for start, part in zip(starts, parts, strict=False):
-            overfull[start + np.array(part.overfull, int)] = True
-    times = {plan.roles.get("time")} if len({part.columns.schema for part in parts}) == 1 else set()
-    schema = pa.schema(field if field.name in times else (field.name, pa.string()) for field in parts[0].columns.schema)
+    overfull = np.concatenate([start + np.array(p.overfull, int) for start, p in zip(starts, parts, strict=False)])
+    fields = zip(*(part.columns.schema for part in parts), strict=True)
+    schema = pa.schema(first if all(f == first for f in rest) else (first.name, pa.string()) for first, *rest in fields)
     cells = pa.concat_tables(_conformed(part.columns, schema) for part in parts)
-    return Table(sheets, starts, cells, overfull, plan.kind, plan.roles, plan.tallies, plan.sizes, spare)
+    return _with_rare_rows(Table(sheets, starts, cells, overfull, columns))
 
 
 def _conformed(cells: pa.Table, schema: pa.Schema) -> pa.Table:
     if cells.schema == schema:
         return cells
     return pa.table(
-        [c if c.type == f.type else c.cast(f.type).fill_null("") for c, f in zip(cells.columns, schema, strict=True)],
+        [c if c.type == f.type else as_text(c) for c, f in zip(cells.columns, schema, strict=True)],
         schema=schema,
     )
 
@@ -143,32 +131,20 @@ def _load_all(sheets: Sequence[Sheet], wanted: Sequence[str]) -> list[Cells]:
         return list(pool.map(load, sheets))
 
 
-def _names_groups(column: Column) -> bool:
-    return (
-        bool({"group", "station", "equipment", "operation"} & {*column.meanings}) and "unrelated" not in column.meanings
-    )
+def _with_rare_rows(table: Table) -> Table:
+    """Failures may be too rare to be sampled. So that roles do not depend on luck, some are added to the sample."""
+    if len(table) <= len(table.columns[0].cells):
+        return table
+    steady = [column for column in table.columns if column.is_nearly_constant]
+    steady.sort(key=lambda column: not (column.is_verdicts or column.score("result", "mode", "defective")))
+    found = [_unusual_rows(table.labels_under(column.heading), column.commonest) for column in steady[:_RARE_COLUMNS]]
+    if not len(rows := np.unique(np.concatenate([np.zeros(0, int), *found]))):
+        return table
+    extra = table.cells.take(rows)
+    texts = {name: as_text(extra[name]).to_pylist() for name in extra.column_names}
+    return replace(table, columns=[column.with_cells(texts[column.heading]) for column in table.columns])
 
 
-def _could_group(column: Column, kind: Kind) -> bool:
-    named = column.meanings
-    if kind == "log" and (column.is_verdicts or max(named.get("mode", 0), named.get("result", 0)) >= PADDED):
-        return False  # it would only sort the failures from the passes
-    if _names_groups(column) and not (column.is_numeric and {*COUNT_ROLES} & {*named}):
-        return not column.is_numeric or column.is_whole or len(column.different) <= _NUMERIC_CODES
-    if column.is_dates or column.is_clock:
-        return kind == "summary"
-    if column.is_numeric:
-        counts = {*COUNT_ROLES, "rate", "yield", "flaw", "running", "unrelated"} & {*named}
-        return column.is_whole and not counts and len(column.different) <= _NUMERIC_CODES
-    return "note" not in named
-
-
-def _spare_columns(plan: Plan, columns: Sequence[Column], rows: int) -> tuple[Column, ...]:
-    """All that might be filters. In a very large file, those with known headings and the likeliest few others."""
-    taken = {*plan.roles.values(), *plan.tallies, *plan.sizes}
-    spare = [column for column in columns if column.heading not in taken and _could_group(column, plan.kind)]
-    unknown = [column for column in spare if not _names_groups(column)]
-    room = _SPARE_CELLS // max(rows, 1)
-    if len(unknown) > room:
-        unknown = sorted((c for c in unknown if c.variety < 0.5), key=lambda c: (len(c.different) < 2, c.is_numeric))
-    return tuple(column for column in spare if _names_groups(column) or column in unknown[:room])
+def _unusual_rows(labels: Labels, usual: str) -> NDArray[np.intp]:
+    rows = np.flatnonzero(having(labels, usual.__ne__))
+    return rows[:: len(rows) // _RARE_ROWS + 1]

@@ -1,10 +1,12 @@
 """What a reading of a file adds up to, in words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from qcanalysis.reading.records import PASSED, AttemptLog, AttemptSummary, DailyCounts, Timeline
+from qcanalysis.reading.roles.plan import OUTCOMES, Plan
 
 Dataset = DailyCounts | AttemptLog | AttemptSummary
 
@@ -26,15 +28,20 @@ def add_up(data: Dataset) -> Totals:
     return Totals(int(first.sum()), int(first[data.mode.codes != PASSED].sum()), int(data.count.sum()))
 
 
+def describe_counts(inspected: float, defective: float) -> str:
+    share = defective / inspected
+    rate = f"{share:.1%}" if share >= 0.001 or not share else f"{share * 1e6:,.0f} ppm"
+    return f"{defective:,.0f} defective of {inspected:,.0f} ({rate})"
+
+
 def describe_totals(data: Dataset) -> str:
     """As in "159 defective of 10,349 (1.5%)" or "40 units, 8 failed first time"."""
     totals = add_up(data)
     if isinstance(data, DailyCounts):
+        if data.counted == "units":
+            return describe_counts(totals.units, totals.failed)
         share = totals.failed / totals.units
-        if data.counted == "defects":
-            return f"{_counted(totals.failed, 'defect')} in {_counted(totals.units, 'unit')} ({share:.3g} per unit)"
-        rate = f"{share:.1%}" if share >= 0.001 or not share else f"{share * 1e6:,.0f} ppm"
-        return f"{totals.failed:,} defective of {totals.units:,} ({rate})"
+        return f"{_counted(totals.failed, 'defect')} in {_counted(totals.units, 'unit')} ({share:.3g} per unit)"
     if isinstance(data, AttemptSummary) and totals.units == totals.failed:
         return f"{_counted(totals.failed, 'unit')} failed first time"
     if isinstance(data, AttemptLog) and data.serials is None:
@@ -44,11 +51,22 @@ def describe_totals(data: Dataset) -> str:
     return f"{_counted(totals.units, 'unit')}{each}, {totals.failed:,} failed first time"
 
 
-def describe_reading(row: str, data: Dataset) -> str:
-    """`row` completes "Each row is ..."."""
-    dated = not isinstance(data, AttemptSummary) and data.time.kind == "dates"
-    span = "" if isinstance(data, AttemptSummary) or not dated else f", {_span(data.time)}"
-    return f"Each row is {row}: {describe_totals(data)}{span}"
+def describe_reading(plans: Sequence[Plan], data: Dataset) -> str:
+    """As in "Each row is one measurement: 40 units, 8 failed first time, 2–11 Mar"."""
+    rows = f"Each row is {' or '.join(dict.fromkeys(map(_name_row, plans)))}"
+    if any(plan.row == "output" for plan in plans):
+        rows = "One table lists the defects, and another the units made"
+    span = f", {_span(data.time)}" if not isinstance(data, AttemptSummary) and data.time.kind == "dates" else ""
+    return f"{rows}: {describe_totals(data)}{span}"
+
+
+def _name_row(plan: Plan) -> str:
+    if plan.row != "defect":
+        return {"summary": "a count of results"}.get(plan.row, f"one {plan.row}")
+    if not {*OUTCOMES} & {*plan.roles}:
+        return "one defect found"
+    by_type = "defect_type" in plan.roles and not {"good", "result"} & {*plan.roles}
+    return "a count of one type of defect" if by_type else "a count of good or defective units"
 
 
 def _counted(number: int, noun: str) -> str:

@@ -11,6 +11,7 @@ from qcanalysis.reading.cells.errors import is_error
 
 WHOLE, PADDED, PART = 3, 2, 1  # a heading is the phrase; is the phrase with filler words; or merely contains it
 COUNT_ROLES = ("inspected", "defective", "good", "count")
+GROUP_ROLES = ("group", "station", "equipment", "operation")
 
 _DATA = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u9fff]")  # scripts written without spaces between words
@@ -53,6 +54,32 @@ _UNSPACED_PHRASES = [phrase for phrase in _BY_PHRASE if _UNSPACED.search(phrase)
 
 def is_missing(text: str) -> bool:
     return not text or (plain(text) in VALUES["missing"] and not is_error(text))
+
+
+def comparable(value: str) -> str:
+    """The same for a value as the user gave it and as a file has it."""
+    return re.sub(r"(?<=\d)[.,]0+$", "", fold(str(value))) or "(blank)"
+
+
+def is_pass(text: str, also: Sequence[str] = ()) -> bool:
+    """A known word, "OK after rework" or the like, or one of the user's own."""
+    if also and comparable(text) in map(comparable, also):
+        return True
+    text = plain(text[:60])
+    words = {*re.findall(r"[a-z]+|[^\W\da-z]+", text)} - VALUES["qualifiers"]
+    return text in VALUES["pass"] or (bool(words) and words <= VALUES["plain_pass"])
+
+
+def gives_no_verdict(text: str) -> bool:
+    """Of one step of a test: it was skipped, or only logged something."""
+    return not is_error(text) and (is_missing(text) or not text.strip(".*-_ ") or plain(text) in VALUES["neutral"])
+
+
+def booked_as(text: str, passes: Sequence[str] = ()) -> str | None:
+    """Whether a row with this label counts the "good" units or all those "inspected". None for defective ones."""
+    if is_pass(text, passes) or plain(text) in VALUES["booked_good"]:
+        return "good"
+    return "inspected" if plain(text) in VALUES["booked_all"] else None
 
 
 def heading_words(heading: str) -> list[str]:
@@ -166,4 +193,4 @@ def is_total(text: str) -> bool:
 
 def names_samples(heading: str) -> bool:
     """Whether the heading is one, such as line or station, that tells a period's samples apart."""
-    return bool({"group", "station", "operation"} & {*meanings(heading)})
+    return bool({*GROUP_ROLES} & {*meanings(heading)})

@@ -25,6 +25,7 @@ ANSWERS = {
     "sample_size": Setting("sample_size", Number(1, whole=True)),
     "day_first": Setting("day_first", flag),
     "rate_in_percent": Setting("rate_in_percent", flag),
+    "blank_is_zero": Setting("blank_is_zero", flag),
     "counts": Setting("counts", one_of("units", "defects")),
     "overlap": Setting("overlap", one_of("replace", "add")),
     "sheet": Setting("sheet"),

@@ -131,6 +131,8 @@ def _show_meanings(file: FileReport) -> None:
         _option("Dates such as 03/04", "day_first", {None: "Work it out", True: "Day first", False: "Month first"})
     if file.kind == "daily":
         _option("The counts are of", "counts", {None: "Work it out", "units": "Defective units", "defects": "Defects"})
+    if "defective" in file.roles:
+        _option("A blank count means", "blank_is_zero", {None: "Work it out", True: "No defects", False: "Not counted"})
     if "rate" in file.roles:
         _option("A rate of 0.5 means", "rate_in_percent", {None: "Work it out", True: "0.5%", False: "50%"})
     if file.kind == "daily" and "inspected" not in file.roles and not {"good", "defective"} <= {*file.roles}:

@@ -174,11 +174,6 @@ def test_small_rates_in_large_samples_are_asked_about():
     assert read(text, rate_in_percent=True).daily.defective.tolist() == DEFECTS
 
 
-def test_a_count_that_is_left_out_is_pointed_out():
-    assert "Rework" in read(month("Date,Inspected,Scrap,Rework", lambda d, y: f"{d},200,{y},1")).remarks[0]
-    assert "If they mean 0" in read(month(HEADER[:-1], lambda d, y: f"{d},200,{y or ''}")).remarks[0]
-
-
 def test_gaps_are_not_zeros_and_do_not_stop_the_reading():
     records = read(month(HEADER[:-1], lambda d, y: f"{d},200,{y if d.weekday() < 5 else 'n/a'}"))
     assert by_day(records) == {str(day): TRUTH[str(day)] for day in DAYS if day.weekday() < 5}

@@ -39,9 +39,10 @@ def _tally(rows: Rows) -> Tally:
         count, modes = rows.numbers["count"], rows.labels["mode"].codes
         series = modes, rows.numbers["attempt"]
         return Tally(count, count * (modes != PASSED), "{bad:,} failures", np.zeros(len(rows), int), series)
-    wording = "{bad:,} defects" if "defect_type" in rows.labels else "{bad:,} defective of {size:,}"
+    inspected, defective = rows.numbers["inspected"], rows.numbers["defective"]
+    wording = "{bad:,} defective of {size:,}" if (inspected != defective).any() else "{bad:,} defects"
     period = occurrence(rows.files) if rows.untimed else None
-    return Tally(np.abs(rows.numbers["inspected"]), rows.numbers["defective"], wording, period)
+    return Tally(inspected, defective, wording, period)
 
 
 def count_once(rows: Rows, places: NDArray, tally: Tally, exports: Sequence[Export], ledger: Ledger) -> Rows:

@@ -54,7 +54,7 @@ def _export(rows: Rows, part: slice, ledger: Ledger) -> Export:
     times = np.unique(ticks[:: len(ticks) // 50 + 1])
     step = 1 if rows.time.kind == "order" else int(np.gcd.reduce(times))
     grain = max((size for size, fewest in _FEWEST_TIMES.items() if not step % size and len(times) >= fewest), default=1)
-    origin, has_roles = sheet.origin, frozenset(map(fold, table.roles.values()))
+    origin, has_roles = sheet.origin, frozenset(map(fold, table.plan.headings))
     first, last = int(ticks.min()), int(ticks.max())
     return Export(sheet.name, part, first, last, grain, origin.place, origin.delivery, origin.overlap, has_roles)
 

@@ -1,33 +1,80 @@
-"""The roles that columns can have, and how a user names a column."""
+"""One way to read a table: what a row is, and each column's role."""
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
 
-from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.records import Kind
 from qcanalysis.reading.vocabulary import fold
 
+Row = Literal["sample", "output", "defect", "test", "measurement", "summary"]
+KINDS: Mapping[Row, Kind] = {
+    "sample": "daily",
+    "output": "daily",  # units made, whose defects another table lists
+    "defect": "daily",
+    "test": "log",
+    "measurement": "log",
+    "summary": "summary",
+}
 _WHEN = ("time", "clock", "am_pm", "year", "month")
+MEASURED = ("value", "low", "high")
 ROLES: Mapping[Kind, tuple[str, ...]] = {
-    "daily": (*_WHEN, "inspected", "defective", "good", "rate", "defect_type", "note"),
-    "log": (*_WHEN, "unit", "result", "mode", "attempt", "operation", "station", "repair", "value", "low", "high"),
+    "daily": (*_WHEN, "inspected", "defective", "good", "rate", "defect_type", "result", "unit", "note"),
+    "log": (
+        *_WHEN,
+        *("unit", "result", "mode", "attempt", "operation", "station", "repair", "step", "step_result"),
+        *MEASURED,
+    ),
     "summary": ("mode", "result", "attempt", "count"),
 }
 ALL_ROLES = tuple(dict.fromkeys(role for roles in ROLES.values() for role in roles))
-OUTCOMES = ("defective", "good", "rate")  # daily counts need one of these
+OUTCOMES = ("defective", "good", "rate")  # a sample needs one of these
 UNUSED = ""  # in place of a heading: no column has this role
-PLUS = " + "  # between headings whose counts are added up
+PLUS = " + "  # between the headings of columns that share a role
+
+Parts = Mapping[str, tuple[str, ...]]  # the headings that have each role
 
 
 @dataclass(frozen=True)
 class Plan:
-    kind: Kind
-    roles: Mapping[str, str]  # the heading that has each role
+    row: Row
+    parts: Parts
     tallies: tuple[str, ...] = ()  # a column of counts for each type of defect, or for each attempt or mode of a pivot
-    sizes: tuple[str, ...] = ()  # columns of units inspected that are added up, where there are several
-    remarks: tuple[str, ...] = ()
-    doubt: InputError | None = field(default=None, compare=False)  # what must be settled before the rows can be read
+    guessed: bool = field(default=False, compare=False)  # the headings do not support it, so the user must confirm it
+    why_ask: str = field(default="", compare=False)  # what to tell the user if it comes to a question
+    output_headings: frozenset[str] | None = None  # folded, of the tables that give a list of defects its units
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.row]
+
+    @cached_property
+    def roles(self) -> Mapping[str, str]:
+        return {role: PLUS.join(headings) for role, headings in self.parts.items()}
+
+    @property
+    def headings(self) -> set[str]:
+        return {*self.tallies, *(heading for headings in self.parts.values() for heading in headings)}
+
+    @property
+    def lacks_size(self) -> bool:
+        """Whether it counts defects without saying in how many units."""
+        return self.kind == "daily" and not {"inspected", "result"} & {*self.parts} and "good" not in self.parts
+
+    def changed(self, row: Row | None = None, **roles: Sequence[str]) -> "Plan":
+        """A column that takes a new role leaves its old one. No headings means that no column has the role."""
+        moved = {heading for headings in roles.values() for heading in headings}
+        parts = {role: headings for role, headings in self.parts.items() if not moved & {*headings}}
+        parts |= {role: tuple(headings) for role, headings in roles.items()}
+        return replace(self, row=row or self.row, parts={role: each for role, each in parts.items() if each})
+
+
+def resolve_choices(headings: Sequence[str], chosen: Sequence[tuple[str, str | int]]) -> Parts:
+    """The user's choices that apply to a table with these headings. A role that they ruled out has no headings."""
+    found = ((role, wanted, () if wanted == UNUSED else find_headings(headings, wanted)) for role, wanted in chosen)
+    return {role: tuple(parts) for role, wanted, parts in found if parts or wanted == UNUSED}
 
 
 def find_headings(headings: Sequence[str], wanted: str | int) -> list[str]:

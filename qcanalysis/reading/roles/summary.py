@@ -1,66 +1,77 @@
-"""The roles in a table of counts by mode and attempt."""
+"""Reading a table as counts by mode and attempt."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
 from qcanalysis.reading.columns import Column
-from qcanalysis.reading.roles.casting import ANY_HEADING, Casting, is_attempts, is_count
+from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.roles.draft import ANY_HEADING, Draft, is_attempts, is_count
 from qcanalysis.reading.roles.plan import ROLES, Plan
 from qcanalysis.reading.vocabulary import PADDED, VALUES, WHOLE, attempt_number, is_final, is_retest, is_total, plain
 
+_WORKING_WEEK = 5  # columns
 
-def as_summary(casting: Casting) -> Plan | None:
-    if casting.chosen - {*ROLES["summary"], "time", "operation", "station"}:
-        return None
-    casting.cast("attempt", is_attempts)
-    casting.cast("unit", lambda column: not casting.has("count") and _is_serials(column))
-    if casting.has("unit") or (not casting.chosen and _has_daily_counts(casting)):
-        return None
-    casting.cast("result", lambda column: column.is_verdicts)
-    casting.cast("mode", lambda column: column.filled and (column.is_text or not column.score("defective")))
-    if not casting.has("attempt") and (pivot := _with_attempts_across(casting)):
+
+def propose_summaries(draft: Draft) -> list[Plan]:
+    if any(draft.chose(role) for role in draft.chosen.keys() - {*ROLES["summary"], "time", "operation", "station"}):
+        return []
+    draft = draft.start("summary").best("attempt", is_attempts)
+    of_units = not draft.has("count") and draft.named("unit", _is_serials)
+    if of_units or (not draft.chose(*ROLES["summary"]) and _has_daily_counts(draft)):
+        return []
+    draft = draft.best("result", lambda column: column.is_verdicts)
+    draft = draft.best("mode", lambda column: column.filled and (column.is_text or not column.score("defective")))
+    if not draft.has("attempt") and (pivot := _with_attempts_across(draft)):
         return pivot
-    if casting.has("mode") and not any(
-        column.score("time", "inspected") or column.is_dates for column in casting.free()
-    ):
-        casting.cast("attempt", lambda column: True, least=WHOLE)  # unreadable, which its rows will then report
-    if not casting.has("attempt"):
-        return None
-    return _with_modes_across(casting) or _as_long(casting)
+    if draft.has("mode") and not any(column.score("time", "inspected") or column.is_dates for column in draft.free()):
+        draft = draft.best("attempt", lambda column: True, least=WHOLE)  # unreadable, which its rows will then report
+    return (_with_modes_across(draft) or _as_long(draft)) if draft.has("attempt") else []
+
+
+def guess_summaries(draft: Draft, names: Column) -> list[Plan]:
+    """For a table whose headings are not known, and whose `names` could be its modes."""
+    draft = draft.start("summary").giving("mode", [names])
+    whole = [column for column in draft.free() if column.is_whole][:4]
+    return [
+        draft.giving("attempt", [attempt]).giving("count", [count]).plan("summary", guessed=True)
+        for attempt, count in itertools.permutations(whole, 2)
+        if is_attempts(attempt)
+    ]
 
 
 def _is_serials(column: Column) -> bool:
     return column.is_text or (bool(column.filled) and not column.score("vague", "count"))
 
 
-def _has_daily_counts(casting: Casting) -> bool:
-    free = casting.free()
+def _has_daily_counts(draft: Draft) -> bool:
+    free = draft.free()
     sizes = [column for column in free if column.score("inspected") and not column.score("count")]
     return bool(sizes) and any(c.score("defective", "good") for c in free) and any(c.is_dates for c in free)
 
 
-def _could_be_modes(column: Column) -> bool:
-    return column.is_text and not column.score("group")
+def _with_modes(draft: Draft) -> Draft:
+    if draft.has("result"):
+        return draft
+    return draft.best("mode", lambda column: column.is_text and not column.score("group"), least=ANY_HEADING)
 
 
-def _as_long(casting: Casting) -> Plan | None:
+def _as_long(draft: Draft) -> list[Plan]:
     for word in ("count", "defective", "inspected"):
-        casting.cast("count", is_count, word)
-    if not casting.has("count"):
-        return None
-    if not casting.has("result"):
-        casting.cast("mode", _could_be_modes, least=ANY_HEADING)
-    return casting.plan("summary") if casting.has("mode", "result") else None
+        draft = draft.best("count", is_count, word)
+    draft = _with_modes(draft)
+    if not (draft.has("count") and draft.has("mode", "result")):
+        return []
+    names, attempts = draft["mode" if draft.has("mode") else "result"], draft["attempt"]
+    ranking = names.variety == attempts.variety == 1 and len(attempts.different) > 3  # a Pareto table's "Rank"
+    return [] if ranking and not draft.chose("attempt") else [draft.plan("summary")]
 
 
-def _with_modes_across(casting: Casting) -> Plan | None:
-    if casting.has("mode", "result", "count") or casting["attempt"].variety < 1:
-        return None
-    modes = [column for column in casting.free() if not _is_row_total(column)]
-    if not modes or not all(column.is_whole for column in modes):
-        return None
-    casting.tallies = tuple(column.heading for column in modes)
-    return casting.plan("summary")
+def _with_modes_across(draft: Draft) -> list[Plan]:
+    if draft.has("mode", "result", "count") or draft["attempt"].variety < 1:
+        return []
+    modes = [column for column in draft.free() if not _is_row_total(column)]
+    return [draft.tallying(modes).plan("summary")] if modes and all(column.is_whole for column in modes) else []
 
 
 def _is_row_total(column: Column) -> bool:
@@ -91,12 +102,25 @@ def _could_be_first_tests(column: Column) -> bool:
     return column.is_whole and bool(named or unknown) and not is_total(column.heading)
 
 
-def _with_attempts_across(casting: Casting) -> Plan | None:
-    free = casting.free()
+def _with_attempts_across(draft: Draft) -> list[Plan]:
+    free = draft.free()
     numbered = _attempt_columns([column for column in free if not column.is_text])
     if len(numbered) < 2 or (any(c.score("inspected") for c in free) and any(c.is_dates for c in free)):
-        return None
-    casting.tallies = tuple(column.heading for column in numbered)
-    if not casting.has("result"):
-        casting.cast("mode", _could_be_modes, least=ANY_HEADING)
-    return casting.plan("summary") if casting.has("mode", "result") else None
+        return []
+    if _are_days(numbered):
+        raise InputError(
+            f'The columns "{numbered[0].heading}" to "{numbered[-1].heading}" look like days or weeks, not attempts: '
+            "their figures do not fall as retests do. Give each day a row, with its units inspected and defective."
+        )
+    draft = _with_modes(draft.tallying(numbered))
+    return [draft.plan("summary")] if draft.has("mode", "result") else []
+
+
+def _are_days(numbered: Sequence[Column]) -> bool:
+    """Fewer units take each further attempt, whereas a tracker's days are all about as full."""
+    if not all(column.heading.isdigit() for column in numbered):
+        return False
+    totals = [total for column in numbered if (total := sum(filter(math.isfinite, column.numbers)))]
+    level = len(totals) > 2 and totals[-1] > totals[0] / 2 and any(b > a for a, b in itertools.pairwise(totals))
+    shares = not any(column.is_whole for column in numbered) and bool(totals)
+    return shares or (level and len(numbered) >= _WORKING_WEEK)

@@ -3,30 +3,38 @@
 import re
 
 from qcanalysis.reading.columns import Column, holds_dates
-from qcanalysis.reading.roles.casting import ANY_HEADING, Casting, is_relevant
+from qcanalysis.reading.roles.draft import ANY_HEADING, Draft, is_relevant
 from qcanalysis.reading.vocabulary import PADDED, heading_words, plain
 
 _NOT_MIDNIGHT = re.compile(r"[1-9]\d?:\d\d|:[1-9]|:0[1-9]")
 
 
-def cast_time(casting: Casting) -> None:
-    casting.cast("time", lambda column: len(column.different) > 1 and _is_stamp(column))  # not the export's own date
-    casting.cast("time", _is_stamp)
-    casting.cast("time", _is_unnamed_stamp, least=ANY_HEADING)
-    casting.cast("time", _is_outline, least=ANY_HEADING)
-    casting.cast("time", _is_clock, least=ANY_HEADING)
-    casting.cast("time", _is_periods, least=PADDED)
-    if not casting.has("time"):
-        return
-    if not casting["time"].is_dates:
-        casting.cast("year", lambda column: column.is_whole)
-        casting.cast("year", lambda column: casting["time"].is_text and len(casting["time"].different) <= 7, "week")
-        casting.cast("month", lambda column: casting.has("year") and casting["time"].is_whole)
-    elif not any(map(_NOT_MIDNIGHT.search, casting["time"].sample)):
-        casting.cast("clock", _is_time_of_day, "time")
-        casting.cast("clock", lambda column: not column.meanings and _is_time_of_day(column), least=ANY_HEADING)
-    if any(":" in text for text in casting["clock" if casting.has("clock") else "time"].sample):
-        casting.cast("am_pm", _is_am_or_pm, least=ANY_HEADING)
+def with_time(draft: Draft) -> Draft:
+    """Which column dates a row changes no total, so the likeliest is taken."""
+    draft = draft.best("time", lambda column: len(column.different) > 1 and _is_stamp(column))  # not the export's date
+    draft = draft.best("time", _is_stamp)
+    for suits in (_is_unnamed_stamp, _is_outline, _is_clock):
+        draft = draft.best("time", suits, least=ANY_HEADING)
+    draft = draft.best("time", _is_periods, least=PADDED)
+    if not draft.has("time"):
+        return draft
+    draft = _with_clock(draft) if draft["time"].is_dates else _with_year_and_month(draft)
+    timed = any(":" in text for text in draft["clock" if draft.has("clock") else "time"].sample)
+    return draft.best("am_pm", _is_am_or_pm, least=ANY_HEADING) if timed else draft
+
+
+def _with_clock(draft: Draft) -> Draft:
+    if any(map(_NOT_MIDNIGHT.search, draft["time"].sample)):
+        return draft
+    draft = draft.best("clock", _is_time_of_day, "time")
+    return draft.best("clock", lambda column: not column.meanings and _is_time_of_day(column), least=ANY_HEADING)
+
+
+def _with_year_and_month(draft: Draft) -> Draft:
+    time = draft["time"]
+    draft = draft.best("year", lambda column: column.is_whole)
+    draft = draft.best("year", lambda column: time.is_text and len(time.different) <= 7, "week")
+    return draft.best("month", lambda column: time.is_whole) if draft.has("year") else draft
 
 
 def _is_am_or_pm(column: Column) -> bool:

@@ -1,22 +1,29 @@
-"""Columns of counts, and the rows of totals among them."""
+"""Columns of counts."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
-from qcanalysis.reading.cells.labels import distinct, having
+from qcanalysis.reading.cells.labels import having
 from qcanalysis.reading.cells.numbers import read_numbers
-from qcanalysis.reading.records import Labels
+from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
-from qcanalysis.reading.vocabulary import VALUES, is_total, plain
+from qcanalysis.reading.totals import describe_counts
+from qcanalysis.reading.vocabulary import VALUES, plain
+
+Counts = dict[str, NDArray[np.float64]]  # NaN for a cell that is blank or unusable
+_FEW = 2  # blanks may be slips; and where counts fall this low, a 0 is to be expected
+_MANY = 0.2  # of the rows
 
 
-def read_counts(table: Table, headings: Sequence[str]) -> tuple[dict[str, NDArray[np.float64]], list[Fault]]:
-    """By heading, with NaN for a cell that is blank or unusable."""
-    first = [text for heading in headings for text in table.cells[heading][:20].to_pylist() if text]
+def read_counts(table: Table, headings: Sequence[str]) -> tuple[Counts, list[Fault]]:
+    """By heading."""
+    first = [text for heading in headings for text in table.cells[heading][:20].cast(pa.string()).to_pylist() if text]
     three_decimals = len(headings) > 1 and all(re.search(r"[.,]000$", text) for text in first)
     counts, faults = {}, []
     for heading in headings:
@@ -26,65 +33,91 @@ def read_counts(table: Table, headings: Sequence[str]) -> tuple[dict[str, NDArra
         unusable |= np.abs(values - np.round(values)) > 1e-6
         counts[heading] = np.where(unusable, np.nan, np.round(values))
         faults.append(
-            table.fault(heading, unusable, "Count is not a whole number of 0 or more", "a whole number of 0 or more")
+            table.fault_under(
+                heading, unusable, "Count is not a whole number of 0 or more", "a whole number of 0 or more"
+            )
         )
     return counts, faults
 
 
-def fill_unwritten_zeros(table: Table, counts: Mapping[str, NDArray], remarks: list[str]) -> None:
-    """A blank count of defects stays a gap, though it may hide a good day, unless the table shows that it is 0."""
-    inspected, good = (counts.get(table.roles.get(role, "")) for role in ("inspected", "good"))
-    size = good if inspected is None else inspected
-    headings = [table.roles["defective"]] if "defective" in table.roles else table.tallies
-    if size is None or not headings:
-        return
-    defects = np.array([counts[heading] for heading in headings])
-    unwritten = np.isnan(defects).all(axis=0) & (size > 0)
-    if inspected is not None and good is not None:
-        counts[headings[0]][unwritten & (inspected == good)] = 0
-        unwritten &= inspected != good
+def read_count_roles(table: Table, options: ReadOptions, remarks: list[str]) -> tuple[Counts, Counts, list[Fault]]:
+    """The counts by role, and those of each type of defect by heading."""
+    parts = {role: table.plan.parts[role] for role in ("inspected", "defective", "good") if role in table.roles}
+    headings = dict.fromkeys([*(heading for each in parts.values() for heading in each), *table.plan.tallies])
+    columns, faults = read_counts(table, list(headings))
+    counts = {role: _added_up([columns[heading] for heading in each]) for role, each in parts.items()}
+    if "defective" in counts and len(counts) > 1:
+        usable = ~np.logical_or.reduce([fault.rows for fault in faults])
+        written = np.array([columns[heading] for heading in parts["defective"]])
+        counts["defective"][_unwritten_zeros(table, counts, written, usable, options, remarks)] = 0
+    if len(parts.get("defective", ())) > 1 and table.plan.tallies:
+        remarks.append(f"The defects are the sum of {', '.join(parts['defective'])}. A unit with two counts twice.")
+    return counts, {heading: columns[heading] for heading in table.plan.tallies}, faults
+
+
+def sample_size(options: ReadOptions, per: str) -> int:
+    if options.sample_size is None or not 1 <= options.sample_size <= limits.COUNT or options.sample_size % 1:
+        question = Question("sample_size", f"How many units were inspected {per}?")
+        raise InputError(
+            "The file does not say how many units were inspected. Give the sample size, as a whole number.", question
+        )
+    return options.sample_size
+
+
+def _added_up(parts: Sequence[NDArray]) -> NDArray[np.float64]:
+    return np.where(np.isnan(parts).all(axis=0), np.nan, np.nansum(parts, axis=0))
+
+
+def _unwritten_zeros(
+    table: Table,
+    counts: Mapping[str, NDArray],
+    written: NDArray,
+    usable: NDArray,
+    options: ReadOptions,
+    remarks: list[str],
+) -> NDArray[np.bool_]:
+    """A blank count of defects is a gap, unless the table shows that it is 0."""
+    size = counts.get("inspected", counts.get("good", np.zeros(0)))
+    unwritten = np.isnan(counts["defective"]) & (size > 0) & usable
+    if not unwritten.any():
+        return unwritten
+    zeros = unwritten & (counts.get("inspected", np.nan) == counts.get("good", np.nan))
     if "defect_type" in table.roles:
-        none = unwritten & having(distinct(table.column("defect_type")), lambda text: plain(text) in VALUES["zero"])
-        counts[headings[0]][none] = 0
-        unwritten &= ~none
-    if not unwritten.any() or (defects == 0).any():
-        return
-    if len(headings) > 1 and np.isnan(defects[:, ~unwritten & (size > 0)]).any():  # a tally sheet never writes 0
-        counts[headings[0]][unwritten] = 0
+        zeros |= unwritten & having(table.labels("defect_type"), _means_none)
+    if options.blank_is_zero:
+        return zeros | (unwritten & (having(table.labels("defective"), lambda text: not text or _means_none(text))))
+    if (written == 0).any() or not (unwritten & ~zeros).any():
+        return zeros
+    if len(written) > 1 and np.isnan(written[:, ~unwritten & (size > 0)]).any():  # a tally sheet never writes 0
         remarks.append("A row with units inspected and no defects entered was read as 0 defects.")
-    else:
-        _fill_dashes(table, headings[0], counts[headings[0]], unwritten, remarks)
+        return unwritten
+    if (dashes := unwritten & having(table.labels("defective"), _means_none)).any():
+        remarks.append(f'A dash or a word for none in the column "{table.roles["defective"]}" was read as 0.')
+        return zeros | dashes
+    if options.blank_is_zero is None and table.plan.row == "sample":
+        blank = unwritten & ~zeros & having(table.labels("defective"), lambda text: not text)
+        _ask_about_blanks(table.roles["defective"], counts, size, blank)
+    return zeros
 
 
-def _fill_dashes(table: Table, heading: str, defects: NDArray, unwritten: NDArray, remarks: list[str]) -> None:
+def _means_none(text: str) -> bool:
     """A spreadsheet's accounting format writes 0 as a dash, and people write "nil"."""
-    dashes = unwritten & having(distinct(table.cells[heading]), lambda text: plain(text) in VALUES["zero"])
-    defects[dashes] = 0
-    if dashes.any():
-        remarks.append(f'A dash or a word for none in the column "{heading}" was read as 0.')
-    elif np.count_nonzero(unwritten) > 2:
-        remarks.append(
-            f'Rows with no count in "{heading}" are gaps. If they mean 0, write that in, or the rate is too high.'
-        )
+    return plain(text) in VALUES["zero"]
 
 
-def labelled_totals(columns: Iterable[Labels], rows: int) -> NDArray[np.bool_]:
-    """Rows labelled "Total", or "Line 2 Total" where there is a Line 2."""
-    totals = np.zeros(rows, bool)
-    for labels in columns:
-        names = {plain(name) for name in labels.names}
-        subtotals = (
-            {text for word in VALUES["total"] for name in names for text in (f"{name} {word}", f"{word} {name}")}
-            if any(" " in name and {*name.split()} & VALUES["total"] for name in names)
-            else set()
-        )
-        if len(names) > 1 and (found := {name for name in names if name in subtotals or is_total(name)}):
-            totals |= having(labels, lambda name: plain(name) in found)
-    return totals
-
-
-def unlabelled_total(counts: Mapping[str, NDArray], unnamed: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """A row with no date or name whose every count is the sum of the other rows'."""
-    sums = [(2 * values == np.nansum(values)) | np.isnan(values) for values in counts.values()]
-    some = np.logical_or.reduce([values > 0 for values in counts.values()])
-    return unnamed & np.logical_and.reduce(sums) & some & (len(unnamed) > 3)
+def _ask_about_blanks(heading: str, counts: Mapping[str, NDArray], size: NDArray, blank: NDArray[np.bool_]) -> None:
+    """For a column that never writes 0. Blanks at its end are days still to be filled in."""
+    counted = np.isfinite(counts["defective"]) & (size > 0)
+    if not counted.any():
+        return
+    defects = counts["defective"][counted]
+    among = np.count_nonzero(blank[counted.argmax() : len(blank) - counted[::-1].argmax()])
+    if among <= _FEW * (defects.min() > 1) or (defects.min() > _FEW and among < _MANY * len(blank)):
+        return
+    units = size[counted].sum() + defects.sum() * ("inspected" not in counts)
+    as_zero, as_gap = (describe_counts(whole, defects.sum()) for whole in (units + size[blank].sum(), units))
+    choices = ((f"No defects: {as_zero}", True), (f"Not counted, so leave those rows out: {as_gap}", False))
+    raise InputError(
+        f'The column "{heading}" is blank in {np.count_nonzero(blank):,} rows, and never 0. Say what a blank means.',
+        Question("blank_is_zero", f'What does a blank in "{heading}" mean?', choices),
+    )

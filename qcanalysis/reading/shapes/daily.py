@@ -1,219 +1,151 @@
-"""A table of counts by day or by sample."""
+"""What samples and defects have in common on their way to daily counts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from qcanalysis.estimates import Counted
 from qcanalysis.reading import limits
-from qcanalysis.reading.cells.labels import BLANK, distinct, having, tidy
-from qcanalysis.reading.cells.timeline import Times, read_times
+from qcanalysis.reading.cells.labels import BLANK, having, tidy
+from qcanalysis.reading.cells.timeline import Times
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.joining.counts import without_overlap
 from qcanalysis.reading.ledger import TOTAL, Ledger
-from qcanalysis.reading.records import DailyCounts
-from qcanalysis.reading.rows import REPEATED, Rows, all_rows, groups, occurrence, usable_rows
-from qcanalysis.reading.shapes.counts import fill_unwritten_zeros, labelled_totals, read_counts, unlabelled_total
-from qcanalysis.reading.shapes.defect_types import TYPE, one_row_per_sample
-from qcanalysis.reading.shapes.rates import defective_from_rate
-from qcanalysis.reading.shapes.subtotals import find_overall, find_subtotals
+from qcanalysis.reading.records import DAY, DailyCounts, Labels
+from qcanalysis.reading.roles.plan import Plan
+from qcanalysis.reading.rows import Rows, join, usable_rows
+from qcanalysis.reading.shapes.copies import without_copies
+from qcanalysis.reading.shapes.pooling import pool
+from qcanalysis.reading.shapes.subtotals import find_totals, without_overall
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
-from qcanalysis.reading.vocabulary import VALUES, names_samples, plain
+from qcanalysis.reading.vocabulary import VALUES, heading_words, meanings
 
+TYPE = "type:"  # before a type's name among a row's numbers
 GAP = "No count (a gap)"
 IDLE = "Nothing inspected"
-_OUTNUMBER = (
-    "If one unit can have several defects, these are not defective units: "
-    "count each unit once, or add a column that does."
-)
+EXCESS = "More defective or good units than inspected"
+_HIGH_RATE = 0.25  # above it, even one sample with more defects than units is no slip of the pen
+_SEVERAL = "If one unit can have several defects, these are not defective units."
 
 
-def read_daily_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
-    times = read_times(table, options.day_first)
-    counts, faults = _read_all_counts(table, ledger)
-    labels = {role: tidy(distinct(table.column(role))) for role in ("defect_type", "note") if role in table.roles}
-    whole = replace(all_rows(table, ledger), labels=labels)
-    inspected, defective = _inspected_and_defective(table, whole, times, counts, options, faults, ledger)
-    totals = _totals(table, whole, times, counts or {"": defective})
-    totals |= _subtotals(table, whole, times, np.where(totals, 0, inspected), np.where(totals, 0, defective))
-    gaps = np.isnan(defective) | (np.isnan(inspected) & ("defect_type" not in labels))
-    faults = [*times.faults, *faults, _outnumbering(table, inspected, defective, options)]
-    keep = ledger.enter(table, faults, [(TOTAL, totals), (IDLE, inspected == 0), (GAP, gaps)])
-    types = {} if table.sizes else {TYPE + name: counts[name] for name in table.tallies}
-    numbers = {"inspected": inspected, "defective": defective} | types
-    whole = replace(whole, numbers={name: np.nan_to_num(values).astype(np.int64) for name, values in numbers.items()})
-    rows = _without_overall(usable_rows(table, keep, times, ledger, whole), ledger)
-    _refuse_running_totals(table, rows, options)
-    return rows
+def what_is_counted(plan: Plan, options: ReadOptions) -> Counted:
+    if options.counts:
+        return options.counts
+    words = {*heading_words(plan.roles.get("defective", ""))}
+    listed = plan.row == "defect" and not {"defective", "good", "rate"} & {*plan.roles}
+    return "defects" if listed or words & VALUES["several_a_unit"] else "units"
 
 
-def _read_all_counts(table: Table, ledger: Ledger) -> tuple[dict[str, NDArray[np.float64]], list[Fault]]:
-    headings = [table.roles[role] for role in ("inspected", "defective", "good") if role in table.roles]
-    counts, faults = read_counts(table, [*headings, *table.sizes[1:], *table.tallies])
-    if table.sizes:
-        counts[table.roles["inspected"]] = _added_up(counts, table.sizes)
-    fill_unwritten_zeros(table, counts, ledger.remarks)
-    return counts, faults
+def read_notes(table: Table) -> dict[str, Labels]:
+    return {"note": tidy(table.labels("note"))} if "note" in table.roles else {}
 
 
-def _added_up(counts: Mapping[str, NDArray], headings: Sequence[str]) -> NDArray[np.float64]:
-    parts = np.array([counts[heading] for heading in headings])
-    return np.where(np.isnan(parts).all(axis=0), np.nan, np.nansum(parts, axis=0))
+def enter_counts(
+    table: Table, whole: Rows, times: Times, faults: Sequence[Fault], gaps: NDArray, ledger: Ledger
+) -> Rows:
+    """The rows that count: no totals, gaps or copies. `whole` has every row, with NaN where a count is missing."""
+    inspected, defective = whole.numbers["inspected"], whole.numbers["defective"]
+    idle = (inspected == 0) & (~(defective > 0) | (table.plan.row != "defect"))
+    skips = [(TOTAL, find_totals(table, whole, times)), (IDLE, idle), (GAP, gaps)]
+    keep = ledger.enter(table, [*times.faults, *faults], skips)
+    numbers = {name: np.nan_to_num(values).astype(np.int64) for name, values in whole.numbers.items()}
+    rows = usable_rows(table, keep, times, ledger, replace(whole, numbers=numbers))
+    return without_copies(table, without_overall(rows, ledger), ledger)
 
 
-def _totals(table: Table, rows: Rows, times: Times, counts: Mapping[str, NDArray]) -> NDArray[np.bool_]:
-    names = [*rows.attributes.values(), *(labels for role, labels in rows.labels.items() if role == "defect_type")]
-    if times.faults:  # a mostly blank column is a side table or a margin note, and says nothing of a dated row
-        names = [labels for labels in names if having(labels, BLANK.__eq__).mean() < 0.7]
-        unnamed = times.faults[0].rows
-    else:
-        names.append(distinct(table.cells.column(0)))
-        unnamed = np.arange(len(table)) == len(table) - 1
-    totals = labelled_totals(names, len(table)) | unlabelled_total(counts, unnamed)
-    if "defect_type" in rows.labels:
-        totals |= having(rows.labels["defect_type"], lambda name: plain(name) in VALUES["all"])
-    return totals
-
-
-def _subtotals(table: Table, rows: Rows, times: Times, inspected: NDArray, defective: NDArray) -> NDArray[np.bool_]:
-    undated = np.zeros(len(table), bool)
-    if times.faults:
-        undated = times.faults[0].rows
-        if not undated.any() and len(table.column("time").unique()) == len(table):  # one row a period
-            return undated
-        if rows.attributes and pa.types.is_string(table.column("time").type):  # a blank date may have been filled down
-            blanks = [having(labels, BLANK.__eq__) for labels in rows.attributes.values()]
-            undated = undated | np.logical_and.reduce([pc.equal(table.column("time"), "").to_numpy(), *blanks])
-    return find_subtotals(inspected, defective, undated, rows.attributes.values())
-
-
-def _inspected_and_defective(
-    table: Table,
-    rows: Rows,
-    times: Times,
-    counts: Mapping[str, NDArray],
-    options: ReadOptions,
-    faults: list[Fault],
-    ledger: Ledger,
-) -> tuple[NDArray, NDArray]:
-    inspected, defective, good = (counts.get(table.roles.get(role, "")) for role in ("inspected", "defective", "good"))
-    if defective is None and table.tallies and (inspected is None or good is None) and "rate" not in table.roles:
-        defective = _added_up(counts, table.tallies)
-        twice = "" if table.sizes else " A unit with two defects counts twice."
-        ledger.remarks.append(f"Defective units are the sum of {', '.join(table.tallies)}.{twice}")
-    if defective is not None and "defect_type" in rows.labels:
-        passed = having(rows.labels["defect_type"], _is_pass)
-        units, defective = defective, np.where(passed, 0 * defective, defective)
-        if inspected is None and (good is not None or passed.any()):
-            units = units if good is None else np.nan_to_num(defective) + _once(good, rows, times)
-            return np.where(units > 0, -units, np.nan), defective
-    if inspected is None and defective is not None and good is not None:
-        return good + defective, defective
-    if inspected is None:
-        inspected = np.full(len(table), float(_sample_size(options)))
-    if defective is None and good is not None:
-        defective = inspected - good
-    if defective is None:
-        defective, fault = defective_from_rate(table, inspected, options.rate_in_percent, ledger.remarks)
-        faults.append(fault)
-    return inspected, defective
-
-
-def _once(good: NDArray, rows: Rows, times: Times) -> NDArray:
-    """A sample's good units may be repeated beside each type of defect."""
-    good = np.nan_to_num(good)
-    lines = [labels.codes for heading, labels in rows.attributes.items() if names_samples(heading)]
-    period = times.timeline(slice(None), rows.attributes, rows.files).ticks
-    sample = groups(rows.files, period, good, *lines)
-    return np.where(occurrence(sample, occurrence(sample, rows.labels["defect_type"].codes)) > 0, 0, good)
-
-
-def _is_pass(name: str) -> bool:
-    return plain(name) in VALUES["pass"]
-
-
-def _sample_size(options: ReadOptions) -> int:
-    if options.sample_size is None or not 1 <= options.sample_size <= limits.COUNT or options.sample_size % 1:
-        question = Question("sample_size", "How many units were inspected for each row?")
-        raise InputError(
-            "The file does not say how many units were inspected. Give the sample size, as a whole number.", question
-        )
-    return options.sample_size
-
-
-def _outnumbering(table: Table, inspected: NDArray, defective: NDArray, options: ReadOptions) -> Fault:
+def excess_defects(table: Table, inspected: NDArray, defective: NDArray, options: ReadOptions) -> Fault:
     def explain(row: int) -> str:
         size = f"only {inspected[row]:,.0f} units inspected"
         if defective[row] < 0:
             return f"has {inspected[row] - defective[row]:,.0f} good units but {size}. Check the roles of the columns."
-        swap = "Check the sample size."
-        if {"defective", "inspected"} <= {*table.roles}:
-            swap = (
-                f'Check whether the "{table.roles["defective"]}" and "{table.roles["inspected"]}" columns are swapped.'
-            )
-        return f"has {defective[row]:,.0f} defects but {size}. {swap} {_OUTNUMBER}"
-
-    excess = (defective > np.abs(inspected)) & (options.counts != "defects")
-    return Fault(excess | (defective < 0), "More defective or good units than inspected", explain)
-
-
-def _without_overall(rows: Rows, ledger: Ledger) -> Rows:
-    """A row for "All" lines beside each line's own is a total."""
-    for heading in rows.attributes:
-        overall = having(rows.attributes[heading], lambda name: plain(name) in VALUES["all"])
-        if overall.any():
-            rows = rows.without(overall & np.isin(rows.time.ticks, rows.time.ticks[~overall]), TOTAL, ledger)
-        counts = rows.numbers["inspected"], rows.numbers["defective"]
-        rows = rows.without(find_overall(rows.time.ticks, rows.attributes[heading], *counts), TOTAL, ledger)
-    return rows
-
-
-def _refuse_running_totals(table: Table, rows: Rows, options: ReadOptions) -> None:
-    order = np.argsort(rows.time.ticks, kind="stable")
-    inspected, defective = rows.numbers["inspected"][order], rows.numbers["defective"][order]
-    rising = (
-        len(rows) >= 10 and (np.diff(inspected) > 0).all() and (np.diff(defective) >= 0).all() and defective[-1] > 0
-    )
-    if rising and inspected[-1] > len(rows) / 2 * inspected[0] > 0 and "inspected" not in dict(options.columns):
-        heading = table.roles.get("inspected", "good")
-        raise InputError(
-            f'The counts only ever rise, so "{heading}" looks like a running total. Give each period\'s own counts.'
+        named = [f'"{table.roles[role]}"' for role in ("defective", "inspected") if role in table.roles]
+        swap = (
+            f"Check whether the {' and '.join(named)} columns are swapped." if named[1:] else "Check the sample size."
         )
+        return f"has {defective[row]:,.0f} defects but {size}. {swap} {_SEVERAL}"
+
+    excess = (defective > inspected) & (what_is_counted(table.plan, options) == "units")
+    sized = (inspected > 0) & (defective >= 0)
+    sized[table.overfull] = False
+    if question := ask_what_is_counted(table.plan, inspected[sized], defective[sized], options):
+        first = np.flatnonzero(excess & sized)[:1]
+        raise InputError(f"Row {table.locate(first)[1][0]:,} {explain(int(first[0]))}", question)
+    return Fault(excess | (defective < 0), EXCESS, explain)
 
 
-def build_daily(rows: Rows, options: ReadOptions, ledger: Ledger) -> DailyCounts:
-    rows = without_overlap(rows, ledger)
-    rows = _without_repeats(rows, ledger)
-    notes = _notes(rows)
-    if "defect_type" in rows.labels:
-        rows = one_row_per_sample(rows, ledger, _OUTNUMBER, options.counts == "defects")
+def ask_what_is_counted(plan: Plan, inspected: NDArray, defective: NDArray, options: ReadOptions) -> Question | None:
+    """Only where the counts cannot all be of units, and the heading leaves it open."""
+    of_units = "defective_units" in meanings(plan.roles.get("defective", "")) or "good" in plan.roles
+    excess = defective > inspected
+    if options.counts or of_units or what_is_counted(plan, options) == "defects" or not excess.any():
+        return None
+    units, defects = inspected.sum(), defective.sum()
+    if excess.mean() <= limits.UNUSABLE_SHARE and defective[~excess].sum() <= _HIGH_RATE * inspected[~excess].sum():
+        return None
+    choices = (
+        (f"Defects, of which a unit can have several: {defects:,.0f} in {units:,.0f} units", "defects"),
+        ("Defective units: samples with too many are mistakes", "units"),
+    )
+    return Question("counts", "What does the file count?", choices)
+
+
+def without_excess(rows: Rows, plan: Plan, options: ReadOptions, ledger: Ledger) -> Rows:
+    """For samples that were put together from several rows."""
+    inspected, defective = rows.numbers["inspected"], rows.numbers["defective"]
+    excess = (defective > inspected) & (what_is_counted(plan, options) == "units")
+    question = ask_what_is_counted(plan, inspected, defective, options)
+    if question or excess.mean() > limits.UNUSABLE_SHARE:
+        first = excess.argmax()
+        raise InputError(
+            f"The defects of the sample in {ledger.name_row(rows.ids[first])} add up to {defective[first]:,}, "
+            f"but only {inspected[first]:,} units were inspected. {_SEVERAL}",
+            question,
+        )
+    return rows.without(excess, EXCESS, ledger)
+
+
+def build_daily(parts: Sequence[Rows], plans: Sequence[Plan], options: ReadOptions, ledger: Ledger) -> DailyCounts:
+    listed = [plan.output_headings is not None for plan in plans]
+    sized = [part for part, is_list in zip(parts, listed, strict=True) if not is_list]
+    if not sized:
+        question = Question("sample_size", "How many units were inspected each day?")
+        raise InputError("The file does not say how many units were inspected.", question)
+    rows = without_overlap(join(sized), ledger)
+    if any(listed):
+        lists = _lists_without_overlap(join([part for part in parts if part not in sized]), ledger)
+        rows = without_excess(
+            pool(join([_within_dates(rows, lists, ledger), lists]), ledger, across_files=True),
+            plans[listed.index(True)],
+            options,
+            ledger,
+        )
     types = {name.removeprefix(TYPE): values for name, values in rows.numbers.items() if name.startswith(TYPE)}
     attributes = {heading: tidy(labels) for heading, labels in rows.attributes.items()}
+    counted: Counted = "defects" if any(what_is_counted(plan, options) == "defects" for plan in plans) else "units"
     counts = rows.numbers["inspected"], rows.numbers["defective"]
-    return DailyCounts(rows.time, *counts, attributes, types, notes, options.counts or "units")
+    return DailyCounts(rows.time, *counts, attributes, types, _notes(rows), counted)
 
 
-def _keys(rows: Rows) -> Sequence[NDArray]:
-    """What a row's counts are of."""
-    period = occurrence(rows.files) if rows.untimed else rows.time.ticks
-    types = [rows.labels["defect_type"]] if "defect_type" in rows.labels else []
-    return [period, *(labels.codes for labels in [*rows.shared_attributes(), *types])]
+def _lists_without_overlap(lists: Rows, ledger: Ledger) -> Rows:
+    """A list has no units by which to tell the fuller export, so its defects stand in for them."""
+    lists = without_overlap(replace(lists, numbers={**lists.numbers, "inspected": lists.numbers["defective"]}), ledger)
+    return replace(lists, numbers={**lists.numbers, "inspected": np.zeros(len(lists), np.int64)})
 
 
-def _without_repeats(rows: Rows, ledger: Ledger) -> Rows:
-    """Identical rows are copies only in a file that otherwise never has two samples of the same thing."""
-    if rows.untimed:
-        return rows
-    key = groups(rows.files, *_keys(rows))
-    if key.max() + 1 == len(rows) or groups(key, *rows.numbers.values()).max() > key.max():
-        return rows
-    again = occurrence(key) > 0
-    side_by_side = again.mean() >= 0.5 and not np.diff(key)[again[1:]].any()
-    return rows if side_by_side else rows.without(again, REPEATED, ledger)
+def _within_dates(output: Rows, lists: Rows, ledger: Ledger) -> Rows:
+    """Long before or after the list's own dates, no defects listed does not mean that there were none."""
+    days = np.unique(lists.time.ticks)
+    if output.time.kind != "dates" or lists.time.kind != "dates":
+        return output
+    reach = max(2 * np.diff(days).max(initial=0), 3 * DAY)
+    outside = (output.time.ticks < days[0] - reach) | (output.time.ticks > days[-1] + reach)
+    if outside.all():
+        raise InputError("The list of defects and the table of units made cover different dates.")
+    beyond = (output.time.ticks < days[0]) | (output.time.ticks >= days[-1] + DAY)
+    return output.without(beyond & outside.any(), "Outside the dates of the list of defects", ledger)
 
 
 def _notes(rows: Rows) -> dict[int, str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.labels import tidy
@@ -11,10 +12,10 @@ from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.joining.logs import without_overlap
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import PASSED, AttemptLog, Labels, Measurements
-from qcanalysis.reading.roles.plan import UNUSED
+from qcanalysis.reading.roles.plan import MEASURED, UNUSED
 from qcanalysis.reading.rows import REPEATED, Rows, groups, occurrence
-from qcanalysis.reading.shapes.log import MEASURED
 from qcanalysis.reading.shapes.modes import NO_VERDICT, finish_modes
+from qcanalysis.reading.shapes.references import find_references
 from qcanalysis.reading.shapes.repairs import repairs_before
 from qcanalysis.reading.vocabulary import meanings
 
@@ -55,7 +56,8 @@ def build_log(rows: Rows, operation: str | None, station: str | None, ledger: Le
     unit, serials = merge_spellings(unit, numbered, rows.labels["mode"].codes != PASSED)
     if len(serials) < len(numbered):
         ledger.remarks.append("Serial numbers that differ only in case or spacing were read as one unit.")
-    sequence = _usable(_by_history(unit, rows.attributes[operation] if operation else None), rows, ledger)
+    sequence = _by_history(unit, rows.attributes[operation] if operation else None)
+    sequence = _usable(_without_references(sequence, rows, unit, serials, ledger), rows, ledger)
     order, starts = sequence.rows, sequence.starts()
     attributes = {heading: labels.take(order) for heading, labels in rows.attributes.items()}
     if len(order) < len(rows):
@@ -71,10 +73,15 @@ def _equipment(rows: Rows, station: str | None) -> tuple[str, ...]:
 
 
 def _measurements(rows: Rows, order: NDArray) -> Measurements | None:
-    if "value" not in rows.numbers:
-        return None
-    columns = [rows.numbers[role][order] if role in rows.numbers else np.full(len(order), np.nan) for role in MEASURED]
-    return Measurements(*(np.where(np.isfinite(values), values, np.nan) for values in columns))
+    return Measurements(*(rows.numbers[role][order] for role in MEASURED)) if "value" in rows.numbers else None
+
+
+def _without_references(sequence: _Sequence, rows: Rows, unit: NDArray, serials: pa.Array, ledger: Ledger) -> _Sequence:
+    for reason, units in find_references(rows, unit, serials).items():
+        sequence = sequence.without(np.flatnonzero(np.isin(unit, units)[sequence.rows]), reason, rows, ledger)
+        names = ", ".join(serials.take(units[:5]).to_pylist()) + " and others" * (len(units) > 5)
+        ledger.remarks.append(f"{reason}: the tests of {names} were set aside.")
+    return sequence
 
 
 def _by_history(unit: NDArray, operations: Labels | None) -> _Sequence:

@@ -2,19 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
-from qcanalysis.reading.cells.labels import BLANK, distinct, frequencies, tidy
+from qcanalysis.reading.cells.errors import is_error
+from qcanalysis.reading.cells.labels import BLANK, frequencies, having, tidy
 from qcanalysis.reading.cells.measurements import without_measurements
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import PASSED, Labels
 from qcanalysis.reading.table import Table
-from qcanalysis.reading.vocabulary import VALUES, fold, heading_words, is_missing, plain
+from qcanalysis.reading.vocabulary import (
+    VALUES,
+    comparable,
+    fold,
+    gives_no_verdict,
+    heading_words,
+    is_missing,
+    is_pass,
+    plain,
+)
 
 NO_VERDICT = -2  # the code of a tester status, such as Aborted
 NO_REASON = "No reason given"
@@ -23,10 +33,19 @@ _LIKE_A_PASS = re.compile(r"\b(\w{0,2}pass(ed)?|ok|i o|good)\b|(?<!不)合格")
 
 def read_modes(table: Table, pass_values: Sequence[str], ledger: Ledger) -> Labels:
     """PASSED, NO_VERDICT or a mode for each row. The mode is blank where the row has no result."""
-    role = "result" if "result" in table.roles else "mode"
-    results, heading = distinct(table.column(role)), table.roles[role]
+    if "result" not in table.roles:
+        return read_verdicts(table, "mode", table.roles["mode"], pass_values, ledger)
+    checks = {
+        heading: read_verdicts(table, "result", heading, pass_values, ledger) for heading in table.plan.parts["result"]
+    }
+    modes = _first_failed(table, checks) if len(checks) > 1 else checks[table.roles["result"]]
+    return _with_reasons(modes, table.labels("mode")) if "mode" in table.roles else modes
+
+
+def read_verdicts(table: Table, role: str, heading: str, pass_values: Sequence[str], ledger: Ledger) -> Labels:
+    results = table.labels_under(heading)
     limits.check(len(results.names), 200 * limits.MODES, f'different values of "{heading}"', "Check its role.")
-    passes = _passes(table, role, results, pass_values)
+    passes = _passes(table, role, heading, results, pass_values)
     statuses = {name for name in results.names if role == "result" and plain(name) in VALUES["status"]} - passes
     if all(not name or name in passes or name in statuses for name in results.names):  # OK or Error, and nothing else
         statuses = {name for name in statuses if plain(name) != "error"}
@@ -34,10 +53,31 @@ def read_modes(table: Table, pass_values: Sequence[str], ledger: Ledger) -> Labe
     special = dict.fromkeys(passes, PASSED) | dict.fromkeys(statuses, NO_VERDICT)
     codes = np.array([special.get(name, code) for code, name in enumerate(results.names)], np.int32)
     repeated_heading = "" if plain(heading) in VALUES["fail"] else fold(heading)
-    modes = Labels(
-        codes[results.codes], tuple("" if fold(name) == repeated_heading else name for name in results.names)
+    names = tuple("" if fold(name) == repeated_heading or _is_no_result(name, role) else name for name in results.names)
+    return Labels(codes[results.codes], names)
+
+
+def _is_no_result(name: str, role: str) -> bool:
+    return is_error(name) or (role == "result" and is_missing(name))
+
+
+def _first_failed(table: Table, checks: Mapping[str, Labels]) -> Labels:
+    """With a column for each check, a test fails with the first of them that does."""
+    failed = np.array(
+        [(each.codes >= 0) & ~having(table.labels_under(h), gives_no_verdict) for h, each in checks.items()]
     )
-    return _with_reasons(modes, distinct(table.column("mode"))) if role == "result" and "mode" in table.roles else modes
+    passed = np.logical_or.reduce([each.codes == PASSED for each in checks.values()])
+    broken = np.logical_or.reduce([having(table.labels_under(heading), is_error) for heading in checks])
+    codes = np.where(failed.any(axis=0), failed.argmax(axis=0), np.where(passed, PASSED, len(checks)))
+    return Labels(np.where(broken, len(checks), codes), (*checks, ""))
+
+
+def failing_rows(table: Table) -> NDArray[np.bool_]:
+    """Of all the table's rows, roughly. Where no word for a pass is known, the commonest value is taken for one."""
+    results = table.labels(next(role for role in ("result", "mode", "value") if role in table.roles))
+    usual = results.names[frequencies(results).argmax()]
+    known = any(map(is_pass, results.names))
+    return having(results, lambda name: not (is_pass(name) or gives_no_verdict(name) or (name == usual and not known)))
 
 
 def _state_rules(heading: str, passes: set[str], statuses: set[str], ledger: Ledger) -> None:
@@ -65,38 +105,21 @@ def finish_modes(modes: Labels, ledger: Ledger) -> Labels:
     return modes
 
 
-def _comparable(value: str) -> str:
-    return re.sub(r"(?<=\d)[.,]0+$", "", fold(str(value))) or BLANK
-
-
-def _passes(table: Table, role: str, results: Labels, pass_values: Sequence[str]) -> set[str]:
-    """The user's values where the column has any of them; otherwise the words that can only mean a pass."""
-    wanted = {*map(_comparable, pass_values)}
-    if chosen := {name for name in results.names if wanted and _comparable(name) in wanted}:
-        return chosen
-    words = {name: plain(name) for name in results.names}
+def _passes(table: Table, role: str, heading: str, results: Labels, pass_values: Sequence[str]) -> set[str]:
+    """The user's values, and the words that can only mean a pass."""
+    words = {name: plain(name) for name in results.names if not is_error(name)}
+    answered = {name for name in words if pass_values and comparable(name) in map(comparable, pass_values)}
+    passes = (answered | {name for name in words if is_pass(name)}) or _yes_or_no(heading, words)
+    if role == "result" and passes and not answered:
+        _ask_about_lookalikes(heading, words, passes)
     counts = Counter(dict(zip(results.names, frequencies(results).tolist(), strict=True)))
-    passes = {name for name, word in words.items() if word in VALUES["pass"]} or _yes_or_no(table.roles[role], words)
-    passes |= {name for name, word in words.items() if _is_qualified_pass(word)}
-    if role == "result" and passes and not wanted:
-        _ask_about_lookalikes(table.roles[role], words, passes)
     if role == "mode" and table.kind == "log":  # with no result column, a row without a failure mode is a pass
         blanks = {name for name in words if is_missing(name)}
         passes |= blanks if passes or sum(counts[name] for name in blanks) > counts.total() / 2 else set()
     only_failures = all(word in VALUES["fail"] | VALUES["status"] or not word for word in words.values())
-    if (
-        passes
-        or ((table.kind == "summary" or only_failures) and not wanted)
-        or (table.kind == "summary" and role == "mode")
-    ):
+    if passes or only_failures or (table.kind == "summary" and (role == "mode" or not pass_values)):
         return passes
-    raise _ask_pass(table.roles[role], counts)
-
-
-def _is_qualified_pass(text: str) -> bool:
-    """ "PASS (2nd)" or "OK after rework"."""
-    words = {*re.findall(r"[a-z]+|[^\W\da-z]+", text[:60])} - VALUES["qualifiers"]
-    return bool(words) and words <= VALUES["plain_pass"]
+    raise ask_pass(heading, counts)
 
 
 def _ask_about_lookalikes(heading: str, words: dict[str, str], passes: set[str]) -> None:
@@ -124,7 +147,7 @@ def _yes_or_no(heading: str, words: dict[str, str]) -> set[str]:
     return {name for name, word in words.items() if word in answer} if says_pass != says_fail else set()
 
 
-def _ask_pass(heading: str, counts: Counter[str]) -> InputError:
+def ask_pass(heading: str, counts: Counter[str]) -> InputError:
     common = [(name or BLANK, count) for name, count in counts.most_common(8)]
     choices = tuple((f"{name[:60]} ({count:,} rows)", (name,)) for name, count in common)
     found = ", ".join(f'"{name[:60]}"' for name, _ in common)
@@ -132,7 +155,7 @@ def _ask_pass(heading: str, counts: Counter[str]) -> InputError:
     return InputError(f'The column "{heading}" holds {found}. Say which of these means a pass.', question)
 
 
-def _names_no_mode(text: str) -> bool:
+def names_no_mode(text: str) -> bool:
     """ "NG", "Scrap" or "FAIL (retest)"."""
     words = " ".join(word for word in re.findall(r"[^\W\d]+", text[:60]) if word not in VALUES["qualifiers"] | {"pass"})
     return text in VALUES["fail"] or text in VALUES["disposals"] or (words in VALUES["fail"] and not text[-1].isdigit())
@@ -141,7 +164,9 @@ def _names_no_mode(text: str) -> bool:
 def _with_reasons(results: Labels, reasons: Labels) -> Labels:
     """A result that only says "failed" takes the reason as its mode. One that names the mode keeps it."""
     failing = {fold(name) for name, count in zip(results.names, frequencies(results), strict=True) if count and name}
-    bare = [bool(name) and (len(failing) == 1 or _names_no_mode(plain(name))) for name in results.names]
+    bare = [bool(name) and (len(failing) == 1 or names_no_mode(plain(name))) for name in results.names]
     explained = np.array([*bare, False, False])[results.codes]
-    names = tuple(NO_REASON if is_missing(name) and not name.isalpha() else name for name in reasons.names)
+    names = tuple(
+        NO_REASON if is_error(name) or (is_missing(name) and not name.isalpha()) else name for name in reasons.names
+    )
     return Labels(np.where(explained, reasons.codes + len(results.names), results.codes), results.names + names)

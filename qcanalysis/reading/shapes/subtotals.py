@@ -1,19 +1,78 @@
-"""Rows of daily counts that only add up other rows, found by their arithmetic whatever they are called."""
+"""Rows of counts that only add up other rows, found by their names or by their arithmetic."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from qcanalysis.reading.cells.labels import frequencies
+from qcanalysis.reading.cells.labels import BLANK, frequencies, having
+from qcanalysis.reading.cells.timeline import Times
+from qcanalysis.reading.ledger import TOTAL, Ledger
 from qcanalysis.reading.records import Labels
+from qcanalysis.reading.rows import Rows
+from qcanalysis.reading.table import Table
+from qcanalysis.reading.vocabulary import VALUES, is_total, plain
 
 _ROWS = 100_000  # a longer table is no report laid out for reading
 _FEWEST = 4
 _MOST = 0.8
 
 
-def find_subtotals(
+def find_totals(table: Table, rows: Rows, times: Times) -> NDArray[np.bool_]:
+    """Among all the rows of a table of daily counts."""
+    types = [rows.labels[role] for role in ("defect_type", "result") if role in rows.labels]
+    names = [*rows.attributes.values(), *types]
+    if times.faults:  # a mostly blank column is a side table or a margin note, and says nothing of a dated row
+        names = [labels for labels in names if having(labels, BLANK.__eq__).mean() < 0.7]
+        unnamed = times.faults[0].rows
+    else:
+        names.append(table.labels_under(table.cells.column_names[0]))
+        unnamed = np.arange(len(table)) == len(table) - 1
+    counts = {name: rows.numbers[name] for name in ("inspected", "defective")}
+    stated = counts if {"inspected", "good"} & {*table.roles} else {"": counts["defective"]}
+    totals = labelled_totals(names, len(table)) | unlabelled_total(stated, unnamed)
+    for labels in types:
+        totals |= having(labels, lambda name: plain(name) in VALUES["all"])
+    return totals | _subtotals(table, rows, times, *(np.where(totals, 0, values) for values in counts.values()))
+
+
+def labelled_totals(columns: Iterable[Labels], rows: int) -> NDArray[np.bool_]:
+    """Rows labelled "Total", or "Line 2 Total" where there is a Line 2."""
+    totals = np.zeros(rows, bool)
+    for labels in columns:
+        names = {plain(name) for name in labels.names}
+        subtotals = (
+            {text for word in VALUES["total"] for name in names for text in (f"{name} {word}", f"{word} {name}")}
+            if any(" " in name and {*name.split()} & VALUES["total"] for name in names)
+            else set()
+        )
+        if len(names) > 1 and (found := {name for name in names if name in subtotals or is_total(name)}):
+            totals |= having(labels, lambda name: plain(name) in found)
+    return totals
+
+
+def unlabelled_total(counts: Mapping[str, NDArray], unnamed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """A row with no date or name whose every count is the sum of the other rows'."""
+    sums = [(2 * values == np.nansum(values)) | np.isnan(values) for values in counts.values()]
+    some = np.logical_or.reduce([values > 0 for values in counts.values()])
+    return unnamed & np.logical_and.reduce(sums) & some & (len(unnamed) > 3)
+
+
+def _subtotals(table: Table, rows: Rows, times: Times, inspected: NDArray, defective: NDArray) -> NDArray[np.bool_]:
+    undated = np.zeros(len(table), bool)
+    if times.faults:
+        undated = times.faults[0].rows
+        if not undated.any() and len(table.column("time").unique()) == len(table):  # one row a period
+            return undated
+        if rows.attributes and pa.types.is_string(table.column("time").type):  # a blank date may have been filled down
+            blanks = [having(labels, BLANK.__eq__) for labels in rows.attributes.values()]
+            undated = undated | np.logical_and.reduce([pc.equal(table.column("time"), "").to_numpy(), *blanks])
+    return _find_subtotals(inspected, defective, undated, rows.attributes.values())
+
+
+def _find_subtotals(
     inspected: NDArray, defective: NDArray, undated: NDArray[np.bool_], attributes: Iterable[Labels]
 ) -> NDArray[np.bool_]:
     """A row may equal a sum by chance. It is a total if it has no date of its own, or if such rows run all through."""
@@ -49,7 +108,18 @@ def _with_those_alike(sums: NDArray[np.bool_], attributes: Iterable[Labels]) -> 
     return np.logical_or.reduce([sums, *alike])
 
 
-def find_overall(period: NDArray, labels: Labels, inspected: NDArray, defective: NDArray) -> NDArray[np.bool_]:
+def without_overall(rows: Rows, ledger: Ledger) -> Rows:
+    """A row for "All" lines beside each line's own is a total."""
+    for heading in rows.attributes:
+        overall = having(rows.attributes[heading], lambda name: plain(name) in VALUES["all"])
+        if overall.any():
+            rows = rows.without(overall & np.isin(rows.time.ticks, rows.time.ticks[~overall]), TOTAL, ledger)
+        counts = rows.numbers["inspected"], rows.numbers["defective"]
+        rows = rows.without(_find_overall(rows.time.ticks, rows.attributes[heading], *counts), TOTAL, ledger)
+    return rows
+
+
+def _find_overall(period: NDArray, labels: Labels, inspected: NDArray, defective: NDArray) -> NDArray[np.bool_]:
     """The rows of a "line" or "shift" that, period after period, has the sum of the others' counts."""
     if not 2 < len(labels.names) <= len(period) / _FEWEST or len(period) > _ROWS:
         return np.zeros(len(period), bool)

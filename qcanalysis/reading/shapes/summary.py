@@ -1,4 +1,4 @@
-"""A table of counts by mode and attempt, long or as a pivot table."""
+"""A row that is a line of a summary: a count by mode and attempt, or a pivot table's row of them."""
 
 from dataclasses import replace
 
@@ -11,21 +11,22 @@ from qcanalysis.reading.joining.counts import without_overlap
 from qcanalysis.reading.ledger import TOTAL, Ledger
 from qcanalysis.reading.records import PASSED, AttemptSummary, Labels
 from qcanalysis.reading.rows import REPEATED, Rows, all_rows, groups, occurrence, usable_rows
-from qcanalysis.reading.shapes.counts import labelled_totals, read_counts, unlabelled_total
+from qcanalysis.reading.shapes.counts import read_counts
 from qcanalysis.reading.shapes.histories import STATUS
-from qcanalysis.reading.shapes.log import no_mode, read_attempts
 from qcanalysis.reading.shapes.modes import NO_VERDICT, finish_modes, read_modes, unnamed
+from qcanalysis.reading.shapes.subtotals import labelled_totals, unlabelled_total
+from qcanalysis.reading.shapes.test import no_mode, read_attempts
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Table
 from qcanalysis.reading.vocabulary import PADDED, VALUES, attempt_number, fold, is_final, meanings, plain, retests_among
 
 
 def read_summary_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
-    counts, faults = read_counts(table, table.tallies or [table.roles["count"]])
+    counts, faults = read_counts(table, table.plan.tallies or [table.roles["count"]])
     whole, nameless = all_rows(table, ledger), np.zeros(len(table), bool)
     skips: list[tuple[str, NDArray]] = []
     if {"mode", "result"} & {*table.roles}:
-        modes = _filled_down(read_modes(table, options.pass_values, ledger), pivot=bool(table.tallies))
+        modes = _filled_down(read_modes(table, options.pass_values, ledger), pivot=bool(table.plan.tallies))
         whole = replace(whole, labels={"mode": modes})
         faults.append(no_mode(table, modes))
         skips, nameless = [(STATUS, modes.codes == NO_VERDICT)], unnamed(modes)
@@ -33,7 +34,7 @@ def read_summary_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Row
         attempt, no_attempt = read_attempts(table, ledger)
         whole = replace(whole, numbers={"attempt": attempt})
         faults.append(no_attempt)
-    if not table.tallies:
+    if not table.plan.tallies:
         faults.append(table.fault("count", np.isnan(counts[table.roles["count"]]), "No count", "a count"))
     keep = ledger.enter(table, faults, [(TOTAL, _totals(table, whole) | unlabelled_total(counts, nameless)), *skips])
     kept = {heading: np.nan_to_num(values[keep]).astype(np.int64) for heading, values in counts.items()}
@@ -63,9 +64,11 @@ def _without_sums(rows: Rows, ledger: Ledger) -> Rows:
 def _totals(table: Table, rows: Rows) -> NDArray[np.bool_]:
     named = [distinct(table.column(role)) for role in ("mode", "result", "attempt") if role in table.roles]
     totals = labelled_totals([*named, *rows.attributes.values()], len(table))
-    if table.tallies:  # a row of yields
-        totals |= np.logical_and.reduce([having(distinct(table.cells[h]), lambda t: "%" in t) for h in table.tallies])
-    return totals | having(named[0], lambda name: plain(name) in VALUES["all"]) if table.tallies else totals
+    if table.plan.tallies:  # a row of yields
+        totals |= np.logical_and.reduce(
+            [having(distinct(table.cells[h]), lambda t: "%" in t) for h in table.plan.tallies]
+        )
+    return totals | having(named[0], lambda name: plain(name) in VALUES["all"]) if table.plan.tallies else totals
 
 
 def _filled_down(modes: Labels, pivot: bool) -> Labels:
@@ -81,13 +84,13 @@ def _unpivot(rows: Rows, counts: dict[str, NDArray], table: Table, options: Read
     column = np.tile(np.arange(len(counts)), len(rows))
     numbers = {**long.numbers, "count": np.column_stack(list(counts.values())).ravel()}
     if "attempt" not in numbers:
-        numbers["attempt"] = _attempts_of(table.tallies)[column]
+        numbers["attempt"] = _attempts_of(table.plan.tallies)[column]
     if "mode" in long.labels:
         return replace(long, numbers=numbers)
     wanted = {*map(fold, options.pass_values)}
-    passes = np.array([fold(name) in wanted or plain(name) in VALUES["pass"] for name in table.tallies])
+    passes = np.array([fold(name) in wanted or plain(name) in VALUES["pass"] for name in table.plan.tallies])
     return replace(
-        long, numbers=numbers, labels={"mode": Labels(np.where(passes[column], PASSED, column), table.tallies)}
+        long, numbers=numbers, labels={"mode": Labels(np.where(passes[column], PASSED, column), table.plan.tallies)}
     )
 
 

@@ -1,50 +1,86 @@
-"""A table with a row for each test."""
+"""A row that is one test."""
 
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from qcanalysis.reading.cells.labels import distinct, having, last_written
+from qcanalysis.reading.cells.labels import having, last_written
 from qcanalysis.reading.cells.numbers import parse_attempt, read_numbers
 from qcanalysis.reading.cells.serials import read_serials
 from qcanalysis.reading.cells.timeline import read_times
 from qcanalysis.reading.ledger import Ledger
-from qcanalysis.reading.records import Labels
+from qcanalysis.reading.records import PASSED, Labels
+from qcanalysis.reading.roles.plan import MEASURED
 from qcanalysis.reading.rows import Rows, all_rows, usable_rows
 from qcanalysis.reading.shapes.modes import read_modes, unnamed
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import retests_among
 
-MEASURED = ("value", "low", "high")
+
+def read_test_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
+    measured = read_measured(table)
+    if {"result", "mode"} & {*table.roles}:
+        modes = read_modes(table, options.pass_values, ledger)
+    else:
+        modes = Labels(
+            np.select([is_outside(measured), np.isnan(measured["value"])], [0, 1], PASSED), ("Out of limits", "")
+        )
+    return enter_tests(table, {"mode": modes}, measured, options, ledger)
 
 
-def read_log_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
+def enter_tests(
+    table: Table, labels: dict[str, Labels], numbers: dict[str, NDArray], options: ReadOptions, ledger: Ledger
+) -> Rows:
+    """The usable rows, with their serials, times and attempts. `labels` has their modes."""
     serials, no_serial = read_serials(table) if "unit" in table.roles else (None, None)
     times = read_times(table, options.day_first)
-    modes = read_modes(table, options.pass_values, ledger)
-    faults = [*times.faults, *filter(None, [no_serial]), no_mode(table, modes)]
-    numbers: dict[str, NDArray] = {}
+    faults = [*times.faults, *filter(None, [no_serial]), no_mode(table, labels["mode"])]
     if "attempt" in table.roles and serials is not None:
         numbers["attempt"], no_attempt = read_attempts(table, ledger)
         faults.append(no_attempt)
     if (zone := times.zone(slice(None))) is not None:
         numbers["zone"] = zone
-    if "value" in table.roles and serials is not None:
-        numbers |= {role: read_numbers(table.column(role), whole=False) for role in MEASURED if role in table.roles}
-    labels = {"mode": modes} | ({"repair": distinct(table.column("repair"))} if "repair" in table.roles else {})
+    if "repair" in table.roles:
+        labels["repair"] = table.labels("repair")
     whole = replace(all_rows(table, ledger), numbers=numbers, labels=labels, serials=serials)
     return usable_rows(table, ledger.enter(table, faults), times, ledger, whole)
 
 
 def no_mode(table: Table, modes: Labels) -> Fault:
-    return table.fault("result" if "result" in table.roles else "mode", unnamed(modes), "No result", "a result")
+    role = next(role for role in ("result", "mode", "value") if role in table.roles)
+    return table.fault(role, unnamed(modes), "No result", "a result")
+
+
+def read_measured(table: Table) -> dict[str, NDArray]:
+    """The value and its limits, with NaN where there is none. Empty if the table has no values."""
+    if "value" not in table.roles:
+        return {}
+    return {
+        role: _decimals(table.column(role)) if role in table.roles else np.full(len(table), np.nan) for role in MEASURED
+    }
+
+
+def is_outside(measured: dict[str, NDArray]) -> NDArray[np.bool_]:
+    return (measured["value"] < measured["low"]) | (measured["value"] > measured["high"])
+
+
+def _decimals(column: pa.ChunkedArray) -> NDArray[np.float64]:
+    """Nearly all measurements differ, so Arrow reads those that it can."""
+    texts = column.cast(pa.string())
+    is_plain = pc.match_substring_regex(texts, r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$")
+    values = np.array(pc.if_else(is_plain, texts, None).cast(pa.float64()).to_numpy())
+    if len(others := np.flatnonzero(~is_plain.to_numpy())):
+        values[others] = read_numbers(texts.take(others), whole=False)
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 def read_attempts(table: Table, ledger: Ledger) -> tuple[NDArray[np.int32], Fault]:
     """Attempts from 1, whether the file counts from 0 or 1."""
-    values = distinct(table.column("attempt"))
+    values = table.labels("attempt")
     known = [-1 if number is None else number for number in map(parse_attempt, values.names)]
     numbered = [code for code, number in enumerate(known) if number >= 0]
     for code, retest in zip(numbered, retests_among([values.names[code] for code in numbered]), strict=True):

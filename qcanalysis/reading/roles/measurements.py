@@ -1,0 +1,117 @@
+"""Reading a table as a row for each measurement, of which one test has many."""
+
+import itertools
+import re
+from collections import Counter
+
+from qcanalysis.reading.columns import Column
+from qcanalysis.reading.roles.draft import ANY_HEADING, Draft
+from qcanalysis.reading.roles.plan import Plan
+
+_STEPS_OR_OPERATIONS = "Each unit has several rows, which could be the steps of one test or different operations."
+
+
+def with_limits(draft: Draft) -> Draft:
+    """A measured value is of use only beside a limit. Some testers head it "Result"."""
+    for role in ("low", "high"):
+        draft = draft.best(role, lambda column: column.is_numeric)
+    if not draft.has("low", "high"):
+        return draft
+    return draft.best("value", lambda column: column.is_numeric).best("value", lambda c: c.is_numeric, "result")
+
+
+def plan_tests(draft: Draft) -> list[Plan]:
+    """As a row for each measurement, as a row for each test, or as both if the table does not tell."""
+    by_limits = not draft.has("result", "mode")
+    as_tests = draft.plan("test", by_limits and not draft.chose("value"))
+    stepped = _with_step(draft)
+    if not stepped.has("step"):
+        return [as_tests]
+    as_steps = as_measurements(stepped)
+    measured = draft.has("low", "high") or bool(draft.named("value", lambda column: column.is_numeric))
+    if draft.chose("step") or (draft.has("unit") and (_follow_at_once(draft) or draft.has("low", "high"))):
+        return [as_steps]
+    if not draft.has("unit"):
+        return [as_tests] if not _come_round(stepped["step"]) else [as_steps] if measured else [as_steps, as_tests]
+    could_be_operations = draft.parts.get("operation") == stepped.parts["step"]
+    if not could_be_operations or (measured and _are_together(draft)):
+        return [as_steps]
+    if not measured and not _are_together(draft):
+        return [as_tests]
+    return [as_measurements(stepped, _STEPS_OR_OPERATIONS), as_tests]
+
+
+def as_measurements(draft: Draft, why_ask: str = "") -> Plan:
+    """For a draft that has its step."""
+    if draft.has("attempt") and not draft.chose("attempt") and _changes_within_units(draft, draft["attempt"]):
+        draft = draft.without("attempt")  # "Test no" numbers the steps
+    if draft.has("result"):
+        draft = draft.best("step_result", lambda c: c.is_verdicts and c.failing != draft["result"].failing, "result", 0)
+    return draft.plan("measurement", why_ask=why_ask)
+
+
+def changing_columns(draft: Draft) -> list[Column]:
+    """Those that tell a unit's neighbouring rows apart, and have the same values for other units."""
+    free = [*draft.free(), *(draft[role] for role in ("attempt", "operation", "station") if draft.has(role))]
+    names = [c for c in free if c.is_full and (c.is_text or c.is_whole) and not (c.is_verdicts or c.is_dates)]
+    names = [c for c in names if not c.score("value", "low", "high", "unrelated") and _changes_within_units(draft, c)]
+    one_unit = len(draft["unit"].different) < len(draft["unit"].cells) / 8  # too few units to see a name again
+    return sorted((c for c in names if one_unit or c.variety < 0.7), key=lambda c: (-c.score("step"), not c.is_text))
+
+
+def _with_step(draft: Draft) -> Draft:
+    if not draft.is_open("step"):
+        return draft
+    if draft.has("operation") and draft["operation"].score("step") and not draft.chose("operation"):
+        finer = draft.best("step", _is_steps)
+        return (
+            finer if finer.has("step") and not _same_cut(finer) else draft.without("operation").best("step", _is_steps)
+        )
+    draft = draft.best("step", lambda column: column.is_text and _is_steps(column)).best("step", _is_steps)
+    if draft.has("low", "high") and draft.has("unit"):
+        named = [column for column in changing_columns(draft) if column in draft.free() and column.is_text]
+        draft = draft.best("step", lambda column: column in named[:1], least=ANY_HEADING)
+    return draft
+
+
+def _same_cut(draft: Draft) -> bool:
+    """Whether the operation changes as often as the step does, as a step's name and its number do."""
+    return draft.has("unit") and _changes_within_units(draft, draft["operation"], share=0.5)
+
+
+def _is_steps(column: Column) -> bool:
+    named = not (column.is_measured or column.is_dates or column.is_clock or column.is_verdicts)
+    return column.is_full and named and len(column.different) > 1 and not column.score("unrelated", "mode")
+
+
+def _neighbours(draft: Draft) -> list[int]:
+    """The rows that are about the same unit as the row above."""
+    serials = list(zip(*(draft.columns[heading].runs for heading in draft.parts["unit"]), strict=True))
+    return [row for row in range(1, len(serials)) if serials[row] == serials[row - 1]]
+
+
+def _are_together(draft: Draft) -> bool:
+    return len(_neighbours(draft)) > len(draft["unit"].runs) / 4
+
+
+def _changes_within_units(draft: Draft, column: Column, share: float = 0.8) -> bool:
+    rows = _neighbours(draft) if draft.has("unit") else []
+    return sum(column.cells[row] != column.cells[row - 1] for row in rows) > share * len(rows) > 0
+
+
+def _follow_at_once(draft: Draft) -> bool:
+    """Whether a unit's rows mostly fall in the same minute, which leaves no time to carry it anywhere."""
+    if not (draft.has("time") and _are_together(draft)):
+        return False
+    times = draft["clock" if draft.has("clock") else "time"].cells
+    minutes = [found and found[0] for found in (re.match(r".*?\d:\d\d|\d{8}", text) for text in times)]
+    rows = _neighbours(draft)
+    timed = ":" in times[rows[0]] or len(times[rows[0]]) > len("2026-03-02")
+    return timed and sum(bool(minutes[row]) and minutes[row] == minutes[row - 1] for row in rows) > 0.6 * len(rows)
+
+
+def _come_round(steps: Column) -> bool:
+    """Whether each name is nearly always followed by the same other one, as in a test program."""
+    pairs = Counter(itertools.pairwise(steps.runs))
+    usual = {step: count for (step, after), count in reversed(pairs.most_common()) if after != step}
+    return sum(usual.values()) > 0.75 * pairs.total()

@@ -1,0 +1,86 @@
+"""The question that settles which reading is meant, with what each answer would give."""
+
+from collections.abc import Sequence
+
+from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.records import Records
+from qcanalysis.reading.roles.plan import OUTCOMES, ROLES, UNUSED, Plan
+from qcanalysis.reading.totals import describe_totals
+
+# The roles on which the totals, or the modes, depend.
+_DECISIVE = {
+    "daily": ("inspected", "defective", "good", "rate", "defect_type", "result"),
+    "log": ("result", "unit", "step", "operation", "mode", "value"),
+    "summary": ("mode", "result", "attempt", "count"),
+}
+_LOG_PHRASES = {  # with the role, and without it
+    "step": ('each row is one measurement, named in "{}"', ""),
+    "operation": ('"{}" names the operation', ""),
+    "unit": ('"{}" names the unit', "each row is a different unit"),
+    "result": ('"{}" is the result', ""),
+    "mode": ('"{}" gives the reason', "no column gives the reason"),
+    "value": ('"{}" is held to its limits', ""),
+}
+
+
+def ask_which(readings: Sequence[tuple[Plan, Records | InputError]], reason: str) -> InputError:
+    plans = [plan for plan, _ in readings]
+    choices = []
+    for plan, outcome in readings:
+        answer = _answer(plan, plans)
+        wording = _describe_log(plan, plans) if plan.kind == "log" else _describe_counts(plan)
+        totals = f": {describe_totals(outcome.datasets[0])}" if isinstance(outcome, Records) else ""
+        choices.append((f"{wording[0].upper()}{wording[1:]}{totals}", answer))
+    message = f"{reason or 'The table can be read in more than one way.'} Say how to read it."
+    return InputError(message, Question("columns", "Which of these is right?", tuple(choices)))
+
+
+def _differing(plan: Plan, plans: Sequence[Plan]) -> list[str]:
+    alike = [other for other in plans if other.kind == plan.kind]
+    return [role for role in _DECISIVE[plan.kind] if any(o.roles.get(role) != plan.roles.get(role) for o in alike)]
+
+
+def _answer(plan: Plan, plans: Sequence[Plan]) -> tuple[tuple[str, str], ...]:
+    """The fewest choices of columns under which this reading is the only one. Others may not suit tomorrow's file."""
+    roles = _differing(plan, plans)
+    if plan.kind != "log" or not roles or any(other.kind != plan.kind for other in plans):
+        core = ("result", "mode", "value") if plan.kind == "log" else _DECISIVE[plan.kind]
+        core = [
+            role for role in core if role in plan.roles and not (role == "defect_type" and "defective" in plan.roles)
+        ]
+        roles = list(dict.fromkeys([*roles, *(core[:1] if plan.kind == "log" else core)]))
+    if "inspected" in plan.roles:  # one chosen outcome rules out the others
+        roles = [role for role in roles if role in plan.roles or role not in OUTCOMES]
+    return tuple((role, plan.roles.get(role, UNUSED)) for role in roles if role in ROLES[plan.kind])
+
+
+def _describe_log(plan: Plan, plans: Sequence[Plan]) -> str:
+    differing = _differing(plan, plans) or (["result"] if plan.guessed else [])
+    if {"step", "operation"} & {*differing} and len(plan.parts.get("unit", ())) == 1:
+        differing = [role for role in differing if role != "unit"]
+    phrases = [
+        having.format(plan.roles[role]) if role in plan.roles else lacking
+        for role, (having, lacking) in _LOG_PHRASES.items()
+        if role in differing
+    ]
+    plain = (
+        "each row is one test, and a unit's further rows are retests"
+        if "unit" in plan.roles
+        else "each row is one unit"
+    )
+    return ", and ".join(filter(None, phrases)) or plain
+
+
+def _describe_counts(plan: Plan) -> str:
+    roles = {role: f'"{heading}"' for role, heading in plan.roles.items()}
+    out_of = f" out of {roles['inspected']}" if "inspected" in roles else ""
+    if plan.kind == "summary":
+        return f"{roles['count']} counts the units at the attempt in {roles['attempt']}"
+    if "result" in roles and "defective" in roles:
+        return f"{roles['defective']} counts the units with each {roles['result']}"
+    if "defective" in roles:
+        good = f" and {roles['good']} the good" if "good" in roles else "; no column gives the units inspected"
+        return f"{roles['defective']} counts the defective units{out_of or good}"
+    if "good" in roles:
+        return f"{roles['good']} counts the good units{out_of}"
+    return f"{roles['rate']} is the defect rate or yield{out_of}" if "rate" in roles else "each row is one defect found"

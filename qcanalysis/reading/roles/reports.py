@@ -1,0 +1,36 @@
+"""Telling a tester's own report, with a block of lines for each unit, from a table."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from qcanalysis.reading.columns import Column
+from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.table import Table
+from qcanalysis.reading.vocabulary import PADDED, SPELLINGS
+
+_ROWS = 200_000  # a block is far shorter
+_TAG = r"(?i)^\W*(" + "|".join(re.sub(" ", r"[\\W_]?", tag) for tag in SPELLINGS["report_tags"]) + r")[\s.#]*($|[:=])"
+_FOOTER = 10  # rows
+
+
+def refuse_block_report(table: Table) -> None:
+    """In such a report, the serial number or the verdict stands on a line of its own among the measurements."""
+    first = table.columns[0]
+    if first.heading != table.sheets[0].headings[0] or any(map(_is_serials, table.columns)):
+        return
+    cells = table.cells[first.heading][:_ROWS]
+    if pa.types.is_timestamp(cells.type):
+        return
+    tagged = pc.indices_nonzero(pc.match_substring_regex(cells.cast(pa.string()), _TAG)).to_numpy()
+    if len(tagged) and (tagged[0] < len(table) - _FOOTER or first.heading.startswith("Column ")):
+        row = table.locate(tagged[:1].astype(int))[1][0]
+        raise InputError(
+            f"This is a tester's report with a block of lines for each unit, not a table: row {row:,} starts with "
+            f'"{str(cells[int(tagged[0])].as_py())[:40]}". Export a row for each test or measurement.'
+        )
+
+
+def _is_serials(column: Column) -> bool:
+    return column.score("unit") >= PADDED and not column.score("vague") and column.is_full

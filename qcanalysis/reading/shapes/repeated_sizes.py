@@ -1,0 +1,118 @@
+"""Whether rows that state the same size are one sample, with a row for each type of defect, or several samples."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.reading.cells.labels import last_written
+from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.ledger import Ledger
+from qcanalysis.reading.records import Labels
+from qcanalysis.reading.roles.plan import UNUSED
+from qcanalysis.reading.rows import Rows, groups, occurrence
+from qcanalysis.reading.shapes.pooling import by_day
+from qcanalysis.reading.source import ReadOptions
+from qcanalysis.reading.table import Table
+from qcanalysis.reading.totals import describe_counts
+from qcanalysis.reading.vocabulary import meanings, names_samples
+
+_SELDOM = 0.3  # sizes that are equal less often than this from one period to the next are not equal by chance
+_THE_RULE = 0.9
+_SLIPS = 0.02  # of the rows may name a type twice
+
+
+def count_sizes_once(rows: Rows, table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
+    """Leaves each sample's size on its first row only, and drops the labels that differ within a sample."""
+    sized = np.flatnonzero(rows.numbers["inspected"] > 0)
+    head = last_written(rows.numbers["inspected"] == 0) if rows.untimed else np.arange(len(rows))
+    head[sized] = sized
+    if kinds := [rows.labels[role].codes[sized] for role in ("defect_type", "result") if role in rows.labels]:
+        sample, certain = _find_samples(rows.take(sized), groups(*kinds))
+        head[sized] = sized[np.unique(sample, return_index=True)[1]][sample]
+        if not certain and "defect_type" in table.roles.keys() - dict(options.columns).keys():
+            raise _ask(rows, head, table.roles["defect_type"])
+    repeats = np.zeros(len(rows), bool)
+    repeats[sized] = head[sized] != sized
+    if repeats.any():
+        ledger.remarks.append("Each sample has a row for each type of defect, so its units were counted once.")
+    attributes = {
+        name: each for name, each in rows.attributes.items() if (each.codes == each.codes[head])[repeats].all()
+    }
+    numbers = {**rows.numbers, "inspected": np.where(repeats, 0, rows.numbers["inspected"])}
+    return replace(rows, time=rows.time.take(head), attributes=attributes, numbers=numbers)
+
+
+def _find_samples(rows: Rows, types: NDArray) -> tuple[NDArray, bool]:
+    """A number for each row, the same within a sample; and whether the table settles that."""
+    size, separate = rows.numbers["inspected"], np.arange(len(rows))
+    period = _blocks(size) if rows.untimed else rows.time.ticks
+    lines = _sample_labels(rows, period, types)
+    key = groups(rows.files, period, *lines)
+    sample, chance = groups(key, size), _equal_by_chance(size, key, lines)
+    if sample.max() + 1 == len(rows):
+        return _within_days(rows, lines) or (separate, True)
+    repeated = (len(rows) - sample.max() - 1) / (len(rows) - key.max() - 1)
+    if repeated < min(chance + _SELDOM, _THE_RULE):
+        return separate, True
+    turn = occurrence(sample, types)
+    if len(np.unique(types)) > 1 and (np.bincount(groups(sample, turn)) == len(np.unique(types))).all():
+        return groups(sample, turn), True  # each sample lists every type
+    return sample, bool(chance < _SELDOM or np.mean(turn > 0) <= _SLIPS)
+
+
+def _blocks(size: NDArray) -> NDArray:
+    return np.cumsum(np.diff(size, prepend=0) != 0)
+
+
+def _sample_labels(rows: Rows, period: NDArray, types: NDArray) -> list[NDArray]:
+    """Those that tell a period's samples apart, such as the line, and not those that describe a defect."""
+    size = rows.numbers["inspected"]
+    chosen = {name: labels.codes for name, labels in rows.attributes.items() if names_samples(name)}
+    for name, labels in rows.attributes.items():
+        key = groups(period, *chosen.values())
+        if name not in chosen and "defect_detail" not in meanings(name) and _divides_evenly(labels, key, types):
+            chosen[name] = labels.codes
+    for name in list(chosen):  # where the defect was found, say, beside the day's whole output
+        others = [codes for other, codes in chosen.items() if other != name]
+        key = groups(period, *others)
+        one_size = groups(key, size).max() == key.max() and _equal_by_chance(size, key, others) < _SELDOM
+        if one_size and groups(key, types).max() + 1 == len(rows):
+            del chosen[name]
+    return list(chosen.values())
+
+
+def _divides_evenly(labels: Labels, key: NDArray, types: NDArray) -> bool:
+    """As morning and afternoon do: each period has every value, and a type comes up under more than one."""
+    everywhere = groups(key, labels.codes).max() + 1 > _THE_RULE * (key.max() + 1) * len(np.unique(labels.codes))
+    return bool(everywhere and groups(key, types, labels.codes).max() > groups(key, types).max())
+
+
+def _equal_by_chance(size: NDArray, key: NDArray, lines: list[NDArray]) -> float:
+    """How often a line's size is the same as in its period before."""
+    first = np.unique(key, return_index=True)[1]
+    line = groups(np.zeros(len(first)), *(codes[first] for codes in lines))
+    order = np.argsort(line, kind="stable")
+    same_line = np.diff(line[order]) == 0
+    equal = np.diff(size[first][order]) == 0
+    return float(equal[same_line].mean() if same_line.any() else equal.mean() if len(equal) else 1)
+
+
+def _within_days(rows: Rows, lines: list[NDArray]) -> tuple[NDArray, bool] | None:
+    """Each defect may have its own time, beside the units of the whole day."""
+    size, key = rows.numbers["inspected"], groups(rows.files, by_day(rows).time.ticks, *lines)
+    one_size = key.max() + 1 < _THE_RULE * len(rows) and groups(key, size).max() == key.max()
+    return (key, False) if one_size and _equal_by_chance(size, key, lines) < _SELDOM else None
+
+
+def _ask(rows: Rows, head: NDArray, heading: str) -> InputError:
+    size, booked, defective = rows.numbers["inspected"], rows.numbers["booked"].sum(), rows.numbers["defective"].sum()
+    once, each = (describe_counts(units.sum() + booked, defective) for units in (size[np.unique(head)], size))
+    choices = (
+        (f"One sample, with a row for each defect: {once}", (("defect_type", heading),)),
+        (f"Each row is a sample of its own: {each}", (("defect_type", UNUSED),)),
+    )
+    return InputError(
+        "Several rows of a period give the same number of units. Say whether they are one sample or several.",
+        Question("columns", "What are rows with the same date and size?", choices),
+    )
