@@ -12,7 +12,7 @@ from qcanalysis.reading.files.opening import open_source
 from qcanalysis.reading.files.sheet import Sheet
 from qcanalysis.reading.records import FileReport, Records
 from qcanalysis.reading.roles.decision import Trial, decide
-from qcanalysis.reading.roles.plan import ALL_ROLES, UNUSED, Plan, find_headings
+from qcanalysis.reading.roles.plan import ALL_ROLES, OUTCOMES, UNUSED, Plan, find_headings
 from qcanalysis.reading.roles.proposals import likeliest_plan
 from qcanalysis.reading.sheets import open_sheets
 from qcanalysis.reading.source import ReadOptions, Source
@@ -44,7 +44,10 @@ def describe_sources(sources: Sequence[Source], options: ReadOptions) -> tuple[F
         with suppress(InputError):
             largest = max(open_source(source, options), key=lambda sheet: sheet.size)
             columns = columns_of([largest])
-            files += report_files([largest], columns, likeliest_plan(columns, options) or Plan("sample", {}), ())
+            plan = likeliest_plan(columns, options) or Plan("sample", {})
+            if plan.guessed:  # shown, a guess would look like a role in force
+                plan = plan.changed(**dict.fromkeys({*OUTCOMES, "result"} - dict(options.columns).keys(), ()))
+            files += report_files([largest], columns, plan, ())
     return tuple(files)
 
 

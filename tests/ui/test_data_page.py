@@ -106,10 +106,10 @@ QUESTIONS = {
     "Day first": lambda day: f"date,n,ng\n0{day}/03/2026,200,4\n".encode(),
     "7": lambda day: f"sn,result\nA{day},7\nB,7\nC,0\n".encode(),
     "South": lambda day: workbook(North=CELLS, South=CELLS[: 20 + day]),
-    "bar counts the defective": lambda day: f"date,foo,bar\n2026-03-0{day},200,4\n".encode(),
+    "counts the defective": lambda day: f"date,foo,bar\n2026-03-0{day},200,4\n".encode(),
     "Thai": lambda day: f"date,n,ng,line\n2026-03-0{day},200,4,สาย\n".encode("cp874"),
     "0\\.04": lambda day: f"date,n,defect rate\n2026-03-0{day},10000,0.04\n".encode(),
-    "Yes": lambda day: f"sn,station,result\n{units(day)}".encode(),
+    "names the operation": lambda day: f"sn,station,result\n{units(day)}".encode(),
 }
 
 

@@ -76,7 +76,7 @@ def _outcomes(draft: Draft, counts: Sequence[Column]) -> list[Draft]:
     if draft.is_open("rate") and (rates := _rate_columns(draft)):
         return draft.each("rate", [c for c in rates if c.score("first_test") or c.says("first_yield")][:1] or rates)
     if draft.is_open("defective") and (types := _type_columns(draft, counts)):
-        return [draft.giving("defective", types)]
+        return [draft.giving("defective", columns) for columns in _sums_of_types(types)]
     sized = draft.has("inspected") or any(column.score("inspected") for column in counts)
     if sized or draft.has("defect_type") or any(column.score("mode") or column.holds_flaws for column in draft.free()):
         bare = draft.named("count", lambda column: column in counts and not column.score("produced"))
@@ -129,6 +129,15 @@ def _type_columns(draft: Draft, counts: Sequence[Column]) -> list[Column]:
     else:  # an unknown heading among known kinds is one more kind if, like them, it is sometimes 0
         types = others if flaws and all(column in flaws or 0 in column.numbers for column in others) else []
     return types if len(types) > 1 else []
+
+
+def _sums_of_types(types: list[Column]) -> list[list[Column]]:
+    """A column of unknown meaning may be the total of the others, or count something else altogether."""
+    known = [column for column in types if column.score("flaw", "defective")]
+    totals = [c for c in types if len(types) > 2 and c not in known and add_up([t for t in types if t is not c], c)]
+    if totals := [column for column in totals if any(number > 0 for number in column.numbers)]:
+        return [totals[:1]]
+    return [types] if 2 * len(known) >= len(types) else [types, known]
 
 
 def _sizes(draft: Draft, counts: Sequence[Column]) -> list[Draft]:
