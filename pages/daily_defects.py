@@ -26,7 +26,9 @@ chosen = daily_controls.daily_settings()
 verdict = space.cached(verdict_section, results, stamp, chosen.events, chosen.target)
 display.show(replace(verdict, tables=(), notes=()))
 daily_controls.chart_options(space, results.drawn)
-display.show(Section("changes", "", tables=verdict.tables, notes=verdict.notes))
+# A table of one change would only repeat the figures above it.
+tables = tuple(table for table in verdict.tables if len(table.rows) > 1)
+display.show(Section("changes", "", tables=tables, notes=verdict.notes))
 
 # With nothing to break down by, the first tab would open empty.
 order = list(TABS) if results.inspections.has_breakdown else [*list(TABS)[1:], "Where"]

@@ -6,7 +6,7 @@ from qcanalysis.changes.trend import Change, Trend
 from qcanalysis.defects.situation import Situation
 from qcanalysis.present import words
 from qcanalysis.present.section import KeyFigure
-from qcanalysis.problems.naming import name_problem
+from qcanalysis.problems.naming import name_periods, name_problem, name_time, title_problem
 
 
 def key_figures(situation: Situation) -> tuple[KeyFigure, ...]:
@@ -81,7 +81,14 @@ def _of_problem(situation: Situation) -> tuple[KeyFigure, ...]:
     name, (rate, usual) = name_problem(problem), words.rates(problem.rate, problem.usual, counted=counts.counted)
     tally = words.tally(problem.defective, problem.inspected, counts.counted)
     extra = KeyFigure(f"Extra {words.DEFECT[counts.counted]}s", words.about(problem.extra), "among those inspected")
-    own = KeyFigure(f"Since {counts.name(problem.start)}", rate, tally), KeyFigure("Usual", usual, name), extra
+    now = KeyFigure(f"{title_problem(problem)}, {name_time(problem, counts)}", rate, tally)
+    before = problem.usual_periods
+    then = (
+        KeyFigure("Before", usual, name_periods(counts, before))
+        if before
+        else KeyFigure("The rest", usual, "meanwhile")
+    )
+    own = now, then, extra
     return (*own, current_rate(situation.trend, "The total") if name else _latest(counts))
 
 

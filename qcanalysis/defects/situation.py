@@ -1,5 +1,6 @@
 """What the situation is now. It is classified here, once; every sentence, colour and export looks it up."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -55,20 +56,20 @@ def classify(trend: Trend, problems: tuple[Problem, ...] = (), mix: Mix | None =
     """The most pressing kind that fits. `problems` are those of the same data, the most urgent first."""
     if trend.verdict == "too_little_data":
         return Situation("too_little_data", trend)
-    current = [each for each in problems if each.open and not (each.standing or trend.is_long_ago(each.start))]
-    suspect = next((each for each in current if _is_slice(each) and not each.early), None)
+    current = [each for each in problems if is_current(trend, each)]
+    suspect = next((each for each in current if is_slice(each) and not each.early), None)
     alarm = next((each for each in current if each.early), None)
     mix = None if trend.is_long_held else mix
     if mix and mix.worse:
         return Situation("worse_like_for_like", trend, suspect, mix)
     if trend.verdict == "worse" and not (mix or trend.is_long_held):
-        named = suspect or next((each for each in current if _is_slice(each)), None)
+        named = suspect or _over_since(trend, problems) or next(filter(is_slice, current), None)
         return Situation("worse" if trend.changes[-1].rises else "partly_back", trend, named)
     if suspect or alarm:
         return Situation("local_problem" if suspect else "early_alarm", trend, suspect or alarm, mix)
     if mix and trend.verdict != "back_to_normal":
         return Situation("only_mix", trend, mix=mix)
-    return _classify_calm(trend, [each for each in problems if _is_slice(each)], mix)
+    return _classify_calm(trend, [each for each in problems if is_slice(each)], mix)
 
 
 def _classify_calm(trend: Trend, slices: list[Problem], mix: Mix | None) -> Situation:
@@ -78,10 +79,21 @@ def _classify_calm(trend: Trend, slices: list[Problem], mix: Mix | None) -> Situ
         return Situation("steady" if trend.main is None else "long_held", trend, lasting)
     if trend.verdict == "better":
         return Situation("better", trend, lasting)
+    return Situation("back_to_normal", trend, _over_since(trend, slices) or lasting, mix)
+
+
+def _over_since(trend: Trend, problems: Sequence[Problem]) -> Problem | None:
+    """A slice that was bad during the rise that the verdict is about, and no longer is."""
+    assert trend.main is not None
     rise = trend.stages[trend.main + 1]
-    during = (each for each in slices if not each.open and each.start < rise.stop and each.stop > rise.start)
-    return Situation("back_to_normal", trend, next(during, lasting), mix)
+    over = (each for each in problems if is_slice(each) and not each.open)
+    return next((each for each in over if each.start < rise.stop and each.stop > rise.start), None)
 
 
-def _is_slice(problem: Problem) -> bool:
+def is_current(trend: Trend, problem: Problem) -> bool:
+    """Open, and still news. One that has gone on for months is a standing loss."""
+    return problem.open and not (problem.standing or trend.is_long_ago(problem.start))
+
+
+def is_slice(problem: Problem) -> bool:
     return bool(problem.where) or problem.mode is not None

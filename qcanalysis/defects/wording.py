@@ -8,6 +8,7 @@ import numpy as np
 from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
 from qcanalysis.changes.mix import Mix
 from qcanalysis.changes.naming import around, between, group_name, moved, on, unusual
+from qcanalysis.changes.posterior import SHORTEST_STAGE
 from qcanalysis.changes.scatter import Scatter
 from qcanalysis.changes.stages import measure_level
 from qcanalysis.changes.trend import Change, Trend
@@ -133,7 +134,7 @@ def _back_to_normal(situation: Situation) -> _Told:
     if situation.mix:
         cause = f"Only the mix had moved: {describe_mix(situation.mix, counts)}"
     elif problem and not problem.open:
-        cause = _suspect(situation, "was")
+        cause = _suspect(situation)
     else:
         cause = _lasting(situation) or _certainty(rise)
     step = f"Find out what changed {around(counts, rise)}, so that it does not return."
@@ -209,13 +210,14 @@ def _without(trend: Trend, stage: int | None, named: bool = True) -> str:
     return f", not counting {unusual(trend.counts, left_out, named)}" if left_out else ""
 
 
-def _suspect(situation: Situation, verb: str = "is") -> str:
-    if not (problem := situation.problem):
+def _suspect(situation: Situation) -> str:
+    """A problem that did not begin with the rise is not called its suspect."""
+    problem, rise, counts = situation.problem, situation.change, situation.trend.counts
+    if not (problem and rise):
         return ""
-    counts = situation.trend.counts
-    return (
-        f"The top suspect {verb} {name_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts)}"
-    )
+    with_rise = rise.earliest - SHORTEST_STAGE <= problem.start <= rise.latest + SHORTEST_STAGE
+    lead = f"The {'top suspect' if with_rise else 'largest problem'} {'is' if problem.open else 'was'}"
+    return f"{lead} {name_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts)}"
 
 
 def _lasting(situation: Situation) -> str:

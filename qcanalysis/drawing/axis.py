@@ -34,8 +34,7 @@ def time_axis(counts: Counts, ticks: int = _TICKS) -> Part:
             {"dtickrange": [2_000_000_001, "M11"], "value": "%b %Y"},
             {"dtickrange": ["M12", None], "value": "%Y"},
         ]
-        axis = {"type": "date", "range": span, "tickformatstops": stops, "nticks": ticks + 3, "tickangle": 0}
-        return axis | {"ticklabelmode": "instant" if counts.period == "hour" else "period"}
+        return {"type": "date", "range": span, "tickformatstops": stops, "nticks": ticks + 3, "tickangle": 0}
     marked = np.unique(np.linspace(0, len(counts) - 1, ticks).round().astype(int))
     names = [theme.plain(counts.name(int(index)), 14) for index in marked]
     named_by_start = counts.dated and counts.period in ("hour", "week")

@@ -84,7 +84,8 @@ class RatePlot:
         self.traces.append(line(*outline, colour, 0, fill="toself", fillcolor=theme.faded(colour, 0.16)))
         self.traces.append(line(x, middle, colour, 3))
 
-    def add_stages(self, trend: Trend) -> None:
+    def add_stages(self, trend: Trend, last: str = "") -> None:
+        """`last` goes before the rate of the last stage."""
         curves = np.array([trend.curve(), trend.curve("low"), trend.curve("high")])
         levels = [stage.level.value for stage in trend.stages]
         # Each needs only the digits that tell it from the level before it, or the first from the second.
@@ -101,14 +102,14 @@ class RatePlot:
             if wide or stage.stop == len(x):
                 middle = ((stage.start + stage.stop) // 2, "center")
                 index, anchor = (-1, "right") if stage.stop == len(x) else (0, "left") if at == 0 else middle
-                self.name_level(f"<b>{names[at]}</b>", stage.level, colour, index, anchor)
+                self.name_level(f"{last * (index == -1)}<b>{names[at]}</b>", stage.level, colour, index, anchor)
 
     def name_level(self, text: str, level: Level, colour: str, index: int, anchor: str) -> None:
         height = min(level.estimate.high, self.top) * self.scale
         placing = {"xanchor": anchor, "yanchor": "bottom", "yshift": 2, **BACKING}
         self.labels.append(label(text, float(positions(self.counts)[index]), height, colour, 15, **placing))
 
-    def add_flags(self, indices: Sequence[int], centre: Floats, what: str = "") -> None:
+    def add_flags(self, indices: Sequence[int], centre: Floats, what: str = "", named: bool = True) -> None:
         """Rings the periods, and names the most extreme. One beyond the axis is drawn at its edge."""
         counts, flagged = self.counts, np.array(indices, int)
         x, rates = positions(counts), counts.rates
@@ -119,11 +120,11 @@ class RatePlot:
             {"type": "scatter", "mode": "markers", "x": x[flagged], "y": y[flagged], "marker": marker}
             | {"hoverinfo": "skip", "cliponaxis": False}
         )
-        named: list[float] = []
+        labelled: list[float] = []
         for index in flagged[np.argsort(-np.abs(rates - centre)[flagged])].tolist():
             along = place(self.drawn, x[index])
-            if len(named) < _MOST_LABELS and all(abs(along - other) > 3 * _LABEL_ROOM for other in named):
-                named.append(along)
+            if named and len(labelled) < _MOST_LABELS and all(abs(along - at) > 3 * _LABEL_ROOM for at in labelled):
+                labelled.append(along)
                 text = theme.plain(f"{what}{counts.name(index)}: {words.rate(rates[index], counted=counts.counted)}")
                 side = {"xanchor": "right", "xshift": -8} if along > 0.7 else {"xanchor": "left", "xshift": 8}
                 self.labels.append(label(text, float(x[index]), float(y[index]), theme.INK, 12, **side, **BACKING))

@@ -15,6 +15,7 @@ from qcanalysis.problems.naming import name_problem
 from qcanalysis.problems.problem import Problem
 
 _MOST_BARS = 240
+_LEAST_TICK = 10  # per cent
 _MAIN_WIDTH = 0.77
 _LOWER_PANEL = {"yaxis": "y2", "hoverinfo": "skip"}
 
@@ -40,19 +41,20 @@ def plain_figure(situation: Situation, drawn: Counts, events: Sequence[Event], t
 
 
 def _rate_and_stages(situation: Situation, drawn: Counts, events: Sequence[Event], target: float | None) -> RatePlot:
-    trend, levels = situation.trend, [] if target is None else [target]
-    plot = plot_for(trend, *levels, drawn=drawn)
+    trend, problem = situation.trend, situation.problem if situation.is_local else None
+    levels = (target, problem.rate if problem else None)
+    plot = plot_for(trend, *(level for level in levels if level is not None), drawn=drawn)
     plot.add_points()
-    plot.add_stages(trend)
+    plot.add_stages(trend, ("Total " if name_problem(problem) else "Usual ") if problem else "")
     if drawn.period == trend.counts.period:
-        plot.add_flags(trend.one_off, trend.curve())
+        plot.add_flags(trend.one_off, trend.curve(), named=problem is None)
     else:
         _name_latest(plot, trend)
     plot.add_events(events)
     plot.add_target(target)
     plot.add_changes(trend)
-    if situation.problem and situation.is_local:
-        _shade_problem(plot, situation.problem)
+    if problem:
+        _add_problem(plot, problem)
     return plot
 
 
@@ -79,17 +81,18 @@ def _name_latest(plot: RatePlot, trend: Trend) -> None:
     plot.traces.append({"type": "scatter", "mode": "markers", **point})
 
 
-def _shade_problem(plot: RatePlot, problem: Problem) -> None:
-    """Marks when the problem ran. Its rate is only written, as it may lie far off the total's axis."""
-    counts = plot.counts
+def _add_problem(plot: RatePlot, problem: Problem) -> None:
+    """Its own rate over the time that it has run, beside the total's."""
+    counts, height = plot.counts, problem.rate * plot.scale
     start, end = float(positions(counts, -0.5)[problem.start]), float(positions(counts, 0.5)[-1])
     fill, ink = (theme.UNSURE, theme.UNSURE_INK) if problem.early else (theme.WORSE, theme.WORSE)
-    shade = {"type": "rect", "x0": start, "x1": end, "fillcolor": theme.faded(fill, 0.12), "line": {"width": 0}}
+    shade = {"type": "rect", "x0": start, "x1": end, "fillcolor": theme.faded(fill, 0.1), "line": {"width": 0}}
     plot.shapes.append(shade | {"yref": "y domain", "y0": 0, "y1": 1, "layer": "below"})
+    plot.traces.append(line([start, end], [height, height], ink, 3))
     name = theme.plain(name_problem(problem) or "Early alarm", 50, 1)
     text = f"{name}: <b>{words.rate(problem.rate, counted=counts.counted)}</b>"
-    x, anchor = (start, "left") if place(plot.drawn, start) < 0.6 else (end, "right")
-    plot.labels.append(label(text, x, 0, ink, 14, yref="y domain", xanchor=anchor, yanchor="bottom", **BACKING))
+    beside = {"xanchor": "right", "xshift": -8} if place(plot.drawn, start) > 0.5 else {"xanchor": "left", "yshift": 12}
+    plot.labels.append(label(text, start, height, ink, 15, **beside, **BACKING))
 
 
 def _add_posterior(plot: RatePlot, trend: Trend) -> Part:
@@ -102,11 +105,13 @@ def _add_posterior(plot: RatePlot, trend: Trend) -> Part:
     heights = [np.add.reduceat(chance, firsts) * 100 for chance in (trend.posterior.rise, trend.posterior.fall)]
     tallest = float(np.max(heights[0] + heights[1]))
     for height, colour in zip(heights, (theme.WORSE, theme.BETTER), strict=True):
-        shown = np.where(height > tallest / 50, height, np.nan)  # Plotly gives the least of bars a full pixel
+        shown = np.where(
+            height > max(tallest, _LEAST_TICK) / 50, height, np.nan
+        )  # Plotly gives the least of bars a full pixel
         marker = {"color": colour if trend.changes else theme.MUTED, "line": {"width": 0}}
         bars = {"type": "bar", "x": (left + right) / 2, "y": shown, "width": (right - left) * 0.88, "marker": marker}
         plot.traces.append(bars | _LOWER_PANEL)
-    tick = next((mark for mark in (10, 20, 30, 40, 50, 75) if tallest <= mark), 100)
+    tick = next((mark for mark in (_LEAST_TICK, 20, 30, 40, 50, 75) if tallest <= mark), 100)
     when = f"each {counts.period}" if size == 1 else f"each {counts.length(size)}"
     text = f"Chance that a change began in {when}".replace("in each day", "on each day")
     if any(change.gradual for change in trend.changes):

@@ -14,6 +14,7 @@ from qcanalysis.drawing.axis import scoped
 from qcanalysis.present import words
 from qcanalysis.present.section import Chart, Section, Stamp, Table, Verdict
 from qcanalysis.present.tables import rate_format
+from qcanalysis.problems.naming import name_problem
 
 
 def control_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ...], target: float | None) -> Section:
@@ -40,8 +41,9 @@ def _reconcile(situation: Situation, counts: Counts, limits: Limits) -> str:
     if situation.kind == "too_little_data":
         return f"With so few {counts.plural}, the limits are only a rough guide."
     if situation.is_local:
-        found = "early alarm" if situation.kind == "early_alarm" else "problem"
-        return f"This chart judges one {period} of the total at a time, so it may not show the {found} above."
+        name = name_problem(situation.problem) if situation.problem else ""
+        missed = f"the rise for {name}" if name else "an early alarm"
+        return f"It looks at the total, one {period} at a time, so it can miss {missed}."
     if trend.changes:
         return "The limits move with the level, so they pick out unusual results and not the change itself."
     if len(limits.beyond) > len(trend.one_off) and trend.scatter.carry_over:

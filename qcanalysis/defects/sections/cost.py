@@ -13,7 +13,7 @@ from qcanalysis.defects.charts.cost import cost_figure
 from qcanalysis.defects.models.cost import Extra, count_extra, earlier_losses, extra_defects
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.settings import DailySettings, narrowed
-from qcanalysis.defects.situation import Situation, classify
+from qcanalysis.defects.situation import Situation, classify, is_current
 from qcanalysis.defects.subjects import EVERYTHING, Subject, count_subject, headline_subject, subject_of
 from qcanalysis.drawing.axis import scoped
 from qcanalysis.estimates import Estimate
@@ -67,8 +67,7 @@ def _find_extra(
     problems = [each for each in (results.situation.problem, *results.problems) if each and subject_of(each) == subject]
     if problems and (not whole or situation.problem is problems[0]):
         problem = problems[0]
-        fresh = problem.open and not (problem.standing or results.trend.is_long_ago(problem.start))
-        tone: Tone = "unsure" if problem.early else "worse" if fresh else "neutral"
+        tone: Tone = "unsure" if problem.early else "worse" if is_current(results.trend, problem) else "neutral"
         return _of_problem(situation.trend, results.trend.counts, problem, made), tone, ""
     if situation.kind == "worse_like_for_like":
         return _like_for_like(situation, made), "worse", "That is like for like: a kinder mix hides it in the total."

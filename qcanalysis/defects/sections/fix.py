@@ -88,6 +88,8 @@ def _judge(results: DefectResults, subject: Subject, check: FixCheck) -> tuple[s
     finding, detail = template.format(bad=bad, after=after, **parts), _detail(check, bad, after)
     if check.outcome == "no_better" and not check.baseline:
         tone = "neutral"
+    if tone == "worse" and subject == EVERYTHING and not (check.turn or results.situation.is_worse):
+        tone = "unsure"  # over the whole record it is no clear or recent rise
     if doubt := _doubt(results, subject, check):
         tone = "unsure" if tone == "better" else tone
     without = f", not counting {unusual(counts, check.left_out)}" if check.left_out else ""
