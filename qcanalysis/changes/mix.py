@@ -47,11 +47,19 @@ class _Sides:
 
 
 def find_mix(inspections: Inspections, trend: Trend) -> Mix | None:
-    """Across the change that the verdict is about."""
-    if trend.main is None:
+    """From the level that now is judged against. For a rise that is over, failing that, across the rise."""
+    if not trend.changes:
         return None
-    before, after = (trend.usual_in(range(s.start, s.stop)) for s in trend.stages[trend.main : trend.main + 2])
-    return mix_between(inspections, before, after)
+
+    def between(first: int, second: int) -> Mix | None:
+        stages = trend.stages[first], trend.stages[second]
+        return mix_between(inspections, *(trend.usual_in(range(stage.start, stage.stop)) for stage in stages))
+
+    baseline = trend.standings[-1].baseline
+    mix = between(baseline, -1)
+    if trend.verdict == "back_to_normal" and not (mix and mix.worse):
+        return between(baseline, baseline + 1)
+    return mix
 
 
 def mix_between(inspections: Inspections, before: Counts, after: Counts) -> Mix | None:
@@ -100,12 +108,14 @@ def _explain(sides: _Sides, heading: str, names: tuple[str, ...]) -> tuple[float
     """The mix, and the standard errors by which it stands out, if it explains the total's move."""
     rates, shares = sides.rates, sides.shares
     totals = (rates * shares).sum(axis=1)
-    direction, move = np.sign(totals[1] - totals[0]), abs(totals[1] - totals[0])
     # Weighted by how well each group's own change is known, so that a rare group's noise does not decide.
     weights = shares.prod(axis=0) / np.maximum(shares.sum(axis=0), 1e-300)
     weights /= weights.sum()
-    own, error = direction * weights @ (rates[1] - rates[0]), np.sqrt(weights**2 @ sides.variances.sum(axis=0))
-    if own > min(_OWN_PART * move, _CLEAR * error) or move - own < _CLEAR * error:
+    own, error = weights @ (rates[1] - rates[0]), np.sqrt(weights**2 @ sides.variances.sum(axis=0))
+    direction = np.sign(totals[1] - totals[0] - own)  # in which the mix pushed the total
+    move, own = direction * (totals[1] - totals[0]), direction * own
+    followed_own_rates = own > min(_OWN_PART * move, _CLEAR * error) or move < _OWN_PART * own
+    if followed_own_rates or move - own < _CLEAR * error:
         return None
     group = int(((shares[1] - shares[0]) * direction * np.maximum(rates.mean(axis=0) - totals.mean(), 0)).argmax())
     if not shares[0, group]:
@@ -113,4 +123,6 @@ def _explain(sides: _Sides, heading: str, names: tuple[str, ...]) -> tuple[float
     before, after = (rates @ shares.mean(axis=0)).tolist()
     against = own < -_CLEAR * error and (after - before) * direction < 0
     moved = float(shares[0, group]), float(shares[1, group])
-    return float((move - own) / error), Mix(heading, names[group], moved, (before, after) if against else None)
+    return float((move - own) / (error + 1e-300)), Mix(
+        heading, names[group], moved, (before, after) if against else None
+    )

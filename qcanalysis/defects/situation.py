@@ -44,7 +44,10 @@ class Situation:
     @property
     def change(self) -> Change | None:
         """The change in the total that the verdict is about."""
-        return None if self.trend.main is None else self.trend.changes[self.trend.main]
+        if not self.trend.changes:
+            return None
+        standing = self.trend.standings[-1]
+        return self.trend.changes[standing.baseline if self.kind == "worse_like_for_like" else standing.main]
 
     @property
     def verdict(self) -> Outcome:
@@ -59,7 +62,7 @@ def classify(trend: Trend, problems: tuple[Problem, ...] = (), mix: Mix | None =
     current = [each for each in problems if is_current(trend, each)]
     suspect = next((each for each in current if is_slice(each) and not each.early), None)
     alarm = next((each for each in current if each.early), None)
-    mix = None if trend.is_long_held else mix
+    mix = None if trend.is_long_held or (mix and mix.worse and trend.verdict == "worse") else mix
     if mix and mix.worse:
         return Situation("worse_like_for_like", trend, suspect, mix)
     if trend.verdict == "worse" and not (mix or trend.is_long_held):

@@ -79,7 +79,7 @@ def _worse_like_for_like(situation: Situation) -> _Told:
     counts = trend.counts
     title = f"Like for like, defects rose {words.move(*mix.like_for_like, counts.counted)} {around(counts, change)}"
     shares = f"{group_name(mix.heading, mix.name)} went {words.move(*mix.shares)} of the units"
-    second = f"The total {moved(counts, change)}{_without(trend, trend.main)} only because {shares}"
+    second = f"The total {moved(counts, trend.changes[-1])}{_without(trend, -2)} only because {shares}"
     return _Told(f"{title}; a kinder mix hides it", title, second, _look_into(situation, change))
 
 
@@ -111,8 +111,12 @@ def _early_alarm(situation: Situation) -> _Told:
 def _only_mix(situation: Situation) -> _Told:
     trend, change, mix = situation.trend, situation.change, situation.mix
     assert change and mix
-    title = f"Defects {_changed(trend, change)}, but only through the mix by {mix.heading}"
-    first = f"Defects {_changed(trend, change)}{_without(trend, trend.main)}"
+    moved_total = _changed(trend, change)
+    if trend.standings[-1].baseline != len(trend.changes) - 1:  # the mix was compared over several changes
+        first_level, way = trend.stages[trend.standings[-1].baseline].level, "up" if change.rises else "down"
+        moved_total = f"are {way} {words.move(first_level.value, trend.now.value, trend.counts.counted)}"
+    title = f"Defects {moved_total}, but only through the mix by {mix.heading}"
+    first = f"Defects {moved_total}{_without(trend, trend.standings[-1].baseline)}"
     second = f"Only the mix moved: {describe_mix(mix, trend.counts)}"
     return _Told(title, first, second, f"Judge each {mix.heading} on its own.")
 

@@ -91,6 +91,16 @@ def test_a_kinder_mix_does_not_hide_that_every_product_got_worse():
     assert "better" not in str(key_figures(situation))
 
 
+def test_a_real_rise_is_not_undone_or_excused_by_a_later_move_of_the_mix():
+    worse = np.repeat([1, 2, 2], 30)
+    for hard, kind in (([500, 500, 130], "worse_like_for_like"), ([500, 500, 900], "worse")):
+        hard = np.repeat(hard, 30)
+        assert (
+            plant("product", easy=exact(0.02 * worse, 1000 - hard), hard=exact(0.1 * worse, hard)).situation.kind
+            == kind
+        )
+
+
 def test_lots_that_follow_each_other_are_no_mix():
     counts = simulate(stepped((30, 0.04), (30, 0.1)), 500, 1)
     results = plant("lot", **{f"lot {at}": counts.take(slice(at, at + 10)) for at in range(0, 60, 10)})

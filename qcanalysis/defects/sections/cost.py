@@ -87,8 +87,10 @@ def _of_problem(trend: Trend, whole: Counts, problem: Problem, made: float | Non
 def _like_for_like(situation: Situation, made: float | None) -> Extra:
     """Against the rate that today's mix would have had before the change."""
     trend, change, mix = situation.trend, situation.change, situation.mix
-    assert change and mix and mix.like_for_like and trend.main is not None
-    baseline = replace(trend.stages[trend.main].level, value=trend.now.value * np.divide(*mix.like_for_like))
+    assert change and mix and mix.like_for_like
+    baseline = replace(
+        trend.stages[trend.standings[-1].baseline].level, value=trend.now.value * np.divide(*mix.like_for_like)
+    )
     return count_extra(trend, range(change.onset, len(trend.counts)), baseline, made, ongoing=True)
 
 
