@@ -37,7 +37,7 @@ def open_problems(results: DefectResults) -> list[OpenProblem]:
 
     current = [each for each in results.problems if is_current(results, each) and (each.early or is_slice(each))]
     found = []
-    if situation.is_worse and situation.change and not situation.problem:
+    if situation.is_worse and situation.change and situation.problem not in current:
         found.append(listed(None, situation.change.onset, told))
     for problem in sorted(current, key=lambda each: each is not situation.problem):
         step = told.next_step if problem is situation.problem else ""
