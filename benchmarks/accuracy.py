@@ -61,7 +61,7 @@ def _retests():
         for _ in range(RUNS):
             (mode,) = from_histories([_history(rng, dead, refail) for _ in range(units)], limit=ATTEMPTS).modes
             right, unsure = mode.label == label, mode.label == "too_few"
-            covers = mode.never_passed.low <= truth <= mode.never_passed.high
+            covers = mode.not_cleared.low <= truth <= mode.not_cleared.high
             found.append((right, unsure, not (right or unsure), covers))
         row(name, str(units), *(f"{share:.1%}" for share in np.mean(found, axis=0)))
 

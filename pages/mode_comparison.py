@@ -8,8 +8,9 @@ tabs = open_retests()
 results = tabs.results
 display.set_table_source(tabs.stamp)
 
+retest_controls.ask_about_repairs(results)
 display.show(tabs.space.cached(ranking_section, results, tabs.stamp))
-retest_controls.attempt_limit(results)
+retest_controls.line_rules(results)
 
 if results.measurable:
     views = {"Head to head": tabs.pair, "Retest policy": tabs.policy, "Models side by side": tabs.models}

@@ -8,15 +8,18 @@ tabs = open_retests()
 results = tabs.results
 display.set_table_source(tabs.stamp)
 
+retest_controls.ask_about_repairs(results)
 display.show(tabs.space.cached(answer_section, results, tabs.stamp))
-retest_controls.attempt_limit(results)
+retest_controls.line_rules(results)
 
 offered = (
     ("Failure modes", tabs.modes, results.modes),
     ("Yield", tabs.yields, True),
-    ("Attempt by attempt", tabs.attempts, results.modes),
-    ("Stations", tabs.stations, results.modes and results.stations),
+    ("Repairs", tabs.repairs, results.modes and results.records_repairs),
+    ("Stations", tabs.stations, results.modes and results.equipment),
     ("Over time", tabs.trends, results.modes and results.histories),
+    ("Escapes", tabs.escapes, results.modes),
+    ("Attempt by attempt", tabs.attempts, results.modes),
     ("Units", tabs.units, results.histories),
 )
 display.tabs("retest_tab", {label: draw for label, draw, applies in offered if applies})

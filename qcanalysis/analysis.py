@@ -24,7 +24,7 @@ from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.records import DAY, AttemptLog, AttemptSummary, DailyCounts, Records
 from qcanalysis.reading.source import Counted, Overlap, ReadOptions, Source
-from qcanalysis.retest.results import RetestResults, measure_retests
+from qcanalysis.retest.results import RepairedModes, RetestResults, measure_retests, require_modes
 from qcanalysis.selection import Selection, find_attribute, has_attribute
 
 Input: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame
@@ -41,6 +41,7 @@ class View:
     by: str | None = None
     sample: bool = False
     line: str = ""  # the name of the saved line that the files belong to
+    repaired_modes: RepairedModes = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +85,9 @@ class Analysis:
         if keep is not None:
             codes = np.where(keep, codes, -1)
         groups = {
-            labels.names[code]: measure_retests(data, codes == code, self.view.max_attempts).to_dict()
+            labels.names[code]: measure_retests(
+                data, codes == code, self.view.max_attempts, self.view.repaired_modes
+            ).to_dict()
             for code in np.unique(codes[codes >= 0])
         }
         return {"groups": groups}
@@ -97,6 +100,7 @@ def analyze(
     pass_values: object = (),
     sample_size: int | None = None,
     max_attempts: int | None = None,
+    repaired_modes: Iterable[str] | None = None,
     day_first: bool | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -120,7 +124,10 @@ def analyze(
     options = ReadOptions(roles, _texts(pass_values), sample_size, day_first, sheet, encoding, rate_in_percent, counts)
     selection = Selection(tuple((heading, _texts(values)) for heading, values in (where or {}).items()))
     records = read_sources(_sources(source), replace(options, overlap=overlap, blank_is_zero=blank_is_zero))
-    return analyze_records(records, View(selection, period, max_attempts, by))
+    repaired = None if repaired_modes is None else _texts(repaired_modes)
+    if repaired and (data := retest_data(records)):
+        require_modes(data, repaired)
+    return analyze_records(records, View(selection, period, max_attempts, by, repaired_modes=repaired))
 
 
 def analyze_records(records: Records, view: View) -> Analysis:
@@ -129,7 +136,9 @@ def analyze_records(records: Records, view: View) -> Analysis:
     for heading in filter(None, [*columns, view.by]):
         find_attribute(attributes, heading)
     defects = by_period(analyze_defects(records, view.selection), view.period)
-    return Analysis(records, view, defects, analyze_retests(records, view.selection, view.max_attempts))
+    return Analysis(
+        records, view, defects, analyze_retests(records, view.selection, view.max_attempts, view.repaired_modes)
+    )
 
 
 def defect_data(records: Records) -> DailyCounts | AttemptLog | None:
@@ -155,9 +164,11 @@ def by_period(defects: DefectResults | None, period: Period | None) -> DefectRes
     return replace(defects, drawn=defects.inspections.by_period(period).counts)
 
 
-def analyze_retests(records: Records, selection: Selection, max_attempts: int | None) -> RetestResults | None:
+def analyze_retests(
+    records: Records, selection: Selection, max_attempts: int | None, repaired_modes: RepairedModes = None
+) -> RetestResults | None:
     data = retest_data(records)
-    return measure_retests(data, _keep(data, selection), max_attempts) if data else None
+    return measure_retests(data, _keep(data, selection), max_attempts, repaired_modes) if data else None
 
 
 def has_rows(records: Records, selection: Selection) -> bool:

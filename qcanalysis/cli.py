@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Parser = argparse.ArgumentParser
 _MAX_ATTEMPTS = "tests allowed before scrap, the first included"
+_REPAIRED_MODE = "its units are repaired before a retest; repeat for more, or give * for all"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -154,6 +155,8 @@ def _view_options() -> Parser:
     add("files", nargs="*", type=Path, default=[], metavar="FILE", help="daily counts, retest summaries or test logs")
     add("--line", metavar="NAME", help="a saved line, in place of files")
     add("--max-attempts", type=_positive, metavar="N", help=_MAX_ATTEMPTS)
+    add("--repaired-mode", dest="repaired_modes", action="append", metavar="MODE", help=_REPAIRED_MODE)
+    add("--no-repairs", dest="repaired_modes", action="store_const", const=[], help="units are retested as they are")
     add("--where", action="append", type=_pair, metavar="HEADING=VALUE", help="only these rows; repeat for more")
     add("--by", metavar="HEADING", help="break the results down by this column")
     add("--period", choices=("hour", "day", "week", "month"), help="the period of the defect rate")

@@ -7,18 +7,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from qcanalysis.estimates import Estimate
+from qcanalysis.present import words
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.records import AttemptLog, AttemptSummary
+from qcanalysis.reading.vocabulary import fold
 from qcanalysis.retest.models.histories import Histories, follow_units
-from qcanalysis.retest.models.limit import HORIZON, limit_of_summary
-from qcanalysis.retest.models.modes import Label, Mode, judge_modes
-from qcanalysis.retest.models.operations import Throughput, follow_serials, modes_by_operation
+from qcanalysis.retest.models.limit import FEW, HORIZON, limit_of_summary
+from qcanalysis.retest.models.modes import Label, Mode, label_modes
+from qcanalysis.retest.models.operations import modes_by_operation
 from qcanalysis.retest.models.poisson import CountFit, fit_counts
-from qcanalysis.retest.models.stations import Stations, compare_stations
-from qcanalysis.retest.models.tally import count_summary, tally_log, tally_summary
+from qcanalysis.retest.models.problems import Search, search_log
+from qcanalysis.retest.models.repairs import suspect_repairs
+from qcanalysis.retest.models.stations import equipment_of
+from qcanalysis.retest.models.summaries import count_summary, tally_summary
+from qcanalysis.retest.models.tally import tally_log
 from qcanalysis.retest.models.yields import Yields, yields_of_log, yields_of_summary
 
 MOST_ATTEMPTS = 100
+ALL_MODES = "*"
+
+RepairedModes = tuple[str, ...] | None  # the modes whose units are repaired before a retest; None until the user says
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,23 +42,35 @@ class RetestResults:
     def measurable(self) -> tuple[Mode, ...]:
         return tuple(mode for mode in self.modes if mode.measurable)
 
+    @property
+    def several_operations(self) -> bool:
+        return bool(self.histories and self.histories.operations > 1)
+
+    @property
+    def records_repairs(self) -> bool:
+        return bool(self.histories and self.histories.log.repair)
+
+    @property
+    def most_wasteful(self) -> Mode | None:
+        return max((mode for mode in self.modes if mode.wasted), key=lambda mode: mode.wasted, default=None)
+
+    @property
+    def equipment(self) -> tuple[str, ...]:
+        return equipment_of(self.histories.log) if self.histories else ()
+
+    @cached_property
+    def search(self) -> Search:
+        assert self.histories
+        return search_log(self.histories)
+
     @cached_property
     def count_fits(self) -> dict[str, CountFit]:
         """Fitted on first use, as the verdicts do not rest on it and statsmodels is slow to import."""
-        return fit_counts({mode.name: mode.counts for mode in self.measurable if mode.countable})
-
-    @cached_property
-    def stations(self) -> Stations | None:
-        return compare_stations(self.histories, self.modes) if self.histories else None
-
-    @cached_property
-    def through(self) -> Throughput | None:
-        """None unless there are several operations."""
-        return follow_serials(self.histories) if self.histories and self.histories.operations > 1 else None
+        return fit_counts({mode.name: mode.counts for mode in self.modes if mode.countable})
 
     @cached_property
     def operation_modes(self) -> dict[str, tuple[Mode, ...]]:
-        return modes_by_operation(self.histories) if self.histories and self.through else {}
+        return modes_by_operation(self.histories) if self.histories and self.several_operations else {}
 
     @cached_property
     def split_modes(self) -> dict[Mode, dict[Label, list[str]]]:
@@ -61,9 +82,8 @@ class RetestResults:
                     verdicts.setdefault(mode.code, {}).setdefault(mode.label, []).append(operation)
         return {mode: verdicts[mode.code] for mode in self.modes if len(verdicts.get(mode.code, ())) > 1}
 
-    @property
-    def most_wasteful(self) -> Mode | None:
-        return max((mode for mode in self.modes if mode.wasted), key=lambda mode: mode.wasted, default=None)
+    def poisson(self, mode: Mode) -> Estimate | None:
+        return self.count_fits[mode.name].persistence if mode.countable else None
 
     def to_dict(self) -> dict[str, Any]:
         yields = self.yields
@@ -73,38 +93,62 @@ class RetestResults:
             "retests": yields.retests if yields else None,
             "first_pass_yield": yields.first_pass.value if yields else None,
             "final_yield": yields.final.value if yields else None,
-            "modes": {mode.name: _mode_dict(mode) for mode in self.modes},
+            "modes": {mode.name: self._mode_dict(mode) for mode in self.modes},
         }
+
+    def _mode_dict(self, mode: Mode) -> dict[str, Any]:
+        estimates = {"never_passed": mode.not_cleared, "poisson": self.poisson(mode), "geometric": mode.geometric}
+        return {
+            "units": mode.units,
+            "passed_untouched": mode.passed_untouched,
+            "repaired": mode.repaired,
+            "lost": mode.lost,
+            "open": mode.open,
+            "judged": mode.evidence.decided + mode.evidence.undecided,
+            "label": mode.label,
+            "maybe_repaired": mode.maybe_repaired,
+            "ratio": mode.ratio,
+        } | {name: estimate.to_dict() if estimate else None for name, estimate in estimates.items()}
 
 
 def measure_retests(
-    data: AttemptLog | AttemptSummary, keep: NDArray[np.bool_] | None, max_attempts: int | None
+    data: AttemptLog | AttemptSummary,
+    keep: NDArray[np.bool_] | None,
+    max_attempts: int | None,
+    repaired_modes: RepairedModes = None,
 ) -> RetestResults:
-    """`keep` picks histories of a log, or rows of a summary."""
+    """`keep` picks histories of a log, or rows of a summary. Repaired modes that the data lack are passed over."""
     if max_attempts is not None and not 1 <= max_attempts <= MOST_ATTEMPTS:
         raise InputError(
             f"The attempt limit is {max_attempts}, but it must be from 1 to {MOST_ATTEMPTS}. "
             "Give the number of tests allowed before scrap, the first included."
         )
+    named = {fold(name) for name in repaired_modes or ()}
+    every = ALL_MODES in (repaired_modes or ())
+    repaired = [code for code, name in enumerate(data.mode.names) if every or fold(name) in named]
     if isinstance(data, AttemptSummary):
-        return _measure_summary(data, keep, max_attempts)
-    histories = follow_units(data, keep, max_attempts)
+        return _measure_summary(data, keep, max_attempts, repaired, ask=repaired_modes is None)
+    histories = follow_units(data, keep, max_attempts, repaired)
     tally = tally_log(histories)
-    yields = yields_of_log(histories, tally)
-    return RetestResults(histories.limit, histories.inferred_limit, judge_modes(tally), yields, histories)
+    modes = label_modes(tally, suspect_repairs(tally, histories) if repaired_modes is None and not data.repair else ())
+    return RetestResults(histories.limit, histories.inferred_limit, modes, yields_of_log(histories, tally), histories)
+
+
+def require_modes(data: AttemptLog | AttemptSummary, names: tuple[str, ...]) -> None:
+    known = {fold(name) for name in data.mode.names}
+    if unknown := [name for name in names if name != ALL_MODES and fold(name) not in known]:
+        offer = words.listed(data.mode.names, most=12) or "none"
+        raise InputError(f'There is no failure mode "{unknown[0]}" to count as repaired. The file has {offer}.')
 
 
 def _measure_summary(
-    summary: AttemptSummary, keep: NDArray[np.bool_] | None, max_attempts: int | None
+    summary: AttemptSummary, keep: NDArray[np.bool_] | None, max_attempts: int | None, repaired: list[int], ask: bool
 ) -> RetestResults:
-    inferred = limit_of_summary(*count_summary(summary, None, HORIZON), highest=int(summary.attempt.max()))
-    limit = max_attempts or inferred
-    codes, passes = count_summary(summary, keep, limit)
-    yields = None if passes is None else yields_of_summary(summary, keep, codes.sum(0), passes)
-    return RetestResults(limit, inferred, judge_modes(tally_summary(summary.mode.names, codes, passes)), yields)
-
-
-def _mode_dict(mode: Mode) -> dict[str, Any]:
-    estimates = {"never_passed": mode.never_passed, "poisson": mode.poisson, "geometric": mode.geometric}
-    plain = {"units": mode.units, "judged": mode.judged, "label": mode.label, "ratio": mode.ratio}
-    return plain | {name: estimate.to_dict() if estimate else None for name, estimate in estimates.items()}
+    whole, highest = count_summary(summary, None, HORIZON), int(summary.attempt.max())
+    inferred = limit_of_summary(whole.codes, whole.retest_passes, highest)
+    # A limit beyond the attempts that the file counts would turn the units that failed the last of them into passes.
+    limit = min(max_attempts or inferred, max(inferred, int(np.count_nonzero(whole.codes.sum(0) >= FEW))))
+    counts = count_summary(summary, keep, max(inferred, min(highest, MOST_ATTEMPTS)))
+    tally = tally_summary(summary.mode.names, counts, limit, max(limit, inferred), repaired)
+    modes = label_modes(tally, suspect_repairs(tally, None) if ask else ())
+    return RetestResults(limit, inferred, modes, yields_of_summary(counts, tally, max(limit, inferred)))

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from qcanalysis.retest.models.policy import Prices
+
 
 @dataclass(frozen=True)
 class RetestSettings:
@@ -14,11 +16,14 @@ class RetestSettings:
     test_minutes: float = 0.0
     hourly_cost: float = 0.0
     unit_value: float = 0.0
+    escape_cost: float = 0.0
+    faulty_percent: float = 0.0  # of the units that pass on retest
 
     @property
-    def cost_per_test(self) -> float:
-        return self.test_cost + self.test_minutes / 60 * self.hourly_cost
+    def prices(self) -> Prices:
+        test = self.test_cost + self.test_minutes / 60 * self.hourly_cost
+        return Prices(test, self.unit_value, self.escape_cost, self.faulty_percent / 100)
 
     @property
     def priced(self) -> bool:
-        return self.cost_per_test > 0 and self.unit_value > 0
+        return self.prices.test > 0 and self.unit_value > 0

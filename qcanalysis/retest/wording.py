@@ -1,48 +1,61 @@
-"""The words for labels and outcomes, the same in sentences, charts and tables."""
+"""The words for verdicts and outcomes, the same in sentences, charts and tables."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import accumulate
+from typing import Literal
 
 import numpy as np
 
 from qcanalysis.estimates import Estimate
 from qcanalysis.present import frame, words
 from qcanalysis.present.section import Stamp, Tone
-from qcanalysis.retest.models.histories import Outcome
+from qcanalysis.retest.models.histories import NEVER_PASSED, OPEN, PASSED_UNTOUCHED, Outcome
 from qcanalysis.retest.models.modes import Label, Mode
 from qcanalysis.retest.results import RetestResults
 
-LABELS: dict[Label, str] = {
-    "persistent": "Keeps failing",
-    "mixed": "Mixed",
-    "recovers": "Usually clears",
-    "too_few": "Too few to say",
-    "not_retested": "Not retested",
-    "unclear": "Unclear",
+Kind = Label | Literal["needs_repair", "maybe_repaired", "seldom_retested", "retest_only"]
+
+KINDS: dict[Kind, tuple[str, Tone]] = {
+    "persistent": ("Keeps failing", "worse"),
+    "needs_repair": ("Needs repair", "worse"),
+    "mixed": ("Mixed", "unsure"),
+    "recovers": ("Usually clears", "better"),
+    "maybe_repaired": ("Clears, or is repaired", "neutral"),
+    "too_few": ("Too few to say", "neutral"),
+    "not_retested": ("Not retested", "neutral"),
+    "seldom_retested": ("Often not retested", "neutral"),
+    "retest_only": ("Seen only on retest", "neutral"),
+    "unclear": ("Unclear", "neutral"),
 }
-TONES: dict[Label, Tone] = {
-    "persistent": "worse",
-    "mixed": "unsure",
-    "recovers": "better",
-    "too_few": "neutral",
-    "not_retested": "neutral",
-    "unclear": "neutral",
+ENDINGS = {
+    "Passed untouched": PASSED_UNTOUCHED,
+    "Passed after repair": [Outcome.REPAIRED],
+    "Never passed": NEVER_PASSED,
+    "Open": OPEN,
+    "Unclear": [Outcome.UNKNOWN],
 }
-OUTCOMES = {
-    Outcome.SCRAPPED: "Scrapped",
-    Outcome.LEFT: "Left without a pass",
-    Outcome.PASSED_LATE: "Passed beyond the limit",
-    Outcome.RECOVERED: "Passed on retest",
-    Outcome.OPEN: "Still open",
-    Outcome.UNKNOWN: "Outcome unclear",
-}
-PERSISTENCE = "Persistence (chance of failing a retest)"
+PERSISTENCE = "Chance of failing a retest (persistence)"
 LIST_WIDTH = 32  # in font sizes: about half a line
 
 
+def kind(mode: Mode) -> Kind:
+    """The verdict to show: the label, made more exact where it alone would mislead."""
+    if not mode.units:
+        return "retest_only"
+    if mode.lost_untried and mode.label in ("persistent", "mixed"):
+        return "seldom_retested"
+    if mode.label == "persistent" and mode.repaired > mode.lost:
+        return "needs_repair"
+    return "maybe_repaired" if mode.maybe_repaired else mode.label
+
+
+def label(mode: Mode) -> str:
+    return KINDS[kind(mode)][0]
+
+
 def quoted(name: str) -> str:
-    return f"“{name if len(name) <= 70 else name[:45] + '…' + name[-20:]}”"
+    return f"“{name if len(name) <= 90 else name[:55] + '…' + name[-30:]}”"
 
 
 def named(modes: Iterable[Mode], most: int = 3) -> str:
@@ -55,20 +68,11 @@ def listed(items: list[str], most: int = 3) -> str:
     return words.listed(items, max(1, sum(width <= LIST_WIDTH * most / 3 for width in widths)))
 
 
-def kind(mode: Mode) -> Label:
-    """The label to show. A mode is not said to keep failing if most of its losses got no second test."""
-    return "not_retested" if mode.lost_untried and mode.label in ("persistent", "mixed") else mode.label
-
-
-def label(mode: Mode) -> str:
-    if not mode.units:
-        return "Seen only on retest"
-    return "Often not retested" if kind(mode) != mode.label else LABELS[mode.label]
-
-
 def percent(value: float) -> str:
-    """Whole per cent, except near none or all."""
-    return f"{value:.0%}" if 0.095 <= value < 0.995 or value in (0, 1) else words.rate(value)
+    """Whole per cent, except near none or all. Never in ppm, so that the two ends of a range share a unit."""
+    if 0.095 <= value < 0.995 or value in (0, 1):
+        return f"{value:.0%}"
+    return words.rate(value, beside=1)
 
 
 def interval(estimate: Estimate) -> str:
@@ -95,17 +99,26 @@ def losses(results: RetestResults) -> str:
     return "the losses that can be traced" if unclear else "the units that never passed"
 
 
+def left_out(results: RetestResults) -> tuple[str, ...]:
+    """A note on the modes that have no retests of untouched units."""
+    absent = [mode for mode in results.modes if mode.units and not mode.measurable]
+    reasons = {
+        "repaired before any retest": [mode for mode in absent if mode.repaired],
+        "with no retests that can be followed": [mode for mode in absent if not mode.repaired],
+    }
+    return tuple(f"Left out, {reason}: {named(modes, 6)}." for reason, modes in reasons.items() if modes)
+
+
 def scoped(results: RetestResults, stamp: Stamp, brief: bool = False) -> Stamp:
+    """The stamp with the dates, the counts and the limit."""
     if stamp.scope:
         return stamp
     parts = []
     if (histories := results.histories) and histories.log.time.kind == "dates":
-        ticks = histories.log.time.ticks[histories.first_rows]
-        parts.append(words.day_range(*np.array([ticks.min(), ticks.max()], "datetime64[ms]").tolist()))
-    if results.through:
-        parts.append(f"{words.counted(results.through.serials, 'serial')} at several operations")
-    elif results.yields:
-        parts.append(words.counted(results.yields.units, "unit"))
+        parts.append(words.day_range(*np.array(histories.span, "datetime64[ms]").tolist()))
+    if results.yields:
+        noun = "first test" if results.several_operations else "unit"
+        parts.append(words.counted(results.yields.units, noun))
     if not (brief and results.yields):
         parts.append(words.counted(sum(mode.units for mode in results.modes), "first failure"))
     return replace(stamp, scope=" · ".join([*parts, f"limit {attempts(results.max_attempts)}"]))

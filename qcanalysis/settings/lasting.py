@@ -20,7 +20,7 @@ _VIEW_KEYS = (
         "cost_of",
         "fix_shown",
     ),
-    *("first", "second", "drawn", "try_limit", "mode_limit", "sim_*"),
+    *("first", "second", "drawn", "try_limit", "mode_limit", "equipment", "station_mode", "sim_*"),
 )
 
 

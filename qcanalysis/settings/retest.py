@@ -18,8 +18,10 @@ DRAWN = Setting("drawn", many=True)
 LIMIT = Setting("try_limit", _ATTEMPTS)
 LIMITS = Setting("mode_limit", _parse_mode_limit, many=True, write=lambda pair: f"{pair[1]}:{pair[0]}")
 PRICES = {
-    name: Setting(name, Number(0, LARGEST_PRICE)) for name in ("unit_value", "test_cost", "test_minutes", "hourly_cost")
-}
+    name: Setting(name, Number(0, LARGEST_PRICE))
+    for name in ("unit_value", "test_cost", "test_minutes", "hourly_cost", "escape_cost")
+} | {"faulty_percent": Setting("faulty_percent", Number(0, 100))}
+EQUIPMENT, STATION_MODE = Setting("equipment"), Setting("station_mode")
 
 
 def retest_settings(stored: Stored) -> RetestSettings:

@@ -2,23 +2,27 @@
 
 import streamlit as st
 
+from qcanalysis.present import words
 from qcanalysis.retest import wording
-from qcanalysis.retest.models.histories import Outcome
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections.attempts import MOST_DRAWN
 from qcanalysis.retest.sections.pair import choose_pair
+from qcanalysis.retest.sections.policy import limit_choices
 from qcanalysis.retest.settings import RetestSettings
 from qcanalysis.settings import retest
-from qcanalysis.settings.retest import DRAWN, FIRST, LIMIT, LIMITS, PRICES, SECOND
-from qcanalysis.settings.view import MAX_ATTEMPTS
+from qcanalysis.settings.retest import DRAWN, EQUIPMENT, FIRST, LIMIT, LIMITS, PRICES, SECOND, STATION_MODE
+from qcanalysis.settings.view import MAX_ATTEMPTS, REPAIRED, REPAIRS_ANSWERED
 from qcanalysis.ui import controls, settings
 from qcanalysis.ui.text import write
 
+ALL_MODES = "All modes"
 PRICE_LABELS = {
-    "unit_value": ("Value of a unit", "What is lost when a good unit is scrapped, in your own currency."),
+    "unit_value": ("Value of a unit", "What it costs to reject a good unit: its value if scrapped, or a repair."),
     "test_cost": ("Cost of a test", "Leave this empty if you give the time and its hourly cost."),
     "test_minutes": ("Minutes per test", "Handling included."),
     "hourly_cost": ("Cost of a test hour", "The tester and its operator."),
+    "escape_cost": ("Cost of an escape", "What one faulty unit costs once it has shipped."),
+    "faulty_percent": ("Faulty retest passes, %", "Your own estimate: a log cannot show which units passed by luck."),
 }
 
 
@@ -26,24 +30,79 @@ def retest_settings() -> RetestSettings:
     return retest.retest_settings(settings.stored())
 
 
-def attempt_limit(results: RetestResults) -> None:
-    """Shows the limit in use, and lets the user correct it."""
+def ask_about_repairs(results: RetestResults) -> None:
+    """Asked until it is answered, where passes look like repairs that the file does not record."""
+    if not (suspects := [mode for mode in results.modes if mode.maybe_repaired]):
+        return
+    names = [mode.name for mode in suspects]
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        why = "They pass only after a long wait, or at a later retest."
+        write("body", f"Are {wording.named(suspects, 2)} units repaired before they are retested? {why}")
+        st.button("Yes", on_click=_answer_repairs, args=(names,))
+        st.button("No", on_click=_answer_repairs, args=([],))
+        if len(suspects) > 1:
+            with st.popover("Some"):
+                some = st.multiselect("Repaired before a retest", names, select_all=False)
+                st.button("Use these", on_click=_answer_repairs, args=(some,))
+
+
+def _answer_repairs(names: list[str]) -> None:
+    settings.put(REPAIRS_ANSWERED, True)
+    settings.put(REPAIRED, names)
+
+
+def line_rules(results: RetestResults) -> None:
+    """Shows the attempt limit and the repairs that are assumed, and lets the user correct them."""
     if not results.modes:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover(f"Attempt limit: {results.max_attempts}", icon=":material/tune:"):
-            label = "Tests allowed before scrap, the first included"
+            label = "Tests allowed before scrap or repair, the first included"
             controls.number(label, MAX_ATTEMPTS, placeholder=str(results.inferred_attempts))
+        _repaired_modes(results)
         write("note", _limit_note(results))
 
 
+def _repaired_modes(results: RetestResults) -> None:
+    names = sorted(mode.name for mode in results.modes if mode.units)
+    chosen = settings.get(REPAIRED, names)
+    if results.records_repairs and not chosen:
+        return
+    state = words.counted(len(chosen), "mode") if chosen else "none"
+    with st.popover(f"Repaired before retest: {state}", icon=":material/build:", key="repaired-modes"):
+        hint = "A pass after a repair confirms a defect, so these modes are never taken for false failures."
+        controls.select_many("Modes whose units are repaired first", REPAIRED, names, placeholder="None", help=hint)
+
+
 def _limit_note(results: RetestResults) -> str:
-    inferred = wording.attempts(results.inferred_attempts)
-    if settings.get(MAX_ATTEMPTS):
+    inferred, chosen = wording.attempts(results.inferred_attempts), settings.get(MAX_ATTEMPTS)
+    if chosen and chosen != results.max_attempts:
+        return f"Your limit of {chosen} is not used: this summary stops at attempt {results.max_attempts}."
+    if chosen:
         return f"As you set it. Left empty, it is {inferred}."
-    if any(mode.counts[-1] or mode.outcomes[Outcome.SCRAPPED] for mode in results.modes):
-        return f"The data suggest that a unit is scrapped after {inferred}. Change it if your rule differs."
+    if any(mode.counts[-1] for mode in results.modes):
+        return f"The data suggest that retesting stops at {inferred}. Change it if your rule differs."
     return f"No unit has reached a limit yet, so {inferred} is assumed. Change it if your rule differs."
+
+
+def station_view(results: RetestResults) -> tuple[str, str | None]:
+    """The column of equipment to show, and the mode or None for all."""
+    heading, names = results.equipment[0], [mode.name for mode in results.modes if mode.units]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if len(results.equipment) > 1:
+            heading = controls.select("Equipment", EQUIPMENT, results.equipment, heading, width=220)
+        return heading, controls.select("Mode", STATION_MODE, names, placeholder=ALL_MODES, width=320)
+
+
+def serial_to_look_up() -> str:
+    """The field empties itself, or a second scan would be added to the first."""
+
+    def take() -> None:
+        st.session_state["serial"], st.session_state["serial-field"] = st.session_state["serial-field"].strip(), ""
+
+    looks = {"placeholder": "Type or scan it", "width": 360, "autocomplete": "off"}
+    st.text_input("Look up a serial", key="serial-field", on_change=take, **looks)
+    return st.session_state.get("serial", "")
 
 
 def modes_to_draw(results: RetestResults) -> None:
@@ -64,15 +123,22 @@ def pair(results: RetestResults) -> None:
 
 
 def policy(results: RetestResults) -> None:
-    today = results.max_attempts
-    marks = {today: " (today)", today + 1: " (forecast)"}
-    choices = {limit: wording.attempts(limit) + marks.get(limit, "") for limit in range(1, today + 2)}
+    choices = limit_choices(results)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        controls.select("Try a limit", LIMIT, choices, today, format_func=choices.__getitem__, width=190)
+        controls.select("Try a limit", LIMIT, choices, results.max_attempts, format_func=choices.__getitem__, width=200)
         with st.popover("Limit by mode"):
             _limit_by_mode(results, choices)
-        for name, (label, hint) in PRICE_LABELS.items():
-            controls.number(label, PRICES[name], help=hint, width=145)
+        _prices("unit_value", "test_cost")
+        with st.popover("Test time"):
+            _prices("test_minutes", "hourly_cost")
+        with st.popover("Escapes"):
+            _prices("escape_cost", "faulty_percent")
+
+
+def _prices(*names: str) -> None:
+    for name in names:
+        label, hint = PRICE_LABELS[name]
+        controls.number(label, PRICES[name], help=hint, width=180)
 
 
 def _limit_by_mode(results: RetestResults, choices: dict[int, str]) -> None:
@@ -85,6 +151,8 @@ def _limit_by_mode(results: RetestResults, choices: dict[int, str]) -> None:
         settings.edit(LIMITS, add=[(name, limit)] if limit else [], remove=[(name, limits.get(name))])
 
     st.selectbox("Its limit", offered, shown, offered.__getitem__, **controls.tie(f"limit-of:{name}", shown, keep))
-    if own := [f"{mode}: {wording.attempts(limit)}" for mode, limit in limits.items() if mode in names]:
+    if own := [
+        f"{mode}: {wording.attempts(limit)}" for mode, limit in limits.items() if mode in names and limit in choices
+    ]:
         write("note", " · ".join(own))
         st.button("Clear these limits", on_click=settings.put, args=(LIMITS, None), type="tertiary")

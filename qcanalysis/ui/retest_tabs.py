@@ -3,12 +3,23 @@
 from dataclasses import dataclass
 from functools import partial
 
-import streamlit as st
-
 from qcanalysis.analysis import stamp_retests
 from qcanalysis.present.section import Stamp
 from qcanalysis.retest.results import RetestResults
-from qcanalysis.retest.sections import attempts, bayes, pair, policy, ranking, stations, summary, trends, units, yields
+from qcanalysis.retest.sections import (
+    attempts,
+    bayes,
+    escapes,
+    modes,
+    pair,
+    policy,
+    ranking,
+    repairs,
+    stations,
+    trends,
+    units,
+    yields,
+)
 from qcanalysis.settings.setting import Setting
 from qcanalysis.ui import controls, display, fits, retest_controls, session
 from qcanalysis.ui.retest_controls import retest_settings
@@ -25,7 +36,7 @@ class RetestTabs:
     stamp: Stamp
 
     def modes(self) -> None:
-        display.show(self.space.cached(summary.modes_section, self.results))
+        display.show(self.space.cached(modes.modes_section, self.results))
 
     def yields(self) -> None:
         display.show_all(self.space.cached(yields.yield_sections, self.results, self.stamp))
@@ -36,8 +47,15 @@ class RetestTabs:
             self.space.cached(attempts.attempt_sections, self.results, self.stamp, retest_settings().drawn)
         )
 
+    def repairs(self) -> None:
+        display.show_all(self.space.cached(repairs.repair_sections, self.results, self.stamp))
+
+    def escapes(self) -> None:
+        display.show_all(self.space.cached(escapes.escape_sections, self.results, self.stamp))
+
     def stations(self) -> None:
-        display.show_all(self.space.cached(stations.station_sections, self.results, self.stamp))
+        heading, mode = retest_controls.station_view(self.results)
+        display.show(self.space.cached(stations.station_section, self.results, self.stamp, heading, mode))
 
     def trends(self) -> None:
         display.show_all(self.space.cached(trends.trend_sections, self.results, self.stamp))
@@ -45,15 +63,18 @@ class RetestTabs:
     def units(self) -> None:
         histories = self.results.histories
         assert histories
-        if serial := st.text_input("Look up a serial", placeholder="Type or scan it", width=360).strip():
-            found = units.serial_history(histories, serial)
-            if len(found.rows):
-                display.show_table(found)
-            else:
-                write("body", f"The log has no serial “{serial}”.")
+        if serial := retest_controls.serial_to_look_up():
+            tests = units.serial_history(histories, serial)
+            if len(tests.rows):
+                display.show_table(tests)
+            if note := units.note_on_serial(self.space.records, serial, found=bool(len(tests.rows))):
+                write("body", note)
         sizes = self.space.cached(units.list_sizes, histories)
-        labels = {name: f"{units.LISTS[name][0]} ({size:,})" for name, size in sizes.items()}
-        usual = next((name for name in sizes if sizes[name]), "scrapped")
+        labels = {name: f"{units.LISTS[name][0]} ({size:,})" for name, size in sizes.items() if size}
+        if not labels:
+            write("body", "There are no units to act on.")
+            return
+        usual = next(iter(labels))
         name = controls.pills("Units to act on", LIST, labels, usual, format_func=labels.__getitem__, required=True)
         display.show_table(self.space.cached(units.unit_list, histories, name))
 
@@ -65,8 +86,8 @@ class RetestTabs:
         retest_controls.pair(self.results)
         chosen = retest_settings()
         display.show(pair.pair_section(self.results, self.stamp, chosen.first, chosen.second))
-        if modes := pair.choose_pair(self.results, chosen.first, chosen.second):
-            build = partial(bayes.bayes_pair_section, self.results, self.stamp, pair=modes)
+        if both := pair.choose_pair(self.results, chosen.first, chosen.second):
+            build = partial(bayes.bayes_pair_section, self.results, self.stamp, pair=both)
             display.folded("pair-fits", lambda: fits.show(self.results, build))
 
     def models(self) -> None:

@@ -40,7 +40,8 @@ class Workspace:
         return self.cached(by_period, self.cached(analyze_defects, self.records, self.view.selection), self.view.period)
 
     def retests(self) -> "RetestResults | None":
-        return self.cached(analyze_retests, self.records, self.view.selection, self.view.max_attempts)
+        view = self.view
+        return self.cached(analyze_retests, self.records, view.selection, view.max_attempts, view.repaired_modes)
 
     def analysis(self) -> Analysis:
         return self.cached(Analysis, self.records, self.view, self.defects(), self.retests())

@@ -7,8 +7,10 @@ import pandas as pd
 import pyarrow as pa
 from hypothesis import strategies as st
 
-from qcanalysis.reading.records import PASSED, AttemptLog, AttemptSummary, Labels, Timeline
+from qcanalysis.reading.records import AttemptLog, AttemptSummary, Labels, Measurements, Timeline
 from qcanalysis.retest.results import measure_retests
+
+READINGS = ["reading", "low limit", "high limit"]
 
 
 def labels(values):
@@ -16,49 +18,62 @@ def labels(values):
     return Labels(codes, tuple(names))
 
 
-def modes(results):
-    results = np.asarray(results, object)
-    failures = labels(results[results != "PASS"])
-    codes = np.full(len(results), PASSED)
-    codes[results != "PASS"] = failures.codes
-    return Labels(codes, failures.names)
+def labels_but(values, absent):
+    """With the code -1 for `absent`, as a pass or a test without a repair has."""
+    values = np.asarray(values, object)
+    present, codes = labels(values[values != absent]), np.full(len(values), -1)
+    codes[values != absent] = present.codes
+    return Labels(codes, present.names)
 
 
 def log_of(table):
-    """From columns timestamp, serial and result; any other column but attempt comes along."""
-    keys = [key for key in ("serial", "operation") if key in table]
+    """From columns serial and result, and any of timestamp, repair and READINGS; the rest but attempt come along."""
+    keys, timed = [key for key in ("serial", "operation") if key in table], "timestamp" in table
+    table = table.assign(
+        timestamp=table.timestamp.to_numpy("datetime64[ms]").view(np.int64) if timed else range(len(table))
+    )
     table = table.sort_values([*keys, "timestamp"], kind="stable")
-    starts = np.flatnonzero(~table.duplicated(keys))
-    serials = labels(table.serial)
+    starts, serials = np.flatnonzero(~table.duplicated(keys)), labels(table.serial)
+    others = [name for name in table if name not in ("timestamp", "serial", "result", "attempt", "repair", *READINGS)]
     return AttemptLog(
         np.append(starts, len(table)),
-        Timeline("dates", table.timestamp.to_numpy("datetime64[ms]").astype(np.int64)),
-        modes(table.result),
+        Timeline("dates" if timed else "order", table.timestamp.to_numpy()),
+        labels_but(table.result, "PASS"),
         pa.array(serials.names),
         serials.codes[starts],
-        {name: labels(table[name]) for name in table if name not in ("timestamp", "serial", "result", "attempt")},
+        {name: labels(table[name]) for name in others},
         operation="operation" if "operation" in table else None,
         station="station" if "station" in table else None,
+        equipment=tuple(name for name in ("station", "fixture") if name in table),
+        repair=labels_but(table.repair.astype(object).fillna(""), "") if "repair" in table else None,
+        measurements=Measurements(*table[READINGS].to_numpy(float).T) if "reading" in table else None,
     )
 
 
-def table_of(histories, closing=20):
-    """A minute per test; `closing` good units follow, so that no history is recent."""
+def table_of(histories, closing=20, minutes=1):
+    """`minutes` per test; `closing` good units follow, so that no history is recent. "+PASS" follows a repair."""
     rows = [
         (f"U{unit:05}", result) for unit, tests in enumerate([*histories, *[["PASS"]] * closing]) for result in tests
     ]
     table = pd.DataFrame(rows, columns=["serial", "result"])
-    return table.assign(timestamp=pd.date_range("2026-05-04", periods=len(table), freq="min"))
+    if (repaired := table.result.str.startswith("+")).any():
+        table = table.assign(result=table.result.str.lstrip("+"), repair=np.where(repaired, "Rework", ""))
+    return table.assign(timestamp=pd.date_range("2026-05-04", periods=len(table), freq=f"{minutes}min"))
 
 
-def from_histories(histories, closing=20, limit=None):
-    return measure_retests(log_of(table_of(histories, closing)), None, limit)
+def from_table(table, limit=None, repaired=None):
+    return measure_retests(log_of(table), None, limit, repaired)
 
 
-def from_counts(limit=None, **counts):
+def from_histories(histories, closing=20, limit=None, repaired=None):
+    return from_table(table_of(histories, closing), limit, repaired)
+
+
+def from_counts(limit=None, repaired=None, **counts):
     rows = [(mode, rank, count) for mode, row in counts.items() for rank, count in enumerate(row, 1)]
     names, ranks, numbers = zip(*rows, strict=True)
-    return measure_retests(AttemptSummary(modes(names), np.array(ranks), np.array(numbers)), None, limit)
+    summary = AttemptSummary(labels_but(names, "PASS"), np.array(ranks), np.array(numbers))
+    return measure_retests(summary, None, limit, repaired)
 
 
 def named(results, name):
@@ -75,5 +90,6 @@ def wait_for(condition, seconds=600):
 
 _results = st.sampled_from(["PASS", "leak", "hum"])
 _counts = st.lists(st.sampled_from([0, 1, 2, 7, 40, 900, 10**7]), min_size=1, max_size=6)
-any_histories = st.lists(st.lists(_results, min_size=1, max_size=7), min_size=1, max_size=25)
+_tests = st.lists(st.sampled_from(["PASS", "leak", "hum"] * 3 + ["+PASS", "+leak"]), min_size=1, max_size=7)
+any_histories = st.lists(_tests, min_size=1, max_size=25)
 any_counts = st.dictionaries(_results, _counts, min_size=1)

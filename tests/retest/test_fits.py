@@ -9,7 +9,7 @@ from scipy.special import logit, softmax
 from qcanalysis.retest.bayes.jobs import Posterior, first_sound
 from qcanalysis.retest.models.comparison import Comparison, summarise
 from qcanalysis.retest.models.geometric import Retests
-from qcanalysis.retest.models.poisson import dispersion, fit_counts, fit_negative_binomial, solve_persistence
+from qcanalysis.retest.models.poisson import dispersion, fit_counts, fit_negative_binomial
 from tests.retest.builders import from_counts, from_histories, named
 
 
@@ -49,9 +49,10 @@ def test_poisson_matches_the_score_equation_and_its_information():
 
 @settings(max_examples=40)
 @given(st.integers(1, 10**6), st.lists(st.sampled_from([0, 1, 3, 50, 4000, 10**6]), min_size=1, max_size=19))
-def test_the_direct_solution_is_the_statsmodels_fit(first, later):
+def test_any_counts_are_fitted_with_their_own_mean_attempt(first, later):
     (fit,) = fitted([first, *later]).values()
-    assert solve_persistence(fit.counts).to_dict() == approx(fit.persistence.to_dict(), rel=1e-4)
+    attempt = np.arange(len(fit.counts))
+    assert np.average(attempt, weights=fit.fitted) == approx(np.average(attempt, weights=fit.counts), rel=1e-4)
 
 
 def test_a_fit_that_fails_a_check_is_tried_again_and_then_withheld():

@@ -4,17 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 from pytest import approx
 from scipy.stats import binomtest
 
 from qcanalysis.present.section import Stamp
 from qcanalysis.retest.models.histories import Outcome
-from qcanalysis.retest.models.lists import listed_histories
-from qcanalysis.retest.models.operations import Throughput, follow_serials, yields_by_operation
+from qcanalysis.retest.models.operations import RolledYield, follow_serials, yields_by_operation
 from qcanalysis.retest.results import measure_retests
 from qcanalysis.retest.sections.summary import answer_section
-from tests.retest.builders import any_counts, any_histories, from_counts, from_histories, log_of, named, table_of
+from tests.retest.builders import any_counts, from_counts, from_histories, from_table, log_of, named, table_of
+from tests.retest.habits import HABITS, score_habit
 
 
 @pytest.mark.parametrize(
@@ -38,7 +37,7 @@ def test_labels_from_a_summary(counts, label):
 
 
 def test_the_interval_is_clopper_pearson():
-    found, exact = named(from_counts(A=(200, 110, 80)), "A").never_passed, binomtest(80, 200).proportion_ci()
+    found, exact = named(from_counts(A=(200, 110, 80)), "A").not_cleared, binomtest(80, 200).proportion_ci()
     assert (found.value, found.low, found.high) == approx((0.4, exact.low, exact.high))
 
 
@@ -52,7 +51,7 @@ def test_failures_followed_by_no_test_withhold_a_label_they_could_change(passes,
 
 def test_passes_on_retest_alone_give_no_yield():
     table = from_counts(PASS=(900, 60), A=(100, 40))
-    assert (table.yields.first_pass.value, table.yields.final.value, table.yields.scrapped) == (0.9, 0.96, 40)
+    assert (table.yields.first_pass.value, table.yields.final.value, table.yields.lost) == (0.9, 0.96, 40)
     assert from_counts(A=(100, 40)).yields is None
 
 
@@ -60,14 +59,46 @@ def test_a_unit_keeps_its_first_mode_and_a_code_keeps_its_counts():
     results = from_histories([["leak", "noise", "noise"]] * 25)
     leak, noise = results.modes
     assert (leak.label, leak.geometric.value, leak.counts.tolist()) == ("persistent", 1, [25, 0, 0])
-    assert (noise.units, noise.counts.tolist(), noise.never_passed, noise.geometric) == (0, [0, 25, 25], None, None)
+    assert (noise.units, noise.counts.tolist(), noise.not_cleared, noise.geometric) == (0, [0, 25, 25], None, None)
 
 
-def test_pulled_units_never_passed_and_recent_ones_are_not_judged():
+def test_pulled_units_never_passed_and_the_range_allows_for_a_recent_one():
     finished = [["short"] * 4] * 10 + [["short"] * 2] * 10 + [["short", "PASS"]] * 5 + [["PASS"]] * 5
     mode = named(from_histories([*finished, ["short", "PASS"], ["short"]], closing=0), "short")
-    assert (mode.units, mode.judged, mode.never) == (27, 25, 20)
-    assert mode.outcomes[[Outcome.SCRAPPED, Outcome.LEFT, Outcome.OPEN, Outcome.RECOVERED]].tolist() == [10, 10, 1, 6]
+    assert mode.outcomes[[Outcome.SCRAPPED, Outcome.LEFT, Outcome.AWAITING_RETEST]].tolist() == [10, 10, 1]
+    low, high = binomtest(20, 27).proportion_ci().low, binomtest(21, 27).proportion_ci().high
+    assert mode.not_cleared.to_dict() == approx({"value": 20 / 26, "low": low, "high": high})
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_labels_are_right_however_a_plant_retests(habit):
+    right, wrong, covered = score_habit(habit, 4, from_table)
+    assert (right, wrong, covered >= 0.75) == (1, 0, True)
+
+
+def delayed(table, serials, **wait):
+    retests = table.serial.isin(serials) & table.serial.duplicated()
+    return table.assign(timestamp=table.timestamp + retests.astype(int) * pd.Timedelta(**wait))
+
+
+def test_one_late_retest_does_not_reopen_the_units_that_were_let_go():
+    table = table_of([["pin", "PASS"], *[["pin"], ["pin", "PASS"]] * 30], minutes=60)
+    results = from_table(delayed(table, ["U00000"], days=6))
+    assert (results.yields.lost, results.yields.open) == (30, 0)
+
+
+def test_a_slow_mode_is_waited_for_among_many_units_that_are_never_retested():
+    table = table_of(([["crack"]] * 20 + [["pin", "PASS"]]) * 60, minutes=8)
+    table = delayed(table, table.serial[table.result == "pin"], days=2)
+    results = from_table(table[table.timestamp < "2026-05-11"])
+    assert (named(results, "pin").label, named(results, "pin").lost, named(results, "crack").open) == ("recovers", 0, 0)
+
+
+def test_units_passed_over_in_a_batch_are_not_waiting_for_it():
+    table = table_of([["leak", "PASS"], ["leak", "PASS"], ["leak"]] * 100)
+    table = pd.concat([table[~table.serial.duplicated()], table[table.serial.duplicated()]]).drop(columns="timestamp")
+    mode = from_table(table).modes[0]
+    assert (mode.label, mode.open < 15) == ("mixed", True)
 
 
 def test_a_log_shorter_than_its_retests_does_not_call_a_false_failure_a_defect():
@@ -85,13 +116,18 @@ def test_a_log_shorter_than_its_retests_does_not_call_a_false_failure_a_defect()
 def test_a_clock_that_cannot_tell_attempts_apart_leaves_no_unit_open():
     table = table_of([["short"] * 2] * 10 + [["short"]], closing=0).assign(timestamp=pd.Timestamp("2026-05-04"))
     results = measure_retests(log_of(table), None, None)
-    assert (results.modes[0].judged, results.yields.open, results.yields.left) == (11, 0, 1)
+    assert (results.modes[0].evidence.decided, results.yields.open, results.yields.lost) == (11, 0, 11)
 
 
 def test_a_filter_moves_neither_the_limit_nor_the_end_of_the_log():
     log = log_of(table_of([["short"] * 2] * 8 + [["short"] * 4] * 8))
     results = measure_retests(log, np.arange(len(log.starts) - 1) < 8, None)
-    assert (results.max_attempts, results.yields.units, results.yields.left, results.modes[0].judged) == (4, 8, 8, 8)
+    assert (
+        results.max_attempts,
+        results.yields.units,
+        results.yields.outcomes[Outcome.LEFT],
+        results.modes[0].lost,
+    ) == (4, 8, 8, 8)
 
 
 def test_intervals_still_cover_when_losses_cluster_by_day():
@@ -100,7 +136,7 @@ def test_intervals_still_cover_when_losses_cluster_by_day():
         dead = (rng.random((20, 15)) < rng.beta(1.2, 1.8, (20, 1))).ravel()
         table = table_of([["leak", "leak" if lost else "PASS"] for lost in dead], closing=0)
         table["timestamp"] = pd.Timestamp("2026-05-04") + pd.to_timedelta(table.index // 30, "D")
-        found = measure_retests(log_of(table), None, None).modes[0].never_passed
+        found = measure_retests(log_of(table), None, None).modes[0].not_cleared
         covered.append(found.low <= 0.4 <= found.high)
     assert np.mean(covered) >= 0.92
 
@@ -111,7 +147,7 @@ def test_operations_are_judged_apart_and_together():
     histories = measure_retests(log_of(pd.concat([first, second])), None, None).histories
     found = [(each.name, each.units, each.first_pass, each.final) for each in yields_by_operation(histories)]
     assert found == [("Run", 4, 0.5, 0.75), ("Seal", 4, 0.75, 1)]
-    assert follow_serials(histories) == Throughput(serials=4, right_first_time=2, good=3)
+    assert follow_serials(histories) == RolledYield(serials=4, right_first_time=2, good=3)
 
 
 def test_a_false_failure_at_one_operation_is_not_merged_with_a_real_one_at_another():
@@ -119,23 +155,21 @@ def test_a_false_failure_at_one_operation_is_not_merged_with_a_real_one_at_anoth
     second = table_of([["PASS"]] * 60 + [["contact", "contact"]] * 40, closing=100).assign(operation="FCT")
     section = answer_section(measure_retests(log_of(pd.concat([first, second])), None, None), Stamp(("log.csv",)))
     assert "“contact” usually clears at “ICT”, but keeps failing at “FCT”." in section.verdict.text
-    assert [figure.value for figure in section.figures[:2]] == ["50.0%", "80.0%"]
+    assert [figure.value for figure in section.figures[:2]] == ["75.0%", "90.0%"]  # of 400 first tests
 
 
-@settings(max_examples=60)
-@given(any_histories, st.none() | st.integers(1, 6))
-def test_a_log_agrees_with_a_count_unit_by_unit(histories, limit):
-    results = from_histories(histories, closing=0, limit=limit)
-    yields, lists, limit = results.yields, listed_histories(results.histories), results.max_attempts
-    runs = [tests[: tests.index("PASS") + 1] if "PASS" in tests else tests for tests in histories]
-    assert yields.good == sum(tests[-1] == "PASS" for tests in histories)
-    assert yields.retests == sum(len(run) - 1 for run in runs)
-    assert yields.units == yields.good + yields.scrapped + yields.left + yields.open + yields.failed_after_passing
-    assert lists["scrapped"].tolist() == [i for i, run in enumerate(runs) if run[-1] != "PASS" and len(run) >= limit]
-    assert lists["beyond_limit"].tolist() == [i for i, run in enumerate(runs) if len(run) > limit]
-    for mode in results.modes:
-        retests = [result for run in runs if run[0] == mode.name for result in run[1:limit]]
-        assert (mode.retests.total, mode.retests.failures) == (len(retests), len(retests) - retests.count("PASS"))
+@pytest.mark.parametrize("contact", [(80, 10, 2), (80, 2, 2)])
+def test_passes_at_the_first_attempt_alone_leave_the_others_to_be_worked_out(contact):
+    results = from_counts(PASS=(880,), contact=contact, leak=(40, 38, 37))
+    assert (results.yields.final.value, results.yields.lost) == (0.961, 39)
+    assert (results.yields.retests, [mode.label for mode in results.modes]) == (
+        158 + contact[1],
+        ["persistent", "recovers"],
+    )
+
+
+def test_a_code_that_vanishes_where_no_retest_is_seen_to_pass_is_not_said_to_clear():
+    assert named(from_counts(PASS=(880,), A=(100,), B=(20, 20, 20)), "A").label == "not_retested"
 
 
 @settings(max_examples=60)
@@ -146,5 +180,5 @@ def test_any_summary_gives_shares_between_none_and_all(counts):
         for found in filter(None, (mode["never_passed"], mode["poisson"], mode["geometric"])):
             assert 0 <= found["low"] <= found["value"] <= found["high"] <= 1
     if yields := results.yields:
-        assert yields.units == yields.good + yields.scrapped + yields.left
-        assert min(yields.scrapped, yields.left, *yields.passes) >= 0
+        assert yields.units == counts["PASS"][0] + sum(row[0] for name, row in counts.items() if name != "PASS")
+        assert min(*yields.outcomes, *yields.passes) >= 0

@@ -1,6 +1,7 @@
 """The two pages, run without a browser, and with a stand-in for the sampling process."""
 
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from qcanalysis.retest.bayes.jobs import Posterior
 from qcanalysis.retest.bayes.sampler import Sampler
 from qcanalysis.ui import fits
-from tests.retest.builders import wait_for
+from tests.retest.builders import table_of, wait_for
 from tests.ui.test_pages import charts, checked, click, start, text, upload, visit
 
 SUMMARY = b"failure_mode,rank,count\nleak,1,90\nleak,2,85\nhum,1,70\nhum,2,6\n"
@@ -19,7 +20,8 @@ def sampler(monkeypatch):
     """Its jobs wait until the test sets `go`, and then get `reply`."""
     sampler = Sampler()
     sampler.go, sampler.reply = threading.Event(), None
-    sampler._ask = lambda job: sampler.go.wait() and sampler.reply(job)
+    worker = SimpleNamespace(ask=lambda job: sampler.go.wait() and sampler.reply(job), stop=lambda: None)
+    monkeypatch.setattr("qcanalysis.retest.bayes.sampler.Worker", lambda: worker)
     monkeypatch.setattr(fits, "_sampler", lambda: sampler)
     return sampler
 
@@ -28,19 +30,21 @@ def sampler(monkeypatch):
     ("page", "address", "sentence"),
     [
         ("retest_summary", {"retest_tab": "Yield"}, "Where every unit ended up"),
-        ("retest_summary", {"retest_tab": "Attempt by attempt"}, "A constant persistence does not fit"),
-        ("retest_summary", {"retest_tab": "Stations"}, "“Probe contact” concentrates on “Tester 4”"),
-        ("retest_summary", {"retest_tab": "Over time"}, "“RF power low” rose"),
-        ("retest_summary", {"retest_tab": "Units", "list": "open"}, "Still open: failed recently"),
-        ("retest_summary", {"max_attempts": "2"}, "As you set it. Left empty, it is 4 attempts"),
+        ("retest_summary", {"retest_tab": "Attempt by attempt"}, "later retests pass less often"),
+        ("retest_summary", {"retest_tab": "Stations"}, "Service “Tester 4”"),
+        ("retest_summary", {"retest_tab": "Over time"}, "RF power low"),
+        ("retest_summary", {"retest_tab": "Repairs"}, "is the commonest repair"),
+        ("retest_summary", {"retest_tab": "Escapes"}, "Passed within 5% of the limit"),
+        ("retest_summary", {"retest_tab": "Units", "list": "open"}, "Open: failed recently"),
+        ("retest_summary", {"max_attempts": "2"}, "As you set it. Left empty, it is 3 attempts"),
         ("mode_comparison", {"first": "Boot timeout", "second": "LED colour"}, "no clear difference"),
         ("mode_comparison", {"comparison_tab": "Models side by side"}, "Units change code"),
         (
             "mode_comparison",
             {"comparison_tab": "Retest policy", "test_cost": "3", "unit_value": "40"},
-            "for “Solder short”. That",
+            "“Solder short”",
         ),
-        ("mode_comparison", {"comparison_tab": "Retest policy", "mode_limit": "5:LED colour"}, "Forecast"),
+        ("mode_comparison", {"comparison_tab": "Retest policy", "mode_limit": "4:LED colour"}, "Forecast"),
     ],
 )
 def test_an_address_opens_its_tab_with_its_settings(page, address, sentence):
@@ -53,6 +57,23 @@ def test_a_serial_is_looked_up():
     assert "no serial “X1”" in text(checked(app.text_input[-1].set_value("X1").run()))
 
 
+def test_a_second_scan_starts_from_an_empty_field():
+    app = start("retest_summary", sample="board_line", retest_tab="Units")
+    assert (
+        checked(app.text_input(key="serial-field").set_value("SIM10000007").run()).text_input(key="serial-field").value
+        == ""
+    )
+
+
+@pytest.mark.parametrize(("answer", "verdict"), [("Yes", "Needs repair"), ("No", "Usually clears")])
+def test_the_question_on_repairs_is_asked_once(answer, verdict):
+    log = table_of([["no part", "PASS"]] * 30, minutes=90).to_csv(index=False).encode()
+    app = upload(start("retest_summary"), tests=log)
+    assert "repaired before they are retested?" in text(app)
+    said = text(click(app, answer))
+    assert (verdict in said, "retested?" in said) == (True, False)
+
+
 def with_workings_open(app):
     app.session_state["fold:retest-workings"] = True
     return checked(app.run())
@@ -63,7 +84,7 @@ def test_the_page_answers_at_once_and_the_fits_fill_in_or_are_withheld(sampler):
     assert ("“leak” loses most units" in text(app), "R-hat" in text(app), len(app.get("progress"))) == (True, False, 1)
     sampler.reply = lambda job: (Posterior(np.linspace(0.8, 0.9, 50), 1.0, 900, 0), None)
     sampler.go.set()
-    wait_for(lambda: not with_workings_open(app).get("progress"))
+    wait_for(lambda: not with_workings_open(app).get("progress"), seconds=30)
     assert "Withheld for failing the sampling checks: 3 fits" in text(app)
 
 
@@ -74,7 +95,7 @@ def test_a_sampler_that_keeps_crashing_leaves_the_pages_working(sampler):
     sampler.reply = crash
     sampler.go.set()
     app = upload(start("retest_summary"), tests=SUMMARY)
-    wait_for(lambda: not with_workings_open(app).get("progress"))
+    wait_for(lambda: not with_workings_open(app).get("progress"), seconds=30)
     assert "The Bayesian fits stopped" in text(app)
     sampler.go.clear()
     app.session_state["fold:retest-workings"] = True

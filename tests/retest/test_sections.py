@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from qcanalysis.present.section import Stamp
 from qcanalysis.present.tables import print_table
 from qcanalysis.retest.chapters import retest_chapters
+from qcanalysis.retest.charts.parts import labels
 from qcanalysis.retest.results import measure_retests
 from qcanalysis.retest.settings import RetestSettings
 from qcanalysis.samples.board_line import simulate_board_line
@@ -39,10 +40,9 @@ def sample():
     return measure_retests(log_of(simulate_board_line().log), None, None)
 
 
-def test_the_headline_names_the_real_defect_the_false_failure_and_the_station(sample):
+def test_the_headline_names_the_real_defect_and_the_false_failure(sample):
     verdict = sections_of(sample)["retests"].verdict
     assert re.match("“Solder short” loses most units: .* “Probe contact” wastes most retests", verdict.text)
-    assert "“Tester 4”" in verdict.next_step
 
 
 def test_every_chart_is_valid_plotly_with_a_key_of_its_own(sample):
@@ -60,7 +60,10 @@ def test_the_parting_of_the_models_is_explained_by_the_move(sample):
 def test_a_forecast_is_marked_and_kept_out_of_the_saving():
     sections = sections_of(from_counts(leak=(100, 60, 50, 48), hum=(80, 20, 5, 1)))
     policy = sections["tried"]
-    assert "saved 25 tests and lost 19 good units. Forecast: the extra attempt would take 48" in policy.verdict.text
+    assert (
+        "25 tests, and rejected 19 units that went on to pass. Forecast: the extra attempt would take 48"
+        in policy.verdict.text
+    )
     assert (policy.figures[-1].label, policy.figures[-1].value) == ("Net loss", "685")
     assert "passed by luck" in " ".join(sections["policy"].notes)
 
@@ -80,6 +83,17 @@ def test_a_mode_whose_retests_all_pass_is_not_said_to_keep_failing():
 def test_the_first_figures_account_for_every_unit():
     figures = sections_of(from_histories([["PASS", "leak"]] * 3 + [["leak"] * 4] * 5))["retests"].figures
     assert (figures[1].detail, figures[2].value) == ("20 good, 3 failed after passing", "5")
+
+
+def test_a_range_has_one_unit():
+    assert "ppm" not in everything_said(from_counts(pin=(250, 2), hum=(90_000, 20)))
+
+
+@pytest.mark.parametrize("width", [130, 190])
+def test_long_names_that_differ_only_in_the_middle_get_labels_of_their_own(width):
+    name = "Transmit power out of range on radio {} at the {} channel after warm-up and calibration"
+    names = [name.format(radio, end) for radio in "AB" for end in ("lowest", "highest")]
+    assert len({*labels(names, width, lines=1)}) == 4
 
 
 def test_markup_in_a_mode_is_inert_in_every_chart():
@@ -104,9 +118,12 @@ def test_markup_in_a_mode_is_inert_in_every_chart():
         (from_histories([["leak", "hum", "PASS"]] * 30), "modes", "“leak” usually clears"),
         (from_counts(leak=(90, 30)), "retests", "only failure mode: 30 of 90 units never passed. 60 retests went"),
         (from_histories([["leak"]] * 70 + [["leak", "PASS"]] * 30), "ranking", "most of them with no retest"),
-        (from_counts(leak=(90, 30)), "attempts", "cannot show whether persistence is constant"),
-        (from_counts(leak=(900, 300, 100, 33)), "attempts", "A constant persistence fits"),
+        (from_counts(leak=(90, 30)), "attempts", "cannot show what later ones would do"),
+        (from_counts(leak=(900, 300, 100, 33)), "attempts", "No mode's pass rate clearly changes"),
         (from_counts(leak=(900, 300, 280, 278)), "attempts", "dead units mixed with false failures"),
+        (from_histories([["PASS", *["leak"] * 3]] * 25 + [["hum", "PASS"]] * 9), "retests", "25 units passed, failed"),
+        (from_histories([["leak", "+PASS"]] * 30), "retests", "“leak” takes most repairs"),
+        (from_histories([["leak", "+PASS"]] * 30), "modes", "“leak” needs a repair"),
         (from_counts(leak=(30, 60, 90)), "retests", "do not show what became"),
         (from_counts(leak=(0, 0, 0), PASS=(0, 0, 0)), "retests", "no first tests"),
         (from_counts(leak=(0, 9, 4)), "retests", "no first tests"),
@@ -121,7 +138,7 @@ def test_edge_cases_get_a_sentence_that_fits(results, key, sentence):
 def test_three_hundred_modes_and_twenty_attempts_give_charts_of_a_readable_size():
     results = from_counts(**{f"M{n}": [round((50 + n) * (0.5 + n / 700) ** r) for r in range(20)] for n in range(300)})
     heights = [chart.height for section in sections_of(results).values() for chart in section.charts]
-    assert (len(results.modes), results.max_attempts, max(heights) < 1300) == (300, 20, True)
+    assert (len(results.modes), results.max_attempts, max(heights) <= 520) == (300, 20, True)
 
 
 @settings(max_examples=25)

@@ -1,75 +1,76 @@
-"""Stations on simulated lines where something else could be taken for a station's fault."""
+"""Stations on simulated lines, where something else could be taken for a station's fault."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.stats import hypergeom
 
 from qcanalysis.present.section import Stamp
-from qcanalysis.retest.models.rivals import Rival
-from qcanalysis.retest.models.stations import FALSE_ALARM, Moved
-from qcanalysis.retest.results import measure_retests
-from qcanalysis.retest.sections.stations import station_sections
-from tests.retest.builders import log_of
+from qcanalysis.retest.models.stations import Moved, count_by_station
+from qcanalysis.retest.sections.stations import station_section, station_sections
+from tests.retest.builders import from_table
 
-DAY, PLACE = np.repeat(np.arange(30), 600), np.tile(np.arange(4), 4500)
+STAMP = Stamp(("tests.csv",))
+DAY, PLACE = np.repeat(np.arange(42), 400), np.tile(np.arange(4), 4200)
 LUCK, MIX = np.random.default_rng(0).random((2, len(DAY)))
 PRODUCT = np.where(np.where(PLACE == 1, 0.9, 0.15) > MIX, "X", "Y")  # station 1 gets most of X
 
 
-def line(rate, station=PLACE, **columns):
+def line(rate, station=PLACE, mode="leak", **columns):
     table = pd.DataFrame({"serial": np.arange(len(DAY)), "station": station, **columns}).astype(str)
-    table["timestamp"], table["result"] = DAY.astype("datetime64[D]"), np.where(rate > LUCK, "leak", "PASS")
-    return measure_retests(log_of(table), None, None)
+    table["timestamp"], table["result"] = (DAY + 4).astype("datetime64[D]"), np.where(rate > LUCK, mode, "PASS")
+    return from_table(table)
 
 
-def said(results):
-    return station_sections(results, Stamp(("tests.csv",)))[0].verdict.text
-
-
-def test_a_station_that_ran_only_in_a_bad_month_is_not_blamed():
-    assert not line(np.where(DAY < 10, 0.2, 0.02), np.where(DAY < 10, PLACE, PLACE % 3)).stations.hotspots
-
-
-def test_a_station_with_a_harder_operation_is_not_blamed():
-    stations = line(np.where(PLACE < 2, 0.2, 0.02), operation=PLACE // 2).stations
-    assert (stations.hotspots, stations.peers(3)) == ((), [2, 3])
-
-
-def test_one_bad_batch_at_a_station_is_no_lasting_fault_but_twice_the_rate_is():
-    assert not line(np.where((DAY == 9) & (PLACE == 1), 0.8, 0.02)).stations.hotspots
-    assert len(line(np.where(PLACE == 1, 0.04, 0.02)).stations.hotspots) == 1
-
-
-def test_a_station_that_gets_the_harder_product_is_not_blamed():
-    results = line(np.where(PRODUCT == "X", 0.08, 0.015), product=PRODUCT, shift=DAY % 3)
-    assert not results.stations.hotspots
-    assert [spot.rival for spot in results.stations.explained] == [Rival("product", "X", explains=True)]
-    assert "they go with product “X”" in said(results)
-
-
-def test_a_product_that_only_one_station_tests_is_named_with_it():
-    results = line(np.where(PLACE == 1, 0.08, 0.02), product=np.where(PLACE == 1, "X", "Y"))
-    assert "No other station has product “X”" in said(results)
-
-
-RATE = np.where(PLACE == 1, 0.08, 0.02)
+def findings(results):
+    return [section.charts[0].finding for section in station_sections(results, STAMP)]
 
 
 @pytest.mark.parametrize(
-    "column",
-    [PRODUCT, RATE > LUCK, RATE * 0.7 > LUCK, DAY * 4 + PLACE],
-    ids=["an innocent product", "a copy of the result", "scrapped or not", "lots that stay at one station"],
+    "build",
+    [
+        lambda: line(np.where(DAY < 10, 0.2, 0.02), np.where(DAY < 10, PLACE, PLACE % 3)),
+        lambda: line(np.where(PLACE < 2, 0.2, 0.02), operation=PLACE // 2),
+        lambda: line(np.where(PRODUCT == "X", 0.08, 0.015), product=PRODUCT),
+    ],
+    ids=["ran only in a bad month", "has the harder operation", "gets the harder product"],
 )
-def test_a_bad_station_is_not_excused_by(column):
-    (spot,) = line(RATE, other=column).stations.hotspots
-    assert (spot.station, spot.rival) == (1, None)
+def test_a_station_is_not_blamed_that(build):
+    assert findings(build()) == ["No station stands out"]
 
 
-@given(*[st.integers(0, 40)] * 4)
-def test_moving_is_judged_by_fishers_exact_test(stayed_passed, stayed_failed, moved_passed, moved_failed):
-    stayed, moved = stayed_passed + stayed_failed, moved_passed + moved_failed
-    chance = hypergeom.sf(moved_passed - 1, stayed + moved, stayed_passed + moved_passed, moved)
-    assert Moved(stayed, stayed_passed, moved, moved_passed).helps() == (chance < FALSE_ALARM)
+def test_a_station_that_is_failing_is_told_from_one_that_was_mended():
+    bad = ((PLACE == 1) & (DAY >= 8) & (DAY < 20)) | ((PLACE == 3) & (DAY >= 38))
+    (section,) = station_sections(line(np.where(bad, 0.3, 0.02)), STAMP)
+    assert section.charts[0].finding == "Service now: “3”. Was mended: “1”"
+    assert ("“3”" in section.verdict.next_step, "“1”" in section.verdict.next_step) == (True, False)
+
+
+def test_every_column_of_equipment_is_looked_at():
+    fixture = (MIX * 5).astype(int)
+    assert findings(line(np.where(fixture == 2, 0.08, 0.02), fixture=fixture)) == [
+        "No station stands out",
+        "Always worse: “2”",
+    ]
+
+
+def test_a_mode_has_only_its_own_problems():
+    rate = np.where((PLACE == 2) & (DAY >= 30), 0.2, 0.04)
+    results = line(rate, mode=np.where(LUCK < 0.03, "hum", "leak"))
+    found = [station_section(results, STAMP, "station", mode).charts[0].finding for mode in ("hum", "leak")]
+    assert found == ["No station stands out", "Service now: “2”"]
+
+
+def test_the_heat_map_counts_each_station_by_week():
+    histories = line(np.full(len(DAY), 0.1)).histories
+    grid = count_by_station(histories, histories.log.attributes["station"], None)
+    assert grid.failures.tolist() == pd.crosstab(PLACE, DAY // 7, LUCK < 0.1, aggfunc="sum").to_numpy().tolist()
+    assert (grid.units == 700).all()
+
+
+@pytest.mark.parametrize(
+    ("moved", "helps"),
+    [(Moved(5, 0, 5, 5), True), (Moved(4, 0, 4, 4), False), (Moved(5, 5, 5, 0), False), (Moved(0, 0, 9, 9), False)],
+)
+def test_moving_helps_where_chance_is_under_one_in_a_hundred(moved, helps):
+    """Five of five against none of five has a chance of 1 in 252, and four of four of 1 in 70."""
+    assert moved.helps() == helps

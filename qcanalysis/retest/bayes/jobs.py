@@ -86,7 +86,7 @@ def plan(results: RetestResults) -> list[tuple[Job, tuple[str, ...]]]:
         batch = modes[start : start + MODES_PER_JOB]
         totals = tuple((mode.retests.failures, mode.retests.total - mode.retests.failures) for mode in batch)
         jobs.append((Job("geometric", totals), tuple(mode.name for mode in batch)))
-    guesses = {mode: guess.value for mode in modes if (guess := mode.poisson)}
+    guesses = {mode: guess.value for mode in modes if (guess := results.poisson(mode))}
     size = min(MODES_PER_JOB, CELLS_PER_JOB // results.max_attempts)
     for model, start in product(MODELS[1:], range(0, len(guesses), size)):
         batch = tuple(guesses)[start : start + size]

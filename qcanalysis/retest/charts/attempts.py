@@ -28,9 +28,8 @@ def curves(shares: Mapping[Mode, NDArray[np.float64]], first: int, stepped: bool
         leader = {"x": [x[-1], edge], "y": [values[-1], place], "line": {"color": theme.MUTED, "width": 0.7}}
         traces.append({"type": "scatter", "mode": "lines", "hoverinfo": "skip", **leader})
         traces.append({"type": "scatter", "mode": "lines+markers", "x": x, "y": values, "hoverinfo": "y", **curve})
-    names = parts.row_axis(
-        [f"<b>{percent(values[-1])}</b> {parts.label(mode.name, 150, lines=1)}" for mode, values in shares.items()]
-    )
+    labels = parts.mode_labels(shares, 150, lines=1)
+    names = parts.row_axis([f"<b>{percent(values[-1])}</b> {labels[mode]}" for mode, values in shares.items()])
     right, anchor = parts.beside(names | {"tickvals": places, "range": parts.PERCENT["range"], "ticklabelstandoff": 8})
     axis = parts.attempt_axis(first, last) | {"range": [first - 0.15, edge], "title": {"text": "Attempt"}}
     return theme.figure([*traces, anchor], xaxis=axis, yaxis=parts.PERCENT, yaxis2=right)
@@ -40,14 +39,14 @@ def count_fits(modes: Sequence[Mode], fits: Mapping[str, CountFit]) -> tuple[go.
     """A panel per mode: its counts as bars, under the Poisson fit and its band."""
     columns = min(COLUMNS, len(modes))
     rows, traces, layout, headings = -(-len(modes) // columns), [], {}, []
-    for index, mode in enumerate(modes):
+    for index, (mode, label) in enumerate(parts.mode_labels(modes, 190, lines=1).items()):
         axis, fit = str(index + 1) if index else "", fits[mode.name]
         traces += [trace | {"xaxis": f"x{axis}", "yaxis": f"y{axis}", "hoverinfo": "skip"} for trace in _fit(fit)]
         title = {"title": {"text": "Attempt" if index + columns >= len(modes) else ""}, "automargin": True}
         top = 1.2 * max(fit.counts.max(), fit.band[1].max())
         layout[f"xaxis{axis}"] = parts.attempt_axis(1, len(fit.counts)) | title
         layout[f"yaxis{axis}"] = {"range": [0, top], "nticks": 4, "tickformat": ",~r"}
-        headings.append(parts.heading(f"<b>{parts.label(mode.name, 270, lines=1)}</b>", axis))
+        headings.append(parts.heading(f"<b>{label}</b>", axis))
     grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.18, "ygap": 0.32}
     return theme.figure(traces, grid=grid, annotations=headings, margin={"t": 28}, **layout), 60 + rows * PANEL_HEIGHT
 
@@ -68,7 +67,7 @@ def _fit(fit: CountFit) -> list[parts.Part]:
 
 
 def residuals(fits: Mapping[str, CountFit]) -> tuple[go.Figure, int]:
-    labels, values = [parts.label(name) for name in fits], np.array([fit.residuals for fit in fits.values()])
+    labels, values = parts.labels(list(fits)), np.array([fit.residuals for fit in fits.values()])
     shades = [[0, "white"], [0.4, theme.GRID], [1, theme.UNSURE]]
     cells = {
         "type": "heatmap",

@@ -9,18 +9,17 @@ from numpy.typing import NDArray
 from qcanalysis.present import theme, words
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
-from qcanalysis.retest.models.histories import Outcome
 from qcanalysis.retest.models.modes import Mode
 
 Bar = tuple[str, float, str, str]  # a label ready for Plotly, a length, the text beside it, and a colour
 
+ROOM_FOR_A_FIGURE = 0.05  # of the longest bar
 _FILLS = {
-    Outcome.SCRAPPED: (theme.WORSE, ""),
-    Outcome.LEFT: (theme.WORSE, "/"),
-    Outcome.PASSED_LATE: (theme.UNSURE, "."),
-    Outcome.RECOVERED: (theme.faded(theme.BETTER, 0.45), ""),
-    Outcome.OPEN: (theme.NEUTRAL, "x"),
-    Outcome.UNKNOWN: (theme.MUTED, "\\"),
+    "Never passed": theme.WORSE,
+    "Passed after repair": theme.UNSURE,
+    "Passed untouched": theme.faded(theme.BETTER, 0.35),
+    "Open": theme.NEUTRAL,
+    "Unclear": theme.MUTED,
 }
 
 
@@ -30,7 +29,7 @@ def pareto(modes: Sequence[Mode], most: int) -> tuple[go.Figure, int, list[Mode]
     room = most if len(ranked) <= most else most - 1
     chosen = list(dict.fromkeys([modes[0], *ranked]))[:room]
     shown, rest = [mode for mode in ranked if mode in chosen], [mode for mode in ranked if mode not in chosen]
-    rows = [(parts.label(mode.name), mode.outcomes, wording.label(mode)) for mode in shown]
+    rows = [(label, mode.outcomes, wording.label(mode)) for mode, label in parts.mode_labels(shown).items()]
     left_out = rest if sum(mode.units for mode in rest) > 1.5 * ranked[0].units else []
     if rest and not left_out:
         rows.append((f"{len(rest):,} other modes", np.sum([mode.outcomes for mode in rest], axis=0), ""))
@@ -40,38 +39,35 @@ def pareto(modes: Sequence[Mode], most: int) -> tuple[go.Figure, int, list[Mode]
 
 
 def _stacked(labels: list[str], outcomes: NDArray[np.int64], texts: list[str]) -> go.Figure:
+    endings = {name: counts for name in _FILLS if (counts := outcomes[:, wording.ENDINGS[name]].sum(1)).any()}
     right, anchor = parts.beside(parts.row_axis(texts))
     return theme.figure(
-        [*_stacks(outcomes), anchor],
+        [*(_stack(name, counts, longest=outcomes.sum(1).max()) for name, counts in endings.items()), anchor],
         barmode="stack",
         bargap=max(0.25, 1 - len(labels) / 5),
         xaxis={"visible": False},
         yaxis=parts.row_axis(labels),
         yaxis2=right,
-        **parts.KEY_ABOVE,
+        **parts.key_above({name: parts.mark("■", _FILLS[name]) for name in endings}),
     )
 
 
-def _stacks(outcomes: NDArray[np.int64]) -> list[parts.Part]:
-    roomy = 0.05 * outcomes.sum(1).max()
-    return [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": wording.OUTCOMES[outcome],
-            "x": outcomes[:, outcome].tolist(),
-            "y": list(range(len(outcomes))),
-            "marker": {"color": fill, "pattern": {"shape": pattern, "size": 5, "solidity": 0.5}},
-            "text": [words.count(n) if n >= roomy and not pattern else "" for n in outcomes[:, outcome]],
-            "textposition": "inside",
-            "insidetextanchor": "middle",
-            "textangle": 0,
-            "textfont": {"size": 13, "color": "white" if fill == theme.WORSE else theme.INK},
-            "hoverinfo": "x+name",
-        }
-        for outcome, (fill, pattern) in _FILLS.items()
-        if outcomes[:, outcome].any()
-    ]
+def _stack(name: str, counts: NDArray[np.int64], longest: int) -> parts.Part:
+    dark = _FILLS[name] in (theme.WORSE, theme.NEUTRAL)
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "name": name,
+        "x": counts.tolist(),
+        "y": list(range(len(counts))),
+        "marker": {"color": _FILLS[name]},
+        "text": [words.count(count) if count >= ROOM_FOR_A_FIGURE * longest else "" for count in counts],
+        "textposition": "inside",
+        "insidetextanchor": "middle",
+        "textangle": 0,
+        "textfont": {"size": parts.LABEL_SIZE, "color": "white" if dark else theme.INK},
+        "hoverinfo": "x+name",
+    }
 
 
 def bars(rows: Sequence[Bar], full: float = 0) -> tuple[go.Figure, int]:

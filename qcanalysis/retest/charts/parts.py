@@ -1,39 +1,74 @@
 """Pieces that several retest charts share."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from qcanalysis.present import frame, theme
 from qcanalysis.retest.models.modes import Mode
-from qcanalysis.retest.wording import TONES, kind
+from qcanalysis.retest.wording import KINDS, kind
 
 Part = dict[str, Any]
 
 LABEL_WIDTH = 190  # pixels
-MOST_ROWS = 40
+LABEL_SIZE = 13
+LEAD_IN = 6  # letters kept before the place where two long names differ
+MOST_ROWS = 12  # as many as stay readable on a slide; tables have the rest
 PERCENT = {"tickformat": ".0%", "range": [-0.03, 1.03], "dtick": 0.25}
-KEY_ABOVE = {
-    "showlegend": True,
-    "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal", "itemclick": False},
-    "margin": {"t": 32},
-}
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star")
 
 
 def colour(mode: Mode) -> str:
-    return theme.TONE_COLOURS[TONES[kind(mode)]]
+    return theme.TONE_COLOURS[KINDS[kind(mode)][1]]
 
 
-def label(text: str, width: int = LABEL_WIDTH, lines: int = 2) -> str:
+def mode_labels(modes: Iterable[Mode], width: int = LABEL_WIDTH, lines: int = 2) -> dict[Mode, str]:
+    modes = list(modes)
+    return dict(zip(modes, labels([mode.name for mode in modes], width, lines), strict=True))
+
+
+def labels(names: Sequence[str], width: int = LABEL_WIDTH, lines: int = 2) -> list[str]:
+    """Ready for Plotly. Names that would be cut to the same label are shown from where they differ."""
+    shown = {name: _fitted(name, width, lines) for name in names}
+    for _ in names:
+        ((label, count),) = Counter(shown.values()).most_common(1)
+        if count == 1:
+            break
+        alike = [name for name in shown if shown[name] == label]
+        shared = alike[0][: sum(takewhile(bool, (len({*letters}) == 1 for letters in zip(*alike, strict=False))))]
+        start = max(shared.rfind(" ") + 1, len(shared) - LEAD_IN)
+        shown |= {name: _joined(frame.wrap(f"…{name[start:]}", width, LABEL_SIZE, lines)) for name in alike}
+    return [shown[name] for name in names]
+
+
+def _fitted(name: str, width: int, lines: int) -> str:
     """Cut in the middle if too long, as names often differ only at the end."""
-    kept = min(len(text), 200)
-    short = text
-    while len(wrapped := frame.wrap(short, width, 13, most=lines + 1)) > lines:
+    kept, short = min(len(name), 200), name
+    while len(wrapped := frame.wrap(short, width, LABEL_SIZE, most=lines + 1)) > lines:
         kept -= 2
-        short = f"{text[: kept - kept // 3]}…{text[len(text) - kept // 3 :]}"
-    return "<br>".join(map(theme.plain, wrapped))
+        short = f"{name[: kept - kept // 3]}…{name[len(name) - kept // 3 :]}"
+    return _joined(wrapped)
+
+
+def _joined(lines: list[str]) -> str:
+    return "<br>".join(map(theme.plain, lines))
+
+
+def key_above(entries: Mapping[str, str]) -> Part:
+    """A key on one line, from the mark of each name. A legend would wrap in a narrow window, and run into the title."""
+    text = "    ".join(f"{mark} {name}" for name, mark in entries.items())
+    place = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 1, "xanchor": "center", "yanchor": "bottom"}
+    return {
+        "annotations": [{"text": text, "showarrow": False, "font": {"size": LABEL_SIZE}, **place}],
+        "margin": {"t": 28},
+    }
+
+
+def mark(symbol: str, colour: str) -> str:
+    return f'<span style="color:{colour}">{symbol}</span>'
 
 
 def row_axis(labels: Sequence[str]) -> Part:
@@ -42,7 +77,7 @@ def row_axis(labels: Sequence[str]) -> Part:
         "tickvals": list(range(len(labels))),
         "ticktext": list(labels),
         "range": [len(labels) - 0.5, -0.5],
-        "tickfont": {"size": 13},
+        "tickfont": {"size": LABEL_SIZE},
         "ticklabelstandoff": 8,
         "showgrid": False,
     }
@@ -72,4 +107,11 @@ def attempt_axis(first: int, last: int) -> Part:
 def heading(text: str, axis: str) -> Part:
     """A panel's title. `axis` is the suffix of its axes."""
     place = {"xref": f"x{axis} domain", "yref": f"y{axis} domain", "x": 0, "y": 1, "xanchor": "left"}
-    return {"text": text, "yanchor": "bottom", "showarrow": False, "align": "left", "font": {"size": 13}, **place}
+    return {
+        "text": text,
+        "yanchor": "bottom",
+        "showarrow": False,
+        "align": "left",
+        "font": {"size": LABEL_SIZE},
+        **place,
+    }

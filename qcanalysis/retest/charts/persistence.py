@@ -19,8 +19,8 @@ _MAP_LABELS = 8
 _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1), (1, -1.7), (1, 2.1))
 
 
-def ranking(estimates: Mapping[Mode, Estimate], half: bool) -> tuple[go.Figure, int]:
-    labels = [parts.label(mode.name, 150) if half else parts.label(mode.name, 400, lines=1) for mode in estimates]
+def ranking(estimates: Mapping[Mode, Estimate]) -> tuple[go.Figure, int]:
+    labels = parts.labels([mode.name for mode in estimates], 130)
     traces = [
         _points([estimate], [row], parts.colour(mode), "circle-open" if mode.label == "too_few" else "circle")
         for row, (mode, estimate) in enumerate(estimates.items())
@@ -33,7 +33,7 @@ def ranking(estimates: Mapping[Mode, Estimate], half: bool) -> tuple[go.Figure, 
 
 def side_by_side(names: Sequence[str], models: Mapping[str, Sequence[Estimate | None]]) -> tuple[go.Figure, int]:
     """Each model has an estimate, or None, for each mode."""
-    traces, labels = [], [parts.label(name) for name in names]
+    traces, labels = [], parts.labels(names)
     shades = (theme.MUTED, theme.NEUTRAL, theme.INK)
     for index, (model, estimates) in enumerate(models.items()):
         known = {row + 0.26 * (index - 1): estimate for row, estimate in enumerate(estimates) if estimate}
@@ -42,7 +42,8 @@ def side_by_side(names: Sequence[str], models: Mapping[str, Sequence[Estimate | 
     stripe = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}}
     stripe["fillcolor"] = theme.faded(theme.GRID, 0.5)
     stripes = [stripe | {"y0": row - 0.5, "y1": row + 0.5} for row in range(0, len(names), 2)]
-    figure = theme.figure(traces, xaxis=_AXIS, yaxis=parts.row_axis(labels), shapes=stripes, **parts.KEY_ABOVE)
+    key = parts.key_above({model: parts.mark(*look) for model, *look in zip(models, "◆■●", shades, strict=True)})
+    figure = theme.figure(traces, xaxis=_AXIS, yaxis=parts.row_axis(labels), shapes=stripes, **key)
     return figure, parts.rows_height(labels, row=42, rest=90)
 
 
@@ -59,7 +60,7 @@ def _points(estimates: Sequence[Estimate], rows: Sequence[float], colour: str, s
     }
 
 
-def priority_map(estimates: Mapping[Mode, Estimate], half: bool) -> go.Figure:
+def priority_map(estimates: Mapping[Mode, Estimate]) -> go.Figure:
     """Volume against persistence. The modes come in order of units lost."""
     modes, q = list(estimates), [estimate.value for estimate in estimates.values()]
     right = 1.15 * max(mode.units for mode in modes)
@@ -75,23 +76,23 @@ def priority_map(estimates: Mapping[Mode, Estimate], half: bool) -> go.Figure:
     return theme.figure(
         [bubbles | hover],
         xaxis={"range": [-0.03 * right, right], "title": {"text": "First failures"}, "tickformat": ",~r", "nticks": 6},
-        yaxis=parts.PERCENT | {"range": [-0.14, _MAP_TOP], "title": {"text": "Persistence"}},
-        annotations=[*corners, *_map_labels(modes, q, sizes, right, 1 if half else 2)],
+        yaxis=parts.PERCENT | {"range": [-0.14, _MAP_TOP], "title": {"text": "Retests that fail"}},
+        annotations=[*corners, *_map_labels(modes, q, sizes, right)],
     )
 
 
-def _map_labels(modes: list[Mode], q: list[float], sizes: list[float], right: float, halves: int) -> list[parts.Part]:
+def _map_labels(modes: list[Mode], q: list[float], sizes: list[float], right: float) -> list[parts.Part]:
     """For the three that lose most, those that keep failing, then the commonest: on the first free side, if any."""
-    width, height = _MAP_SIZE[0] * halves, _MAP_SIZE[1]
+    width, height = _MAP_SIZE
     centres = np.array([[mode.units / right * width, y / _MAP_TOP * height] for mode, y in zip(modes, q, strict=True)])
     taken = [(centre, np.full(2, size / 2)) for centre, size in zip(centres, sizes, strict=True)]
-    labels = []
+    labels, names = [], parts.mode_labels(modes, 150, lines=1)
 
     def precedence(at: int) -> tuple[int, bool, int]:
         return min(at, 3), modes[at].label != "persistent", -modes[at].units
 
     for index in sorted(range(len(modes)), key=precedence)[:_MAP_LABELS]:
-        text = parts.label(modes[index].name, 150 * halves, lines=1)
+        text = names[modes[index]]
         half, radius = np.array([frame.ems(text) * 6, 8]), sizes[index] / 2
         for across, up in _SIDES:
             shift = np.array([across * (radius + 2), up * (radius + 14)])
@@ -117,9 +118,9 @@ def posteriors(draws: Mapping[str, NDArray[np.floating]]) -> go.Figure:
     """Two distributions at one height, the second dashed and named above the first."""
     traces, names = [], []
     middle = (min(map(np.min, draws.values())) + max(map(np.max, draws.values()))) / 2
-    for index, (name, values) in enumerate(draws.items()):
+    for index, (label, values) in enumerate(zip(parts.labels(list(draws), lines=1), draws.values(), strict=True)):
         hill, top = _hill(values, (theme.INK, theme.NEUTRAL)[index], dashed=index > 0), float(np.median(values))
-        text = f"<b>{parts.label(name, 190, lines=1)}</b>"
+        text = f"<b>{label}</b>"
         arrow = {"ax": 0, "ay": -10 - 20 * index, "arrowhead": 0, "arrowwidth": 1, "arrowcolor": theme.MUTED}
         traces.append(hill)
         names.append({"text": text, "x": top, "y": 1, "xanchor": "left" if top < middle else "right", **arrow})
@@ -133,7 +134,7 @@ def difference(values: NDArray[np.floating]) -> go.Figure:
     zero = {"type": "line", "x0": 0, "x1": 0, "y0": 0, "y1": 1.15, "line": {"color": theme.INK, "dash": "dot"}}
     same = {"text": "No difference", "x": 0, "y": 1.15, "yanchor": "bottom", "showarrow": False}
     reach = [low - 0.15 * (high - low), high + 0.15 * (high - low)]
-    axis = {"range": reach, "title": {"text": "Difference in persistence, percentage points"}}
+    axis = {"range": reach, "title": {"text": "Difference, in percentage points"}}
     height = {"visible": False, "range": [0, 1.35]}
     return theme.figure([_hill(points, theme.NEUTRAL)], xaxis=axis, yaxis=height, shapes=[zero], annotations=[same])
 

@@ -1,4 +1,4 @@
-"""Tests saved beside good units lost."""
+"""Tests saved beside passes given up."""
 
 from collections.abc import Sequence
 
@@ -8,12 +8,14 @@ from qcanalysis.present import theme
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.models.policy import Effect
 
+PASSES_LOST = "Passes given up"
+
 
 def trade_off(rows: Sequence[tuple[str, Effect]]) -> tuple[go.Figure, int]:
     """Each row has a label ready for Plotly. Forecasts are hatched."""
     labels, effects = [label for label, _ in rows], [effect for _, effect in rows]
     forecast = [effect.tests_saved < 0 for effect in effects]
-    tests, units = [effect.tests_saved for effect in effects], [effect.good_lost for effect in effects]
+    tests, units = [effect.tests_saved for effect in effects], [effect.passes_lost for effect in effects]
     test_texts = [f"{-n:,} more<br>(forecast)" if n < 0 else f"{n:,}" for n in tests]
     unit_texts = [
         f"up to {-n:,} won<br>back (forecast)" if ahead else f"{n:,}" for n, ahead in zip(units, forecast, strict=True)
@@ -26,7 +28,7 @@ def trade_off(rows: Sequence[tuple[str, Effect]]) -> tuple[go.Figure, int]:
         yaxis=parts.row_axis(labels),
         annotations=[
             parts.heading("<b>Tests saved</b>", ""),
-            parts.heading("<b>Good units lost</b>", "") | {"xref": "x2 domain"},
+            parts.heading(f"<b>{PASSES_LOST}</b>", "") | {"xref": "x2 domain"},
         ],
         margin={"t": 28},
     )

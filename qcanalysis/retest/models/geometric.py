@@ -10,7 +10,7 @@ from qcanalysis.estimates import TAIL, Estimate, share
 
 PRIOR_SD = 2.5  # on the logit scale; 1 would never reach a persistence of 1%
 QUANTILES = 4000
-LONGEST_SUM = 2_000_000
+LONGEST_SUM = 2_000_000  # terms; beyond this the mixture is not worth the wait
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,11 @@ class Retests:
     @property
     def failures(self) -> int:
         return int(self.failed.sum())
+
+    @property
+    def fades(self) -> bool:
+        """Whether the later retests fail more often than the first."""
+        return bool(self.failed[0] / self.tested[0] < self.failures / self.total)
 
     @property
     def design_effect(self) -> float:

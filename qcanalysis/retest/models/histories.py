@@ -1,61 +1,46 @@
 """What became of each unit that failed its first test."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading.records import PASSED, AttemptLog
+from qcanalysis.retest.models.failed import FailedUnits, find_failed_units, reaching
 from qcanalysis.retest.models.limit import HORIZON, limit_of_log
-
-FINISHED_SHARE = 0.99
+from qcanalysis.retest.models.waiting import find_waiting
 
 
 class Outcome(IntEnum):
-    RECOVERED = 0  # passed within the limit
-    PASSED_LATE = 1  # passed, but only beyond the limit
-    SCRAPPED = 2  # failed every attempt allowed
-    LEFT = 3  # testing stopped short of the limit, with no pass
-    OPEN = 4  # too recent to say
-    UNKNOWN = 5  # a summary's counts do not tell
+    """Every count of units on a page is a sum of these."""
+
+    CLEARED = 0  # passed untouched, within the limit
+    PASSED_BEYOND_LIMIT = 1  # untouched too
+    REPAIRED = 2  # passed after a repair
+    SCRAPPED = 3  # failed every attempt allowed, or failed after a repair
+    LEFT = 4  # testing stopped short of that, with no pass
+    AWAITING_RETEST = 5
+    AWAITING_REPAIR = 6  # open too, but retests alone have not cleared it
+    UNKNOWN = 7  # a summary's counts do not tell
 
 
-@dataclass(frozen=True, eq=False)
-class FailedUnits:
-    """One entry per history that begins with a failure, followed as far as its first pass."""
-
-    history: NDArray[np.int64]
-    first_row: NDArray[np.int64]
-    mode: NDArray[np.int64]  # of the first failure
-    tests: NDArray[np.int64]
-    passed: NDArray[np.bool_]
-
-    def take(self, chosen: NDArray) -> "FailedUnits":
-        return FailedUnits(*(getattr(self, field.name)[chosen] for field in fields(self)))
-
-    def reaching(self, modes: int, attempts: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Units tested, and units failed, by first mode and attempt."""
-
-        def at_least(runs: NDArray[np.int64]) -> NDArray[np.int64]:
-            ended = cross_count(self.mode, np.minimum(runs, attempts) - 1, modes, attempts)
-            return ended[:, ::-1].cumsum(1)[:, ::-1]
-
-        return at_least(self.tests), at_least(self.tests - self.passed)
+PASSED_UNTOUCHED = [Outcome.CLEARED, Outcome.PASSED_BEYOND_LIMIT]
+NEVER_PASSED = [Outcome.SCRAPPED, Outcome.LEFT]
+OPEN = [Outcome.AWAITING_RETEST, Outcome.AWAITING_REPAIR]
 
 
 @dataclass(frozen=True, eq=False)
 class Histories:
-    """A log under a filter. The limit and the wait come from the whole log, so a filter cannot move them."""
+    """A log under a filter. The limit and the outcomes come from the whole log, so a filter cannot move them."""
 
     log: AttemptLog
     keep: NDArray[np.bool_] | None
     failed: FailedUnits
+    outcomes: NDArray[np.int8]  # of `failed`
     limit: int
     inferred_limit: int
-    wait: int  # ticks within which nearly every failed unit finishes
-    start: int
-    end: int
 
     @property
     def units(self) -> int:
@@ -65,79 +50,62 @@ class Histories:
     def first_rows(self) -> NDArray[np.signedinteger]:
         return self.log.starts[:-1] if self.keep is None else self.log.starts[:-1][self.keep]
 
-    @property
-    def operation_codes(self) -> NDArray[np.signedinteger]:
-        """Of each of `first_rows`."""
-        if self.log.operation is None:
-            return np.zeros(self.units, np.int8)
-        return self.log.attributes[self.log.operation].codes[self.first_rows]
+    @cached_property
+    def span(self) -> tuple[int, int]:
+        """The times of the earliest and the latest first test."""
+        ticks = self.log.time.ticks[self.first_rows]
+        return int(ticks.min()), int(ticks.max())
 
-    @property
+    @cached_property
     def operations(self) -> int:
-        return int(np.count_nonzero(np.bincount(self.operation_codes)))
+        if self.log.operation is None:
+            return 1
+        return int(np.count_nonzero(np.bincount(self.log.attributes[self.log.operation].codes[self.first_rows])))
 
-    @property
-    def failed_places(self) -> NDArray[np.int64]:
-        """Where the failed units stand in `first_rows`."""
-        return self.failed.history if self.keep is None else np.flatnonzero(self.keep).searchsorted(self.failed.history)
-
-    def judged(self) -> NDArray[np.bool_]:
-        """Chosen by age alone: taking every finished unit would favour the quick ones."""
-        return self.log.time.ticks[self.failed.first_row] <= self.end - self.wait
-
-    def unsettled(self) -> NDArray[np.bool_]:
-        """Judged units that may yet pass. A log under twice the wait has cut the slow units off, and the wait too."""
-        return (self.outcomes() == Outcome.LEFT) & (self.end - self.start < 2 * self.wait)
-
-    def outcomes(self) -> NDArray[np.int64]:
-        passed, tests = self.failed.passed, self.failed.tests
-        return np.select(
-            [passed & (tests <= self.limit), passed, tests >= self.limit, self.judged()],
-            [Outcome.RECOVERED, Outcome.PASSED_LATE, Outcome.SCRAPPED, Outcome.LEFT],
-            Outcome.OPEN,
-        )
-
-    def ending_badly(self) -> NDArray[np.int64]:
-        """Histories whose latest result is a failure."""
-        return np.append(self.failed.history[~self.failed.passed], self.failed_after_passing())
-
+    @cached_property
     def failed_after_passing(self) -> NDArray[np.int64]:
         """Histories with a pass in them whose latest result is a failure."""
-        starts = self.log.starts
-        ends_badly = (self.log.mode.codes != PASSED)[starts[1:] - 1]
-        ends_badly[self.failed.history[~self.failed.passed]] = False
-        return np.flatnonzero(ends_badly if self.keep is None else ends_badly & self.keep)
+        failing_rows = np.flatnonzero(self.log.mode.codes != PASSED)
+        ends = np.zeros(len(self.log.mode.codes) + 1, bool)
+        ends[self.log.starts] = True
+        ending_badly = self.history_of(failing_rows[ends[failing_rows + 1]])
+        return np.setdiff1d(ending_badly, self.failed.history[~self.failed.passed], assume_unique=True)
+
+    def history_of(self, rows: NDArray[np.intp]) -> NDArray[np.int64]:
+        """Of those rows that the filter keeps."""
+        history = self.log.starts.searchsorted(rows.astype(self.log.starts.dtype), "right") - 1
+        return history if self.keep is None else history[self.keep[history]]
+
+    def with_failed(self, chosen: NDArray[np.bool_]) -> "Histories":
+        return replace(self, failed=self.failed.take(chosen), outcomes=self.outcomes[chosen])
 
 
-def follow_units(log: AttemptLog, keep: NDArray[np.bool_] | None, max_attempts: int | None) -> Histories:
-    failed = _failed_units(log)
-    inferred = limit_of_log(*failed.reaching(len(log.mode.names), HORIZON))
+def follow_units(
+    log: AttemptLog, keep: NDArray[np.bool_] | None, max_attempts: int | None, repaired_codes: list[int]
+) -> Histories:
+    failed = find_failed_units(log, repaired_codes)
+    waiting = find_waiting(failed, log.time.ticks)
+    inferred = _infer_limit(failed, waiting, len(log.mode.names))
     limit = max_attempts or inferred
-    start, end = int(log.time.ticks.min()), int(log.time.ticks.max())
-    whole = Histories(log, None, failed, limit, inferred, _wait(log, failed, limit), start, end)
-    return whole if keep is None else replace(whole, keep=keep, failed=failed.take(keep[failed.history]))
+    whole = Histories(log, keep, failed, _outcomes(failed, waiting, limit), limit, inferred)
+    return whole if keep is None else whole.with_failed(keep[failed.history])
 
 
-def cross_count(row: NDArray, column: NDArray, rows: int, columns: int) -> NDArray[np.int64]:
-    cells = row.astype(np.int64, copy=False) * columns + column
-    return np.bincount(cells, minlength=rows * columns).reshape(rows, columns)
+def _infer_limit(failed: FailedUnits, waiting: NDArray[np.bool_], modes: int) -> int:
+    """The latest failure of a unit that is waiting does not show where retesting stops."""
+    failures = failed.untouched_failures - (waiting & ~failed.repaired)
+    return limit_of_log(*(reaching(failed.mode, last, modes, HORIZON) for last in (failed.untouched_tests, failures)))
 
 
-def _failed_units(log: AttemptLog) -> FailedUnits:
-    failing = log.mode.codes != PASSED
-    history = np.flatnonzero(failing[log.starts[:-1]])
-    first_row, stop = log.starts[history].astype(np.int64), log.starts[history + 1]
-    # The first pass after a failure lies just past the end of its run of failing rows.
-    run_ends = np.append(np.flatnonzero(failing[:-1] & ~failing[1:]) + 1, len(failing))
-    next_pass = run_ends[run_ends.searchsorted(first_row, "right")]
-    tests = np.minimum(next_pass + 1, stop) - first_row
-    return FailedUnits(history, first_row, log.mode.codes[first_row].astype(np.int64), tests, next_pass < stop)
-
-
-def _wait(log: AttemptLog, failed: FailedUnits, limit: int) -> int:
-    finished = failed.passed | (failed.tests >= limit)
-    if not finished.any():
-        return 0
-    first = failed.first_row[finished]
-    last = first + np.minimum(failed.tests[finished], limit) - 1
-    return max(0, int(np.quantile(log.time.ticks[last] - log.time.ticks[first], FINISHED_SHARE, method="higher")))
+def _outcomes(failed: FailedUnits, waiting: NDArray[np.bool_], limit: int) -> NDArray[np.int8]:
+    repaired, has_repair_loop = failed.repaired, failed.repaired.any()
+    out_of_retests = repaired | (failed.tests >= limit)
+    cases = {
+        Outcome.REPAIRED: failed.passed & repaired,
+        Outcome.CLEARED: failed.passed & (failed.tests <= limit),
+        Outcome.PASSED_BEYOND_LIMIT: failed.passed,
+        Outcome.AWAITING_REPAIR: out_of_retests & waiting & has_repair_loop,
+        Outcome.SCRAPPED: out_of_retests,
+        Outcome.AWAITING_RETEST: waiting,
+    }
+    return np.select(list(cases.values()), [np.int8(outcome) for outcome in cases], np.int8(Outcome.LEFT))

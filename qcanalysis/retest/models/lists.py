@@ -1,27 +1,32 @@
 """Units to act on, and one unit's history."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from qcanalysis.reading.records import AttemptLog
-from qcanalysis.retest.models.histories import Histories, Outcome
+from qcanalysis.retest.models.escapes import UntouchedPasses, pass_margins
+from qcanalysis.retest.models.failed import runs
+from qcanalysis.retest.models.histories import OPEN, Histories, Outcome
 
-ListName = Literal["scrapped", "left", "open", "beyond_limit", "last_attempt", "failed_after_passing"]
+ListName = Literal["scrapped", "left", "open", "repaired", "beyond_limit", "last_attempt", "failed_after_passing"]
 
 
 def listed_histories(histories: Histories) -> dict[ListName, NDArray[np.int64]]:
-    failed, outcomes = histories.failed, histories.outcomes()
+    failed, outcomes = histories.failed, histories.outcomes
     return {
         "scrapped": failed.history[outcomes == Outcome.SCRAPPED],
         "left": failed.history[outcomes == Outcome.LEFT],
-        "open": failed.history[outcomes == Outcome.OPEN],
-        "beyond_limit": failed.history[failed.tests > histories.limit],
-        "last_attempt": failed.history[failed.passed & (failed.tests == histories.limit)],
-        "failed_after_passing": histories.failed_after_passing(),
+        "open": failed.history[np.isin(outcomes, OPEN)],
+        "repaired": failed.history[outcomes == Outcome.REPAIRED],
+        "beyond_limit": failed.history[failed.untouched_tests > histories.limit],
+        "last_attempt": failed.history[failed.passed_untouched & (failed.tests == histories.limit)],
+        "failed_after_passing": histories.failed_after_passing,
     }
 
 
@@ -37,7 +42,21 @@ def describe_units(log: AttemptLog, chosen: NDArray[np.int64]) -> pd.DataFrame:
         **_times(log, first, "First tested"),
         **_times(log, last, "Last tested"),
     }
-    return pd.DataFrame(columns | _attributes(log, first, taken=columns))
+    return _with_attributes(columns, log, first)
+
+
+def describe_passes(log: AttemptLog, groups: Sequence[UntouchedPasses]) -> pd.DataFrame:
+    """A row per history, with most failures first, and then the narrowest pass."""
+    history, rows, failures = (
+        np.concatenate([getattr(group, name) for group in groups]) for name in ("history", "pass_row", "failures")
+    )
+    margin = pass_margins(log.measurements, rows) if log.measurements else np.full(len(rows), np.nan)
+    order = np.lexsort([-log.time.ticks[rows], margin, -failures])
+    history, rows, failures, margin = (column[order] for column in (history, rows, failures, margin))
+    columns = {"Serial": _serials(log, history), "Failed with": _results(log, rows - failures), "Failures": failures}
+    if log.measurements and not np.isnan(margin).all():
+        columns |= {"Reading": np.where(np.isnan(margin), np.nan, log.measurements.value[rows]), "Margin": margin}
+    return _with_attributes(columns | _times(log, rows, "Passed"), log, rows)
 
 
 def look_up(log: AttemptLog, serial: str) -> pd.DataFrame:
@@ -47,13 +66,20 @@ def look_up(log: AttemptLog, serial: str) -> pd.DataFrame:
     if not pc.any(matches).as_py():
         matches = pc.equal(pc.utf8_lower(log.serials), serial.strip().lower())
     found = np.flatnonzero(np.asarray(matches)[log.unit])
-    tests = log.starts[found + 1] - log.starts[found]
-    history, attempt = np.repeat(found, tests), np.arange(tests.sum()) - np.repeat(tests.cumsum() - tests, tests)
-    rows = log.starts[history] + attempt
-    columns = {"Serial": _serials(log, history), "Attempt": attempt + 1, "Result": _results(log, rows)}
-    columns |= _times(log, rows, "Tested")
-    table = pd.DataFrame(columns | _attributes(log, rows, taken=columns))
+    place, attempt = runs(log.starts[found + 1] - log.starts[found])
+    rows = log.starts[found[place]] + attempt
+    columns = {"Serial": _serials(log, found[place]), "Attempt": attempt + 1, "Result": _results(log, rows)}
+    if log.repair:
+        columns["Repair before it"] = _texts((*log.repair.names, ""), log.repair.codes[rows])
+    if log.measurements:
+        columns["Reading"] = log.measurements.value[rows]
+    table = _with_attributes(columns | _times(log, rows, "Tested"), log, rows)
     return table.iloc[np.argsort(log.time.ticks[rows], kind="stable")].reset_index(drop=True)
+
+
+def _texts(names: Sequence[str], codes: NDArray) -> pd.Series:
+    """A code of -1 takes the last name."""
+    return pa.array(names, pa.string()).take(codes.astype(np.int64) % len(names)).to_pandas()
 
 
 def _serials(log: AttemptLog, chosen: NDArray[np.int64]) -> pd.Series:
@@ -61,8 +87,8 @@ def _serials(log: AttemptLog, chosen: NDArray[np.int64]) -> pd.Series:
     return log.serials.take(log.unit[chosen]).to_pandas()
 
 
-def _results(log: AttemptLog, rows: NDArray) -> NDArray[np.object_]:
-    return np.array([*log.mode.names, "Pass"], object)[log.mode.codes[rows]]
+def _results(log: AttemptLog, rows: NDArray) -> pd.Series:
+    return _texts((*log.mode.names, "Pass"), log.mode.codes[rows])
 
 
 def _times(log: AttemptLog, rows: NDArray, heading: str) -> dict[str, Any]:
@@ -72,8 +98,9 @@ def _times(log: AttemptLog, rows: NDArray, heading: str) -> dict[str, Any]:
     return {heading: moments if log.time.kind == "dates" else pd.DatetimeIndex(moments).strftime("%H:%M:%S")}
 
 
-def _attributes(log: AttemptLog, rows: NDArray, taken: dict[str, Any]) -> dict[str, Any]:
-    return {
-        f"{heading} (in the file)" if heading in taken else heading: np.array(labels.names, object)[labels.codes[rows]]
+def _with_attributes(columns: dict[str, Any], log: AttemptLog, rows: NDArray) -> pd.DataFrame:
+    attributes = {
+        f"{heading} (in the file)" if heading in columns else heading: _texts(labels.names, labels.codes[rows])
         for heading, labels in log.attributes.items()
     }
+    return pd.DataFrame(columns | attributes)

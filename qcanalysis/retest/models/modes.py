@@ -1,7 +1,7 @@
-"""The verdict on each failure mode, which rests on the share of its units that never pass."""
+"""The verdict on each failure mode, which rests on the share of its units that retests alone do not clear."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from qcanalysis.estimates import Estimate, share
 from qcanalysis.retest.models.geometric import Retests
-from qcanalysis.retest.models.histories import Outcome
-from qcanalysis.retest.models.limit import FEW
-from qcanalysis.retest.models.poisson import solve_persistence
-from qcanalysis.retest.models.tally import Tally
+from qcanalysis.retest.models.histories import NEVER_PASSED, OPEN, PASSED_UNTOUCHED, Outcome
+from qcanalysis.retest.models.limit import FEW, STRAGGLERS
+from qcanalysis.retest.models.tally import Evidence, Overrun, Tally
 
 Label = Literal["persistent", "mixed", "recovers", "too_few", "not_retested", "unclear"]
 
@@ -23,30 +22,43 @@ LEEWAY = 0.1  # how far the interval may reach into the next label's range
 
 @dataclass(frozen=True, eq=False)
 class Mode:
+    """units = passed untouched + repaired + lost + open, unless the mode is unclear."""
+
     name: str
     code: int  # its place among the file's mode names
     label: Label
-    counts: NDArray[np.int64]  # failures with this code at each attempt
-    retests: Retests
+    not_cleared: Estimate | None
+    evidence: Evidence
     outcomes: NDArray[np.int64]  # by Outcome
-    judged: int
-    never: int
-    never_passed: Estimate | None
-    day_effect: float
+    counts: NDArray[np.int64]  # failures with this code at each attempt
+    retests: Retests  # of untouched units, within the limit
+    overrun: Overrun
+    maybe_repaired: bool  # its passes look like repairs, and neither the file nor the user has said
 
     @property
     def units(self) -> int:
         return int(self.outcomes.sum())
 
     @property
+    def passed_untouched(self) -> int:
+        return int(self.outcomes[PASSED_UNTOUCHED].sum())
+
+    @property
+    def repaired(self) -> int:
+        return int(self.outcomes[Outcome.REPAIRED])
+
+    @property
     def lost(self) -> int:
-        return int(self.outcomes[Outcome.SCRAPPED] + self.outcomes[Outcome.LEFT])
+        return int(self.outcomes[NEVER_PASSED].sum())
+
+    @property
+    def open(self) -> int:
+        return int(self.outcomes[OPEN].sum())
 
     @property
     def lost_untried(self) -> bool:
-        """Whether most of its losses got no retest, so that they say little about what a retest would do."""
-        untried = self.units - self.outcomes[Outcome.OPEN] - self.retests.tested[:1].sum()
-        return bool(self.lost and untried > self.lost / 2)
+        """Whether most of the units not cleared got no retest, so that they say little about what one would do."""
+        return bool(self.lost) and self.evidence.decided - self.evidence.retested > self.evidence.not_cleared / 2
 
     @property
     def measurable(self) -> bool:
@@ -54,13 +66,18 @@ class Mode:
         return self.retests.total > 0 and self.label not in ("unclear", "not_retested")
 
     @property
+    def passes_by_failures(self) -> NDArray[np.int64]:
+        """The units that passed untouched, after one failure, two and so on."""
+        return np.append(self.retests.passed, self.overrun.passed_at) * (self.label != "unclear")
+
+    @property
     def wasted(self) -> int:
-        """Retests spent on units that turned out good."""
-        return int(self.retests.passed @ np.arange(1, len(self.counts))) if self.measurable else 0
+        """Retests spent on units that then passed untouched."""
+        return int(self.passes_by_failures @ np.arange(1, len(self.passes_by_failures) + 1))
 
     @property
     def geometric(self) -> Estimate | None:
-        return self.retests.persistence(self.day_effect) if self.measurable else None
+        return self.retests.persistence(self.evidence.day_effect) if self.measurable else None
 
     @property
     def countable(self) -> bool:
@@ -73,10 +90,6 @@ class Mode:
             return None
         return min(1.0, float(self.counts[-1] / self.counts[0]) ** (1 / (len(self.counts) - 1)))
 
-    @cached_property
-    def poisson(self) -> Estimate | None:
-        return solve_persistence(self.counts) if self.countable else None
-
     @property
     def own_limit(self) -> int:
         """Lower than the file's limit if the mode's failing units all stop sooner."""
@@ -84,53 +97,53 @@ class Mode:
         return last + 1 if last and self.retests.failed[last - 1] > FEW else len(self.counts)
 
 
-def judge_modes(tally: Tally) -> tuple[Mode, ...]:
-    """Most units lost first."""
-    present = np.flatnonzero(tally.outcomes.any(1) | tally.codes.any(1))
-    modes = (_judge(tally, int(code)) for code in present)
-    return tuple(sorted(modes, key=lambda mode: (-mode.lost, -mode.units, mode.name)))
+def label_modes(tally: Tally, maybe_repaired: Collection[int] = ()) -> tuple[Mode, ...]:
+    """Most units lost first, then most repaired. `maybe_repaired` holds codes."""
+    present = np.flatnonzero(tally.outcomes.any(1) | tally.codes.any(1)).tolist()
+    modes = (_mode(tally, code, code in maybe_repaired) for code in present)
+    return tuple(sorted(modes, key=lambda mode: (-mode.lost, -mode.repaired, -mode.units, mode.name)))
 
 
-def label_of(never_passed: Estimate) -> Label:
-    value, low, high = never_passed.value, never_passed.low, never_passed.high
-    if value <= RECOVERS_UP_TO:
-        return "recovers" if high < RECOVERS_UP_TO + LEEWAY else "too_few"
-    if value >= PERSISTENT_FROM:
-        return "persistent" if low > PERSISTENT_FROM - LEEWAY else "too_few"
-    return "mixed" if low >= RECOVERS_UP_TO - LEEWAY and high <= PERSISTENT_FROM + LEEWAY else "too_few"
-
-
-def _judge(tally: Tally, code: int) -> Mode:
-    label, never_passed = _verdict(tally, code)
-    outcomes = tally.outcomes[code]
+def _mode(tally: Tally, code: int, maybe_repaired: bool) -> Mode:
+    evidence, outcomes = tally.evidence[code], tally.outcomes[code]
+    label, not_cleared = _verdict(evidence) if evidence else ("unclear", None)
     if label == "unclear":
         outcomes = np.where(np.arange(len(Outcome)) == Outcome.UNKNOWN, outcomes.sum(), 0)
     return Mode(
         tally.names[code],
         code,
         label,
+        not_cleared,
+        evidence or Evidence(0, int(outcomes.sum())),
+        outcomes,
         tally.codes[code],
         Retests(tally.tested[code, 1:], tally.failed[code, 1:]),
-        outcomes,
-        int(tally.judged[code]),
-        int(tally.never_passed[code]),
-        never_passed,
-        float(tally.design_effect[code]),
+        tally.overruns[code],
+        maybe_repaired and label in ("recovers", "mixed"),
     )
 
 
-def _verdict(tally: Tally, code: int) -> tuple[Label, Estimate | None]:
-    judged, never = tally.judged[code], tally.never_passed[code]
-    if tally.rising[code]:
-        return "unclear", None
-    if not judged:
+def _verdict(evidence: Evidence) -> tuple[Label, Estimate | None]:
+    """The range covers both ways that the undecided and the untraced units could have ended."""
+    if not evidence.decided:
         return "too_few", None
-    seen = share(never, judged, tally.design_effect[code])
-    if not tally.retested[code]:
-        return "not_retested", seen
-    at_worst = share(never + tally.untraced[code], judged, tally.design_effect[code])
-    if label_of(seen) not in ("too_few", label_of(at_worst)):
-        return "unclear", None
-    at_best = share(never - tally.unsettled[code], judged, tally.design_effect[code])
-    label = label_of(seen) if label_of(seen) == label_of(at_best) else "too_few"
-    return label, Estimate(seen.value, at_best.low, at_worst.high)
+    count, units, effect = evidence.not_cleared, evidence.decided + evidence.undecided, evidence.day_effect
+    at_best, at_worst = (
+        share(count, units, effect),
+        share(count + evidence.undecided + evidence.untraced, units, effect),
+    )
+    estimate = Estimate(count / evidence.decided, at_best.low, at_worst.high)
+    if evidence.retested < STRAGGLERS * evidence.decided:
+        return "not_retested", estimate
+    if not evidence.untraced:
+        return _label(estimate), estimate
+    return (_label(at_best), estimate) if _label(at_best) in ("too_few", _label(at_worst)) else ("unclear", None)
+
+
+def _label(not_cleared: Estimate) -> Label:
+    value, low, high = not_cleared.value, not_cleared.low, not_cleared.high
+    if value <= RECOVERS_UP_TO:
+        return "recovers" if high < RECOVERS_UP_TO + LEEWAY else "too_few"
+    if value >= PERSISTENT_FROM:
+        return "persistent" if low > PERSISTENT_FROM - LEEWAY else "too_few"
+    return "mixed" if low >= RECOVERS_UP_TO - LEEWAY and high <= PERSISTENT_FROM + LEEWAY else "too_few"

@@ -1,12 +1,13 @@
 """A log with several operations: each on its own, and the serials through all of them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qcanalysis.estimates import Estimate, share
 from qcanalysis.retest.models.histories import Histories
-from qcanalysis.retest.models.modes import Mode, judge_modes
+from qcanalysis.retest.models.modes import Mode, label_modes
 from qcanalysis.retest.models.tally import tally_log
 
 MOST_OPERATIONS = 20
@@ -21,8 +22,8 @@ class OperationYield:
 
 
 @dataclass(frozen=True)
-class Throughput:
-    """Serials, each judged by every operation that it met."""
+class RolledYield:
+    """Serials, each taken through every operation that it met."""
 
     serials: int
     right_first_time: int
@@ -44,7 +45,7 @@ def yields_by_operation(histories: Histories) -> tuple[OperationYield, ...]:
     operation, failed = log.attributes[log.operation], histories.failed
     units, bad_first, bad_last = (
         np.bincount(operation.codes[rows], minlength=len(operation.names))
-        for rows in (histories.first_rows, failed.first_row, log.starts[histories.ending_badly()])
+        for rows in (histories.first_rows, failed.first_row, log.starts[_ending_badly(histories)])
     )
     operations = (
         OperationYield(name, int(n), 1 - first / n, 1 - last / n)
@@ -54,14 +55,18 @@ def yields_by_operation(histories: Histories) -> tuple[OperationYield, ...]:
     return tuple(sorted(operations, key=lambda operation: operation.first_pass))
 
 
-def follow_serials(histories: Histories) -> Throughput:
+def follow_serials(histories: Histories) -> RolledYield:
     unit, kept = histories.log.unit, slice(None) if histories.keep is None else histories.keep
     assert unit is not None
     serials, bad_first, bad_last = (
         int(np.count_nonzero(np.bincount(unit[chosen])))
-        for chosen in (kept, histories.failed.history, histories.ending_badly())
+        for chosen in (kept, histories.failed.history, _ending_badly(histories))
     )
-    return Throughput(serials, serials - bad_first, serials - bad_last)
+    return RolledYield(serials, serials - bad_first, serials - bad_last)
+
+
+def _ending_badly(histories: Histories) -> NDArray[np.int64]:
+    return np.append(histories.failed.history[~histories.failed.passed], histories.failed_after_passing)
 
 
 def modes_by_operation(histories: Histories) -> dict[str, tuple[Mode, ...]]:
@@ -71,7 +76,7 @@ def modes_by_operation(histories: Histories) -> dict[str, tuple[Mode, ...]]:
     codes = operation.codes[failed.first_row]
     failures = np.bincount(codes)
     return {
-        operation.names[code]: judge_modes(tally_log(replace(histories, failed=failed.take(codes == code))))
+        operation.names[code]: label_modes(tally_log(histories.with_failed(codes == code)))
         for code in np.argsort(-failures, kind="stable")[:MOST_OPERATIONS]
         if failures[code]
     }

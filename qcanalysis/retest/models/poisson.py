@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri, softmax
+from scipy.special import ndtri
 
 from qcanalysis.estimates import TAIL, Estimate, share
 
 Z = -ndtri(TAIL)
 CELLS_PER_FIT = 200  # modes share no coefficient, so small joint fits give the one large fit's answer, far sooner
-ALPHA_ROUNDS = 4
-NEWTON_STEPS = 100
+ALPHA_ROUNDS = 4  # of estimating alpha and refitting, by which it has settled
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +30,8 @@ class CountFit:
     def persistence(self) -> Estimate:
         if self.degenerate:
             return share(0, self.counts[0])
-        return _persistence(self.coefficients[1], self.covariance[1, 1])
+        bounds = self.coefficients[1] + Z * np.sqrt(self.covariance[1, 1]) * np.array([0, -1, 1])
+        return Estimate(*np.exp(np.minimum(bounds, 0)).tolist())
 
     @property
     def fitted(self) -> NDArray[np.float64]:
@@ -56,30 +56,6 @@ class CountFit:
     def quasi(self) -> "CountFit":
         """Widened by the mode's own dispersion, and never narrowed."""
         return replace(self, covariance=self.covariance * max(1.0, dispersion([self]) or 1.0))
-
-
-def solve_persistence(counts: NDArray[np.int64]) -> Estimate:
-    """The Poisson fit's persistence alone, for callers that should not wait over a second for statsmodels to import.
-
-    At the maximum of the likelihood, the fitted counts have the same mean attempt as the real ones.
-    """
-    if not counts[1:].any():
-        return share(0, counts[0])
-    attempt, slope = np.arange(len(counts)), 0.0
-    offset = attempt - counts @ attempt / counts.sum()
-    for _ in range(NEWTON_STEPS):
-        weights = softmax(slope * attempt)
-        variance = weights @ offset**2 - (weights @ offset) ** 2
-        step = weights @ offset / variance
-        slope -= max(-1, min(step, 1))
-        if abs(step) < 1e-10:
-            break
-    return _persistence(slope, 1 / (variance * counts.sum()))
-
-
-def _persistence(slope: float, variance: float) -> Estimate:
-    bounds = slope + Z * np.sqrt(variance) * np.array([0, -1, 1])
-    return Estimate(*np.exp(np.minimum(bounds, 0)).tolist())
 
 
 def dispersion(fits: list[CountFit]) -> float | None:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaln, gammaln, softmax
 
 from qcanalysis.estimates import share
 from qcanalysis.retest.models.modes import Mode
@@ -13,49 +12,68 @@ FORECAST_POINT = 0.95
 
 
 @dataclass(frozen=True)
+class Prices:
+    test: float
+    unit: float  # what it costs to reject a good one
+    escape: float = 0.0  # what it costs to ship a faulty one
+    faulty_share: float = 0.0  # of the units that pass on retest: the user's assumption
+
+    @property
+    def pass_worth(self) -> float:
+        """What a pass on retest is worth on average. Negative where escapes outweigh the good units kept."""
+        return (1 - self.faulty_share) * self.unit - self.faulty_share * self.escape
+
+
+@dataclass(frozen=True)
 class Effect:
-    """Both are negative for an extra attempt, where `good_lost` is the most that it would probably win back."""
+    """Both are negative for an extra attempt, where `passes_lost` is the most that it would probably win back."""
 
     tests_saved: int
-    good_lost: int
+    passes_lost: int  # units that passed in those tests
 
-    def saving(self, test_cost: float, unit_value: float) -> float:
-        return self.tests_saved * test_cost - self.good_lost * unit_value
+    def saving(self, prices: Prices) -> float:
+        return self.tests_saved * prices.test - self.passes_lost * prices.pass_worth
+
+    def safe_saving(self, prices: Prices) -> float:
+        """With the tests given up passing at the less favourable end of their range."""
+        if not self.tests_saved:
+            return 0.0
+        passing = share(self.passes_lost, self.tests_saved)
+        return self.tests_saved * (prices.test - max(passing.low * prices.pass_worth, passing.high * prices.pass_worth))
 
 
 def effect_of(mode: Mode, limit: int) -> Effect:
-    retests = mode.retests
+    """Against the tests that were made, those beyond today's limit included."""
+    retests, overrun = mode.retests, mode.overrun
     if limit <= len(mode.counts):
-        return Effect(int(retests.tested[limit - 1 :].sum()), int(retests.passed[limit - 1 :].sum()))
+        tests, passes = retests.tested[limit - 1 :].sum(), retests.passed[limit - 1 :].sum()
+        return Effect(int(tests) + overrun.tests, int(passes) + overrun.passed)
     # The last attempt's own pass rate: those left by then are far likelier to be dead than a constant rate allows.
-    stuck, passed = int(retests.failed[-1]), int(retests.passed[-1])
-    return Effect(-stuck, -_most_won_back(stuck, passed))
+    failed, passed = int(retests.failed[-1]), int(retests.passed[-1])
+    stopped = failed - overrun.units
+    return Effect(-stopped, -_most_won_back(stopped, passed, failed))
 
 
-def _most_won_back(stuck: int, passed: int) -> int:
-    """A point of the beta-binomial, summed only where it has weight: scipy's starts from nothing, however far away."""
-    mean = stuck * (passed + 1) / (passed + stuck + 2)
-    reach = 20 * (mean**0.5 + 1)
-    won = np.arange(max(0, int(mean - reach)), min(stuck, int(mean + reach)) + 1)
-    chances = softmax(betaln(won + passed + 1, 2 * stuck - won + 1) - gammaln(won + 1) - gammaln(stuck - won + 1))
-    return int(won[chances.cumsum().searchsorted(FORECAST_POINT)])
+def _most_won_back(units: int, passed: int, failed: int) -> int:
+    """A point of the beta-binomial, summed only where it has weight: `ppf` sums from 0, however far away that is."""
+    from scipy.stats import betabinom
+
+    shape = units, passed + 1, failed + 1
+    mean, reach = betabinom.mean(*shape), 20 * (betabinom.std(*shape) + 1)
+    won = np.arange(max(0, int(mean - reach)), min(units, int(mean + reach)) + 1)
+    return int(won[betabinom.pmf(won, *shape).cumsum().searchsorted(FORECAST_POINT)])
 
 
 def total(effects: Iterable[Effect]) -> Effect:
     effects = tuple(effects)
-    return Effect(sum(effect.tests_saved for effect in effects), sum(effect.good_lost for effect in effects))
+    return Effect(sum(effect.tests_saved for effect in effects), sum(effect.passes_lost for effect in effects))
 
 
-def recommend(mode: Mode, test_cost: float, unit_value: float) -> int:
-    """The limit that saves most, taking the retests given up to pass as often as their interval allows.
+def recommend(mode: Mode, prices: Prices) -> int | None:
+    """The limit with the largest safe saving, or None if none has any.
 
-    A few retests that happened to find nothing are thus no reason to scrap sooner.
+    A few retests that happened to find nothing are thus no reason to give up on units sooner.
     """
-
-    def safe_saving(limit: int) -> float:
-        effect = effect_of(mode, limit)
-        if not effect.tests_saved:
-            return 0.0
-        return effect.tests_saved * (test_cost - unit_value * share(effect.good_lost, effect.tests_saved).high)
-
-    return max(range(mode.own_limit, 0, -1), key=safe_saving)
+    savings = {limit: effect_of(mode, limit).safe_saving(prices) for limit in range(mode.own_limit, 0, -1)}
+    best = max(savings, key=savings.__getitem__)
+    return best if savings[best] > 0 else None

@@ -6,32 +6,44 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.estimates import Estimate, share
-from qcanalysis.reading.records import PASSED, AttemptSummary
-from qcanalysis.retest.models.histories import Histories, Outcome
+from qcanalysis.retest.models.histories import NEVER_PASSED, OPEN, PASSED_UNTOUCHED, Histories, Outcome
+from qcanalysis.retest.models.summaries import SummaryCounts, thinning
 from qcanalysis.retest.models.tally import Tally
 
 
 @dataclass(frozen=True, eq=False)
 class Yields:
-    """units = passes within the limit + passed late + scrapped + left + open."""
+    """units = passed first time + passed untouched + repaired + lost + open."""
 
-    units: int
     retests: int
-    passes: NDArray[np.int64]  # first passes at each attempt up to the limit
-    passed_late: int
-    scrapped: int
-    left: int
-    open: int = 0
+    passes: NDArray[np.int64]  # first passes of untouched units, at each attempt up to the limit
+    outcomes: NDArray[np.int64]  # of the units that failed their first test, by Outcome
     failed_after_passing: int = 0  # also counted among the passes
+
+    @property
+    def units(self) -> int:
+        return int(self.passes[0] + self.outcomes.sum())
+
+    @property
+    def passed_untouched(self) -> int:
+        return int(self.outcomes[PASSED_UNTOUCHED].sum())
+
+    @property
+    def repaired(self) -> int:
+        return int(self.outcomes[Outcome.REPAIRED])
+
+    @property
+    def lost(self) -> int:
+        return int(self.outcomes[NEVER_PASSED].sum())
+
+    @property
+    def open(self) -> int:
+        return int(self.outcomes[OPEN].sum())
 
     @property
     def good(self) -> int:
         """By the latest result."""
-        return int(self.passes.sum()) + self.passed_late - self.failed_after_passing
-
-    @property
-    def lost(self) -> int:
-        return self.scrapped + self.left
+        return int(self.passes[0]) + self.passed_untouched + self.repaired - self.failed_after_passing
 
     @property
     def first_pass(self) -> Estimate:
@@ -43,31 +55,32 @@ class Yields:
 
 
 def yields_of_log(histories: Histories, tally: Tally) -> Yields:
-    units, failed, outcomes = histories.units, histories.failed, tally.outcomes.sum(0)
+    failed = histories.failed
     return Yields(
-        units,
         retests=int(failed.tests.sum()) - len(failed.tests),
-        passes=np.append(units - len(failed.tests), (tally.tested - tally.failed).sum(0)[1:]),
-        passed_late=int(outcomes[Outcome.PASSED_LATE]),
-        scrapped=int(outcomes[Outcome.SCRAPPED]),
-        left=int(outcomes[Outcome.LEFT]),
-        open=int(outcomes[Outcome.OPEN]),
-        failed_after_passing=len(histories.failed_after_passing()),
+        passes=np.append(histories.units - len(failed.tests), (tally.tested - tally.failed).sum(0)[1:]),
+        outcomes=tally.outcomes.sum(0),
+        failed_after_passing=len(histories.failed_after_passing),
     )
 
 
-def yields_of_summary(
-    summary: AttemptSummary, keep: NDArray[np.bool_] | None, failures: NDArray[np.int64], passes: NDArray[np.int64]
-) -> Yields | None:
+def yields_of_summary(counts: SummaryCounts, tally: Tally, last_routine: int) -> Yields | None:
     """None where the file does not say how many units passed at once."""
-    count = summary.count if keep is None else summary.count * keep
-    passing, units = summary.mode.codes == PASSED, int(passes[0] + failures[0])
-    if not (units and (summary.attempt[passing] == 1).any()):
+    failures, limit = counts.codes.sum(0), tally.codes.shape[1]
+    if counts.first_passes is None or not counts.first_passes + failures[0]:
         return None
+    routine, passes = counts.codes[:, :last_routine], counts.retest_passes
+    if passes is None:  # only first passes are counted, so a retested unit that fails no more has passed
+        passes = -np.diff(thinning(routine[tally.outcomes[:, Outcome.LEFT] == 0].sum(0)))
+    after_repair = -np.diff(thinning(routine[tally.outcomes[:, Outcome.REPAIRED] > 0].sum(0)))
+    untouched = np.maximum(passes - np.pad(after_repair, (0, len(passes) - len(after_repair))), 0)
     # Retests of units from before the summary's period can outnumber its failures.
-    passed = np.minimum(passes.cumsum(), units)
-    unpassed = units - int(passed[-1])
-    late = min(int(count[passing & (summary.attempt > len(passes))].sum()), unpassed)
-    scrapped = int(np.clip(failures[-1] - late, 0, unpassed - late))
-    retests = int(count[summary.attempt > 1].sum())
-    return Yields(units, retests, np.diff(passed, prepend=0), late, scrapped, unpassed - late - scrapped)
+    passed = min(passes.sum(), failures[0])
+    untouched = np.diff(np.minimum(untouched.cumsum(), passed), prepend=0)
+    outcomes = np.zeros(len(Outcome), np.int64)
+    outcomes[PASSED_UNTOUCHED] = untouched[: limit - 1].sum(), untouched[limit - 1 :].sum()
+    outcomes[Outcome.REPAIRED] = passed - untouched.sum()
+    outcomes[Outcome.SCRAPPED] = min(failures[last_routine - 1], failures[0] - passed)
+    outcomes[Outcome.LEFT] = failures[0] - outcomes.sum()
+    retests = int(failures[1:].sum() + passes.sum())
+    return Yields(retests, np.append(counts.first_passes, untouched[: limit - 1]), outcomes)

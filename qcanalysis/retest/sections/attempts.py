@@ -31,18 +31,18 @@ def attempt_sections(results: RetestResults, stamp: Stamp, drawn: tuple[str, ...
         drawings.append(_count_fits(fitted, results.count_fits, stamp))
     notes = [f"The charts show {len(modes)} of {len(common):,} modes."] * (len(modes) < len(common))
     if results.histories:
-        notes.append("The counts are of failure codes, and leave out units too recent to have finished.")
+        notes.append("The counts are of failure codes, and leave out open units and tests that follow a repair.")
     return (
         Section("attempts", title, _constancy(results), charts=tuple(drawings), tables=(counts,), notes=tuple(notes)),
     )
 
 
 def count_fit_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
-    if not (fits := results.count_fits):
+    if not (fits := {mode.name: results.count_fits[mode.name] for mode in results.measurable if mode.countable}):
         return ()
     wide, alpha = fit_negative_binomial(fits)
-    overall, modes = dispersion(list(fits.values())), [mode for mode in results.modes if mode.name in fits]
-    table = pd.DataFrame([_fit_row(mode.name, fits[mode.name], wide[mode.name]) for mode in modes])
+    overall = dispersion(list(fits.values()))
+    table = pd.DataFrame([_fit_row(name, fit, wide[name]) for name, fit in fits.items()])
     if overall is None:
         text = "These counts leave no degrees of freedom, so the fits are exact and dispersion cannot be measured."
     else:
@@ -54,7 +54,7 @@ def count_fit_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, .
         "Poisson, quasi-Poisson and negative binomial",
         Verdict(text),
         charts=() if overall is None else (_residuals(fits, wording.scoped(results, stamp)),),
-        tables=(Table("count-fits", "Persistence from the counts", table, formats), _checks_table(results)),
+        tables=(Table("count-fits", f"{wording.PERSISTENCE}, from the counts", table, formats), _checks_table(results)),
         notes=_FIT_NOTES,
         technical=True,
     )
@@ -62,8 +62,9 @@ def count_fit_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, .
 
 
 _FIT_NOTES = (
-    "Each fit is log count = α + β × (attempt − 1), with persistence exp β, capped at 100%. Dispersion is X² over its "
-    "degrees of freedom. Quasi-Poisson widens a mode's range by its dispersion and never narrows it.",
+    "Each fit is log count = α + β × (attempt − 1), and persistence, the chance of failing a retest, is exp β, capped "
+    "at 100%. Dispersion is X² over its degrees of freedom. Quasi-Poisson widens a mode's range by its dispersion and "
+    "never narrows it.",
     "The counts are the same units thinning out, so dispersion is a weak check. The verdict on constant persistence "
     "uses the binomial deviance of the re-fail rates. “Can never pass” assumes two kinds of unit, dead and sound.",
 )
@@ -72,14 +73,14 @@ _FIT_NOTES = (
 def _constancy(results: RetestResults) -> Verdict:
     chances = {mode: chance for mode in results.measurable if (chance := mode.retests.constancy()) is not None}
     if not chances:
-        return Verdict("With one retest per unit, the data cannot show whether persistence is constant.")
+        return Verdict("With one retest per unit, the data cannot show what later ones would do.")
     uneven = [mode for mode, chance in chances.items() if chance < FALSE_ALARM / len(chances)]
     if not uneven:
-        return Verdict("A constant persistence fits: no mode's pass rate clearly changes from one retest to the next.")
-    fading = [mode for mode in uneven if _fades(mode)]
+        return Verdict("No mode's pass rate clearly changes from one retest to the next.")
+    fading = [mode for mode in uneven if mode.retests.fades]
     rising = [mode for mode in uneven if mode not in fading]
     said = [
-        f"for {wording.named(modes)}: later retests pass {way} often, which points to {cause}"
+        f"For {wording.named(modes)}, later retests pass {way} often, which points to {cause}."
         for modes, way, cause in (
             (fading, "less", "dead units mixed with false failures"),
             (rising, "more", "repair or adjustment in between"),
@@ -87,12 +88,7 @@ def _constancy(results: RetestResults) -> Verdict:
         if modes
     ]
     step = "See what the later retests are worth under Retest policy, on the Mode comparison page." if fading else ""
-    return Verdict(f"A constant persistence does not fit {'. Nor does it '.join(said)}.", "unsure", prompt=step)
-
-
-def _fades(mode: Mode) -> bool:
-    retests = mode.retests
-    return bool(retests.failed[0] / retests.tested[0] < retests.failures / retests.total)
+    return Verdict(" ".join(said), "unsure", prompt=step)
 
 
 def _pass_rates(modes: list[Mode], stamp: Stamp) -> Chart:
@@ -105,10 +101,8 @@ def _pass_rates(modes: list[Mode], stamp: Stamp) -> Chart:
     if max(map(len, rates.values())) > 1:
         figure = charts.curves(rates, first=2)
     else:
-        rows = [
-            (parts.label(mode.name, 150, lines=1), rate, f"<b>{percent(rate)}</b>", parts.colour(mode))
-            for mode, (rate,) in rates.items()
-        ]
+        labels = parts.mode_labels(modes, 150, lines=1)
+        rows = [(labels[mode], rate, f"<b>{percent(rate)}</b>", parts.colour(mode)) for mode, (rate,) in rates.items()]
         figure, _ = bars(rows, full=1)
     return Chart("pass-rate-by-attempt", finding, figure, stamp, "Share of those retested that pass", half=True)
 
@@ -175,4 +169,4 @@ def _checks_table(results: RetestResults) -> Table:
         for mode in results.measurable
     ]
     formats: dict[str, Format] = {"Constant persistence, p-value": "chance", "Can never pass": "rate"}
-    return Table("constant-persistence", "Is persistence constant?", pd.DataFrame(rows), formats)
+    return Table("constant-persistence", "Is the chance of failing a retest constant?", pd.DataFrame(rows), formats)

@@ -14,7 +14,7 @@ from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections.pair import Pair, pair_charts
 
 NAMES: dict[Model, str] = {"geometric": "Geometric", "poisson": "Poisson", "negative_binomial": "Negative binomial"}
-MOST_DRAWN = 20
+MOST_DRAWN = 8
 MISFIT = 0.05  # for all modes together
 
 _NOTES = (
@@ -83,7 +83,7 @@ def _chart(names: list[str], fits: Fits, stamp: Stamp) -> Chart:
         for model, modes in reversed(list(fits.posteriors.items()))  # each keeps its symbol from the other chart
     }
     figure, height = persistence.side_by_side(names, models)
-    finding = f"Posterior persistence of the {words.counted(len(names), 'mode')} with most units lost"
+    finding = f"Chance of failing a retest, for the {words.counted(len(names), 'mode')} with most units lost"
     return Chart("bayesian-fits", finding, figure, stamp, "Medians, with 95% credible intervals", height)
 
 

@@ -28,11 +28,11 @@ def pair_section(results: RetestResults, stamp: Stamp, first: str | None, second
     title = "Head to head"
     if not (pair := choose_pair(results, first, second)):
         return Section("pair", title, Verdict("A comparison needs two modes with retests."))
-    comparison = Comparison(*(mode.retests.posterior(mode.day_effect) for mode in pair))
+    comparison = Comparison(*(mode.retests.posterior(mode.evidence.day_effect) for mode in pair))
     figures = [
         KeyFigure(mode.name, percent(mode.retests.failures / mode.retests.total), _retests(mode)) for mode in pair
     ]
-    figures.append(KeyFigure("Chance that the first persists more", words.chance(comparison.first_higher)))
+    figures.append(KeyFigure("Chance that the first fails more retests", words.chance(comparison.first_higher)))
     verdict = _verdict(pair, comparison, pairs=math.comb(len(results.measurable), 2))
     return Section(
         "pair", title, verdict, tuple(figures), pair_charts("pair", pair, comparison, wording.scoped(results, stamp))
@@ -43,10 +43,10 @@ def pair_charts(key: str, pair: Pair, comparison: Comparison, stamp: Stamp) -> t
     first, second = (quoted(mode.name) for mode in pair)
     gap = summarise(comparison.differences).scaled(100)
     both = persistence.posteriors({pair[0].name: comparison.first, pair[1].name: comparison.second})
-    chance = f"Chance that {first} persists more: {words.chance(comparison.first_higher)}"
+    chance = f"Chance that {first} fails more retests: {words.chance(comparison.first_higher)}"
     digits = 0 if gap.high - gap.low > 4 else 1
     low, high = (f"{points:.{digits}f}".replace("-", "−") for points in (gap.low, gap.high))
-    size = f"The gap in persistence is probably {low} to {high} points"
+    size = f"The gap in retests failed is probably {low} to {high} points"
     difference, reading = (
         persistence.difference(comparison.differences),
         "The higher the curve, the likelier that value",

@@ -6,49 +6,66 @@ from itertools import product
 
 import pandas as pd
 
+from qcanalysis.estimates import share
 from qcanalysis.present import words
 from qcanalysis.present.section import Chart, KeyFigure, Section, Stamp, Table, Verdict
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
-from qcanalysis.retest.charts.policy import trade_off
+from qcanalysis.retest.charts.policy import PASSES_LOST, trade_off
 from qcanalysis.retest.models.modes import Mode
-from qcanalysis.retest.models.policy import Effect, effect_of, recommend, total
+from qcanalysis.retest.models.policy import Effect, Prices, effect_of, recommend, total
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.settings import RetestSettings
 from qcanalysis.retest.wording import attempts, quoted
 
 TITLE = "Retest policy"
-TESTS_PER_UNIT = 30  # without prices, a cut is pointed out only if it surely saves this many tests per good unit lost
-MOST_ROWS = 12
+UNPRICED = Prices(test=1, unit=30)  # without prices, a cut is pointed out only if it would pay even at these
+MOST_ROWS = 10
 
 _NOTES = (
-    "The data cannot show faulty units that passed by luck, and every extra attempt gives them another chance.",
-    "Lower limits are replayed from the tests that were made. One more attempt is a forecast from the last attempt's "
-    "pass rate, and is never recommended on that alone.",
+    "A pass given up is a unit that a lower limit would have rejected. Most may be good, but the data cannot show "
+    "which passed by luck. Tests that follow a repair are left out.",
+    "Lower limits are replayed from the tests that were made, those beyond today's limit included. One more attempt "
+    "is a forecast from the last attempt's pass rate, and is never recommended on that alone.",
 )
 
-Limits = dict[Mode, int]
+Limits = dict[Mode, int]  # of the modes whose limit is to change, or to be enforced
 
 
 def policy_sections(results: RetestResults, stamp: Stamp, settings: RetestSettings) -> tuple[Section, ...]:
     """The limits that the user is trying come first, then the recommended ones, then every limit."""
     if not results.measurable:
         return (Section("policy", TITLE, Verdict("No mode has retests to replay.")),)
-    stamp, chosen, sections = wording.scoped(results, stamp), _chosen(results, settings), []
-    if any(limit != results.max_attempts for limit in chosen.values()):
-        charts = _modes_charts("limits-tried", chosen, stamp)
-        sections.append(Section("tried", "Your limits", _tried(chosen, settings), _figures(chosen, settings), charts))
+    stamp, sections = wording.scoped(results, stamp), []
+    if tried := _limits_tried(results, settings):
+        charts = _modes_charts("limits-tried", tried, stamp)
+        sections.append(Section("tried", "Your limits", _on_tried(tried, settings), _figures(tried, settings), charts))
     if settings.priced:
         sections.append(_advice(results, stamp, settings))
-    absent = [mode for mode in results.modes if mode.units and not mode.measurable]
-    notes = [f"Left out, with no retests to replay: {wording.named(absent, 6)}."] if absent else []
     verdict, chart = None if settings.priced else _plainest_cut(results, settings), _limits_chart(results, stamp)
-    return *sections, Section("policy", TITLE, verdict, (), (chart,), (_replay_table(results),), (*notes, *_NOTES))
+    notes = (*wording.left_out(results), *_NOTES)
+    return *sections, Section("policy", TITLE, verdict, (), (chart,), (_replay_table(results),), notes)
 
 
-def _chosen(results: RetestResults, settings: RetestSettings) -> Limits:
-    own, overall = dict(settings.limits), settings.limit or results.max_attempts
-    return {mode: min(own.get(mode.name, overall), results.max_attempts + 1) for mode in results.measurable}
+def limit_choices(results: RetestResults) -> dict[int, str]:
+    """The limits that can be tried. Any other, such as one left over from another file, is passed over."""
+    today = results.max_attempts
+    marks = {today: " (today)", today + 1: " (forecast)"}
+    return {limit: attempts(limit) + marks.get(limit, "") for limit in range(1, today + 2)}
+
+
+def _limits_tried(results: RetestResults, settings: RetestSettings) -> Limits:
+    offered = limit_choices(results)
+    own = {name: limit for name, limit in settings.limits if limit in offered}
+    overall = settings.limit if settings.limit in offered else results.max_attempts
+    limits = {mode: own.get(mode.name, overall) for mode in results.measurable}
+    return {mode: limit for mode, limit in limits.items() if limit != results.max_attempts}
+
+
+def _recommended(results: RetestResults, prices: Prices) -> Limits:
+    """The largest saving first."""
+    limits = [(mode, limit) for mode in results.measurable if (limit := recommend(mode, prices))]
+    return dict(sorted(limits, key=lambda pair: -effect_of(*pair).saving(prices)))
 
 
 def _effects(limits: Limits) -> tuple[Effect, Effect]:
@@ -59,32 +76,31 @@ def _effects(limits: Limits) -> tuple[Effect, Effect]:
 
 
 def _trade(effect: Effect) -> str:
-    tests, units = words.counted(effect.tests_saved, "test"), words.counted(effect.good_lost, "good unit")
-    return f"would have saved {tests} and lost {units}"
+    units = f"{words.counted(effect.passes_lost, 'unit')} that went on to pass"
+    cost = f"and rejected {units}" if effect.passes_lost else "which won back no unit"
+    return f"would have saved {words.counted(effect.tests_saved, 'test')}, {cost}"
 
 
 def _forecast(effect: Effect) -> str:
-    tests, units = words.counted(-effect.tests_saved, "more test"), words.counted(-effect.good_lost, "unit")
+    tests, units = words.counted(-effect.tests_saved, "more test"), words.counted(-effect.passes_lost, "unit")
     return f"Forecast: the extra attempt would take {tests}, and probably win back no more than {units}"
 
 
 def _plainest_cut(results: RetestResults, settings: RetestSettings) -> Verdict:
     cost = "the cost of a test hour" if settings.test_minutes else "the cost of a test"
-    missing = [cost] * (not settings.cost_per_test) + ["the value of a unit"] * (not settings.unit_value)
-    step = f"Enter {words.listed(missing)} to get a limit for each mode."
-    cuts = {mode: recommend(mode, 1, TESTS_PER_UNIT) for mode in results.measurable}
-    mode = max(cuts, key=lambda mode: effect_of(mode, cuts[mode]).tests_saved)
-    if (effect := effect_of(mode, cuts[mode])).tests_saved:
-        text = f"Stopping {quoted(mode.name)} at {attempts(cuts[mode])} {_trade(effect)}."
-    elif stuck := [mode for mode in results.measurable if wording.kind(mode) == "persistent"]:
+    missing = [cost] * (not settings.prices.test) + ["the value of a unit"] * (not settings.unit_value)
+    if cuts := _recommended(results, UNPRICED):
+        mode, limit = next(iter(cuts.items()))
+        text = f"Stopping {quoted(mode.name)} at {attempts(limit)} {_trade(effect_of(mode, limit))}."
+    elif stuck := [mode for mode in results.measurable if wording.kind(mode) in ("persistent", "needs_repair")]:
         effect = total(effect_of(mode, 1) for mode in stuck)
         text = f"Not retesting {wording.named(stuck)} {_trade(effect)}. Whether that pays depends on the prices."
     else:
         text = "Whether any retest is worth dropping depends on the prices."
-    return Verdict(text, prompt=step)
+    return Verdict(text, prompt=f"Enter {words.listed(missing)} to get a limit for each mode.")
 
 
-def _tried(limits: Limits, settings: RetestSettings) -> Verdict:
+def _on_tried(limits: Limits, settings: RetestSettings) -> Verdict:
     cuts, extra = _effects(limits)
     said = [f"These limits {_trade(cuts)}."] if cuts.tests_saved else []
     if extra.tests_saved:
@@ -92,18 +108,21 @@ def _tried(limits: Limits, settings: RetestSettings) -> Verdict:
     text = " ".join(said) or "These limits would have changed nothing: no unit got that far."
     if not (settings.priced and cuts.tests_saved):
         return Verdict(text)
-    return Verdict(text, "better" if cuts.saving(settings.cost_per_test, settings.unit_value) > 0 else "worse")
+    return Verdict(text, "better" if cuts.saving(settings.prices) > 0 else "worse")
 
 
 def _figures(limits: Limits, settings: RetestSettings) -> tuple[KeyFigure, ...]:
-    cuts, _ = _effects(limits)
+    (cuts, _), faulty = _effects(limits), settings.prices.faulty_share
     if not cuts.tests_saved:
         return ()
-    figures = [KeyFigure("Tests saved", f"{cuts.tests_saved:,}"), KeyFigure("Good units lost", f"{cuts.good_lost:,}")]
-    if settings.test_minutes:
-        figures.append(KeyFigure("Test time saved", f"{cuts.tests_saved * settings.test_minutes / 60:,.1f} hours"))
+    hours = f"{cuts.tests_saved * settings.test_minutes / 60:,.1f} hours of testing" * bool(settings.test_minutes)
+    stopped = f"about {words.about(cuts.passes_lost * faulty)} of them faulty, as you assume" * bool(faulty)
+    figures = [
+        KeyFigure("Tests saved", f"{cuts.tests_saved:,}", hours),
+        KeyFigure(PASSES_LOST, f"{cuts.passes_lost:,}", stopped if cuts.passes_lost else ""),
+    ]
     if settings.priced:
-        saving = cuts.saving(settings.cost_per_test, settings.unit_value)
+        saving = cuts.saving(settings.prices)
         label = "Net saving" if saving >= 0 else "Net loss"
         figures.append(KeyFigure(label, _money(abs(saving)), "in your currency, over these data"))
     return tuple(figures)
@@ -115,36 +134,67 @@ def _money(amount: float) -> str:
     return f"{amount:,.{0 if amount >= 100 or amount == round(amount) else 2}f}"
 
 
+def _assumptions(prices: Prices) -> str:
+    said = [f"a test costs {_money(prices.test)}", f"a unit is worth {_money(prices.unit)}"]
+    if prices.faulty_share:
+        cost = f" and cost {_money(prices.escape)} each" * bool(prices.escape)
+        said.append(f"{prices.faulty_share * 100:g}% of retest passes are faulty{cost}")
+    return f"if {words.listed(said)}"
+
+
 def _advice(results: RetestResults, stamp: Stamp, settings: RetestSettings) -> Section:
-    cost, value, title = settings.cost_per_test, settings.unit_value, "Recommended limits"
-    limits = {mode: recommend(mode, cost, value) for mode in results.measurable}
-    table = _advice_table(limits, cost, value)
-    prices = f"if a test costs {_money(cost)} and a unit is worth {_money(value)}"
-    cuts = table.rows[table.rows["Tests saved"] > 0]
-    if cuts.empty:
-        verdict = Verdict(f"Keep today's limit: no lower one clearly pays, {prices}.")
-        return Section("advice", title, verdict)
-    stops = wording.listed([f"{attempts(row.Attempts)} for {quoted(row.Mode)}" for row in cuts.itertuples()], 4)
-    verdict = Verdict(f"Allow only {stops}. That would have saved {_money(cuts.Saving.sum())}, {prices}.", "better")
-    charts = _modes_charts("recommended-limits", limits, stamp, f"Recommended {prices}")
-    note = "A limit is lowered only if that would still pay at the top of the 95% range for the good units lost."
-    return Section("advice", title, verdict, _figures(limits, settings), charts, (table,), (note,))
+    prices, title = settings.prices, "Recommended limits"
+    prompt = "Enter the share that you take to be faulty, or the cost of an escape is not used."
+    prompt *= bool(prices.escape and not prices.faulty_share)
+    if not (limits := _recommended(results, prices)):
+        return Section("advice", title, Verdict(f"Keep today's limit. {_why_no_cut(results, prices)}", prompt=prompt))
+    rows = _replayed(limits.items()).assign(Saving=[float(effect_of(*pair).saving(prices)) for pair in limits.items()])
+    text = f"Allow {_stops(limits)}. That would have saved {_money(rows.Saving.sum())}, {_assumptions(prices)}."
+    return Section(
+        "advice",
+        title,
+        Verdict(text, "better", prompt=prompt),
+        _figures(limits, settings),
+        _modes_charts("recommended-limits", limits, stamp, f"Recommended {_assumptions(prices)}"),
+        (Table("recommended-limits", "Modes whose limit should be lowered or enforced", rows),),
+        ("A limit is lowered only if that would still pay at the worse end of the 95% range for the passes given up.",),
+    )
 
 
-def _advice_table(limits: Limits, cost: float, value: float) -> Table:
-    savings = [float(effect_of(mode, limit).saving(cost, value)) for mode, limit in limits.items()]
-    rows = _replayed(limits.items()).assign(Saving=savings).sort_values("Saving", ascending=False, kind="stable")
-    return Table("recommended-limits", "Recommended limit for each mode", rows)
+def _stops(limits: Limits) -> str:
+    """Every limit is named, however many modes there are."""
+    by_limit = {limit: [mode for mode in limits if limits[mode] == limit] for limit in sorted({*limits.values()})}
+    return "; ".join(f"only {attempts(limit)} for {wording.named(modes, 2)}" for limit, modes in by_limit.items())
+
+
+def _why_no_cut(results: RetestResults, prices: Prices) -> str:
+    """By the cut that comes nearest to paying."""
+    cuts = [
+        pair for pair in product(results.measurable, range(1, results.max_attempts)) if effect_of(*pair).tests_saved
+    ]
+    mode, limit = max(cuts, key=lambda pair: effect_of(*pair).saving(prices))
+    effect, cut = effect_of(mode, limit), f"{quoted(mode.name)} at {attempts(limit)}"
+    if (saving := effect.saving(prices)) <= 0:
+        loss = f"a net loss of {_money(abs(saving))} {_assumptions(prices)}"
+        return f"Even the best cut, stopping {cut}, {_trade(effect)}: {loss}."
+    at_most = wording.percent(share(effect.passes_lost, effect.tests_saved).high)
+    return (
+        f"Stopping {cut} {_trade(effect)}, but that is too few to go by: up to {at_most} of such retests may pass, "
+        f"and they pay from {wording.percent(prices.test / prices.pass_worth)}, {_assumptions(prices)}."
+    )
 
 
 def _limits_chart(results: RetestResults, stamp: Stamp) -> Chart:
     today = results.max_attempts
     limits = sorted({*range(1, min(today, MOST_ROWS - 2)), today - 1, today, today + 1})
     effects = {limit: total(effect_of(mode, limit) for mode in results.measurable) for limit in limits}
-    marks = {1: " (no retest)", today: " <b>(today)</b>"}
+    marks = {
+        1: " (no retest)",
+        today: " <b>(today, if enforced)</b>" if effects[today].tests_saved else " <b>(today)</b>",
+    }
     figure, height = trade_off([(attempts(limit) + marks.get(limit, ""), each) for limit, each in effects.items()])
     finding = f"One attempt fewer for every mode {_trade(effects[today - 1])}"
-    reading = "The same limit for all modes, against today's. The data cannot show faulty units that passed by luck."
+    reading = "The same limit for all modes, against the tests that were made"
     return Chart("attempt-limits", finding, figure, stamp, reading, height)
 
 
@@ -154,22 +204,22 @@ def _modes_charts(key: str, limits: Limits, stamp: Stamp, reading: str = "") -> 
     if len(effects) < 2:
         return ()
     shown = sorted(effects, key=lambda mode: -abs(effects[mode].tests_saved))[:MOST_ROWS]
-    rows = [
-        (f"{parts.label(mode.name, 300, lines=1)}: <b>{attempts(limits[mode])}</b>", effects[mode]) for mode in shown
-    ]
-    figure, height = trade_off(rows)
+    names = parts.mode_labels(shown, 220, lines=1)
+    figure, height = trade_off([(f"{names[mode]}: <b>{attempts(limits[mode])}</b>", effects[mode]) for mode in shown])
     cuts, extra = _effects(limits)
     finding = f"These limits {_trade(cuts)}" if cuts.tests_saved else _forecast(extra)
-    return (Chart(key, finding, figure, stamp, reading, height),)
+    if len(shown) < len(effects):
+        reading = "; ".join(filter(None, [reading, f"the {len(shown)} of {len(effects):,} modes with most tests"]))
+    return (Chart(key, finding, figure, stamp, reading[:1].upper() + reading[1:], height),)
 
 
 def _replay_table(results: RetestResults) -> Table:
-    rows = _replayed(product(results.measurable, range(results.max_attempts - 1, 0, -1)))
-    heading = "Tests saved per unit lost"
-    rows[heading] = rows["Tests saved"] / rows["Good units lost"].replace(0, float("nan"))
+    rows = _replayed(product(results.measurable, range(results.max_attempts, 0, -1)))
+    rows, heading = rows[rows["Tests saved"] > 0], "Tests saved per pass given up"
+    rows = rows.assign(**{heading: rows["Tests saved"] / rows[PASSES_LOST].replace(0, float("nan"))})
     return Table("limits-replayed", "Every lower limit, by mode", rows, {heading: "count"}, listing=True)
 
 
 def _replayed(limits: Iterable[tuple[Mode, int]]) -> pd.DataFrame:
     rows = [(mode.name, limit, *astuple(effect_of(mode, limit))) for mode, limit in limits]
-    return pd.DataFrame(rows, columns=["Mode", "Attempts", "Tests saved", "Good units lost"])
+    return pd.DataFrame(rows, columns=["Mode", "Attempts", "Tests saved", PASSES_LOST])

@@ -1,121 +1,164 @@
-"""Stations that fail more than their share."""
+"""Testers, fixtures and sockets as they are now: which to service, and which were mended."""
 
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
 import pandas as pd
 
-from qcanalysis.changes.naming import group_name
-from qcanalysis.present import theme, words
-from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Verdict
+from qcanalysis.present import theme
+from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Tone, Verdict
+from qcanalysis.problems.naming import describe_problem, name_slice
+from qcanalysis.problems.problem import Problem
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.charts.outcomes import bars
-from qcanalysis.retest.models.stations import WORTH_SAYING, Hotspot, Moved, Stations
+from qcanalysis.retest.charts.stations import MOST_PERIODS, heat_map, unit_of
+from qcanalysis.retest.models.histories import Histories
+from qcanalysis.retest.models.modes import Mode
+from qcanalysis.retest.models.problems import Search, mode_of, stations_of
+from qcanalysis.retest.models.stations import Moved, StationGrid, count_by_station, count_moved, failed_within
 from qcanalysis.retest.results import RetestResults
+from qcanalysis.retest.sections.trends import PROBLEM_FORMATS, problem_columns
 from qcanalysis.retest.wording import percent, quoted
 
-MOST_HOTSPOTS = 3
-MOST_BARS = 12
-TITLE = "Stations"
+State = Literal["Service now", "Watch", "Always worse", "Was mended"]
 
+FEWEST_FAILURES = 10  # of a mode, for its retests to be compared between stations
+STATES: dict[State, tuple[Tone, str]] = {  # the most urgent first
+    "Service now": ("worse", theme.WORSE),
+    "Watch": ("unsure", theme.UNSURE_INK),
+    "Always worse": ("worse", theme.WORSE),
+    "Was mended": ("better", theme.BETTER),
+}
 
-def station_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
-    if not (stations := results.stations):
-        return ()
-    stamp, spots = wording.scoped(results, stamp), stations.hotspots
-    charts = [station_chart(stations, spot, stamp, MOST_BARS) for spot in spots[:MOST_HOTSPOTS]]
-    if spots and spots[0].moved.helps():
-        charts.insert(1, _moved_chart(stations, spots[0], stamp, charts[0].height))
-    tables = [_hotspot_table(stations)] if len(spots) > 1 else []
-    if stations.moved:
-        tables.append(_moved_table(stations))
-    tables.append(_failure_table(stations))
-    verdict, notes = _verdict(stations), _side_findings(stations)
-    if notes and not spots:
-        verdict = Verdict(f"{verdict.text} {notes.pop(0)}")
-    return (Section("stations", TITLE, verdict, charts=tuple(charts), tables=tuple(tables), notes=(*notes, _FAIR)),)
-
-
-_FAIR = (
-    "A station is compared only with others doing the same operation on the same day, and then within each of the "
-    f"file's other columns. It is pointed out at {WORTH_SAYING} times their rate or more, allowing for the number of "
-    "modes and stations looked at."
+_NOTE = (
+    "A station is pointed out by the search for problems, which compares it with the others on the same days and with "
+    "its own past, and names a product or lot instead where that fits better. “Was mended” means that it is back to "
+    "its usual rate: the log does not say why."
 )
 
 
-def _verdict(stations: Stations) -> Verdict:
-    if stations.hotspots:
-        return station_verdict(stations, stations.hotspots[0])
-    if not stations.comparable:
-        return Verdict("No two stations did the same test on the same day, so they cannot be compared.")
-    if not stations.moved:
+@dataclass(frozen=True)
+class _Trouble:
+    problem: Problem
+    stations: tuple[str, ...]
+    moved: Moved
+
+    @property
+    def state(self) -> State:
+        if self.problem.standing:
+            return "Always worse"
+        return "Was mended" if not self.problem.open else "Watch" if self.problem.early else "Service now"
+
+    @property
+    def name(self) -> str:
+        return wording.listed(list(map(quoted, self.stations)))
+
+
+def station_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
+    """One for each column that names equipment, over all modes."""
+    return tuple(station_section(results, stamp, heading, None) for heading in results.equipment)
+
+
+def station_section(results: RetestResults, stamp: Stamp, heading: str, mode_name: str | None) -> Section:
+    histories, stamp = results.histories, wording.scoped(results, stamp)
+    assert histories
+    mode = next((mode for mode in results.modes if mode.name == mode_name), None)
+    place = results.equipment.index(heading)
+    suffix, troubles = f"-{place + 1}" * bool(place), _troubles(histories, results.search, heading, mode)
+    grid = count_by_station(histories, histories.log.attributes[heading], mode.code if mode else None)
+    charts = [_heat_chart(f"stations{suffix}", grid, troubles, mode, stamp)]
+    if helped := next((trouble for trouble in troubles if trouble.moved.helps()), None):
+        charts.append(_moved_chart(f"moved-units{suffix}", helped, stamp))
+    tables = [_trouble_table(f"station-problems{suffix}", troubles, results.search)] if troubles else []
+    moves = _moves_by_mode(results, heading, mode)
+    if any(moved.moved for moved in moves.values()):
+        tables.append(_moved_table(f"moved-units{suffix}", moves))
+    tables.append(_failure_table(f"stations{suffix}", grid, heading))
+    told = {mode_of(trouble.problem) for trouble in troubles if trouble.moved.helps()}
+    helps = [(name, moved) for name, moved in moves.items() if name not in told and moved.helps(len(moves))]
+    notes = (*(f"Moving {quoted(name)} units helps: {_moved_rates(moved)}." for name, moved in helps), _NOTE)
+    title = "Stations" if len(results.equipment) == 1 else f"Stations, by {heading}"
+    verdict = _verdict(results, troubles, grid)
+    return Section(f"stations{suffix}", title, verdict, (), tuple(charts), tuple(tables), notes)
+
+
+def _troubles(histories: Histories, search: Search, heading: str, mode: Mode | None) -> list[_Trouble]:
+    stations = histories.log.attributes[heading]
+    troubles = [
+        _Trouble(problem, names, count_moved(histories, stations, failed_within(histories, search, problem)))
+        for problem in search.problems
+        if (names := stations_of(problem, heading)) and (mode is None or mode_of(problem) in (mode.name, None))
+    ]
+    return sorted(troubles, key=lambda trouble: list(STATES).index(trouble.state))
+
+
+def _moves_by_mode(results: RetestResults, heading: str, only: Mode | None) -> dict[str, Moved]:
+    histories = results.histories
+    assert histories
+    return {
+        mode.name: count_moved(histories, histories.log.attributes[heading], histories.failed.mode == mode.code)
+        for mode in results.measurable
+        if mode.units >= FEWEST_FAILURES and only in (None, mode)
+    }
+
+
+def _verdict(results: RetestResults, troubles: list[_Trouble], grid: StationGrid) -> Verdict:
+    mended = [trouble for trouble in troubles if trouble.state == "Was mended"]
+    failing = [trouble for trouble in troubles if trouble not in mended]
+    still = {name for trouble in failing for name in trouble.stations}
+    over = list(dict.fromkeys(quoted(name) for trouble in mended for name in trouble.stations if name not in still))
+    past = f" {wording.listed(over)} had a bad spell, and {'was' if len(over) == 1 else 'were'} mended." * bool(over)
+    if failing:
+        top = failing[0]
+        others = list(dict.fromkeys(quoted(n) for each in failing for n in each.stations if n not in top.stations))
+        also = f" Look at {wording.listed(others)} too." * bool(others)
+        text = describe_problem(top.problem, results.search.counts)
+        return Verdict(f"{text}{also}{past}", STATES[top.state][0], _next_step(results, top))
+    if np.count_nonzero(grid.units.any(1)) < 2:
+        return Verdict("There is only one station, so there is none to compare it with.")
+    if grid.failures.sum() < FEWEST_FAILURES:
         return Verdict("There are too few failures to compare the stations.")
-    return Verdict("No station stands out for any mode.", "better")
+    return Verdict(f"No station stands out now.{past}", "better")
 
 
-def _side_findings(stations: Stations) -> list[str]:
-    explained = [
-        f"{_name(stations, spot)} has more {quoted(spot.mode.name)} failures, but they go with {_rival(spot)}: "
-        "like for like, most of the gap disappears."
-        for spot in stations.explained[:MOST_HOTSPOTS]
-    ]
-    told = [spot.mode for spot in stations.hotspots[:1] if spot.moved.helps()]
-    return explained + [
-        f"Moving {quoted(mode.name)} units helps: {_moved_rates(moved)}."
-        for mode, moved in stations.moved
-        if mode not in told and moved.helps(looks=len(stations.moved))
-    ]
-
-
-def station_verdict(stations: Stations, spot: Hotspot) -> Verdict:
-    here, elsewhere = words.rates(spot.failures / spot.units, spot.expected / spot.units)
-    rates = f"{here} of units against {elsewhere} elsewhere"
-    text = f"{quoted(spot.mode.name)} concentrates on {_name(stations, spot)}: {rates}."
-    if spot.moved.helps():
-        text += f" Moving them helps: {_moved_rates(spot.moved)}."
-    if spot.rival:
-        text += f" No other station has {_rival(spot)}, so the cause may lie there instead."
-    return Verdict(text, "unsure" if spot.rival else "worse", station_step(stations, spot))
-
-
-def station_step(stations: Stations, spot: Hotspot) -> str:
+def _next_step(results: RetestResults, trouble: _Trouble) -> str:
     """A station that fails good units is at fault itself; one that finds real defects may only be fed them."""
-    station, extra = _name(stations, spot), f"about {words.about(spot.excess)} extra {quoted(spot.mode.name)} failures"
-    if spot.rival:
-        return f"Check {station} and {_rival(spot)}, which go together and have {extra}."
-    if spot.moved.helps() or spot.mode.label == "recovers":
-        return f"Check the contacts and fixture on {station}, which has {extra}."
-    return f"Check {station} and what feeds it: it has {extra}."
+    problem, name = trouble.problem, trouble.name
+    if trouble.moved.helps():
+        return f"Service {name}: of the units that fail there, {_moved_rates(trouble.moved)}."
+    if problem.alike:
+        places = [name_slice(where) for where in (problem.where, *problem.alike)]
+        return f"Check {wording.listed(places)}, which the data cannot tell apart."
+    if any(mode.name == mode_of(problem) and wording.kind(mode) == "recovers" for mode in results.modes):
+        return f"Check the contacts and fixture on {name}: these failures usually clear on retest."
+    return f"Check {name} and what feeds it."
 
 
-def station_chart(stations: Stations, spot: Hotspot, stamp: Stamp, most: int) -> Chart:
-    failures, active = stations.failures[spot.mode.code], stations.peers(spot.station)
-    rates = failures / stations.units.clip(1)
-    shown = sorted(active, key=lambda at: (at != spot.station, -rates[at]))[:most]
-    flagged = {other.station for other in stations.hotspots if other.mode is spot.mode}
-    rows = [
-        (
-            parts.label(stations.names[at], 140),
-            rates[at],
-            f"<b>{words.rate(rates[at])}</b>  {failures[at]:,} of {stations.units[at]:,}",
-            theme.WORSE if at in flagged else theme.MUTED,
-        )
-        for at in shown
+def _heat_chart(key: str, grid: StationGrid, troubles: list[_Trouble], mode: Mode | None, stamp: Stamp) -> Chart:
+    states = {grid.names.index(name): each.state for each in reversed(troubles) for name in each.stations}
+    ran = np.flatnonzero(grid.units.any(1)).tolist()
+    lately = (grid.failures - grid.units * grid.usual[:, None])[:, -MOST_PERIODS:].sum(1)
+    ranks = {station: list(STATES).index(state) for station, state in states.items()}
+    chosen = sorted(ran, key=lambda station: (ranks.get(station, len(STATES)), -lately[station]))[: parts.MOST_ROWS]
+    shown = sorted(chosen, key=lambda station: (len(grid.names[station]), grid.names[station]))
+    marks = {station: parts.mark(f"<b>{state}</b>", STATES[state][1]) for station, state in states.items()}
+    figure, height = heat_map(grid, shown, marks)
+    failing = f"with {quoted(mode.name)}" if mode else "for any reason"
+    reading = f"First tests that fail {failing}, in {unit_of(grid, shown)}, each {grid.periods.period}; darker is worse"
+    if len(shown) < len(ran):
+        reading += f"; the worst {len(shown)} of {len(ran):,}"
+    return Chart(key, _heat_finding(grid, states), figure, stamp, reading, height)
+
+
+def _heat_finding(grid: StationGrid, states: dict[int, State]) -> str:
+    said = [
+        f"{state}: {wording.listed(names, 2)}"
+        for state in STATES
+        if (names := [quoted(grid.names[station]) for station in reversed(states) if states[station] == state])
     ]
-    figure, height = bars(rows)
-    name, mode = _name(stations, spot), quoted(spot.mode.name)
-    finding = f"Only {name} fails units for {mode}"
-    if spot.expected:
-        finding = f"{mode} is {spot.failures / spot.expected:,.1f} times as common on {name}"
-    reading = "Share of first tests" + (f", for {most} of {len(active):,} stations" if len(active) > most else "")
-    return Chart(f"station-{stations.hotspots.index(spot) + 1}", finding, figure, stamp, reading, height, half=True)
-
-
-def _name(stations: Stations, spot: Hotspot) -> str:
-    return quoted(stations.names[spot.station])
-
-
-def _rival(spot: Hotspot) -> str:
-    assert spot.rival
-    return group_name(spot.rival.heading, spot.rival.name)
+    return ". ".join(said) or "No station stands out"
 
 
 def _moved_rates(moved: Moved) -> str:
@@ -123,53 +166,45 @@ def _moved_rates(moved: Moved) -> str:
     return f"{away} pass a retest on another station, against {same} on the same one"
 
 
-def _moved_chart(stations: Stations, spot: Hotspot, stamp: Stamp, height: int) -> Chart:
-    moved = spot.moved
+def _moved_chart(key: str, trouble: _Trouble, stamp: Stamp) -> Chart:
+    moved, mode = trouble.moved, mode_of(trouble.problem)
     groups = [
         ("Same station", moved.stayed_passed, moved.stayed, theme.MUTED),
         ("Another station", moved.moved_passed, moved.moved, theme.BETTER),
     ]
-    figure, _ = bars(
-        [(name, n / of, f"<b>{percent(n / of)}</b>  {n:,} of {of:,}", fill) for name, n, of, fill in groups], full=1
-    )
-    finding = f"Units that fail on {_name(stations, spot)} pass more often once moved"
-    reading = f"Share of {quoted(spot.mode.name)} units that pass their first retest"
-    return Chart("moved-units", finding, figure, stamp, reading, height, half=True)
+    rows = [(name, n / of, f"<b>{percent(n / of)}</b>  {n:,} of {of:,}", fill) for name, n, of, fill in groups]
+    finding = f"Units that failed on {trouble.name} passed more often once moved"
+    reading = f"Share of {quoted(mode) if mode else 'its failed'} units that pass their first retest, while it was bad"
+    return Chart(key, finding, bars(rows, full=1)[0], stamp, reading, 130)
 
 
-def _hotspot_table(stations: Stations) -> Table:
+def _trouble_table(key: str, troubles: list[_Trouble], search: Search) -> Table:
     rows = [
         {
-            "Mode": spot.mode.name,
-            "Station": stations.names[spot.station],
-            "Units": spot.units,
-            "First failures": spot.failures,
-            "At the others' rate": round(spot.expected),
-            "Extra": round(spot.excess),
+            "State": trouble.state,
+            "Where": name_slice(trouble.problem.where),
+            **problem_columns(trouble.problem, search.counts),
         }
-        for spot in stations.hotspots
+        for trouble in troubles
     ]
-    return Table("station-hotspots", "Differences beyond chance", pd.DataFrame(rows))
+    return Table(key, "Differences beyond chance", pd.DataFrame(rows), PROBLEM_FORMATS)
 
 
-def _moved_table(stations: Stations) -> Table:
-    table = pd.DataFrame([moved for _, moved in stations.moved])
+def _moved_table(key: str, moves: dict[str, Moved]) -> Table:
+    table = pd.DataFrame(moves.values())
     columns = {
-        "Mode": [mode.name for mode, _ in stations.moved],
+        "Mode": list(moves),
         "Retested in place": table.stayed,
         "Passed in place": table.stayed_passed / table.stayed,
         "Moved": table.moved,
         "Passed once moved": table.moved_passed / table.moved,
     }
     formats: dict[str, Format] = {"Passed in place": "rate", "Passed once moved": "rate"}
-    return Table("moved-units", "First retests, on the same station or another", pd.DataFrame(columns), formats)
+    return Table(key, "First retests, on the same station or another", pd.DataFrame(columns), formats)
 
 
-def _failure_table(stations: Stations) -> Table:
-    table = pd.DataFrame(
-        {"Station": stations.names, "Units": stations.units, "First failures": stations.failures.sum(0)}
-    )
+def _failure_table(key: str, grid: StationGrid, heading: str) -> Table:
+    table = pd.DataFrame({"Station": grid.names, "Units": grid.units.sum(1), "First failures": grid.failures.sum(1)})
     table = table[table.Units > 0].assign(Rate=lambda rows: rows["First failures"] / rows.Units)
-    return Table(
-        "stations", "First failures at each station", table.sort_values("Rate", ascending=False), {"Rate": "rate"}
-    )
+    title = f"First failures by {heading}, over all the dates"
+    return Table(key, title, table.sort_values("Rate", ascending=False), {"Rate": "rate"})

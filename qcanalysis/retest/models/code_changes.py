@@ -4,27 +4,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qcanalysis.retest.models.failed import runs
 from qcanalysis.retest.models.histories import Histories
 
 
 @dataclass(frozen=True)
-class Move:
+class CodeChange:
     first: str
     then: str
     retests: int
     of: int  # all failed retests of the first mode's units
 
 
-def count_moves(histories: Histories) -> tuple[Move, ...]:
+def count_code_changes(histories: Histories) -> tuple[CodeChange, ...]:
     """The commonest first."""
     failed, mode = histories.failed, histories.log.mode
-    refails = np.minimum(failed.tests - failed.passed, histories.limit) - 1
-    rows = np.repeat(failed.first_row + 1 - (refails.cumsum() - refails), refails) + np.arange(refails.sum())
-    first, then, names = np.repeat(failed.mode, refails), mode.codes[rows], mode.names
+    unit, step = runs(np.minimum(failed.untouched_failures, histories.limit) - 1)
+    first, then, names = failed.mode[unit], mode.codes[failed.first_row[unit] + step + 1], mode.names
     totals = np.bincount(first, minlength=len(names))
     pairs, counts = np.unique((first * len(names) + then)[first != then], return_counts=True)
-    moves = (
-        Move(names[before], names[after], int(count), int(totals[before]))
+    changes = (
+        CodeChange(names[before], names[after], int(count), int(totals[before]))
         for before, after, count in zip(*np.divmod(pairs, len(names)), counts, strict=True)
     )
-    return tuple(sorted(moves, key=lambda move: -move.retests))
+    return tuple(sorted(changes, key=lambda change: -change.retests))

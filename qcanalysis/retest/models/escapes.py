@@ -1,0 +1,62 @@
+"""The units that were retested until they passed. Any faulty unit that passed that way is among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.reading.records import NOT_REPAIRED, PASSED, Measurements
+from qcanalysis.retest.models.histories import Histories
+
+
+@dataclass(frozen=True, eq=False)
+class UntouchedPasses:
+    """One entry per history."""
+
+    history: NDArray[np.int64]
+    pass_row: NDArray[np.int64]
+    failures: NDArray[np.int64]  # just before that pass
+
+
+def after_first_failure(histories: Histories) -> UntouchedPasses:
+    units = histories.failed.take(histories.failed.passed_untouched)
+    return UntouchedPasses(units.history, units.last_row, units.tests - 1)
+
+
+def after_later_failure(histories: Histories) -> UntouchedPasses:
+    """Of the other units, those that passed, failed, and then passed again with no repair."""
+    log, passed = histories.log, histories.log.mode.codes == PASSED
+    first_failures = np.setdiff1d(np.flatnonzero(passed[:-1] & ~passed[1:]) + 1, histories.failed.first_row)
+    history = log.starts.searchsorted(first_failures, "right") - 1
+    passes = np.append(np.flatnonzero(~passed[:-1] & passed[1:]) + 1, len(passed))
+    pass_row = passes[passes.searchsorted(first_failures)]
+    chosen = (first_failures > log.starts[history]) & (pass_row < log.starts[history + 1])
+    chosen &= ~np.isin(history, histories.failed.history[histories.failed.passed_untouched])
+    if histories.keep is not None:
+        chosen &= histories.keep[history]
+    if log.repair:
+        repairs = np.flatnonzero(log.repair.codes != NOT_REPAIRED)
+        chosen &= repairs.searchsorted(first_failures, "right") == repairs.searchsorted(pass_row, "right")
+    history, once = np.unique(history[chosen], return_index=True)
+    return UntouchedPasses(history, pass_row[chosen][once], (pass_row - first_failures)[chosen][once])
+
+
+def margins(measured: Measurements, rows: NDArray) -> NDArray[np.float64]:
+    """How far inside its nearer limit each reading lies, as a share of the tolerance, or of a lone limit's size."""
+    value, low, high = measured.value[rows], measured.low[rows], measured.high[rows]
+    scale = np.where(np.isnan(high - low), np.abs(np.fmin(low, high)), high - low)
+    return np.fmin(value - low, high - value) / np.where(scale > 0, scale, np.nan)
+
+
+def pass_margins(measured: Measurements, pass_row: NDArray[np.int64]) -> NDArray[np.float64]:
+    """NaN unless the failure before was of this same reading, so that the margin is the one that matters."""
+    at_pass = margins(measured, pass_row)
+    same_reading = (margins(measured, pass_row - 1) <= 0) & same_limits(measured, pass_row, pass_row - 1)
+    return np.where(same_reading & (at_pass >= 0), at_pass, np.nan)
+
+
+def same_limits(measured: Measurements, rows: NDArray, others: NDArray) -> NDArray[np.bool_]:
+    low, high = (
+        np.isclose(limit[rows], limit[others], atol=0, equal_nan=True) for limit in (measured.low, measured.high)
+    )
+    return low & high

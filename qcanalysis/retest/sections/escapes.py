@@ -1,0 +1,115 @@
+"""How many faulty units could have been retested until they passed, and which units those are."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from qcanalysis.present import theme, words
+from qcanalysis.present.section import Chart, Format, KeyFigure, Section, Stamp, Table, Verdict
+from qcanalysis.reading.records import PASSED
+from qcanalysis.retest import wording
+from qcanalysis.retest.charts.outcomes import bars
+from qcanalysis.retest.models import escapes
+from qcanalysis.retest.models.histories import Histories
+from qcanalysis.retest.models.lists import describe_passes
+from qcanalysis.retest.results import RetestResults
+from qcanalysis.retest.sections.units import time_formats
+from qcanalysis.retest.wording import percent
+
+TITLE = "Escapes"
+FAILURES = ("Failed once", "Failed twice", "Failed 3 times or more")
+NARROW = 0.05  # a pass this near its limit, as a share of the tolerance, is pointed out
+MARGINS = {"Within 5%": NARROW, "5% to 10%": 0.1, "10% to 25%": 0.25, "Further in": np.inf}
+MOST_FIRST_PASSES = 200_000  # evenly spread ones, which give their share to a tenth of a point
+
+_BOUND = (
+    "A log cannot tell a false failure from a faulty unit that passed by luck, so this is an upper bound and no "
+    "estimate. It does not cover faults that the test never finds."
+)
+_MARGIN = (
+    "A margin is the distance to the nearer limit, as a share of the tolerance, or of the limit if there is only one."
+)
+
+
+def escape_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
+    histories, stamp = results.histories, wording.scoped(results, stamp)
+    groups = (escapes.after_first_failure(histories), escapes.after_later_failure(histories)) if histories else ()
+    rows = {mode.name: _lumped(mode.passes_by_failures) for mode in results.modes if mode.passed_untouched}
+    if groups and len(groups[1].history):
+        rows["(failed after a first pass)"] = _lumped(np.bincount(groups[1].failures)[1:])
+    if not rows:
+        return (Section("escapes", TITLE, Verdict("No unit is known to have failed and then passed untouched.")),)
+    totals = np.sum(list(rows.values()), axis=0)
+    charts, tables, notes = [_failures_chart(totals, stamp)], [_table(rows)], [_BOUND]
+    figures = [KeyFigure("Retested until they passed", f"{totals.sum():,}", _of_good_units(results, totals.sum()))]
+    figures.append(KeyFigure("Failed more than once first", f"{totals[1:].sum():,}"))
+    if histories:
+        serials = describe_passes(histories.log, groups)
+        formats: dict[str, Format] = {"Margin": "rate", **time_formats(serials)}
+        tables.append(Table("possible-escapes", "Their serials, most doubtful first", serials, formats, listing=True))
+        if "Margin" in serials:
+            margins = serials.Margin.dropna().to_numpy()
+            charts.append(_margins_chart(margins, _first_pass_margins(histories, groups[0]), stamp))
+            narrow, measured = (margins <= NARROW).sum(), f"of {len(margins):,} that had failed on their reading"
+            figures.append(KeyFigure(f"Passed within {NARROW:.0%} of the limit", f"{narrow:,}", measured))
+            notes.append(_MARGIN)
+    verdict = _verdict(totals, listed=bool(histories))
+    return (Section("escapes", TITLE, verdict, tuple(figures), tuple(charts), tuple(tables), tuple(notes)),)
+
+
+def _verdict(totals: NDArray[np.int64], listed: bool) -> Verdict:
+    units = words.counted(totals.sum(), "faulty unit")
+    text = f"At most {units} could have been retested until passing: that many failed, and then passed with no repair."
+    step = f"To audit them, start with the {totals[1:].sum():,} that failed more than once." * bool(totals[1:].any())
+    return Verdict(text, "neutral", step, "" if listed else "A log of single tests would give their serials.")
+
+
+def _of_good_units(results: RetestResults, count: int) -> str:
+    good = results.yields.good if results.yields else 0
+    return f"{words.rate(count / good)} of the {good:,} counted as good" if good >= count else ""
+
+
+def _lumped(by_failures: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Counts from one failure up, with the last of FAILURES taking all the rest."""
+    kinds = np.minimum(np.arange(len(by_failures)), len(FAILURES) - 1)
+    return np.bincount(kinds, by_failures, len(FAILURES)).astype(np.int64)
+
+
+def _table(rows: dict[str, NDArray[np.int64]]) -> Table:
+    table = pd.DataFrame(list(rows.values()), columns=FAILURES)
+    table = table.loc[:, table.any()].assign(**{"In all": table.sum(axis=1)})
+    table.insert(0, "Mode", list(rows))
+    return Table("escapes-by-mode", "Passed untouched, by mode", table.sort_values("In all", ascending=False))
+
+
+def _failures_chart(totals: NDArray[np.int64], stamp: Stamp) -> Chart:
+    rows = [(name, n, f"<b>{n:,}</b>", theme.NEUTRAL) for name, n in zip(FAILURES, totals.tolist(), strict=True)]
+    figure, height = bars(rows[: np.flatnonzero(totals)[-1] + 1])
+    finding = f"{words.counted(totals.sum(), 'unit')} failed and then passed with no repair"
+    return Chart("possible-escapes", finding, figure, stamp, "By the failures before the pass", height, half=True)
+
+
+def _first_pass_margins(histories: Histories, passes: escapes.UntouchedPasses) -> NDArray[np.float64]:
+    """Of the units that passed first time, against the same limits as most of these passes."""
+    log, rows = histories.log, histories.first_rows
+    assert log.measurements
+    measured = passes.pass_row[~np.isnan(escapes.pass_margins(log.measurements, passes.pass_row))]
+    if not len(measured):
+        return np.zeros(0)
+    rows = rows[:: len(rows) // MOST_FIRST_PASSES + 1]
+    typical = measured[np.argsort(np.nan_to_num(log.measurements.low[measured]))[[len(measured) // 2]]]
+    alike = (log.mode.codes[rows] == PASSED) & escapes.same_limits(log.measurements, rows, typical)
+    margins = escapes.margins(log.measurements, rows[alike])
+    return margins[margins >= 0]
+
+
+def _margins_chart(margins: NDArray[np.float64], usual: NDArray[np.float64], stamp: Stamp) -> Chart:
+    counts = np.bincount(np.searchsorted(list(MARGINS.values()), margins), minlength=len(MARGINS)).tolist()
+    rows = [
+        (name, count, f"<b>{count:,}</b>", theme.WORSE if edge <= NARROW else theme.MUTED)
+        for (name, edge), count in zip(MARGINS.items(), counts, strict=True)
+    ]
+    figure, height = bars(rows)
+    finding = f"{percent(counts[0] / len(margins))} of those with a reading passed within {NARROW:.0%} of the limit"
+    reading = f"Against {percent((usual <= NARROW).mean())} of the units that passed first time" if len(usual) else ""
+    return Chart("pass-margins", finding, figure, stamp, reading, height, half=True)
