@@ -49,7 +49,7 @@ def test_every_chart_is_valid_plotly_with_a_key_of_its_own(sample):
     charts = [chart for section in sections_of(sample).values() for chart in section.charts]
     for chart in charts:
         assert go.Figure(chart.figure.to_plotly_json()).data
-        assert "36,000 units" in chart.stamp.scope
+        assert "5 Jan – 4 May 2026" in chart.stamp.scope
     assert len({chart.key for chart in charts}) == len(charts)
 
 
@@ -115,7 +115,7 @@ def test_markup_in_a_mode_is_inert_in_every_chart():
         (from_histories([["leak"]] * 70 + [["leak", "PASS"]] * 30), "modes", "most of its lost units got no retest"),
         (from_counts(leak=(30, 60, 90), hum=(9, 9, 9)), "retests", "Of the others, “hum” loses most"),
         (from_histories([["leak", "PASS"]] * 30), "retests", "No unit has been scrapped"),
-        (from_histories([["leak", "hum", "PASS"]] * 30), "modes", "“leak” usually clears"),
+        (from_histories([["leak", "hum", "PASS"]] * 30, repaired=()), "modes", "“leak” usually clears"),
         (from_counts(leak=(90, 30)), "retests", "only failure mode: 30 of 90 units never passed. 60 retests went"),
         (from_histories([["leak"]] * 70 + [["leak", "PASS"]] * 30), "ranking", "most of them with no retest"),
         (from_counts(leak=(90, 30)), "attempts", "cannot show what later ones would do"),
