@@ -6,6 +6,7 @@ from qcanalysis.defects.sections.control import control_section
 from qcanalysis.defects.sections.cost import cost_section
 from qcanalysis.defects.sections.fix import fix_section
 from qcanalysis.defects.sections.groups import groups_section
+from qcanalysis.defects.sections.suspects import reported_suspects
 from qcanalysis.defects.sections.types import pareto_section
 from qcanalysis.defects.sections.verdict import verdict_section, with_plain_chart
 from qcanalysis.defects.sections.workings import textbook_section, workings_section
@@ -24,6 +25,7 @@ def defect_chapter(
     verdict = verdict_section(results, stamp, settings.events, settings.target)
     sections = (
         with_plain_chart(verdict, results, settings.events, settings.target),
+        reported_suspects(results, stamp),
         groups_section(results, by, groups, stamp) if by else None,
         pareto_section(results, stamp),
         *(section for section in judged if section.charts),

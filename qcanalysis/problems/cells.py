@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.inspections import Inspections
-from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS, Where
 from qcanalysis.problems.slices import weekday_of
 from qcanalysis.reading.records import DailyCounts, Labels
@@ -31,6 +31,11 @@ class ModeCounts:
     cell: NDArray[np.integer]
     count: Floats
 
+    @cached_property
+    def present(self) -> Indices:
+        """The modes that occur."""
+        return np.flatnonzero(np.bincount(self.mode))
+
     def totals(self, cells: Mask) -> Floats:
         return np.bincount(self.mode, self.count * cells[self.cell], len(self.names))
 
@@ -48,6 +53,16 @@ class Cells:
 
     def __len__(self) -> int:
         return len(self.period)
+
+    @property
+    def headings(self) -> list[str]:
+        """The file's own columns."""
+        return [heading for heading, column in self.columns.items() if column.names is not WEEKDAYS]
+
+    def modes_by_period(self) -> Floats:
+        """Defects as [mode, period]."""
+        places = self.modes.mode * self.periods + self.period[self.modes.cell]
+        return np.bincount(places, self.modes.count, len(self.modes.names) * self.periods).reshape(-1, self.periods)
 
     def defects_of(self, mode: str | None) -> Floats:
         if mode is None:

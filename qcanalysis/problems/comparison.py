@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.noise import Noise, Residuals, measure_noise
 
 Indices = NDArray[np.intp]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.cells import Indices
 
 _SETTLED = 0.01  # the largest step, on the log scale, at which the fit stops

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.cells import Cells, Indices, Mask
 from qcanalysis.problems.expected import fit_weights, log_likelihood
 from qcanalysis.problems.leads import SURE, Lead, find_leads, is_ordinary, tabulate
-from qcanalysis.problems.problem import WEEKDAY
+from qcanalysis.problems.problem import LEAST_RATIO
 from qcanalysis.problems.shapes import Slices, is_lasting, lasting_codes
 
 _MOST_LEADS = 8
 _MOST_RIVALS = 5
 _SAME_DEFECTS = 0.4  # of the smaller lead's units, that the other covers too
 _MOST_STANDING = 3  # values of one column
-LEAST_RATIO = 1.25  # a slice that differs by less is not worth a supervisor's time, however sure
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +41,12 @@ class Model:
             leads += [lead] if lead and not any(_is_same(lead, other) for other in leads) else []
         return leads
 
+    def fit(self, leads: Sequence[Lead]) -> Floats:
+        factors = self._factors(self.cells.headings, leads)
+        return fit_weights(self.defects, self.plans[0].block, factors, self.cells.inspected)
+
     def _next(self, leads: Sequence[Lead], least: float, weights: Floats) -> tuple[Lead | None, Floats]:
-        headings = [heading for heading in self.cells.columns if heading != WEEKDAY]
-        factors = self._factors(headings, leads)
+        factors = self._factors(self.cells.headings, leads)
         found = []
         for plan in self.plans:
             weights = fit_weights(self.defects, plan.block, factors, weights)
@@ -99,10 +101,9 @@ class Model:
         return leads
 
     def _levels(self, plan: Slices, headings: Sequence[str], factors: Sequence[Indices]) -> list[Lead]:
-        shapes = [shape for shape in plan.shapes if len(shape.headings) == 1 and shape.headings[0] in headings]
-        if not shapes:
+        slices = plan.singles(headings)
+        if not slices.shapes:
             return []
-        slices = Slices(self.cells, shapes, plan.grain)
         weights = fit_weights(self.defects, slices.block, factors, self.cells.inspected)
         tables = tabulate(slices, self.defects, weights)
         comparison = tables.compare()

@@ -6,7 +6,7 @@ from math import comb, log
 
 import numpy as np
 
-from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.cells import Indices, Mask
 from qcanalysis.problems.comparison import Comparison, compare
 from qcanalysis.problems.problem import Where

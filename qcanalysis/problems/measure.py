@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from qcanalysis.changes.counts import Counts
-from qcanalysis.changes.scatter import Floats
-from qcanalysis.problems.cells import Cells, Mask
-from qcanalysis.problems.explain import LEAST_RATIO
+from qcanalysis.changes.sampling import Floats
+from qcanalysis.problems.cells import Cells, Indices, Mask
 from qcanalysis.problems.leads import SURE, Lead
-from qcanalysis.problems.problem import WEEKDAY, Problem, Where
+from qcanalysis.problems.problem import LEAST_RATIO, Problem, Where
+from qcanalysis.problems.shapes import is_lasting
 
+_PAUSE = 4  # periods
 _MOSTLY = 0.6  # of the extra defects
 _ALIKE = 0.85  # of the units in either of two slices, that are in both
 _MOST_ALIKE = 3  # values
@@ -23,73 +24,90 @@ def fewest_periods(counts: Counts) -> int:
 
 
 def dated(problem: Problem, counts: Counts) -> Problem:
-    if not counts.dated or problem.standing:
+    if not counts.dated or (problem.standing and not problem.usual_periods):
         return problem
     until = None if problem.open else counts.when(problem.stop - 1).date()
     return replace(problem, since=counts.when(problem.start).date(), until=until)
 
 
 def measure_lead(
-    cells: Cells, counts: Counts, mode: str | None, lead: Lead, others: Sequence[Lead], operation: str | None
+    cells: Cells, counts: Counts, mode: str | None, lead: Lead, others: Sequence[Lead], within: Sequence[str]
 ) -> Problem | None:
-    """None where the lead is no problem: a fall, a one-off, or a difference that the plain rates do not show."""
+    """None where the lead is no problem: a fall, a one-off, or a difference that the plain rates do not show.
+
+    The rest is taken `within` the slice's own values of some columns, as a station is compared within its operation.
+    """
     inside, defects = cells.inside(lead.where), cells.defects_of(mode)
     ran = np.flatnonzero(cells.by_period(cells.inspected * inside))
-    own = ran[(ran >= lead.start) & (ran < lead.stop)]
-    if lead.size < np.log(LEAST_RATIO) or not lead.moved or lead.ordinary or not len(own):
+    if not (problem := _place_in_time(cells, counts, lead, ran)):
         return None
-    start, stop = int(own[0]), int(own[-1]) + 1
-    is_open = stop > int(ran[-1]) and _still_runs(ran, cells.periods)
+    during, before = cells.during(problem.start, problem.stop), _usual_periods(lead, others, ran, problem.start)
+    chosen = inside & during
+    compared = inside & cells.during(before.start, before.stop) if before else during & _rest(cells, lead.where, within)
+    if not compared.any() or _rate(cells, defects, chosen) <= _rate(cells, defects, compared) * LEAST_RATIO:
+        return None
+    return replace(
+        problem,
+        mode=mode,
+        inspected=int(cells.inspected[chosen].sum()),
+        defective=int(defects[chosen].sum()),
+        usual=_rate(cells, defects, compared),
+        usual_periods=before,
+        mostly=None if mode else leading_mode(cells, chosen, compared),
+        alike=slices_alike(cells, chosen, during, lead.where) + _narrower_alike(cells, chosen, inside, lead.where),
+    )
+
+
+def _place_in_time(cells: Cells, counts: Counts, lead: Lead, ran: Indices) -> Problem | None:
+    """The problem without its figures. `ran` are the periods in which the slice had units."""
+    own = ran[(ran >= lead.start) & (ran < lead.stop)].tolist()
+    if lead.size < np.log(LEAST_RATIO) or not lead.moved or lead.ordinary or not own:
+        return None
+    is_open = bool(own[-1] == ran[-1] and _still_runs(cells, lead.where, ran))
     early = bool(lead.evidence < SURE) or (lead.has_past and len(own) < fewest_periods(counts))
     standing = not (lead.has_past or lead.passing)
     if early and (standing or not is_open):
         return None
-    chosen = inside & cells.during(start, stop)
-    rest = (
-        ~inside
-        & np.isin(cells.period, own)
-        & _same_operation(cells, inside, None if operation in dict(lead.where) else operation)
-    )
-    periods = _usual_periods(lead, others, ran, start) if lead.has_past else None
-    compared = rest if periods is None else inside & cells.during(periods.start, periods.stop)
-    if not compared.any() or _rate(cells, defects, chosen) <= _rate(cells, defects, compared) * LEAST_RATIO:
-        return None
-    usual = _rate(cells, defects, compared)
-    inspected, defective = int(cells.inspected[chosen].sum()), int(defects[chosen].sum())
-    problem = Problem(
-        lead.where, mode, start, stop, None, None, inspected, defective, usual, defective - usual * inspected, is_open
-    )
-    return replace(
-        problem,
-        standing=standing,
-        early=early,
-        mostly=None if mode else leading_mode(cells, chosen, compared),
-        alike=slices_alike(cells, chosen, cells.during(start, stop), lead.where),
-        usual_periods=periods,
-        passing=lead.passing,
-    )
+    start, stop = (0, cells.periods) if standing else (own[0], own[-1] + 1)
+    return Problem(lead.where, None, start, stop, 0, 0, 0, is_open, standing, early, lead.passing)
+
+
+def as_rises(cells: Cells, defects: Floats, leads: Sequence[Lead]) -> list[Lead]:
+    """A slice that fell from above the rest was a problem until then, and is one again if it went back up."""
+    found = []
+    for lead in leads:
+        fell = lead.has_past and lead.moved and lead.size < 0 and lead.evidence > SURE and lead.stop - lead.start > 2
+        inside, highs = cells.inside(lead.where), []
+        for start, stop in ((0, lead.start), (lead.stop, cells.periods)) * bool(fell):
+            own, rest = (part & cells.during(start, stop) for part in (inside, ~inside))
+            if own.any() and rest.any() and _rate(cells, defects, own) > LEAST_RATIO * _rate(cells, defects, rest):
+                highs.append(replace(lead, start=start, stop=stop, size=-lead.size))
+        found += highs or [lead]
+    return found
 
 
 def _rate(cells: Cells, defects: Floats, chosen: Mask) -> float:
     return float(defects[chosen].sum() / cells.inspected[chosen].sum())
 
 
-def _still_runs(ran: np.ndarray, periods: int) -> bool:
-    """Whether a slice has been absent no longer than it was before. The latest period may be half finished."""
-    longest_gap = int(np.diff(ran).max(initial=1)) - 1
-    return bool(periods - 1 - ran[-1] <= longest_gap + (ran[-1] - ran[0] > periods / 2))
+def _still_runs(cells: Cells, where: Where, ran: Indices) -> bool:
+    """Whether a slice has been absent no longer than before. A machine or a product may pause; a lot runs out."""
+    pause = _PAUSE * all(is_lasting(cells, heading) for heading, _ in where)
+    return bool(cells.periods - 1 - ran[-1] <= max(np.diff(ran).max(initial=1) - 1, pause))
 
 
-def _same_operation(cells: Cells, chosen: Mask, operation: str | None) -> Mask:
-    """A station is compared only with those that do the same test."""
-    if operation not in cells.columns:
-        return np.ones(len(cells), bool)
-    codes = cells.columns[operation].codes
-    return np.isin(codes, np.unique(codes[chosen]))
+def _rest(cells: Cells, where: Where, within: Sequence[str]) -> Mask:
+    inside = cells.inside(where)
+    rest = ~inside
+    for codes in (cells.columns[heading].codes for heading in within if heading not in dict(where)):
+        rest &= np.isin(codes, np.unique(codes[inside]))
+    return rest
 
 
-def _usual_periods(lead: Lead, others: Sequence[Lead], ran: np.ndarray, start: int) -> range | None:
+def _usual_periods(lead: Lead, others: Sequence[Lead], ran: Indices, start: int) -> range | None:
     """The slice's own time before, back to its last other step. None where it was bad from the first."""
+    if not lead.has_past:
+        return None
     steps = [edge for other in others if other.where == lead.where for edge in (other.start, other.stop)]
     before = ran[(ran < start) & (ran >= max((edge for edge in steps if edge < start - 2), default=0))]
     return range(int(before[0]), int(before[-1]) + 1) if len(before) > 2 else None
@@ -107,12 +125,23 @@ def leading_mode(cells: Cells, chosen: Mask, compared: Mask) -> str | None:
 def slices_alike(cells: Cells, chosen: Mask, among: Mask, where: Where) -> tuple[Where, ...]:
     """Values of other columns that hold nearly the same units as those `chosen`, `among` some cells."""
     found: list[Where] = []
-    for heading, column in cells.columns.items():
-        if heading == WEEKDAY or heading in dict(where):
-            continue
+    for heading in (heading for heading in cells.headings if heading not in dict(where)):
+        column = cells.columns[heading]
         shared, all_units = (np.bincount(column.codes, cells.inspected * part) for part in (chosen, among))
         members = np.flatnonzero(shared > all_units / 2)
         either = shared.sum() + (all_units - shared)[members].sum()
         if len(members) <= _MOST_ALIKE and shared[members].sum() >= _ALIKE * either:
             found.append(((heading, tuple(column.names[code] for code in members)),))
+    return tuple(found)
+
+
+def _narrower_alike(cells: Cells, chosen: Mask, inside: Mask, where: Where) -> tuple[Where, ...]:
+    """A machine that ran one product while it was bad, and others the rest of the time, may be bad only at that."""
+    found: list[Where] = []
+    for heading in (heading for heading in cells.headings if len(where) == 1 and heading not in dict(where)):
+        column = cells.columns[heading]
+        during, ever = (np.bincount(column.codes, cells.inspected * part) for part in (chosen, inside))
+        code = int(during.argmax())
+        if during[code] >= _ALIKE * during.sum() and ever[code] < _ALIKE * ever.sum() and is_lasting(cells, heading):
+            found.append((*where, (heading, (column.names[code],))))
     return tuple(found)

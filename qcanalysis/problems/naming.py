@@ -1,5 +1,7 @@
 """What a problem is called, the same in every sentence and chart."""
 
+from collections.abc import Sequence
+
 from qcanalysis.changes.counts import Counts
 from qcanalysis.present import words
 from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS, Problem, Where
@@ -34,7 +36,7 @@ def title_problem(problem: Problem) -> str:
 
 def name_time(problem: Problem, counts: Counts) -> str:
     """Such as "since 6 Nov", "used 6–18 Nov" or "all along". `counts` are the whole line's."""
-    if problem.standing and problem.start < len(counts) / 4:
+    if problem.standing and not problem.usual_periods:
         return "all along"
     lead = "used " * problem.passing
     if problem.open and (problem.start < len(counts) - 1 or problem.passing):
@@ -56,7 +58,13 @@ def name_rates(problem: Problem, counts: Counts) -> str:
     """Such as "5.2% against 2.5% before, mostly Splay"."""
     rates = words.rate_pair(problem.rate, "against", problem.usual, counts.counted)
     compared = "before" if problem.usual_periods else "for the rest"
-    return f"{rates} {compared}" + (f", mostly {problem.mostly}" if problem.mostly else "")
+    unusual = f" (without {counts.length(problem.left_out).replace(' ', ' unusual ')})" * bool(problem.left_out)
+    return f"{rates} {compared}{unusual}" + (f", mostly {problem.mostly}" if problem.mostly else "")
+
+
+def name_usual(problem: Problem, counts: Counts) -> str:
+    """The rows that give the usual rate."""
+    return name_periods(counts, problem.usual_periods) if problem.usual_periods else "the rest, same time"
 
 
 def name_alike(problem: Problem) -> str:
@@ -80,3 +88,12 @@ def name_state(problem: Problem) -> str:
     if problem.standing:
         return "Standing"
     return "Early alarm" if problem.early else "Open" if problem.open else "Over"
+
+
+def label_problems(problems: Sequence[Problem], counts: Counts) -> dict[str, Problem]:
+    """By short names to choose from. One that comes up twice has its time too."""
+    titles = [title_problem(problem) for problem in problems]
+    return {
+        title if titles.count(title) == 1 else f"{title}, {name_time(problem, counts)}": problem
+        for title, problem in zip(titles, problems, strict=True)
+    }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.sampling import Floats
 
 _FAR = 4  # periods apart, at which most of what carries over has faded
 _WILD = 8.0  # a squared difference beyond this many variances is a step or a one-off, and counts as no more

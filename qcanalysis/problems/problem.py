@@ -6,6 +6,8 @@ from datetime import date
 WEEKDAY = "weekday"  # the heading under which dated files are searched by the day of the week
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
+LEAST_RATIO = 1.25  # a slice that differs by less is not worth a supervisor's time, however sure
+
 Where = tuple[tuple[str, tuple[str, ...]], ...]  # (heading, its values); none for the whole line
 
 
@@ -15,20 +17,25 @@ class Problem:
     mode: str | None  # a failure mode or type of defect, or None for all
     start: int  # its first period, as an index of the whole line's periods
     stop: int  # one past its last
-    since: date | None  # None for a standing problem, or a file without dates
-    until: date | None  # None while it is open, or for a file without dates
     inspected: int
     defective: int
     usual: float  # the rate that it is compared with
-    extra: float  # defects beyond that rate
     open: bool  # still going on at the end of the data
-    standing: bool = False  # there all along
-    early: bool = False  # an alarm that the change model has yet to confirm
+    standing: bool = False  # there all along, or a rise of the whole line that has held for months
+    early: bool = False  # an alarm that is yet to be confirmed
+    passing: bool = False  # the slice came or went with the problem, like a lot or a new product
+    since: date | None = None  # None where it was there all along, or the file has no dates
+    until: date | None = None  # None while it is open, or where the file has no dates
+    usual_periods: range | None = None  # the slice's own periods that give `usual`; None for the rest at the same time
+    left_out: int = 0  # unusual periods that the two rates leave out, as the levels of a trend do
     mostly: str | None = None  # the mode or type that holds most of the extra defects
     alike: tuple[Where, ...] = ()  # other slices that fit as well
-    usual_periods: range | None = None  # the slice's own periods that give `usual`; None for the rest at the same time
-    passing: bool = False  # the slice came or went with the problem, like a lot or a new product
 
     @property
     def rate(self) -> float:
         return self.defective / self.inspected
+
+    @property
+    def extra(self) -> float:
+        """Defects beyond the usual rate."""
+        return self.defective - self.usual * self.inspected

@@ -1,13 +1,13 @@
 """The slices that are searched: each value of a column, and each combination of the values of two."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from qcanalysis.changes.scatter import Floats
+from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.cells import Cells, Indices, Mask
 from qcanalysis.problems.problem import WEEKDAY, Where
 
@@ -74,6 +74,11 @@ class Slices:
         ]
         return np.concatenate(sums).reshape(-1, blocks)
 
+    def singles(self, headings: Collection[str] | None = None) -> "Slices":
+        """Without the pairs, and perhaps for some columns only."""
+        shapes = [shape for shape in self.shapes if len(shape.headings) == 1]
+        return Slices(self.cells, [s for s in shapes if headings is None or s.headings[0] in headings], self.grain)
+
     def period(self, block: int) -> int:
         return max(block * self.grain - -self.cells.periods % self.grain, 0)
 
@@ -106,15 +111,15 @@ def _lasts(units: Floats) -> Mask:
     return ran.any(axis=1) & (span >= _LASTING * ran.shape[1])
 
 
-def plan_slices(cells: Cells, pairs: bool) -> list[Slices]:
+def plan_slices(cells: Cells) -> list[Slices]:
     """Columns whose values run side by side are compared within each period.
 
     Those whose values take turns, such as one product a day, are compared within longer blocks of time, first.
     """
-    headings = [heading for heading in cells.columns if heading != WEEKDAY]
+    headings = cells.headings
     grains = {heading: _grain(cells, heading) for heading in headings}
     shapes = [_shape(cells, (heading,), SINGLE / len(headings)) for heading in headings]
-    shapes += _pair_shapes(cells) if pairs else []
+    shapes += _pair_shapes(cells)
     side_by_side = [any(grains.get(heading) == 1 for heading in shape.headings) for shape in shapes]
     plans = [
         Slices(cells, [shape for shape, fine in zip(shapes, side_by_side, strict=True) if fine == wanted], grain)

@@ -18,13 +18,23 @@ def count_slice(inspections: Inspections, where: Where, mode: str | None = None)
 
 
 def count_rest(inspections: Inspections, where: Where, mode: str | None = None) -> Counts:
-    """The same mode outside the slice, at the same operations. It has no periods where the slice is the whole line."""
+    """The same mode outside the slice. It has no periods where the slice is the whole line."""
+    return inspections.calendar.count(defects_of(inspections, mode), inspections.inspected, rest_of(inspections, where))
+
+
+def rest_of(inspections: Inspections, where: Where) -> NDArray[np.bool_]:
+    """The rows outside a slice, at the same operations."""
     inside, data = rows_of(inspections, where), inspections.data
-    rows = ~inside
-    if isinstance(data, AttemptLog) and data.operation and data.operation not in dict(where):
-        operations = column_of(inspections, data.operation)
-        rows &= (np.bincount(operations.codes[inside], minlength=len(operations.names)) > 0)[operations.codes]
-    return inspections.calendar.count(defects_of(inspections, mode), inspections.inspected, rows)
+    if not (isinstance(data, AttemptLog) and data.operation) or data.operation in dict(where):
+        return ~inside
+    operations = column_of(inspections, data.operation)
+    return ~inside & (np.bincount(operations.codes[inside], minlength=len(operations.names)) > 0)[operations.codes]
+
+
+def rows_during(inspections: Inspections, periods: range) -> NDArray[np.bool_]:
+    """`periods` are indices of the whole line's."""
+    first, last = inspections.counts.slots[[periods[0], periods[-1]]] - inspections.calendar.axis.slots[0]
+    return (inspections.calendar.row_period >= first) & (inspections.calendar.row_period <= last)
 
 
 def rows_of(inspections: Inspections, where: Where) -> NDArray[np.bool_]:

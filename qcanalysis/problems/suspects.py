@@ -1,7 +1,7 @@
 """Which columns can be a cause, and as many of them as can be searched together."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -24,12 +24,12 @@ _OFTEN = 1 / 3  # of the periods with defects
 _NO_GAP = 1.5  # standard deviations
 
 
-def gather_suspects(inspections: Inspections, counts: Counts, headings: Collection[str] | None) -> Cells:
+def gather_suspects(inspections: Inspections, counts: Counts) -> Cells:
     """Cells by the columns that could be a cause, the most telling first where there are too many to search fully."""
     named = [
         heading
         for heading, column in inspections.groupings.items()
-        if (headings is None or heading in headings) and not is_quantity(heading, column.names, len(column.codes))
+        if not is_quantity(heading, column.names, len(column.codes))
     ]
     equipment = inspections.data.equipment if isinstance(inspections.data, AttemptLog) else ()
     packs = [gather_cells(inspections, counts, pack) for pack in _packs(inspections, named)]

@@ -26,6 +26,7 @@ BY = Setting("by")
 REVIEW_LENGTH = Setting("review_of", one_of("week", "month"))
 REVIEW_START = Setting("review", day)
 REVIEW_BY = Setting("review_by")
+SUSPECT = Setting("suspect")
 ONLY = "only."  # before a heading, the key of the filter on that column
 
 

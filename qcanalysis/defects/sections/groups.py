@@ -1,22 +1,29 @@
-"""The section on where the defects are: by line, shift, product or station."""
+"""The section that breaks the defects down by one column, such as line, shift, product or station."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import pandas as pd
 
 from qcanalysis.changes.naming import around
-from qcanalysis.changes.trend import Outcome, Trend
+from qcanalysis.changes.trend import Outcome
 from qcanalysis.defects import wording
 from qcanalysis.defects.charts.trend import small_figure
 from qcanalysis.defects.models.groups import Group
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.situation import classify
 from qcanalysis.drawing.axis import scoped
+from qcanalysis.drawing.bars import bar_figure, labelled_bars
+from qcanalysis.drawing.problem import problem_chart, problem_colour
 from qcanalysis.drawing.rate_plot import HEADROOM, plot_for
-from qcanalysis.present import words
-from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Tone, Verdict
+from qcanalysis.present import theme, words
+from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Verdict
+from qcanalysis.present.tables import rate_format
+from qcanalysis.problems.naming import name_problem, name_state
+from qcanalysis.problems.problem import Problem
 
 MOST_CHARTS = 8
+MOST_BARS = 15
 MOST_NAMED = 3
 LABELS: dict[Outcome, str] = {
     "worse": "Worse",
@@ -25,84 +32,103 @@ LABELS: dict[Outcome, str] = {
     "no_change": "No clear change",
     "too_little_data": "Too little data",
 }
+_MOVES: dict[Outcome, str] = {"worse": "got worse", "back_to_normal": "changed and came back", "better": "got better"}
+
+Suspects = Mapping[str, Problem]  # by the name of the group
 
 
 def groups_section(results: DefectResults, heading: str, groups: tuple[Group, ...], stamp: Stamp) -> Section:
-    shown = sorted(groups, key=lambda group: not group.trend.changes)[:MOST_CHARTS]
-    top = max(plot_for(group.trend).top for group in shown) / HEADROOM
-    charts = [
-        group_chart(heading, group.name, group.trend, stamp, f"group-{rank}", 0, top)
-        for rank, group in enumerate(shown, 1)
-    ]
+    """The search for problems compares groups with each other; a group's own trend only adds what it did over time."""
+    suspects = {name: each for each in reversed(results.problems) for name in dict(each.where).get(heading, ())}
+    groups = tuple(sorted(groups, key=lambda group: (group.name not in suspects, not group.trend.changes)))
+    lasting = [group for group in groups if len(group.trend.counts) > len(results.trend.counts) / 3]
+    charts = _trend_charts(results, heading, lasting[:MOST_CHARTS], suspects, stamp)
     notes = [f"The verdicts allow for looking at {len(groups):,} at once, so that none is blamed by chance."]
-    if results.trend.changes:
-        notes.append("Each is dated and counted on its own, so their extra defects need not add up to the total.")
-    if len(groups) > len(shown):
-        notes.append(f"The charts show {len(shown)} of them, changed ones first.")
-    verdict = _judge_groups(results, heading, groups)
-    return Section(
-        "groups", f"By {heading}", verdict, (), tuple(charts), (_group_table(heading, groups),), tuple(notes)
-    )
+    if len(charts) < len(groups):
+        charts.insert(0, _rates_chart(results, heading, groups, suspects, stamp))
+    if len(lasting) > MOST_CHARTS:
+        notes.append(f"{MOST_CHARTS} of them are drawn over time: the suspects first, then those that changed.")
+    verdict, table = _judge(results, heading, groups, suspects), _table(heading, groups, suspects)
+    return Section("groups", f"By {heading}", verdict, (), tuple(charts), (table,), tuple(notes))
 
 
-def group_chart(heading: str, name: str, trend: Trend, stamp: Stamp, key: str, *levels: float) -> Chart:
-    finding = wording.title(classify(trend)).replace(": ", "; ")
-    stamp = scoped(replace(stamp, filters=(*stamp.filters, f"{heading}: {name}")), trend.counts, trend.one_off)
-    title = f"{name}: {finding[0].lower()}{finding[1:]}"
-    return Chart(key, title, small_figure(trend, *levels), stamp, height=150, half=True)
+def _trend_charts(
+    results: DefectResults, heading: str, groups: list[Group], suspects: Suspects, stamp: Stamp
+) -> list[Chart]:
+    """On one scale. A suspect that its own trend misses is drawn as the search found it."""
+    top = max((plot_for(group.trend).top for group in groups), default=0) / HEADROOM
+    charts = []
+    for rank, group in enumerate(groups, 1):
+        trend, key = group.trend, f"group-{rank}"
+        if _only_search_sees(group, suspects):
+            chart = problem_chart(results.inspections, results.trend.counts, suspects[group.name], stamp, key, 150)
+        else:
+            finding = wording.title(classify(trend)).replace(": ", "; ")
+            own = scoped(
+                replace(stamp, filters=(*stamp.filters, f"{heading}: {group.name}")), trend.counts, trend.one_off
+            )
+            title = f"{group.name}: {finding[0].lower()}{finding[1:]}"
+            chart = Chart(key, title, small_figure(trend, 0, top), own, height=150)
+        charts.append(replace(chart, half=True))
+    return charts
 
 
-def _judge_groups(results: DefectResults, heading: str, groups: tuple[Group, ...]) -> Verdict:
-    sentences = []
-    named = {label: [f"“{group.name}”" for group in groups if group.trend.verdict == label] for label in LABELS}
-    phrases: dict[Outcome, str] = {
-        "worse": "got worse",
-        "back_to_normal": "changed and came back",
-        "better": "got better",
+def _only_search_sees(group: Group, suspects: Suspects) -> bool:
+    problem = suspects.get(group.name)
+    if problem is None or problem.standing:
+        return False
+    return group.trend.verdict != "worse" if problem.open else not group.trend.changes
+
+
+def _rates_chart(
+    results: DefectResults, heading: str, groups: tuple[Group, ...], suspects: Suspects, stamp: Stamp
+) -> Chart:
+    counts = results.trend.counts
+    shown = sorted(groups, key=lambda group: (group.name not in suspects, -group.trend.counts.pooled))[:MOST_BARS]
+    shown.sort(key=lambda group: -group.trend.counts.pooled)
+    rates = [group.trend.counts.pooled for group in shown]
+    colours = [problem_colour(suspects[group.name]) if group.name in suspects else theme.MUTED for group in shown]
+    texts = [
+        f"{words.rate(rate, rates[0], counts.counted)} · {words.count(group.trend.counts.inspected.sum())} inspected"
+        + " · <b>suspect</b>" * (group.name in suspects)
+        for rate, group in zip(rates, shown, strict=True)
+    ]
+    bars = labelled_bars(list(range(len(shown))), rates, colours, texts)
+    figure = bar_figure([bars], [group.name for group in shown], rates[0] * 1.25)
+    title = f"“{shown[0].name}” has the highest rate overall: {words.rate(rates[0], counted=counts.counted)}"
+    part = f", for {len(shown)} of {len(groups):,}" if len(groups) > len(shown) else ""
+    reading = f"The rate over all the data{part}. A high one among few units may be chance."
+    return Chart("group-rates", title, figure, scoped(stamp, counts), reading, 30 + 26 * len(shown))
+
+
+def _judge(results: DefectResults, heading: str, groups: tuple[Group, ...], suspects: Suspects) -> Verdict:
+    named = [f"“{group.name}”" for group in groups if group.name in suspects]
+    others = [group for group in groups if group.name not in suspects]
+    moved = {
+        phrase: [f"“{g.name}”" for g in others if g.trend.verdict == outcome] for outcome, phrase in _MOVES.items()
     }
-    found = [_tell(named[label], phrase) for label, phrase in phrases.items() if named[label]]
-    if found:
-        steady = named["no_change"]
-        rest = words.listed(steady) if len(steady) <= MOST_NAMED else f"{len(steady):,} others"
-        sentences.append("; ".join(found + [f"no clear change in {rest}"] * bool(steady)) + ".")
-    elif named["no_change"]:
-        sentences.append(f"No {heading} shows a clear change of its own.")
-    else:
-        sentences.append(f"There is too little data to judge any {heading} on its own.")
+    parts = [f"{words.listed(named)} {'is' if len(named) == 1 else 'are'} among the suspects"] * bool(named)
+    parts += [f"{words.listed(names, MOST_NAMED)} {phrase}" for phrase, names in moved.items() if names]
+    text = "; ".join(parts) + "." if parts else f"No {heading} stands out, or shows a clear change of its own."
     if (mix := results.situation.mix) and mix.heading == heading:
-        sentences.append(f"The total moved with the mix: {wording.describe_mix(mix, results.trend.counts)}.")
-    elif results.trend.changes and not found:
-        sentences.append("The overall change shows only when they are added up.")
-    tone: Tone = "worse" if named["worse"] else "neutral"
-    return Verdict(" ".join(sentences), tone)
+        text += f" The total moved with the mix: {wording.describe_mix(mix, results.trend.counts)}."
+    elif moved["got worse"] and not named and (cause := results.situation.problem):
+        text += f" The likelier cause is {name_problem(cause) or 'shared by the whole line'}."
+    worse = moved["got worse"] or any(name_state(problem) == "Open" for problem in suspects.values())
+    return Verdict(text, "worse" if worse and results.situation.is_worse else "neutral")
 
 
-def _tell(names: list[str], phrase: str) -> str:
-    if len(names) <= MOST_NAMED:
-        return f"{words.listed(names)} {phrase}"
-    return f"{len(names):,} {phrase}" + f", led by {words.listed(names[:MOST_NAMED])}" * (phrase == "got worse")
-
-
-def _group_table(heading: str, groups: tuple[Group, ...]) -> Table:
+def _table(heading: str, groups: tuple[Group, ...], suspects: Suspects) -> Table:
     rows = []
     for group in groups:
-        trend = group.trend
+        trend, problem = group.trend, suspects.get(group.name)
         main = None if trend.main is None else trend.changes[trend.main]
-        change = (
-            (around(trend.counts, main), main.before.value, main.after.value, round(group.extra))
-            if main
-            else [None] * 4
-        )
-        rows.append(
-            (
-                group.name,
-                LABELS[trend.verdict],
-                *change,
-                trend.stages[-1].level.value,
-                int(trend.counts.inspected.sum()),
-            )
-        )
-    columns = ["Group", "Verdict", "Main change", "Before", "After", "Extra defects", "Now", "Inspected"]
-    formats: dict[str, Format] = {"Before": "rate", "After": "rate", "Now": "rate", "Extra defects": "count"}
-    title = f"Each {heading}, by extra defects among the units inspected"
-    return Table("groups", title, pd.DataFrame(rows, columns=columns), formats)
+        change = (around(trend.counts, main), main.before.value, main.after.value) if main else [None] * 3
+        verdict = f"Suspect: {name_state(problem).lower()}" if problem else LABELS[trend.verdict]
+        sums = int(trend.counts.inspected.sum()), int(trend.counts.defective.sum())
+        rows.append((group.name, verdict, *change, *sums, trend.counts.pooled))
+    columns = ["Group", "Verdict", "Own change", "Before", "After", "Inspected", "Defects", "Overall"]
+    formats: dict[str, Format] = dict.fromkeys(
+        ["Before", "After", "Overall"], rate_format(groups[0].trend.counts.counted)
+    )
+    return Table("groups", f"Each {heading}", pd.DataFrame(rows, columns=columns), formats)

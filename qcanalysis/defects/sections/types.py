@@ -1,67 +1,108 @@
 """The section on which types of defect there are, and which of them moved."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from numpy.typing import NDArray
 
 from qcanalysis.changes.naming import around
-from qcanalysis.changes.trend import Trend
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.drawing.axis import Part, scoped
+from qcanalysis.drawing.bars import bar_figure, labelled_bars
+from qcanalysis.estimates import Counted
 from qcanalysis.present import theme, words
 from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Verdict
+from qcanalysis.present.tables import rate_format
+from qcanalysis.problems.naming import name_slice, name_time
+from qcanalysis.problems.problem import Problem
+from qcanalysis.problems.slices import rest_of, rows_during, rows_of
 
 MOST_TYPES = 10
 
 
+class _Split(NamedTuple):
+    """The rows that are compared: one set for the overall rates, or the usual ones and then the changed ones."""
+
+    sides: dict[str, NDArray[np.bool_]]
+    reading: str
+    rises: bool = True
+    place: str = ""
+    left_out: tuple[int, ...] = ()
+
+
 def pareto_section(results: DefectResults, stamp: Stamp) -> Section | None:
-    """Defects by type per unit inspected: before against after the main change, or overall where there was none."""
-    rates, trend = type_rates(results), results.trend
+    """Defects by type per unit: across the problem or the change that the headline is about, or else overall."""
+    split, counts = _split(results), results.trend.counts
+    rates = _type_rates(results, split)
     if len(rates) < 2:
         return None
-    finding, reading = type_story(results, rates)[1], "Defects of each type per unit inspected."
-    if trend.main is not None:
-        when = around(trend.counts, trend.changes[trend.main])
-        reading = f"Defects per unit inspected, before and after the change {when}."
+    finding, problem = _finding(rates, split, counts.counted), results.situation.problem
+    if problem and problem.mode in rates.index and len(split.sides) > 1:
+        finding = _finding(rates.loc[[problem.mode]], split, counts.counted).replace(" most", "", 1)
     shown = rates if len(rates) <= MOST_TYPES + 1 else _with_others(rates)
     height = max(50 + len(shown) * (14 + 14 * len(shown.columns)), 200)
-    chart = Chart("defect-types", finding, type_figure(trend, shown), scoped(stamp, trend.counts), reading, height)
-    formats: dict[str, Format] = dict.fromkeys(rates.columns, "rate")
-    table = Table(
-        "defect-types", "Defects by type, per unit inspected", rates.reset_index(names="Type"), formats, listing=True
-    )
+    figure, stamp = _figure(shown, split, counts.counted), scoped(stamp, counts, split.left_out)
+    formats: dict[str, Format] = dict.fromkeys(rates.columns, rate_format(counts.counted))
+    rows = rates.reset_index(names="Type")
+    table = Table("defect-types", "Defects by type, per unit inspected", rows, formats, listing=True)
+    chart = Chart("defect-types", finding, figure, stamp, split.reading, height)
     return Section("types", "By type of defect", Verdict(f"{finding}."), charts=(chart,), tables=(table,))
 
 
-def type_story(results: DefectResults, rates: pd.DataFrame) -> tuple[str, str]:
-    """The type that moved most with the main change, or else the commonest, and a sentence on it."""
-    trend, whole = results.trend, "units" if results.inspections.tests_per_unit == 1 else "all first tests"
-    if trend.main is None:
-        leader, part = rates.index[0], rates["Rate"].iloc[0] / rates["Rate"].sum()
-        return leader, f"“{leader}” is the commonest defect: {words.rate(part)} of all"
-    rises = trend.changes[trend.main].rises
-    leader = ((rates["After"] - rates["Before"]) * (1 if rises else -1)).idxmax()
-    before, after = words.rates(*rates.loc[leader])
-    return leader, f"“{leader}” {'rose' if rises else 'fell'} most: from {before} to {after} of {whole}"
+def _split(results: DefectResults) -> _Split:
+    inspections, trend, problem = results.inspections, results.trend, results.situation.problem
+    if problem and not problem.standing:
+        return _split_by_problem(results, problem)
+    if trend.main is None or trend.is_long_held:
+        return _Split({"Rate": np.ones(len(inspections.rows), bool)}, "Defects of each type per unit inspected.")
+    change, usual = trend.changes[trend.main], trend.usual[inspections.periods_of(trend.counts)]
+    before, after = (
+        usual & rows_during(inspections, range(stage.start, stage.stop)) for stage in trend.stages[trend.main :][:2]
+    )
+    reading = f"Defects per unit inspected, before and after the change {around(trend.counts, change)}."
+    return _Split({"Before": before, "After": after}, reading, change.rises, left_out=trend.one_off)
 
 
-def type_rates(results: DefectResults) -> pd.DataFrame:
+def _split_by_problem(results: DefectResults, problem: Problem) -> _Split:
+    inspections, place = results.inspections, name_slice(problem.where)
+    inside, during = rows_of(inspections, problem.where), rows_during(inspections, range(problem.start, problem.stop))
+    if problem.usual_periods:
+        sides = {"Before": inside & rows_during(inspections, problem.usual_periods), "After": inside & during}
+    else:
+        sides = {"The rest": rest_of(inspections, problem.where) & during, "Suspect": inside & during}
+    subject = f"{place or 'the whole line'}, {name_time(problem, results.trend.counts)}"
+    against = "its own time before" if problem.usual_periods else "the rest"
+    return _Split(sides, f"Defects per unit inspected for {subject}, against {against}.", place=place)
+
+
+def _type_rates(results: DefectResults, split: _Split) -> pd.DataFrame:
     """A row for each type, the commonest first."""
-    inspections, trend = results.inspections, results.trend
-    side = np.zeros(len(trend.counts), np.int8)
-    if trend.main is not None:
-        edges = [trend.stages[trend.main].start, trend.stages[trend.main].stop, trend.stages[trend.main + 1].stop]
-        side = np.where(trend.usual, np.searchsorted(edges, np.arange(len(side)), side="right") - 1, -1)
-    row_side = side[inspections.periods_of(trend.counts)]
+    inspections = results.inspections
+    units = {name: inspections.count(rows).inspected.sum() for name, rows in split.sides.items()}
     rates = pd.DataFrame(
         {
-            name: pd.Series(inspections.defects_by_type(row_side == at), dtype=float)
-            / trend.counts.inspected[side == at].sum()
-            for at, name in enumerate(["Rate"] if trend.main is None else ["Before", "After"])
+            name: pd.Series(inspections.defects_by_type(rows), dtype=float) / units[name]
+            for name, rows in split.sides.items()
         }
     )
     largest = rates.max(axis=1)
     return rates.loc[largest[largest > 0].sort_values(ascending=False, kind="stable").index]
+
+
+def _finding(rates: pd.DataFrame, split: _Split, counted: Counted) -> str:
+    """The type that moved most, or else the commonest."""
+    if len(split.sides) == 1:
+        return (
+            f"“{rates.index[0]}” is the commonest defect: {words.rate(rates.iloc[0, 0] / rates['Rate'].sum())} of all"
+        )
+    leader = ((rates.iloc[:, 1] - rates.iloc[:, 0]) * (1 if split.rises else -1)).idxmax()
+    usual, changed = rates.loc[leader]
+    place = f" for {split.place}" if split.place else ""
+    if "Before" not in split.sides:
+        return f"“{leader}” stands out most{place}: {words.rate_pair(changed, 'against', usual, counted)}"
+    return f"“{leader}” {'rose' if split.rises else 'fell'} most{place}: {words.move(usual, changed, counted)}"
 
 
 def _with_others(rates: pd.DataFrame) -> pd.DataFrame:
@@ -69,28 +110,13 @@ def _with_others(rates: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([rates.iloc[:MOST_TYPES], others])
 
 
-def type_figure(trend: Trend, rates: pd.DataFrame) -> go.Figure:
-    colour = theme.NEUTRAL if trend.main is None else theme.WORSE if trend.changes[trend.main].rises else theme.BETTER
-    largest = float(rates.max(axis=None))
+def _figure(rates: pd.DataFrame, split: _Split, counted: Counted) -> go.Figure:
+    changed = theme.WORSE if split.rises else theme.BETTER
+    colours = [theme.NEUTRAL] if len(split.sides) == 1 else [theme.MUTED, changed]
+    largest, rows = float(rates.max(axis=None)), list(range(len(rates)))
     traces: list[Part] = []
-    for name, values in rates.items():
-        texts = [words.rate(value, beside=largest) for value in values]
-        if len(rates.columns) > 1:
-            texts[0] += f" {str(name).lower()}"
-        bars = {"type": "bar", "orientation": "h", "y": list(range(len(rates))), "x": values.to_numpy()}
-        marker = {"color": theme.MUTED if name == "Before" else colour}
-        traces.append(
-            bars
-            | {
-                "marker": marker,
-                "text": texts,
-                "textposition": "outside",
-                "cliponaxis": False,
-                "constraintext": "none",
-                "textfont": {"size": 12},
-                "hoverinfo": "skip",
-            }
-        )
-    names = [theme.plain(name, 30) + " " for name in rates.index]
-    yaxis = {"tickvals": list(range(len(rates))), "ticktext": names, "autorange": "reversed", "showgrid": False}
-    return theme.figure(traces, xaxis={"range": [0, largest * 1.25], "visible": False}, yaxis=yaxis, bargap=0.25)
+    for (side, values), colour in zip(rates.items(), colours, strict=True):
+        texts = [words.rate(value, largest, counted) for value in values]
+        texts[0] += f" {str(side).lower()}" * (len(colours) > 1)
+        traces.append(labelled_bars(rows, values.to_numpy(), [colour] * len(rows), texts))
+    return bar_figure(traces, list(rates.index), largest)

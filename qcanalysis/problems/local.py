@@ -1,0 +1,79 @@
+"""Problems in slices: first for all the defects, then for each mode or type with those allowed for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import log
+
+import numpy as np
+
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.inspections import Inspections
+from qcanalysis.changes.sampling import Floats
+from qcanalysis.problems.cells import Cells
+from qcanalysis.problems.explain import Model
+from qcanalysis.problems.leads import ALARM, Lead
+from qcanalysis.problems.measure import measure_lead
+from qcanalysis.problems.problem import Problem
+from qcanalysis.problems.shapes import Slices, plan_slices
+from qcanalysis.reading.records import AttemptLog
+
+_ONE_MODE = 0.15  # how likely a slice's fault is to show in some one mode only
+_MOST_MODES = 20
+_MOST_MODE_CELLS = 500_000  # over all the modes that are searched
+_FEWEST_DEFECTS = 10  # of a mode, for any slice of it to stand out
+
+
+@dataclass(frozen=True, eq=False)
+class Local:
+    cells: Cells
+    searched: Sequence[Slices]
+    leads: Mapping[str | None, Sequence[Lead]]  # by mode
+    problems: list[Problem]
+
+    def relative(self, mode: str | None) -> Floats:
+        """How each period's rate is expected to differ, for its mix of machines, products and leads."""
+        if not self.searched:
+            return np.ones(self.cells.periods)
+        model = Model(self.cells, self.cells.defects_of(mode), self.searched)
+        weights = model.fit([*self.leads[None], *self.leads.get(mode, ())] if mode else self.leads[None])
+        return self.cells.by_period(weights) / self.cells.by_period(self.cells.inspected)
+
+
+def search_slices(inspections: Inspections, cells: Cells, counts: Counts) -> Local:
+    data, plans = inspections.data, plan_slices(cells)
+    if not plans:
+        return Local(cells, plans, {}, [])
+    operation, equipment = (data.operation, data.equipment) if isinstance(data, AttemptLog) else (None, ())
+    given = [operation] if operation in cells.columns else []  # operations differ by design
+    model = Model(cells, cells.defective, plans)
+    overall = model.explain([], ALARM)
+    leads: dict[str | None, list[Lead]] = {None: overall + model.standing(cells.headings, given, overall)}
+    modes, singles = _modes_to_search(cells), [plan.singles() for plan in plans if not plan.is_pair.all()]
+    for mode in modes:
+        model, cost = Model(cells, cells.defects_of(mode), singles), log(len(modes) / _ONE_MODE)
+        own = model.explain(leads[None], ALARM + cost)
+        # Every product has modes of its own, so a lasting excess of one is news only for test equipment.
+        own += model.standing([heading for heading in cells.headings if heading in equipment], given, leads[None] + own)
+        leads[mode] = [replace(lead, evidence=lead.evidence - cost) for lead in own]
+    found = [measure_lead(cells, counts, mode, lead, own, given) for mode, own in leads.items() for lead in own]
+    return Local(cells, plans, leads, _without_repeats(list(filter(None, found))))
+
+
+def _modes_to_search(cells: Cells) -> list[str]:
+    """The commonest, and among many those that are common lately."""
+    if len(cells.modes.present) < 2:
+        return []
+    totals = cells.modes.totals(np.ones(len(cells), bool))
+    lately = cells.modes.totals(cells.period >= cells.periods * 0.9)
+    chosen = np.argsort(-np.maximum(totals / 10, lately))[: min(_MOST_MODES, _MOST_MODE_CELLS // len(cells))]
+    return [cells.modes.names[code] for code in chosen if totals[code] >= _FEWEST_DEFECTS]
+
+
+def _without_repeats(problems: list[Problem]) -> list[Problem]:
+    """Where a slice rose twice without a fall between, the later rise is the news."""
+
+    def supersedes(later: Problem, earlier: Problem) -> bool:
+        same = (later.where, later.mode) == (earlier.where, earlier.mode)
+        return same and not earlier.standing and earlier.start < later.start < earlier.stop <= later.stop
+
+    return [problem for problem in problems if not any(supersedes(other, problem) for other in problems)]
