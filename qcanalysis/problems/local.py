@@ -12,7 +12,7 @@ from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.cells import Cells
 from qcanalysis.problems.explain import Model
 from qcanalysis.problems.leads import ALARM, Lead
-from qcanalysis.problems.measure import measure_lead
+from qcanalysis.problems.measure import as_rises, measure_lead
 from qcanalysis.problems.problem import Problem
 from qcanalysis.problems.shapes import Slices, plan_slices
 from qcanalysis.reading.records import AttemptLog
@@ -46,12 +46,12 @@ def search_slices(inspections: Inspections, cells: Cells, counts: Counts) -> Loc
     operation, equipment = (data.operation, data.equipment) if isinstance(data, AttemptLog) else (None, ())
     given = [operation] if operation in cells.columns else []  # operations differ by design
     model = Model(cells, cells.defective, plans)
-    overall = model.explain([], ALARM)
+    overall = as_rises(cells, model.defects, model.explain([], ALARM))
     leads: dict[str | None, list[Lead]] = {None: overall + model.standing(cells.headings, given, overall)}
     modes, singles = _modes_to_search(cells), [plan.singles() for plan in plans if not plan.is_pair.all()]
     for mode in modes:
         model, cost = Model(cells, cells.defects_of(mode), singles), log(len(modes) / _ONE_MODE)
-        own = model.explain(leads[None], ALARM + cost)
+        own = as_rises(cells, model.defects, model.explain(leads[None], ALARM + cost))
         # Every product has modes of its own, so a lasting excess of one is news only for test equipment.
         own += model.standing([heading for heading in cells.headings if heading in equipment], given, leads[None] + own)
         leads[mode] = [replace(lead, evidence=lead.evidence - cost) for lead in own]

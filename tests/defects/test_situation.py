@@ -13,7 +13,7 @@ from qcanalysis.defects.situation import classify
 from qcanalysis.problems.problem import Problem
 from tests.defects.lines import exact, plant, simulate, stepped
 
-LINE_C = Problem((("line", ("C",)),), None, 40, 60, None, None, 1000, 180, 0.04, 140, open=True)
+LINE_C = Problem((("line", ("C",)),), None, 40, 60, 1000, 180, 0.04, open=True)
 
 
 def situation_of(*stages, problems=()):
