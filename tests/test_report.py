@@ -38,7 +38,7 @@ def charts_of(report):
 @pytest.mark.parametrize(
     ("source", "story"),
     [
-        (board_line_csv(), ["overview", "review", "verdict", "types", "cost", "retests"]),
+        (board_line_csv(), ["overview", "review", "verdict", "suspects", "types", "retests"]),
         (daily([9, 11, 10] * 10), ["overview", "review", "verdict"]),
         (TEMPLATES["summary"], ["overview"]),
     ],
