@@ -7,7 +7,6 @@ way. The value in force is always the widget's default, and a widget that holds 
 
 import uuid
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date
 from typing import Any
 
 import streamlit as st
@@ -79,14 +78,6 @@ def select_many(label: str, setting: Setting, options: Iterable[Any], **looks: A
 
     st.multiselect(label, options, shown, select_all=False, **tie(setting.key, shown, keep), **looks)
     return tuple(shown)
-
-
-def day(label: str, setting: Setting, span: tuple[date, date], **looks: Any) -> date | None:
-    """The span widens to hold a stored day outside it, so that the field never looks empty while it is in force."""
-    shown = settings.get(setting)
-    first, last = min(span[0], shown or span[0]), max(span[1], shown or span[1])
-    st.date_input(label, shown, first, last, format="YYYY-MM-DD", **_tie_setting(setting, shown), **looks)
-    return shown
 
 
 def number(label: str, setting: Setting, fallback: float | None = None, **looks: Any) -> Any:

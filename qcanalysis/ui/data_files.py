@@ -23,7 +23,7 @@ def describe_unread() -> tuple[FileReport, ...]:
     if files is None:
         return ()
     if st.session_state.get("described", (None,))[0] != files.key:
-        st.session_state["described"] = files.key, describe_sources(files.sources, session.read_options())
+        st.session_state["described"] = files.key, describe_sources(files.sources(), session.read_options())
     return st.session_state["described"][1]
 
 

@@ -60,7 +60,7 @@ def _shortfalls(records: Records, counts: Counts | None) -> Iterator[str]:
     if counts and len(counts) < FEWEST_PERIODS:
         yield f"Finding a change takes at least {counts.length(FEWEST_PERIODS)}, and the data cover {len(counts)}."
     elif counts and counts.defective.sum() < FEWEST_FAILURES:
-        yield f"With {words.counted(counts.defective.sum(), 'defective unit')}, only a large change would show."
+        yield f"With {words.found(counts.defective.sum(), counts.counted)}, only a large change would show."
     if not (data := retest_data(records)):
         return
     if isinstance(data, AttemptLog):

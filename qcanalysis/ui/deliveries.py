@@ -10,7 +10,7 @@ from qcanalysis.lines.line import Line
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.settings.answers import read_options
-from qcanalysis.ui import questions, uploads
+from qcanalysis.ui import questions, session, uploads
 from qcanalysis.ui.text import escape
 from qcanalysis.ui.trays import Delivery, Upload, named_apart
 from qcanalysis.ui.visits import UPLOADS, Notice, Subject, Visit
@@ -61,10 +61,15 @@ def complete(visit: Visit, line: Line) -> None:
         visit.take_line(added.line)
         visit.notice = announce([added])
         if added.files:
-            delivered = [file for file in added.line.files if file.delivery == added.line.files[-1].delivery]
-            visit.notice.actions = [("Undo", partial(visit.take_out, delivered))]
+            visit.notice.actions = [("Undo", partial(_undo, visit, line, added.line))]
         if delivery is visit.tray.deliveries.get(line.id):
             del visit.tray.deliveries[line.id]
+
+
+def _undo(visit: Visit, before: Line, after: Line) -> None:
+    visit.take_out([file for file in after.files if file.delivery == after.files[-1].delivery])
+    if after.answers() != before.answers():
+        session.set_read_options(before.answers())
 
 
 def _add(line: Line, delivery: Delivery) -> "Added":

@@ -9,16 +9,16 @@ from qcanalysis.lines.line import Line, SavedFile
 from qcanalysis.present import words
 from qcanalysis.present.section import Table
 from qcanalysis.present.tables import print_table
-from qcanalysis.ui import deliveries, notices, server
+from qcanalysis.ui import server
 from qcanalysis.ui.line_forms import FOLDER_EXAMPLE, submit, typed_folder
 from qcanalysis.ui.text import write
-from qcanalysis.ui.trays import Upload
 from qcanalysis.ui.visits import Notice, Visit
 
 FILES_SHOWN = 400
 
 
 def show(visit: Visit, line: Line) -> None:
+    write("page-title", "Files, folder and name")
     _show_folder(visit, line)
     if line.files:
         _show_files(line)
@@ -37,18 +37,9 @@ def _show_folder(visit: Visit, line: Line) -> None:
     if not line.folder:
         return
     write("body", f"New and changed exports in {line.folder} are added by themselves.")
-    for place, (name, why) in enumerate(visit.look.unread.items() if visit.look else ()):
-        with notices.box(f"unread-{place}", "unsure", f"Not added: {why if name in why else f'{name}: {why}'}"):
-            st.button("Sort it out", key=f"retry:{place}", on_click=_fetch, args=(visit, line, name), size="small")
-
-
-def _fetch(visit: Visit, line: Line, name: str) -> None:
-    """As if it had been dropped, so that its question can be answered."""
-    assert line.folder
-    try:
-        deliveries.begin(visit, line, [Upload.of(name, (line.folder / name).read_bytes())])
-    except OSError as error:
-        visit.notice = Notice(f"{name} cannot be opened: {error.strerror}.", "worse")
+    if (look := visit.look) and look.unread and not look.question:
+        write("table-title", "Not added. They are tried again when they change.")
+        write("refusal", *(why if name in why else f"{name}: {why}" for name, why in look.unread.items()))
 
 
 def _show_files(line: Line) -> None:
@@ -64,7 +55,9 @@ def _when(file: SavedFile) -> str:
 
 def _offer_to_take_out(visit: Visit, line: Line) -> None:
     files = {f"{number}. {file.name}, {_when(file)}": file for number, file in enumerate(line.files, 1)}
-    with st.popover("Take files out", icon=":material/remove_circle_outline:", key=f"out:{line.revision}"):
+    with st.popover(
+        "Take files out", icon=":material/remove_circle_outline:", key=f"out:{line.files[-1].id}:{len(line.files)}"
+    ):
         chosen = st.multiselect("Files to take out", reversed(files), select_all=False, width=420)
         write("note", "The line's copies are deleted, and any figures that they had replaced come back.")
         chosen_files = [files[label] for label in chosen]

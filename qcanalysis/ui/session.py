@@ -29,14 +29,14 @@ class Files:
     """A set of files and how to read them."""
 
     key: Hashable  # changes whenever their records could
-    sources: Sequence[Source]
+    sources: Callable[[], Sequence[Source]]
     read: "Callable[[], Records]"
     line: str = ""  # the name of the line that holds them
     is_sample: bool = False
 
 
 def files_of_line(line: Line) -> Files:
-    return Files((line.id, line.revision), line.sources(), partial(_read_line, line), line.name)
+    return Files((line.id, line.revision), line.sources, partial(_read_line, line), line.name)
 
 
 def files_on_show() -> Files | None:
@@ -51,7 +51,7 @@ def _files(visit: Visit, options: ReadOptions) -> Files | None:
         return None
     sources = [upload.source for upload in uploads]
     key = *((upload.name, upload.digest) for upload in uploads), options
-    return Files(key, sources, partial(_read_uploads, sources, options), is_sample=bool(visit.sample))
+    return Files(key, lambda: sources, partial(_read_uploads, sources, options), is_sample=bool(visit.sample))
 
 
 def _read_line(line: Line) -> "Records":
@@ -124,7 +124,7 @@ def open_files(files: Files, stored: Stored, shelf: Shelf) -> "Workspace | Input
     from qcanalysis.ui.workspace import Workspace
 
     try:
-        records, has_template = shelf.data(lambda: (_try_reading(files), any(map(_is_template, files.sources))))
+        records, has_template = shelf.data(lambda: (_try_reading(files), any(map(_is_template, files.sources()))))
     except StoreError as error:
         return error
     if isinstance(records, InputError):

@@ -110,6 +110,7 @@ def _show_head(visit: Visit, name: str, error: InputError | None, space: "Worksp
     notices.show_latest(visit, name)
     if visit.line:
         deliveries.show_waiting(visit, visit.line)
+        watching.ask_folder_question(visit)
     if error:
         _show_error(visit, error, name)
 

@@ -26,8 +26,8 @@ def show(visit: Visit) -> None:
     rows = [(line, _glance_at(line)) for line in visit.lines.values()]
     write("page-title", "Your lines")
     for line, seen in sorted(rows, key=lambda row: _URGENCY.index(row[1].tone)):
-        with st.container(key=f"line-{seen.tone}-{line.id}", horizontal=True, vertical_alignment="center"):
-            with st.container(width=220, gap=None):
+        with st.container(key=f"line-{seen.tone}-{line.id}", horizontal=True, wrap=False):
+            with st.container(width=250, gap=None):
                 subject = Subject("line", line.id)
                 st.button(
                     escape(line.name), f"open:{line.id}", on_click=visit.switch_to, args=(subject,), type="tertiary"
@@ -72,7 +72,10 @@ def _sparkline(values: Sequence[float]) -> str:
     """As a picture, because Streamlit strips drawings from HTML."""
     if len(values) < 2:
         return "<div></div>"
-    low, spread = min(values), max(values) - min(values) or 1
+    # Never zoomed in beyond the size of the loss itself, or a calm line's noise would look like trouble.
+    loss = 1 - min(values) if 0.5 < min(values) <= max(values) <= 1 else max(values)
+    spread = max(max(values) - min(values), loss) or 1
+    low = (min(values) + max(values) - spread) / 2
     width, height = SPARK_WIDTH - 2 * SPARK_MARGIN, SPARK_HEIGHT - 2 * SPARK_MARGIN
     points = [
         (SPARK_MARGIN + width * place / (len(values) - 1), SPARK_MARGIN + height * (1 - (value - low) / spread))

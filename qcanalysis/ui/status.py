@@ -15,7 +15,7 @@ from qcanalysis.ui.workspace import Workspace
 
 
 def show(visit: Visit, files: Files | None, space: Workspace | None, is_data_check: bool) -> None:
-    name = visit.line.name if visit.line else words.listed([source.name for source in files.sources] if files else [])
+    name = visit.line.name if visit.line else words.listed([source.name for source in files.sources()] if files else [])
     is_sample = bool(visit.sample or (space and space.view.sample))
     badge = '<span class="qc-badge">Sample data, not your own</span>' * is_sample
     facts = html.escape(" · ".join(["", *_facts(visit, space)]))
@@ -66,7 +66,7 @@ def _show_links(visit: Visit, space: Workspace | None, is_data_check: bool) -> N
     with st.container(key="doubts", horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         if space and (set_aside := space.records.rows.read - space.records.rows.used):
             browser.link("data_check", f"{words.counted(set_aside, 'row')} set aside")
-        if (look := visit.look) and look.unread:
+        if (look := visit.look) and look.unread and not look.question:
             browser.link("saved_line", f"{words.counted(len(look.unread), 'file')} in the folder not added")
     if visit.sample:
         has_own = visit.before_sample != UPLOADS or visit.tray.in_use()

@@ -2,11 +2,14 @@
 
 import threading
 from datetime import date
+from typing import Any
 
 import streamlit as st
 
 from qcanalysis.lines.line import Line
-from qcanalysis.ui import deliveries, trays, visits
+from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.source import ReadOptions
+from qcanalysis.ui import deliveries, questions, trays, visits
 from qcanalysis.ui.visits import ALL_LINES, Visit
 
 LINE_SECONDS = 5
@@ -17,14 +20,33 @@ IDLE_SECONDS = 600
 def look_into_folders(visit: Visit) -> None:
     """On opening a line, and then in the background. Not at every click: a network folder may be slow to list."""
     for line in _on_show(visit):
-        from qcanalysis.lines import following
-
-        look = visit.looks[line.id] = following.look(line)
-        if look.added:
-            visit.take_line(look.line)
-            if visit.line:
-                visit.notice = deliveries.announce(look.added)
+        _look(visit, line, ReadOptions())
     visit.has_looked = True
+
+
+def _look(visit: Visit, line: Line, answers: ReadOptions) -> None:
+    from qcanalysis.lines import following
+
+    look = visit.looks[line.id] = following.look(line, answers)
+    if look.added:
+        visit.take_line(look.line)
+        if visit.line:
+            visit.notice = deliveries.announce(look.added)
+
+
+def ask_folder_question(visit: Visit) -> None:
+    from qcanalysis.present import words
+
+    line, look = visit.line, visit.look
+    if not (line and look and look.question):
+        return
+
+    def answer(option: str, value: Any) -> None:
+        _look(visit, line, ReadOptions(**{option: value}))
+
+    why = next(iter(look.unread.values()), "")
+    title = f"One question before adding {words.listed(list(look.unread))} from the folder"
+    questions.show("folder", title, InputError(why, look.question), answer)
 
 
 def watch(visit: Visit) -> None:

@@ -25,7 +25,7 @@ def test_notes_excluded_days_and_the_target_outlast_a_page_switch(browser, serve
     with opened(browser, server, "daily_defects", files.daily()) as tab:
         add_note_and_exclude(tab, "New ink", "12 Jan 2026")
         with tab.popover("Target"):
-            tab.type("Target", "2,5")
+            tab.type("Target defect rate", "2,5")
         tab.go("Overview")
         tab.go("Daily defects")
         with tab.popover("Target") as body:
@@ -58,7 +58,7 @@ def test_a_target_typed_on_a_sample_leaves_the_users_own_alone(browser, server):
         tab.sees("Sample data")
         tab.settle()
         with tab.popover("Target"):
-            tab.type("Target", "9")
+            tab.type("Target defect rate", "9")
         tab.click("Back to")
         tab.sees("line.csv")
         tab.settle()

@@ -9,7 +9,7 @@ from qcanalysis.export.workbook import of_tables
 from qcanalysis.present.section import Stamp
 from qcanalysis.ui.data_trust import rows_set_aside, trust_card
 from tests.reading.reading_helpers import DAYS, month, read, workbook
-from tests.ui.test_pages import checked, click, start, text, upload
+from tests.ui.test_pages import checked, click, control, start, text, upload
 
 CLEAN = month("date,inspected,defective", lambda d, y: f"{d},200,{y}")
 CELLS = [line.split(",") for line in CLEAN.splitlines()]
@@ -120,3 +120,18 @@ def test_one_click_answers_a_question_and_the_bookmark_asks_no_more(answer):
     assert "One question" in text(app)
     assert READ in text(click(app, answer))
     assert READ in text(upload(start("data_check", **app.query_params), tomorrow=QUESTIONS[answer](2)))
+
+
+def test_several_columns_can_name_a_unit_together():
+    dies = [(wafer, x) for wafer in ("W1", "W2") for x in range(30)]
+    rows = "".join(f"{wafer},{x},{'leak' if x < 3 else 'pass'}\n" for wafer, x in dies)
+    app = upload(start("data_check", column=["result:verdict", "unit:"]), dies=f"disc,spot,verdict\n{rows}".encode())
+    checked(control(app.multiselect, "Serial number").set_value(["disc", "spot"]).run())
+    assert "unit:disc + spot" in app.query_params["column"]
+    assert control(app.multiselect, "Serial number").value == ["disc", "spot"]
+    assert "60 units" in text(app)
+
+
+def test_what_is_counted_can_be_changed():
+    app = choose(upload(start("data_check"), counts=CLEAN.encode()), "The counts are of", "Defects")
+    assert "counted as defects" in text(app)

@@ -9,7 +9,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from qcanalysis.reading import read
+from qcanalysis.reading.stopping import checkpoint
 from qcanalysis.samples.templates import TEMPLATES
+from qcanalysis.ui import visits
 from tests.browser import files
 
 HERE = Path(__file__).parent
@@ -178,3 +180,20 @@ def test_a_refused_number_says_why_and_leaves_the_old_one():
         "12.5",
         ["12.5"],
     )
+
+
+def test_removing_a_file_stops_the_work_on_it(monkeypatch):
+    steps = []
+
+    def read_slowly(sources, options):
+        for step in range(3):
+            checkpoint()
+            steps.append(step)
+            if step == 1:
+                tray = visits.current().tray
+                tray.use(tray.in_use()[0], False)  # as a click does, from the run that it starts
+
+    monkeypatch.setattr(read, "read_sources", read_slowly)
+    app = upload(start(), huge=files.daily())
+    assert steps == [0, 1]
+    assert "Drop a CSV" in text(checked(app.run()))

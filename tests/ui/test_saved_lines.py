@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from streamlit import config
 
-from qcanalysis.lines import adding, store
+from qcanalysis.lines import adding, following, store
 from qcanalysis.lines.database import home
 from qcanalysis.reading.source import Source
 from qcanalysis.samples.templates import TEMPLATES
@@ -72,7 +72,11 @@ def test_an_answer_about_a_dropped_file_is_kept_with_the_line():
     app.text_input(key="typed:delivery").set_value("1,200")
     click(app, "Use this number")
     assert store.find("Press 3").settings == {"sample_size": ["1200"]}
-    assert "1 new day: 14 Apr" in text(upload(start(), next=b"date,defective\n2026-04-14,4\n"))
+    tomorrow = upload(start(), next=b"date,defective\n2026-04-14,4\n")
+    assert "1 new day: 14 Apr" in text(tomorrow)
+    click(tomorrow, "Undo")
+    click(app, "Undo")
+    assert (file_names(), store.find("Press 3").settings) == (["history.csv"], {})
 
 
 def test_two_tabs_keep_each_others_notes():
@@ -123,6 +127,16 @@ def test_a_line_made_from_a_folder_takes_its_exports_and_reports_one_that_it_can
     assert file_names("exports") == ["history.csv"]
     assert "1 file in the folder not added" in [link.proto.label for link in app.get("page_link")]
     assert "broken.csv" in text(visit(app, "saved_line"))
+
+
+def test_a_question_about_a_folders_files_is_asked_on_the_page(tmp_path):
+    (tmp_path / "counts.csv").write_bytes(NO_SAMPLE_SIZE)
+    os.utime(tmp_path / "counts.csv", (0, 1e9))
+    following.follow(store.create_empty("Press 3"), tmp_path)
+    app = start("daily_defects")
+    app.text_input(key="typed:folder").set_value("100")
+    assert charts(click(app, "Use this number"))
+    assert file_names() == ["counts.csv"]
 
 
 def test_several_lines_have_a_row_each_the_worst_first_and_a_drop_asks_for_which():
