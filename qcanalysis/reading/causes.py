@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 from qcanalysis.reading.cells.errors import describe_error, is_error
 from qcanalysis.reading.errors import InputError, Question, blame
 from qcanalysis.reading.files.encodings import ENCODINGS, name_encoding
-from qcanalysis.reading.files.headings import TITLE_ROWS
+from qcanalysis.reading.files.headings import TITLE_ROWS, unique_headings
 from qcanalysis.reading.files.sheet import RUNS, Sheet
 from qcanalysis.reading.source import ReadOptions
-from qcanalysis.reading.vocabulary import COUNT_ROLES, meanings
+from qcanalysis.reading.vocabulary import COUNT_ROLES, WHOLE, meanings
 
 _ABOUT_COLUMNS = (None, "columns", "sample_size", "pass_values")  # the questions that a spoilt column leads to
 _NEEDED = {*COUNT_ROLES, "flaw", "time", "unit", "result"}
@@ -25,15 +25,23 @@ def naming_true_cause(sheets: Sequence[Sheet], options: ReadOptions) -> Iterator
         if (error.question.option if error.question else None) not in _ABOUT_COLUMNS:
             raise
         for sheet in sheets:
-            if error.source in (None, sheet.origin.place) and (cause := _find_cause(sheet, options)):
+            if error.source in (None, sheet.origin.place) and (cause := _find_cause(sheet, options, error)):
                 raise blame(cause, sheet.origin) from error
         raise
 
 
-def _find_cause(sheet: Sheet, options: ReadOptions) -> InputError | None:
+def _find_cause(sheet: Sheet, options: ReadOptions, error: InputError) -> InputError | None:
     if options.encoding is None and (garbled := _garbled_headings(sheet)):
         return garbled
-    return _broken_column(sheet) or _no_table(sheet)
+    if cause := _broken_column(sheet) or _no_table(sheet):
+        return cause
+    if (
+        sheet.headings == unique_headings([""] * len(sheet.headings))
+        and sheet.size > TITLE_ROWS
+        and not options.columns
+    ):
+        return InputError(f"No headings were found in the first {TITLE_ROWS} rows. {error}", error.question)
+    return None
 
 
 def _garbled_headings(sheet: Sheet) -> InputError | None:
@@ -79,8 +87,9 @@ def _broken_column(sheet: Sheet) -> InputError | None:
 def _no_table(sheet: Sheet) -> InputError | None:
     """Prose falls into one column, or into a few at its commas."""
     cells = [cell for row in [sheet.headings, *sheet.head] for cell in row if cell]
-    if sum(len(cell.split()) > 3 for cell in cells) < len(cells) / 2 and (
-        len(sheet.headings) > 1 or _known(sheet.headings)
+    is_prose = sum(len(cell.split()) > 3 for cell in cells) >= len(cells) / 2
+    if _known(sheet.headings) >= 2 * WHOLE or not (
+        is_prose or (len(sheet.headings) == 1 and not _known(sheet.headings))
     ):
         return None
     return InputError(

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
+from qcanalysis.reading.cells.labels import as_text
 from qcanalysis.reading.errors import InputError, blame
 from qcanalysis.reading.files.sheet import Sheet
 from qcanalysis.reading.records import RowCount, SetAsideRow
@@ -120,9 +121,7 @@ def _overfull(table: Table) -> Fault:
 
 
 def _trimmed(table: Table, rows: NDArray) -> list[pa.ChunkedArray]:
-    return [
-        pc.utf8_trim_whitespace(column.take(rows).cast(pa.string()).fill_null("")) for column in table.cells.columns
-    ]
+    return [pc.utf8_trim_whitespace(as_text(column.take(rows))) for column in table.cells.columns]
 
 
 def _serials(table: Table, rows: NDArray) -> list[str]:

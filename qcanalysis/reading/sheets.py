@@ -29,6 +29,16 @@ def open_sheets(sources: Sequence[Source], options: ReadOptions) -> list[Sheet]:
             taken = _choose(open_source(source, options), options, alone=len(sources) == 1)
         sheets += [replace(sheet, origin=origin) for sheet in taken]
     _check_chosen(sheets, SheetChoice.parse(options.sheet))
+    return _noting_empty(sheets)
+
+
+def _noting_empty(sheets: list[Sheet]) -> list[Sheet]:
+    """An export of a day without production has only its headings. Among others like it, it is no error."""
+    filled = {sheet.headings: place for place, sheet in enumerate(sheets) if sheet.head}
+    for sheet in [sheet for sheet in sheets if not sheet.head and sheet.headings in filled]:
+        place = filled[sheet.headings]
+        remark = f"{sheet.name} has headings but no data rows."
+        sheets[place] = replace(sheets[place], remarks=(*sheets[place].remarks, remark))
     return sheets
 
 
@@ -63,8 +73,7 @@ def _holding_data(sheets: list[Sheet], options: ReadOptions) -> list[Sheet]:
             s: propose_output(draft_of(s.headings, each, options)) for s, each in columns.items() if s not in plans
         }
         plans |= {sheet: plan for sheet, plan in outputs.items() if plan}
-    usable = list(plans)
-    usable = [sheet for sheet in usable if "time" in plans[sheet].roles] or usable
+    usable = [sheet for sheet, plan in plans.items() if "time" in plan.roles] or list(plans)
     usable = [sheet for sheet in usable if plans[sheet].kind == "log" and "unit" in plans[sheet].roles] or usable
     usable = usable or [max(columns or sheets, key=lambda sheet: sheet.size)]
     return [sheet for sheet in sheets if sheet in usable or (sheet.head and any(_alike(sheet, u) for u in usable))]

@@ -14,6 +14,7 @@ from qcanalysis.reading.cells.errors import describe_error, is_error
 from qcanalysis.reading.cells.labels import as_text, distinct, having
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import blaming
+from qcanalysis.reading.files.packing import join_packed
 from qcanalysis.reading.files.sheet import Cells, Sheet
 from qcanalysis.reading.records import Kind, Labels
 from qcanalysis.reading.roles.plan import Plan
@@ -21,6 +22,7 @@ from qcanalysis.reading.vocabulary import meanings
 
 _RARE_ROWS = 20  # of each column, added to the sample
 _RARE_COLUMNS = 8
+_ROW_BYTES, _CELL_BYTES = 40, 8  # of memory, as the benchmark of large inputs measures it
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,23 +102,22 @@ class Table:
 
 def load_table(sheets: Sequence[Sheet], columns: Sequence[Column]) -> Table:
     """Every row of these columns."""
+    rows = sum(sheet.size for sheet in sheets)
+    limits.check_memory(rows * _bytes_a_row(columns), f"about {rows:,} rows of {len(columns)} columns")
     parts = _load_all(sheets, [column.heading for column in columns])
     starts = np.cumsum([0, *(part.columns.num_rows for part in parts)])
     limits.check(int(starts[-1]), limits.ROWS, "rows", "Take a shorter period.")
     overfull = np.concatenate([start + np.array(p.overfull, int) for start, p in zip(starts, parts, strict=False)])
-    fields = zip(*(part.columns.schema for part in parts), strict=True)
-    schema = pa.schema(first if all(f == first for f in rest) else (first.name, pa.string()) for first, *rest in fields)
-    cells = pa.concat_tables(_conformed(part.columns, schema) for part in parts)
+    chunks = {c.heading: [chunk for part in parts for chunk in part.columns[c.heading].chunks] for c in columns}
+    del parts  # so that each column's chunks are freed once they are joined
+    cells = pa.table({column.heading: join_packed(chunks.pop(column.heading)) for column in columns})
     return _with_rare_rows(Table(sheets, starts, cells, overfull, columns))
 
 
-def _conformed(cells: pa.Table, schema: pa.Schema) -> pa.Table:
-    if cells.schema == schema:
-        return cells
-    return pa.table(
-        [c if c.type == f.type else as_text(c) for c, f in zip(cells.columns, schema, strict=True)],
-        schema=schema,
-    )
+def _bytes_a_row(columns: Sequence[Column]) -> float:
+    """At the peak of an analysis. Text that seldom repeats is kept whole, and for a while twice."""
+    texts = [column.cells for column in columns if column.variety > 0.25]
+    return _ROW_BYTES + _CELL_BYTES * len(columns) + 2 * sum(len("".join(cells)) / len(cells) for cells in texts)
 
 
 def _load_all(sheets: Sequence[Sheet], wanted: Sequence[str]) -> list[Cells]:

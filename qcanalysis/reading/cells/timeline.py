@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.abbreviated import spell_out
 from qcanalysis.reading.cells.dates import shape_of
-from qcanalysis.reading.cells.labels import BLANK, distinct, having, tidy
+from qcanalysis.reading.cells.labels import BLANK, as_text, distinct, having, tidy
 from qcanalysis.reading.cells.moments import UNREAD, Moments, read_clock, read_moments
 from qcanalysis.reading.columns import holds_dates
 from qcanalysis.reading.errors import InputError
@@ -96,10 +96,10 @@ def _time_text(table: Table) -> pa.ChunkedArray:
     column = table.column("time") if "clock" in table.roles else _with_am_pm(table, "time")
     if pa.types.is_timestamp(column.type):
         return column
-    column = column.cast(pa.string())
+    column = as_text(column)
     if table.kind != "log":
         column = _filled_down(column)
-    parts = [table.column(role) for role in ("year", "month") if role in table.roles]
+    parts = [as_text(table.column(role)) for role in ("year", "month") if role in table.roles]
     if not parts:
         return column
     separator = "-" if "month" in table.roles or "month" in table.meanings("time") else " / "
@@ -109,7 +109,7 @@ def _time_text(table: Table) -> pa.ChunkedArray:
 def _with_am_pm(table: Table, role: str) -> pa.ChunkedArray:
     if "am_pm" not in table.roles:
         return table.column(role)
-    return pc.binary_join_element_wise(table.column(role).cast(pa.string()), table.column("am_pm"), " ")
+    return pc.binary_join_element_wise(as_text(table.column(role)), as_text(table.column("am_pm")), " ")
 
 
 def _filled_down(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -28,6 +28,7 @@ def read_counts(table: Table, headings: Sequence[str]) -> tuple[Counts, list[Fau
     counts, faults = {}, []
     for heading in headings:
         values = read_numbers(table.cells[heading], whole=not three_decimals)
+        faults.append(_too_large(table, heading, (values > limits.COUNT) & np.isfinite(values)))
         unusable = (values < 0) | (values > limits.COUNT)
         values[unusable] = np.nan
         unusable |= np.abs(values - np.round(values)) > 1e-6
@@ -38,6 +39,11 @@ def read_counts(table: Table, headings: Sequence[str]) -> tuple[Counts, list[Fau
             )
         )
     return counts, faults
+
+
+def _too_large(table: Table, heading: str, rows: NDArray[np.bool_]) -> Fault:
+    expected = f"a count within the limit of {limits.COUNT:,}"
+    return table.fault_under(heading, rows, "Count is past the limit", expected)
 
 
 def read_count_roles(table: Table, options: ReadOptions, remarks: list[str]) -> tuple[Counts, Counts, list[Fault]]:

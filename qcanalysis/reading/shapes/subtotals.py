@@ -66,7 +66,9 @@ def _subtotals(table: Table, rows: Rows, times: Times, inspected: NDArray, defec
         undated = times.faults[0].rows
         if not undated.any() and len(table.column("time").unique()) == len(table):  # one row a period
             return undated
-        if rows.attributes and pa.types.is_string(table.column("time").type):  # a blank date may have been filled down
+        if rows.attributes and not pa.types.is_timestamp(
+            table.column("time").type
+        ):  # a blank date may have been filled down
             blanks = [having(labels, BLANK.__eq__) for labels in rows.attributes.values()]
             undated = undated | np.logical_and.reduce([pc.equal(table.column("time"), "").to_numpy(), *blanks])
     return _find_subtotals(inspected, defective, undated, rows.attributes.values())
