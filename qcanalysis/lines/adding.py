@@ -13,11 +13,11 @@ from pathlib import Path
 
 from qcanalysis.lines import derived, store
 from qcanalysis.lines.database import originals_of, reading, writing
+from qcanalysis.lines.derived import Derived
 from qcanalysis.lines.effect import Effect, compare, figures_by_day
 from qcanalysis.lines.line import Line, SavedFile
 from qcanalysis.reading import limits
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.records import Records
 from qcanalysis.reading.source import Overlap, ReadOptions, Source
 from qcanalysis.settings.answers import ANSWERS, as_texts, read_options
 from qcanalysis.settings.setting import Stored
@@ -50,11 +50,11 @@ def create(name: str, files: Sequence[Source], settings: Stored) -> Added:
     line = store.draft(name)
     own = {key: list(texts) for key, texts in settings.items() if key != ANSWERS["overlap"].key}
     plan = _plan(line, own, [_in_memory(file) for file in files], read_options(settings).overlap)
-    records, effect = _check(plan)
+    read, effect = _check(plan)
     with writing() as database:
         store.insert(database, line)
         saved = _save(database, plan, effect)
-    return _finish(saved, plan, records, effect)
+    return _finish(saved, plan, read, effect)
 
 
 def add(line: Line, files: Sequence[Source], answers: ReadOptions = ReadOptions()) -> Added:  # noqa: B008
@@ -66,12 +66,12 @@ def add(line: Line, files: Sequence[Source], answers: ReadOptions = ReadOptions(
         plan = _plan(line, with_answers(line, answers), contents, answers.overlap)
         if plan.after.revision == line.revision:
             return Added(line, (), Effect())
-        records, effect = _check(plan)
+        read, effect = _check(plan)
         with writing() as database:
             if store.load(database, line.id).revision != line.revision:
                 continue  # another tab changed it meanwhile, so check again
             saved = _save(database, plan, effect)
-        return _finish(saved, plan, records, effect)
+        return _finish(saved, plan, read, effect)
 
 
 def with_answers(line: Line, answers: ReadOptions) -> dict[str, list[str]]:
@@ -124,16 +124,16 @@ def _with_file(line: Line, new: SavedFile, content: bytes) -> Line:
     return replace(line, files=(*files, replace(new, overlap=new.overlap or last.overlap)))
 
 
-def _check(plan: _Plan) -> tuple[Records, Effect]:
+def _check(plan: _Plan) -> tuple[Derived, Effect]:
     before = {}
     with suppress(InputError):  # the new files or answers may be what mends it
         before = figures_by_day(derived.read_line(plan.before))
     try:
-        records = derived.read_afresh(plan.after, plan.copies)
+        read = derived.derive(plan.after, plan.copies)
     except InputError as error:
         place = None if error.source is None else plan.places.get(plan.after.files[error.source].path)
         raise InputError(str(error), error.question, place) from None
-    return records, compare(before, figures_by_day(records))
+    return read, compare(before, figures_by_day(read.records))
 
 
 def _save(database: sqlite3.Connection, plan: _Plan, effect: Effect) -> Line:
@@ -168,7 +168,7 @@ def _write_copies(copies: Mapping[Path, bytes]) -> None:
         raise
 
 
-def _finish(saved: Line, plan: _Plan, records: Records, effect: Effect) -> Added:
+def _finish(saved: Line, plan: _Plan, read: Derived, effect: Effect) -> Added:
     store.clear_away(saved)
-    derived.keep(saved, records)
+    derived.keep(saved, read)
     return Added(saved, tuple(file.name for file in plan.after.files if not file.id), effect)

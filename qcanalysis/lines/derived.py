@@ -6,12 +6,14 @@ import uuid
 import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
 
 from qcanalysis import reading
 from qcanalysis.lines.database import derived_of
 from qcanalysis.lines.line import Line
+from qcanalysis.lines.opened import OpenedFiles
 from qcanalysis.lines.packing import pack, unpack
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.read import read_sources
@@ -20,35 +22,48 @@ from qcanalysis.reading.records import Records
 _READING_LIBRARIES = ("numpy", "pyarrow", "chardet", "python-calamine")
 
 
+@dataclass(frozen=True, eq=False)
+class Derived:
+    records: Records
+    opened: OpenedFiles
+
+
 def read_line(line: Line) -> Records:
     """The same as reading all of its files afresh. An InputError's `source` is a place in `line.files`."""
-    if not line.files:
-        raise InputError(f'The line "{line.name}" has no files. Add an export to it.')
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):  # missing, cut short or damaged
         return unpack(_path(line))
-    records = read_afresh(line, {})
-    keep(line, records)
-    return records
+    derived = derive(line, {})
+    keep(line, derived)
+    return derived.records
 
 
-def read_afresh(line: Line, unsaved: Mapping[Path, bytes]) -> Records:
+def derive(line: Line, unsaved: Mapping[Path, bytes]) -> Derived:
+    """`unsaved` holds the files that have no copy on disk yet."""
+    if not line.files:
+        raise InputError(f'The line "{line.name}" has no files. Add an export to it.')
+    files, opened = line.latest_editions(), OpenedFiles(derived_of(line.id) / "opened", _program())
+    sources = [
+        replace(source, opener=functools.partial(opened.open, file.sha256))
+        for file, source in zip(files, line.sources(unsaved), strict=True)
+    ]
     try:
-        return read_sources(line.sources(unsaved), line.answers())
+        return Derived(read_sources(sources, line.answers()), opened)
     except InputError as error:
-        place = None if error.source is None else line.files.index(line.latest_editions()[error.source])
+        place = None if error.source is None else line.files.index(files[error.source])
         raise InputError(str(error), error.question, place) from None
 
 
-def keep(line: Line, records: Records) -> None:
+def keep(line: Line, derived: Derived) -> None:
     """On a full disk nothing is kept, and the line only opens more slowly."""
     path = _path(line)
-    draft = path.with_name(f"{uuid.uuid4().hex}.draft")
+    draft = path.with_name(f"draft-{uuid.uuid4().hex}.npz")
     with suppress(OSError):
         path.parent.mkdir(exist_ok=True)
         with draft.open("wb") as file:
-            pack(records, file)
+            pack(derived.records, file)
         draft.replace(path)
-    for other in {*path.parent.glob("*")} - {path}:
+        derived.opened.save()
+    for other in {*path.parent.glob("*.npz")} - {path}:
         with suppress(OSError):
             other.unlink()
 

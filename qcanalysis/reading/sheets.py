@@ -26,7 +26,7 @@ def open_sheets(sources: Sequence[Source], options: ReadOptions) -> list[Sheet]:
             place, source.name if len(sources) > 1 else None, source.delivery, source.overlap or options.overlap
         )
         with blaming(origin):
-            taken = _choose(open_source(source, options), options, alone=len(sources) == 1)
+            taken = _choose((source.opener or open_source)(source, options), options, alone=len(sources) == 1)
         sheets += [replace(sheet, origin=origin) for sheet in taken]
     _check_chosen(sheets, SheetChoice.parse(options.sheet))
     return _noting_empty(sheets)

@@ -1,5 +1,6 @@
 """What goes into reading: the files, and the user's decisions about them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -8,6 +9,8 @@ from qcanalysis.estimates import Counted
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from qcanalysis.reading.files.sheet import Sheet
 
 Overlap = Literal["replace", "add"]  # files that cover the same days: exports of one line, or of different lines
 
@@ -18,6 +21,7 @@ class Source:
     content: "bytes | Path | pd.DataFrame"
     delivery: int = 0  # in a saved line, the same for files that were added together, and higher for later ones
     overlap: Overlap | None = None  # in a saved line, the answer that was given when this file was added
+    opener: "Callable[[Source, ReadOptions], list[Sheet]] | None" = None  # in a saved line, one that remembers
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ def test_a_kill_at_any_moment_leaves_the_line_as_it_was_or_as_it_would_be(case, 
     for state in states:
         monkeypatch.setenv("QCANALYSIS_HOME", str(state))
         kept = totals()
-        assert derived.read_afresh(store.require("Press"), {}).daily.defective.sum() == kept[1]
+        assert read_sources(store.require("Press").sources()).daily.defective.sum() == kept[1]
         found.add(kept)
     assert found == {truth(range(10)), truth(days_after)}
 
@@ -100,7 +100,7 @@ def test_a_disk_too_full_for_the_database_changes_nothing(line, monkeypatch):
 def test_a_disk_too_full_for_what_is_derived_only_makes_opening_slower(line, monkeypatch):
     monkeypatch.setattr(derived, "pack", no_room)
     adding.add(line, [export([10], "new.csv")])
-    assert (totals(), list(database.derived_of(line.id).iterdir())) == (truth(range(11)), [])
+    assert (totals(), list(database.derived_of(line.id).glob("*.npz"))) == (truth(range(11)), [])
 
 
 def plain(value):
@@ -134,7 +134,7 @@ def test_what_is_kept_equals_reading_the_originals_afresh(monkeypatch):
     "damage", [lambda kept: kept[:-99], lambda kept: b"", lambda kept: kept.replace(b"\xe8\3", b"\xe9\3")]
 )
 def test_damage_to_what_is_derived_is_noticed(line, damage):
-    (path,) = database.derived_of(line.id).iterdir()
+    (path,) = database.derived_of(line.id).glob("*.npz")
     assert damage(path.read_bytes()) != path.read_bytes()
     path.write_bytes(damage(path.read_bytes()))
     assert totals() == truth(range(10))
