@@ -10,6 +10,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from qcanalysis.reading.choices import describe_choices
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.source import ReadOptions
 
@@ -32,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         run(**arguments)
     except InputError as error:
-        print(error, file=sys.stderr)
+        print(error, *describe_choices(error.question), sep="\n", file=sys.stderr)
         return 2
     except BrokenPipeError:  # as when piped to `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -11,6 +11,7 @@ from qcanalysis.lines import adding, following, store
 from qcanalysis.lines.derived import read_line
 from qcanalysis.lines.line import Line, SavedFile
 from qcanalysis.present import words
+from qcanalysis.reading.choices import describe_choices
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.source import ReadOptions, Source
@@ -82,10 +83,14 @@ def analyze(
 
 def _catch_up(line: Line, answers: ReadOptions) -> Line:
     look = following.look(line, answers)
+    by_problem: dict[str, list[str]] = {}
+    for name, problem in look.unread.items():
+        by_problem.setdefault(problem, []).append(name)
     notices = [
         *(f"Added {words.listed(added.files)}. {added.describe()}" for added in look.added),
         *(f"{name} is still being written, and will be added once it is finished." for name in look.waiting),
-        *(f"{name} was not added. {problem}" for name, problem in look.unread.items()),
+        *(f"Not added: {words.listed(names)}. {problem}" for problem, names in by_problem.items()),
+        *describe_choices(look.question),
     ]
     for notice in filter(None, [*notices, look.trouble]):
         print(notice, file=sys.stderr)

@@ -82,7 +82,9 @@ def _checksum(content: bytes) -> bytes:
 
 
 def _facts(sheet: Sheet) -> dict[str, Any]:
-    return {each.name: getattr(sheet, each.name) for each in fields(sheet) if each.name not in ("load", "sample", "origin")}
+    return {
+        each.name: getattr(sheet, each.name) for each in fields(sheet) if each.name not in ("load", "sample", "origin")
+    }
 
 
 def _to_json(value: Any) -> bytes:

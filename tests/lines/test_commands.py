@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from pathlib import Path
 
 import pytest
@@ -58,8 +59,8 @@ def test_options_given_with_a_line_hold_only_once(run):
 
 
 def test_the_attempt_limit_is_kept(run):
-    Path("summary.csv").write_text("mode,attempt,count\nPASS,1,90\nLeak,1,10\nLeak,2,4\n")
-    run("add", "--max-attempts", "4", "Press", "summary.csv")
+    Path("log.csv").write_text("serial,result\nA,Leak\nA,PASS\nB,PASS\n")
+    run("add", "--max-attempts", "4", "Press", "log.csv")
     assert json.loads(run("analyze", "--line", "Press"))["retest"]["max_attempts"] == 4
 
 
@@ -70,6 +71,23 @@ def test_the_report_has_the_lines_name_target_and_notes(run):
     run("report", "--line", "Press 7", "-o", "report.html")
     page = Path("report.html").read_text(encoding="utf-8")
     assert [words for words in ("Press 7", "1.7%", "New die") if words not in page] == []
+
+
+QUESTIONS = {
+    "overlap": [text([0]), text([0], {0: (700, 31)})],
+    "day_first": ["date,inspected,defective\n01/02/2026,100,3\n"],
+    "pass_values": ["serial,result\nA,so so\nB,other\nC,so so\n"],
+    "columns": ["date,inspected,X 1,X 2\n2026-03-01,100,3,9\n2026-03-02,100,5,2\n"],
+}
+
+
+@pytest.mark.parametrize("option", QUESTIONS)
+def test_a_question_comes_with_the_options_that_answer_it(run, option):
+    files = [f"{name}.csv" for name in ("press", "lathe")][: len(QUESTIONS[option])]
+    for file, content in zip(files, QUESTIONS[option], strict=True):
+        Path(file).write_text(content)
+    first_choice = run("analyze", *files, status=2).splitlines()[2]
+    run("analyze", *files, *shlex.split(first_choice))
 
 
 @pytest.mark.parametrize("arguments", [[], ["week 1.csv", "--line", "Press"]])

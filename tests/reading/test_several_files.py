@@ -124,6 +124,26 @@ def test_a_column_that_names_the_export_is_neither_a_line_nor_a_filter():
     assert joined(*([(*row, name) for row in A] for name in "XY"), header=COUNTS + ",line") == added(A, A)
 
 
+def test_an_order_number_that_starts_again_in_each_export_parts_nothing():
+    def numbered(rows):
+        return [(*row, 7000 + place // 3) for place, row in enumerate(rows)]
+
+    assert joined(numbered(A[:25]), numbered(A[22:]), header=COUNTS + ",order no") == added(A)
+    first, second = ([(*row, "PO-" + str(n // 3)) for n, row in enumerate(part)] for part in (TESTS[:90], TESTS[60:]))
+    assert read(*(csv(LOG + ",order no", rows) for rows in (first, second))).rows.used == len(TESTS)
+
+
+def test_exports_that_part_a_day_between_its_shifts_add_up():
+    rows = [(when, 100, 3, shift) for when, *_ in A for shift in ("Early", "Late")]
+    assert joined(rows[:41], rows[41:], header=COUNTS + ",shift") == added(rows)
+
+
+def test_a_row_whose_shift_was_mistyped_in_the_earlier_export_counts_once():
+    right = [(*row, shift) for line, shift in ((A, "Day"), (B, "Night")) for row in line]
+    wrong = [(*row[:3], "Nigth") if row[:3] == B[9] else row for row in right if row[0] < day(20)]
+    assert joined(wrong, right, header=COUNTS + ",shift") == added(right)
+
+
 def test_hourly_counts_match_though_one_file_lost_its_seconds_or_its_hours():
     hourly = [(datetime(2026, 3, 1, 6, 0, 7 + n) + timedelta(hours=6 * n), *row[1:]) for n, row in enumerate(A[:39])]
     assert joined(hourly[:25], [(f"{row[0]:%Y-%m-%d %H:%M}", *row[1:]) for row in hourly[20:]]) == added(hourly)

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.joining.columns import has_role, is_steady, names_the_line, shared_columns, telling_columns
 from qcanalysis.reading.joining.evidence import Cells, chance_of
-from qcanalysis.reading.joining.exports import Export, common_grain, export_of_row, exports_of, split_columns
+from qcanalysis.reading.joining.exports import Export, common_grain, export_of_row, exports_of, share_any_time
 from qcanalysis.reading.joining.sorting import Pair, Sorting
 from qcanalysis.reading.ledger import OVERLAP, Ledger
 from qcanalysis.reading.records import PASSED
@@ -31,7 +32,10 @@ class Tally:
 def without_overlap(rows: Rows, ledger: Ledger) -> Rows:
     if rows.files[0] == rows.files[-1]:
         return rows
-    return count_once(rows, np.arange(len(rows)), _tally(rows), exports_of(rows, ledger), ledger)
+    exports, tally = exports_of(rows, ledger), _tally(rows)
+    if tally.period is None and not share_any_time(exports):
+        return rows
+    return count_once(rows, np.arange(len(rows)), tally, exports, ledger)
 
 
 def _tally(rows: Rows) -> Tally:
@@ -47,12 +51,12 @@ def _tally(rows: Rows) -> Tally:
 
 def count_once(rows: Rows, places: NDArray, tally: Tally, exports: Sequence[Export], ledger: Ledger) -> Rows:
     """Only the rows at `places` are compared."""
-    telling, naming = split_columns(rows, exports)
-    cell_of_row, cells = _cells(rows, places, tally, exports, telling)
+    if not len(places):
+        return rows
+    cell_of_row, cells = _cells(rows, places, tally, exports)
     if cells.key.max() + 1 == len(cells.key):
         return rows
-    labels = [[rows.attributes[heading].codes[export.rows.start] for heading in naming] for export in exports]
-    sort = partial(Sorting, cells, exports, labels, tally.period is None, tally.each_row_a_test)
+    sort = partial(Sorting, cells, exports, tally.period is None, tally.each_row_a_test)
 
     def outdone(sorting: Sorting) -> NDArray[np.bool_]:
         chosen = np.zeros(len(rows), bool)
@@ -63,26 +67,33 @@ def count_once(rows: Rows, places: NDArray, tally: Tally, exports: Sequence[Expo
     if sorting.doubts:
         raise _ask(sorting.doubts[0], rows, partial(_totals, tally), dropped, outdone(sort("replace")))
     ledger.remarks += _remarks(sorting)
-    if any(
-        labels[pair.meeting.new.export[0]] != labels[pair.meeting.shared_old.export[-1]] for pair in sorting.replaced
-    ):
-        rows = replace(rows, attributes={h: each for h, each in rows.attributes.items() if h not in naming})
+    if any(pair.meeting.labelled_apart for pair in sorting.replaced):
+        rows = _without_export_names(rows, exports)
     return rows.without(dropped, OVERLAP, ledger)
 
 
-def _cells(
-    rows: Rows, places: NDArray, tally: Tally, exports: Sequence[Export], headings: Sequence[str]
-) -> tuple[NDArray, Cells]:
-    grain = common_grain(exports)
+def _without_export_names(rows: Rows, exports: Sequence[Export]) -> Rows:
+    naming = [h for h in shared_columns(rows) if is_steady(rows, h, exports) and not names_the_line(rows, h, exports)]
+    kept = {h: labels for h, labels in rows.attributes.items() if h not in naming or has_role(h, exports)}
+    return replace(rows, attributes=kept)
+
+
+def _cells(rows: Rows, places: NDArray, tally: Tally, exports: Sequence[Export]) -> tuple[NDArray, Cells]:
+    grain, export = common_grain(exports), export_of_row(exports, places)
     period = rows.time.ticks[places] // grain * grain if tally.period is None else tally.period[places]
-    columns = [*tally.series, *(rows.attributes[heading].codes for heading in headings)]
-    series = groups(np.zeros(len(places), np.int8), *(column[places] for column in columns))
-    export, key = export_of_row(exports, places), groups(period, series)
+    own = [np.zeros(len(places), np.int8), *(column[places] for column in tally.series)]
+    telling = telling_columns(rows, places, groups(export, period, *own), exports)
+    series = groups(*own, *(rows.attributes[heading].codes[places] for heading in telling))
+    key = groups(period, series)
     _, first, cell = np.unique(export * len(places) + key, return_index=True, return_inverse=True)
+    others = (
+        rows.attributes[heading].codes[places[first]] for heading in shared_columns(rows) if heading not in telling
+    )
+    label = groups(own[0][first], *others)
     size, bad = (np.bincount(cell, values[places]).astype(np.int64) for values in (tally.size, tally.bad))
     busy = _busy_share(period) if tally.each_row_a_test else 1
     chances = busy * chance_of(key[first], size, bad), busy * chance_of(key[first], size)
-    return cell, Cells(export[first], period[first], series[first], key[first], size, bad, *chances)
+    return cell, Cells(export[first], period[first], series[first], key[first], label, size, bad, *chances)
 
 
 def _busy_share(times: NDArray) -> float:

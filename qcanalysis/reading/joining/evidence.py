@@ -27,6 +27,7 @@ class Cells:
     period: NDArray
     series: NDArray
     key: NDArray  # numbers the pairs of period and series
+    label: NDArray  # numbers the values of the columns that are not part of the series
     size: NDArray
     bad: NDArray
     chance: NDArray  # that another line would have this size and this many bad
@@ -40,9 +41,13 @@ class Cells:
         return int(self.period.min()), int(self.period.max())
 
     def is_short(self, period: int) -> bool:
+        others = [size for other, size in self.size_by_period.items() if other != period]
+        return bool(others and self.size_by_period[period] < SHORT * np.median(others))
+
+    @cached_property
+    def size_by_period(self) -> dict[int, float]:
         periods, place = np.unique(self.period, return_inverse=True)
-        sizes = np.bincount(place, self.size)
-        return len(periods) > 1 and bool(sizes[periods == period][0] < SHORT * np.median(sizes[periods != period]))
+        return dict(zip(periods.tolist(), np.bincount(place, self.size).tolist(), strict=True))
 
 
 def chance_of(key: NDArray, size: NDArray, *others: NDArray) -> NDArray[np.float64]:
@@ -112,18 +117,22 @@ class Meeting:
         """For one line, exported twice with some figures corrected, against two lines that agree only by chance."""
         return _log_odds(self.shared_new.chance[self.agreeing], self.disagreements)
 
-    def finding(self, labelled_apart: bool, named_apart: bool) -> Finding:
+    @cached_property
+    def labelled_apart(self) -> bool:
+        return bool((self.shared_new.label != self.shared_old.label).all())
+
+    def finding(self, named_apart: bool) -> Finding:
         if self.log_odds >= np.log(SAME_ODDS):
             return "same"
         if self.disagreements:
             sizes = _log_odds(self.shared_new.size_chance[self.equal_sizes], self._count_against(self.equal_sizes))
             return "different" if self.log_odds <= np.log(DIFFERENT_ODDS) and sizes < np.log(SAME_ODDS) else "unsure"
         if not self.agreeing.any():
-            return "same" if self._finishes_a_period() and not labelled_apart else "unsure"
+            return "same" if self._finishes_a_period() and not self.labelled_apart else "unsure"
         (first, last), (old_first, old_last) = self.new.span, self.old.span
         one_inside_the_other = (first - old_first) * (last - old_last) < 0
         one_period_each = self.timed and first == last == old_first == old_last
-        if labelled_apart or one_inside_the_other or (one_period_each and named_apart):
+        if self.labelled_apart or one_inside_the_other or (one_period_each and named_apart):
             return "unsure"
         return "probably_same" if self.new.span == self.old.span or self.log_odds < np.log(TELLING_ODDS) else "same"
 

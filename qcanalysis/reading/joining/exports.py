@@ -12,7 +12,7 @@ from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import DAY
 from qcanalysis.reading.rows import Rows
 from qcanalysis.reading.source import Overlap
-from qcanalysis.reading.vocabulary import fold, names_samples
+from qcanalysis.reading.vocabulary import fold
 
 SECOND, MINUTE = 1000, 60_000  # in ticks
 _FEWEST_TIMES = {SECOND: 2, MINUTE: 2, DAY: 3}  # different ones, all whole, that show a clock to be this coarse
@@ -64,6 +64,11 @@ def common_grain(exports: Sequence[Export]) -> int:
     return max(export.grain for export in exports)
 
 
+def share_any_time(exports: Sequence[Export]) -> bool:
+    spans = np.array(sorted((export.first, export.last) for export in exports)) // common_grain(exports)
+    return bool((spans[1:, 0] <= spans[:-1, 1]).any())
+
+
 def export_of_row(exports: Sequence[Export], places: NDArray) -> NDArray[np.intp]:
     return np.searchsorted([export.rows.start for export in exports], places, "right") - 1
 
@@ -72,17 +77,3 @@ def name_difference(one: Export, other: Export) -> frozenset[str]:
     """The words that tell two names apart, such as "line1" and "line2". None for two editions of one export."""
     words = [{*re.findall(r"[^\W_]+", _EDITION.sub(" ", each.name.lower()))} for each in (one, other)]
     return frozenset("#" if word.isdecimal() and len(word) > 2 else word for word in words[0] ^ words[1])
-
-
-def split_columns(rows: Rows, exports: Sequence[Export]) -> tuple[list[str], list[str]]:
-    """Of the columns that all files have, those that say what a row is of, and those that may only name its export."""
-    has_roles = frozenset.union(*(export.has_roles for export in exports))
-
-    def may_name_export(heading: str) -> bool:
-        codes = rows.attributes[heading].codes
-        known = names_samples(heading) or fold(heading) in has_roles
-        return not known and all(np.ptp(codes[export.rows]) == 0 for export in exports)
-
-    shared = [heading for heading in rows.attributes if fold(heading) not in rows.partial]
-    naming = list(filter(may_name_export, shared))
-    return [heading for heading in shared if heading not in naming], naming

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.serials import number_units, restore_zeros
+from qcanalysis.reading.joining.columns import has_role, is_steady, names_the_line, shared_columns
 from qcanalysis.reading.joining.counts import Tally, count_once
-from qcanalysis.reading.joining.exports import SECOND, Export, common_grain, export_of_row, exports_of, split_columns
+from qcanalysis.reading.joining.exports import SECOND, Export, common_grain, export_of_row, exports_of
 from qcanalysis.reading.joining.numbering import with_own_numbering
 from qcanalysis.reading.ledger import OVERLAP, Ledger
 from qcanalysis.reading.records import DAY
 from qcanalysis.reading.rows import Rows, groups, occurrence
-from qcanalysis.reading.vocabulary import fold
 
 
 def without_overlap(rows: Rows, ledger: Ledger) -> Rows:
@@ -36,8 +36,6 @@ def _without_serials(rows: Rows, exports: Sequence[Export], ledger: Ledger) -> R
         places, position = np.arange(len(rows)), occurrence(rows.files)
     else:
         places, position = _at_shared_times(rows, exports, touching=common_grain(exports) == DAY), None
-    if not len(places):
-        return rows
     failed = rows.labels["mode"].codes >= 0
     tally = Tally(np.ones(len(rows), np.int8), failed, "{bad:,} failed of {size:,}", position, each_row_a_test=True)
     return count_once(rows, places, tally, exports, ledger)
@@ -79,13 +77,15 @@ def _outdone(rows: Rows, places: NDArray, exports: Sequence[Export]) -> NDArray[
 
 def _tests_and_rows(rows: Rows, places: NDArray, unit: NDArray, exports: Sequence[Export]) -> tuple[NDArray, NDArray]:
     """Numbers that are the same for one unit's tests at one time and place, and for those that also read the same."""
-    telling, has_roles = split_columns(rows, exports)[0], exports[0].has_roles
-    keys = [unit, *(rows.attributes[heading].codes[places] for heading in telling if fold(heading) in has_roles)]
+    columns = shared_columns(rows)
+    keys = [unit, *(rows.attributes[heading].codes[places] for heading in columns if has_role(heading, exports))]
     if not rows.untimed:
         keys.append(rows.time.ticks[places] // common_grain(exports))
     if "attempt" in rows.numbers and rows.numbers["attempt"].min() > 0:  # 0: one of the files has none
         keys.append(rows.numbers["attempt"][places])
     test = groups(*keys)
+    has_clock = rows.time.kind != "order" and common_grain(exports) < DAY  # if not, the shift may tell two tests apart
+    telling = [h for h in columns if names_the_line(rows, h, exports) or not (has_clock or is_steady(rows, h, exports))]
     contents = rows.labels["mode"], *(rows.attributes[heading] for heading in telling)
     return test, groups(test, *(labels.codes[places] for labels in contents))
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.serials import number_units
 from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.joining.columns import has_role
 from qcanalysis.reading.joining.exports import Export, common_grain, export_of_row
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import PASSED
 from qcanalysis.reading.rows import Rows, groups
-from qcanalysis.reading.vocabulary import fold
 
 FIRST_ROWS = 100  # of each file, where numbering that starts again shows
 FEWEST_UNITS = 10
@@ -42,8 +42,7 @@ def _clashes(rows: Rows, exports: Sequence[Export]) -> list[tuple[int, int]]:
     places = places[rows.labels["mode"].codes[places] == PASSED]
     if len(places) < 2 * FEWEST_UNITS:
         return []
-    has_roles = frozenset.union(*(each.has_roles for each in exports))
-    operations = [labels.codes[places] for heading, labels in rows.attributes.items() if fold(heading) in has_roles]
+    operations = [labels.codes[places] for heading, labels in rows.attributes.items() if has_role(heading, exports)]
     unit, export = groups(number_units(rows.serials.take(places))[0], *operations), export_of_row(exports, places)
     if len(unit) - unit.max() <= FEWEST_UNITS:
         return []

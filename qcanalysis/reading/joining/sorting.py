@@ -11,7 +11,7 @@ from qcanalysis.reading.joining.exports import Export, name_difference
 from qcanalysis.reading.source import Overlap
 
 MOST_CORRECTED = 2  # periods with the same sample but other defects, in a later file that is taken for a correction
-_AGREEING_PER_WITHDRAWN = 5  # shows a file to be a full export, and not a list of corrections
+_AGREEING_PER_MISSING = 3  # shows a file to be a full export, and not a list of corrections
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,6 @@ class Pair:
 class Sorting:
     cells: Cells
     exports: Sequence[Export]
-    labels: Sequence[object]  # for each export, its values in the columns that may only name it
     timed: bool
     each_row_a_test: bool
     if_unsure: Overlap
@@ -71,10 +70,8 @@ class Sorting:
         old = self.cells.take(old_cells)
         _, in_new, in_old = np.intersect1d(new.key, old.key, assume_unique=True, return_indices=True)
         meeting = Meeting(new, old, new.take(in_new), old.take(in_old), self.timed, self.each_row_a_test)
-        one, other = new.export[0], meeting.shared_old.export[-1]
-        named_apart = bool(name_difference(self.exports[one], self.exports[other]))
-        finding = meeting.finding(self.labels[one] != self.labels[other], named_apart)
-        return Pair(self.exports[one], self.exports[other], meeting, finding, old_cells)
+        one, other = self.exports[new.export[0]], self.exports[meeting.shared_old.export[-1]]
+        return Pair(one, other, meeting, meeting.finding(named_apart=bool(name_difference(one, other))), old_cells)
 
     def _same_line(self, pairs: Sequence[Pair]) -> list[Pair]:
         """Lines that run side by side are different, so a file can belong to only one of them."""
@@ -133,10 +130,14 @@ def _outdone_new(pair: Pair) -> NDArray[np.bool_]:
 
 
 def _outdone_old(pair: Pair) -> NDArray[np.bool_]:
-    """Also the rows that a full later export no longer has, as when their line or shift was corrected."""
+    """Also the rows that the later export has under another label, as when their shift was corrected."""
     new, old = pair.meeting.new, pair.meeting.old
     shared = np.isin(old.key, new.key)
-    inner_periods = new.period[(new.period > new.span[0]) & (new.period < new.span[1])]
-    withdrawn = ~shared & np.isin(old.period, inner_periods) & np.isin(old.series, new.series)
-    is_full = pair.came_later and pair.meeting.agreeing.sum() >= _AGREEING_PER_WITHDRAWN * withdrawn.sum()
-    return (shared & ~np.isin(old.key, _kept_old(pair))) | (withdrawn & is_full)
+    if shared.all():
+        return ~np.isin(old.key, _kept_old(pair))
+    same_size = [period for period, size in new.size_by_period.items() if old.size_by_period.get(period) == size]
+    inner = new.period[(new.period > new.span[0]) & (new.period < new.span[1])]
+    withdrawn = np.isin(old.period, inner) & np.isin(old.series, new.series) & pair.came_later
+    missing = ~shared & (withdrawn | np.isin(old.period, same_size))
+    is_full = pair.meeting.agreeing.sum() >= _AGREEING_PER_MISSING * missing.sum()
+    return (shared & ~np.isin(old.key, _kept_old(pair))) | (missing & is_full)
