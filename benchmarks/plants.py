@@ -55,6 +55,7 @@ class Plant:
     layout: Layout
     table: pd.DataFrame  # period, the columns, inspected, defective and a count for each type
     faults: list[np.ndarray]  # the rows that each struck
+    improved: np.ndarray  # the rows of a machine that got better, which may rightly be named for its earlier rate
 
     @property
     def headings(self):
@@ -100,10 +101,11 @@ def simulate(layout, fault, seed):
         level += rng.normal(0, spread, column.max() + 1)[column]
     drift = lfilter([0.7], [1, -0.7], rng.normal(0, layout.wander, (layout.machines, layout.periods)))
     rates = np.exp(level + drift[codes["machine"], period])[:, None] * list(TYPES.values())
-    faults = []
+    faults, improved = [], np.zeros(len(period), bool)
     for rows, factor in _strikes(fault, period, codes, rng):
         rates[rows] *= factor
         faults += [rows] * (fault in GUILTY)
+        improved |= np.isin(codes["machine"], codes["machine"][rows]) & (fault == "one improves")
     inspected = rng.integers(*layout.units, len(period))
     if layout.counted == "units":
         counts = rng.multinomial(inspected, np.column_stack([rates, 1 - rates.sum(axis=1)]))[:, :-1]
@@ -111,7 +113,7 @@ def simulate(layout, fault, seed):
         counts = rng.poisson(inspected[:, None] * rates)
     labels = {name: [f"{name[0].upper()}{code + 1:02}" for code in column] for name, column in codes.items()}
     totals = {"inspected": inspected, "defective": counts.sum(axis=1)} | dict(zip(TYPES, counts.T, strict=True))
-    return Plant(layout, pd.DataFrame({"period": period, **labels, **totals}), faults)
+    return Plant(layout, pd.DataFrame({"period": period, **labels, **totals}), faults, improved)
 
 
 def _schedule(layout, rng):
@@ -159,7 +161,7 @@ def search(plant):
 
 def is_right(plant):
     """Whether the slices named are those struck, to nine rows in ten over the time of the faults."""
-    named = search(plant)[1]
+    named = [rows for rows in search(plant)[1] if (rows & ~plant.improved).any()]
     if not (plant.faults and named):
         return not (plant.faults or named)
     struck, period = np.any(plant.faults, axis=0), plant.table.period

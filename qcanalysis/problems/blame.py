@@ -1,20 +1,22 @@
 """Whether a rise of the whole line, or of a mode, is a problem of its own or the shadow of another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import log
 
 import numpy as np
+from scipy.special import rel_entr
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.cells import Cells, Mask
-from qcanalysis.problems.measure import leading_mode, slices_alike
-from qcanalysis.problems.problem import Problem
+from qcanalysis.problems.measure import leading_mode, rose_with_others
+from qcanalysis.problems.problem import Problem, Where
 from qcanalysis.problems.shapes import is_lasting
 
+_AS_WELL = 0.9  # of the fit of a stretch of time, that a lot must reach to be named for it
+_SHORT = 14  # periods
 _CLEAR = 2.5  # standard errors
-_AS_THE_OTHERS = 0.4  # of a mode's rise, on the log scale, that the other modes rose too
 
 
 def is_explained(cells: Cells, problem: Problem, narrower: Sequence[Problem]) -> bool:
@@ -30,17 +32,16 @@ def is_explained(cells: Cells, problem: Problem, narrower: Sequence[Problem]) ->
     if left is defects:
         return False
     rise, error = _rise(cells, problem, left, units)
+    if len(problem.usual_periods or ()) < _SHORT:  # a short level before may have been a lucky one
+        longer = replace(problem, usual_periods=range(max(problem.start - 4 * _SHORT, 0), problem.start))
+        rise = min(rise, _rise(cells, longer, left, units)[0])
     return rise < max(_rise(cells, problem, defects, cells.inspected)[0] / 2, _CLEAR * error)
 
 
 def follows_line(cells: Cells, problem: Problem, line: Sequence[Problem]) -> bool:
     """Whether a mode rose only as the others did, in a rise of the whole line."""
-    if not any(_overlap(problem, other) for other in line):
-        return False
-    defects = cells.defects_of(problem.mode)
-    parts = defects, np.maximum(cells.defective - defects, 0)
-    own, others = (_rise(cells, problem, part, cells.inspected)[0] for part in parts)
-    return others > _AS_THE_OTHERS * own
+    overlaps = any(_overlap(problem, other) for other in line)
+    return overlaps and rose_with_others(cells, cells.defects_of(problem.mode), *_sides(cells, problem))
 
 
 def is_mix(problem: Problem, counts: Counts, relative: Floats) -> bool:
@@ -51,28 +52,58 @@ def is_mix(problem: Problem, counts: Counts, relative: Floats) -> bool:
     return bool(not problem.early and (now / before) ** 2 * problem.usual > problem.rate)
 
 
-def with_cause(cells: Cells, problem: Problem) -> Problem:
+def with_cause(cells: Cells, problem: Problem, narrower: Sequence[Problem]) -> Problem:
     """Names the leading mode of a rise, and the lot that came and went with it.
 
-    Lots that follow each other never run side by side, so this is the only way to tell that one was bad.
+    Lots that follow each other hardly run side by side, so this is the only way to tell that one was bad.
     """
     during, before = _sides(cells, problem)
     problem = replace(problem, mostly=None if problem.mode else leading_mode(cells, during, before))
-    lots = cells.only([heading for heading in cells.headings if not is_lasting(cells, heading)])
-    found = [where for where in slices_alike(lots, during, np.ones(len(cells), bool), ()) if len(where[0][1]) == 1]
-    if not found or problem.early or problem.standing:
+    defects = cells.defects_of(problem.mode)
+    if problem.early or problem.standing or any(_overlap(problem, other) for other in narrower if not other.standing):
         return problem
-    own = cells.inside(found[0])
+    # Any rise that goes on includes the latest lot, so there the lot must fit fully as well.
+    lots = list(_lots_that_fit(cells, defects, during, before, 0.999 if problem.open else _AS_WELL))
+    if not lots:
+        return problem
+    own = cells.inside(lots[0])
+    start, stop = int(cells.period[own].min()), int(cells.period[own].max()) + 1
+    earlier = range(int(cells.period[before].min()), start)
+    if not earlier:
+        return problem
+    usual = cells.during(earlier.start, earlier.stop)
     return replace(
         problem,
-        where=found[0],
-        alike=tuple(found[1:]),
+        where=lots[0],
+        alike=tuple(lots[1:]),
         passing=True,
-        start=int(cells.period[own].min()),
-        stop=int(cells.period[own].max()) + 1,
+        start=start,
+        stop=stop,
+        open=stop == cells.periods,
         inspected=int(cells.inspected[own].sum()),
-        defective=int(cells.defects_of(problem.mode)[own].sum()),
+        defective=int(defects[own].sum()),
+        usual=float(defects[usual].sum() / cells.inspected[usual].sum()),
+        usual_periods=earlier,
+        left_out=0,
     )
+
+
+def _lots_that_fit(cells: Cells, defects: Floats, during: Mask, before: Mask, part: float) -> Iterator[Where]:
+    """For each column of lots, the commonest in a stretch, if it sets the defects apart as well as the stretch does."""
+    for heading in (heading for heading in cells.headings if not is_lasting(cells, heading)):
+        column = cells.columns[heading]
+        code = int(np.bincount(column.codes, cells.inspected * during).argmax())
+        own = column.codes == code
+        among = during | before | own
+        by_lot, by_time = (_separation(defects, cells.inspected, side, among & ~side) for side in (own, during))
+        if by_lot > part * by_time:
+            yield ((heading, (column.names[code],)),)
+
+
+def _separation(defects: Floats, units: Floats, one: Mask, other: Mask) -> float:
+    """The log-likelihood that giving each part its own rate gains."""
+    found, inspected = (np.array([values[one].sum(), values[other].sum()]) for values in (defects, units))
+    return float(rel_entr(found, inspected * found.sum() / inspected.sum()).sum())
 
 
 def _overlap(problem: Problem, other: Problem) -> bool:

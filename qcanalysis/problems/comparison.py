@@ -8,12 +8,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qcanalysis.changes.sampling import Floats
-from qcanalysis.problems.noise import Noise, Residuals, measure_noise
-
-Indices = NDArray[np.intp]
+from qcanalysis.problems.noise import Indices, Noise, Residuals, measure_noise
 
 # How far a fault moves the log of a rate, as normals: (weight, mean, standard deviation).
 FAULT_SIZES = ((0.7, 0.55, 0.22), (0.3, 1.2, 0.8))
@@ -28,7 +25,7 @@ class Comparison:
     hits: Floats
     trials: Floats
     share: Floats  # [slice]
-    wobble: Floats  # [slice]: the part of a period's variance that is not sampling
+    typical: Floats  # [slice]: one over the sampling variance of a period's log odds
     noise: Noise
     anchor: Floats  # [slice]: further tosses at exactly its share, for what is known of its level beforehand
 
@@ -41,16 +38,21 @@ class Comparison:
         hits, trials = (table[:, first:] - table[:, first, None] for table in (self.hits, self.trials))
         return replace(self, hits=hits, trials=trials)
 
+    def apart_from(self, *edges: int) -> "Comparison":
+        """For weighing steps at these periods, which then are not taken for noise."""
+        return replace(self, noise=self.noise.apart_from(*edges))
+
     def screen(self) -> tuple[Floats, Indices, Indices]:
-        """For each slice, roughly its best stretch: the signed log-likelihood ratio, the start and the stop."""
+        """Roughly the best stretches as [open or over, slice]: the signed log-likelihood ratio, start and stop."""
         starts, stops = _stretches(self.periods)
-        hits, trials = self.hits.T.astype(np.float32), self.trials.T.astype(np.float32)
+        hits, trials = (np.ascontiguousarray(table.T, np.float32) for table in (self.hits, self.trials))
         inside, tried = np.maximum(hits[stops] - hits[starts], 0), trials[stops] - trials[starts]
         outside, others = np.maximum(hits[-1] - inside, 0), np.maximum(trials[-1] - tried, 0)
         gap = np.sqrt(inside * others) - np.sqrt(outside * tried)
-        # A stretch that has ended is one of many more, so it must stand out further.
-        best = (np.abs(gap) * np.where(stops < self.periods, 0.85, 1).astype(np.float32)[:, None]).argmax(axis=0)
-        gap = gap[best, np.arange(len(best))].astype(float)
+        ended = int(np.count_nonzero(stops == self.periods))
+        size = np.abs(gap)
+        best = np.array([size[:ended].argmax(axis=0), ended + size[ended:].argmax(axis=0)])
+        gap = np.take_along_axis(gap, best, axis=0).astype(float)
         return 2 * gap * np.abs(gap) / (self.trials[:, -1] * (1 - self.share) + 1e-9), starts[best], stops[best]
 
     def stretch(self, at: int | Indices, start: int | Indices, stop: int | Indices) -> tuple[Floats, Floats]:
@@ -60,14 +62,15 @@ class Comparison:
             self.hits[at, -1] + self.anchor[at] * self.share[at],
             self.trials[at, -1] + self.anchor[at],
         )
-        other_hits, others = all_hits - hits, all_trials - trials
-        gain = _fit(hits, trials) + _fit(other_hits, others) - _fit(all_hits, all_trials)
+        others = all_trials - trials
+        hits, other_hits = _within(hits, trials), _within(all_hits - hits, others)
+        gain = _fit(hits, trials) + _fit(other_hits, others) - _fit(hits + other_hits, all_trials)
         size = _log_odds(hits, trials, self.share[at]) - _log_odds(other_hits, others, self.share[at])
         return self._weigh(at, gain, size, np.asarray(stop) - start), size
 
     def level(self) -> tuple[Floats, Floats]:
         """The same for all of each slice's periods against its share."""
-        hits, trials, share = self.hits[:, -1], self.trials[:, -1], self.share
+        hits, trials, share = _within(self.hits[:, -1], self.trials[:, -1]), self.trials[:, -1], self.share
         gain = _fit(hits, trials) - hits * np.log(share) - (trials - hits) * np.log1p(-share)
         size = _log_odds(hits, trials, share) - np.log(share / (1 - share))
         ran = np.count_nonzero(np.diff(self.trials, axis=1), axis=1)
@@ -79,12 +82,13 @@ class Comparison:
         return self.trials[:, -1] * self.share * (1 - self.share)
 
     def _weigh(self, at: int | Indices, gain: Floats, size: Floats, length: Indices) -> Floats:
-        carry_over, length = self.noise.carry_over[at], np.maximum(length, 1)
+        noise, typical, length = self.noise, self.typical[at], np.maximum(length, 1)
+        carry_over, near = noise.carry_over[at], noise.near[at] * typical
         memory = 2 * carry_over / (1 - carry_over) * (1 - (1 - carry_over**length) / (length * (1 - carry_over)))
-        gain = np.maximum(gain, 1e-9) / (1 + self.wobble[at] * memory)
+        gain = np.maximum(gain, 1e-9) * (1 + near) / (1 + (near + noise.slow[at] * typical) * (1 + memory))
         error = (size**2 + 1e-9) / (2 * gain)
         # As in a t-test, noise that was measured on few periods may be larger than it looked.
-        freedom = (self.noise.pairs[at] + 1) / np.maximum(self.wobble[at], 0.3)
+        freedom = (noise.pairs[at] + 1) / np.maximum(near / (1 + near), 0.3)
         gain = freedom / 2 * np.log1p(2 * gain / freedom)
         size = np.minimum(np.abs(size), _LARGEST_FAULT)
         plausible = sum(
@@ -102,22 +106,22 @@ def compare(hits: Floats, trials: Floats, share: Floats, family: Indices, known:
     slices, periods = hits.shape
     trials, share = np.broadcast_to(trials, hits.shape), np.broadcast_to(share, hits.shape)
     ran = (trials > 0) & (share > 1e-9) & (share < 1 - 1e-9)
-    owner, hits, trials, share = np.nonzero(ran)[0], hits[ran], trials[ran], share[ran]
+    (owner, period), hits, trials, share = np.nonzero(ran), hits[ran], trials[ran], share[ran]
     spread = share * (1 - share)
-    information = trials * spread
+    sampled = trials * spread
     angles = (np.arcsin(np.sqrt((count + 0.375) / (trials + 0.75))) for count in (hits, trials * share))
-    noise = measure_noise(Residuals(owner, 2 * np.subtract(*angles) / np.sqrt(spread), 1 / information), family)
-    weight = 1 / (1 + noise.variance[owner] * information)
-    information *= weight
+    noise = measure_noise(Residuals(owner, period, 2 * np.subtract(*angles) / np.sqrt(spread), 1 / sampled), family)
+    weight = 1 / (1 + noise.near[owner] * sampled)
+    information = sampled * weight
     excess = _without_lone_spikes(owner, weight * (hits - trials * share), information)
     total = np.bincount(owner, information, slices) + 1e-12
-    typical = np.clip(np.bincount(owner, information * share, slices) / total, 1e-9, 1 - 1e-9)
-    wobble = np.bincount(owner, information * (1 - weight), slices) / total
-    tosses = information / (typical * (1 - typical))[owner]
+    usual, typical = (np.bincount(owner, information * values, slices) / total for values in (share, sampled))
+    usual = np.clip(usual, 1e-9, 1 - 1e-9)
+    tosses = information / (usual * (1 - usual))[owner]
     totals = np.zeros((2, slices, periods + 1))
-    totals[0, :, 1:][ran], totals[1, :, 1:][ran] = tosses * typical[owner] + excess, tosses
+    totals[0, :, 1:][ran], totals[1, :, 1:][ran] = tosses * usual[owner] + excess, tosses
     totals.cumsum(axis=2, out=totals)
-    return Comparison(totals[0], totals[1], typical, wobble, noise, known / (typical * (1 - typical)))
+    return Comparison(totals[0], totals[1], usual, typical, noise, known / (usual * (1 - usual)))
 
 
 def _without_lone_spikes(owner: Indices, excess: Floats, variance: Floats) -> Floats:
@@ -130,24 +134,28 @@ def _without_lone_spikes(owner: Indices, excess: Floats, variance: Floats) -> Fl
     return np.minimum(excess, neighbours * variance + _LONE_SPIKE * np.sqrt(variance * (1 + neighbours)) + 1)
 
 
+def _within(hits: Floats, trials: Floats) -> Floats:
+    """Where a slice's share varies, its scaled hits can stray a little beyond what is possible."""
+    return np.minimum(np.maximum(hits, 0), trials)
+
+
 def _fit(hits: Floats, trials: Floats) -> Floats:
     """The binomial log-likelihood at its best rate."""
-    trials = np.maximum(trials, 1e-9)
-    rate = np.minimum(np.maximum(hits / trials, 1e-12), 1 - 1e-12)
-    return hits * np.log(rate) + (trials - hits) * np.log1p(-rate)
+    rate = np.minimum(np.maximum(hits / np.maximum(trials, 1e-9), 1e-12), 1 - 1e-12)
+    return trials * (rate * np.log(rate) + (1 - rate) * np.log1p(-rate))
 
 
 def _log_odds(hits: Floats, trials: Floats, share: Floats) -> Floats:
     """Drawn a little towards the share, so that it is finite."""
     prior = 0.25 / (share * (1 - share))
-    return np.log((np.maximum(hits, 0) + prior * share) / (np.maximum(trials - hits, 0) + prior * (1 - share)))
+    return np.log((hits + prior * share) / (np.maximum(trials - hits, 0) + prior * (1 - share)))
 
 
 @lru_cache(maxsize=64)
 def _stretches(periods: int) -> tuple[Indices, Indices]:
     """Enough starts and stops that any stretch of three periods or more, or up to the end, is close to one."""
     lengths = np.unique(np.geomspace(1, max(periods - 1, 1), 28).round().astype(int))
-    starts, stops = [periods - lengths], [np.full(len(lengths), periods)]
+    starts, stops = [periods - lengths, np.zeros(1, int)], [np.full(len(lengths), periods), np.zeros(1, int)]
     length = 4
     while length < periods:
         starts.append(np.arange(0, periods - length, length // 2))

@@ -1,19 +1,22 @@
 """Leads taken one at a time, each explained away before the next is looked for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import permutations
 
 import numpy as np
 
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.cells import Cells, Indices, Mask
 from qcanalysis.problems.expected import fit_weights, log_likelihood
-from qcanalysis.problems.leads import SURE, Lead, find_leads, is_ordinary, tabulate
-from qcanalysis.problems.problem import LEAST_RATIO
+from qcanalysis.problems.leads import Lead, tabulate
+from qcanalysis.problems.levels import level_leads, standing_leads
 from qcanalysis.problems.shapes import Slices, is_lasting, lasting_codes
+from qcanalysis.problems.stretches import stretch_leads
 
 _MOST_LEADS = 8
 _MOST_RIVALS = 5
+_RIVAL_MARGIN = 2.0  # of evidence, that a rival may lack and still fit better
 _SAME_DEFECTS = 0.4  # of the smaller lead's units, that the other covers too
 _MOST_STANDING = 3  # values of one column
 
@@ -25,74 +28,28 @@ class Model:
     cells: Cells
     defects: Floats
     plans: Sequence[Slices]
+    sets: bool = True  # whether several values of a column may share a lead
 
     def explain(self, known: Sequence[Lead], least: float) -> list[Lead]:
         """The leads beyond those `known`. Where there are several, each is chosen again in the light of the others."""
         leads: list[Lead] = []
-        weights = self.cells.inspected
-        while len(leads) < _MOST_LEADS:
-            lead, weights = self._next([*known, *leads], least, weights)
-            if lead is None or any(_is_same(lead, other) for other in leads):
-                break
+        while len(leads) < _MOST_LEADS and (lead := self._next([*known, *leads], least)):
             leads.append(lead)
+        if self.sets and any(_takes_part(one, other) for one, other in permutations(leads, 2)):
+            return replace(self, sets=False).explain(known, least)
         for _ in range(len(leads) if len(leads) > 1 else 0):
-            leads = leads[1:]
-            lead = self._next([*known, *leads], least, self.cells.inspected)[0]
-            leads += [lead] if lead and not any(_is_same(lead, other) for other in leads) else []
+            leads = [*leads[1:], *filter(None, [self._next([*known, *leads[1:]], least)])]
         return leads
-
-    def fit(self, leads: Sequence[Lead]) -> Floats:
-        factors = self._factors(self.cells.headings, leads)
-        return fit_weights(self.defects, self.plans[0].block, factors, self.cells.inspected)
-
-    def _next(self, leads: Sequence[Lead], least: float, weights: Floats) -> tuple[Lead | None, Floats]:
-        factors = self._factors(self.cells.headings, leads)
-        found = []
-        for plan in self.plans:
-            weights = fit_weights(self.defects, plan.block, factors, weights)
-            found += find_leads(tabulate(plan, self.defects, weights), least - 2)
-        first = max(
-            (lead for lead in found if lead.evidence > least and not lead.ordinary),
-            key=lambda lead: lead.rank,
-            default=None,
-        )
-        return first and self._best_rival(first, found, factors, weights), weights
-
-    def _best_rival(self, first: Lead, leads: Sequence[Lead], factors: Sequence[Indices], weights: Floats) -> Lead:
-        """Leads that point at the same defects, such as a machine and its usual product, are each fitted in full."""
-        units, covered = self.cells.inspected, self._covered(first)
-        rivals = [first]
-        for lead in sorted(leads, key=lambda lead: -lead.rank):
-            own = self._covered(lead)
-            shared = units @ (own & covered) > _SAME_DEFECTS * min(units @ own, units @ covered)
-            if lead is not first and shared and lead.evidence > first.evidence / 3 - 2 and len(rivals) < _MOST_RIVALS:
-                rivals.append(lead)
-        if len(rivals) == 1:
-            return first
-        block = self.plans[0].block
-        fits = [fit_weights(self.defects, block, [self._covered(lead) + 1, *factors], weights) for lead in rivals]
-        before, *after = (log_likelihood(self.defects, block, fit) for fit in [weights, *fits])
-        # The gains are Poisson, and are scaled down by as much as the noise scaled down the first.
-        scale = min((first.evidence + first.cost) / max(after[0] - before, 1e-9), 1)
-        scores = [scale * fit + lead.rank - lead.evidence - lead.cost for fit, lead in zip(after, rivals, strict=True)]
-        return rivals[int(np.argmax(scores))]
-
-    def _covered(self, lead: Lead) -> Mask:
-        return self.cells.inside(lead.where) & self.cells.during(lead.start, lead.stop)
-
-    def _factors(self, headings: Sequence[str], leads: Sequence[Lead]) -> list[Indices]:
-        cells = self.cells
-        columns = [lasting_codes(cells, heading) for heading in headings]
-        terms = [self._covered(lead) + 1 for lead in leads]
-        return [codes for codes in columns + terms if codes.any()]
 
     def standing(self, headings: Sequence[str], given: Sequence[str], known: Sequence[Lead]) -> list[Lead]:
         """Values that were worse all along. The clearest column is taken first, and allowed for in judging the next."""
         leads: list[Lead] = []
         given, left = [*given], [heading for heading in headings if is_lasting(self.cells, heading)]
         while left := [heading for heading in left if heading not in given]:
-            factors = self._factors(given, known)
-            found = [lead for plan in self.plans for lead in self._levels(plan, left, factors)]
+            factors, found = self._factors(given, known), []
+            for slices in filter(lambda slices: slices.shapes, (plan.singles(left) for plan in self.plans)):
+                weights = fit_weights(self.defects, slices.block, factors, self.cells.inspected)
+                found += standing_leads(tabulate(slices, self.defects, weights))
             if not found:
                 break
             found.sort(key=lambda lead: -lead.evidence)
@@ -100,21 +57,52 @@ class Model:
             leads += [lead for lead in found if lead.where[0][0] == given[-1]][:_MOST_STANDING]
         return leads
 
-    def _levels(self, plan: Slices, headings: Sequence[str], factors: Sequence[Indices]) -> list[Lead]:
-        slices = plan.singles(headings)
-        if not slices.shapes:
-            return []
-        weights = fit_weights(self.defects, slices.block, factors, self.cells.inspected)
-        tables = tabulate(slices, self.defects, weights)
-        comparison = tables.compare()
-        evidence, sizes = comparison.level()
-        evidence -= slices.cost
-        return [
-            Lead(slices.where([at]), 0, self.cells.periods, evidence[at], slices.cost[at], sizes[at], has_past=False)
-            for at in np.flatnonzero((evidence > SURE) & (sizes > np.log(LEAST_RATIO)) & ~slices.passing).tolist()
-            if not is_ordinary(tables, comparison, at, ~slices.passing)
-        ]
+    def fit(self, leads: Sequence[Lead]) -> Floats:
+        factors = self._factors(self.cells.headings, leads)
+        return fit_weights(self.defects, self.plans[0].block, factors, self.cells.inspected)
+
+    def _next(self, leads: Sequence[Lead], least: float) -> Lead | None:
+        factors, weights, found = self._factors(self.cells.headings, leads), self.cells.inspected, []
+        for plan in self.plans:
+            weights = fit_weights(self.defects, plan.block, factors, weights)
+            tables, bar = tabulate(plan, self.defects, weights), least - _RIVAL_MARGIN
+            found += [*stretch_leads(tables, bar, self.sets), *level_leads(tables, bar)]
+        taken = {(lead.where, lead.start, lead.stop) for lead in leads}
+        found = sorted(
+            (lead for lead in found if (lead.where, lead.start, lead.stop) not in taken), key=lambda lead: -lead.rank
+        )
+        first = next((lead for lead in found if lead.evidence > least and not lead.ordinary), None)
+        return first and self._best_rival(first, found, factors, weights)
+
+    def _best_rival(self, first: Lead, leads: Sequence[Lead], factors: Sequence[Indices], weights: Floats) -> Lead:
+        """Leads that point at the same defects, such as a machine and its usual product, are each fitted in full."""
+        strong = [lead for lead in leads if lead is not first and lead.evidence > first.evidence / 4 - _RIVAL_MARGIN]
+        rivals = [first, *(lead for lead in strong if self._compete(lead, first))][:_MOST_RIVALS]
+        if len(rivals) == 1:
+            return first
+        block = self.plans[0].block
+        fits = [fit_weights(self.defects, block, [self._covered(lead) + 1, *factors], weights) for lead in rivals]
+        before, *after = (log_likelihood(self.defects, block, fit) for fit in [weights, *fits])
+        # The gains are Poisson, and are scaled down by as much as the noise scaled down the first.
+        scale = min((first.evidence + first.cost) / max(after[0] - before, 1e-9), 1)
+        scores = [scale * fit - lead.cost - lead.handicap for fit, lead in zip(after, rivals, strict=True)]
+        return rivals[int(np.argmax(scores))]
+
+    def _compete(self, one: Lead, other: Lead) -> bool:
+        if dict(one.where).keys() == dict(other.where).keys():  # one machine's fall is the others' rise
+            return True
+        units, own, others = self.cells.inspected, self._covered(one), self._covered(other)
+        return bool(units @ (own & others) > _SAME_DEFECTS * min(units @ own, units @ others))
+
+    def _covered(self, lead: Lead) -> Mask:
+        return self.cells.inside(lead.where) & self.cells.during(lead.start, lead.stop)
+
+    def _factors(self, headings: Sequence[str], leads: Sequence[Lead]) -> list[Indices]:
+        columns = [lasting_codes(self.cells, heading) for heading in headings]
+        return [codes for codes in columns if codes.any()] + [self._covered(lead) + 1 for lead in leads]
 
 
-def _is_same(lead: Lead, other: Lead) -> bool:
-    return (lead.where, lead.start, lead.stop) == (other.where, other.start, other.stop)
+def _takes_part(lead: Lead, other: Lead) -> bool:
+    """Whether a lead has one value of another's set, which then was two stories taken for one."""
+    (heading, values), (other_heading, other_values) = lead.where[0], other.where[0]
+    return heading == other_heading and len(other_values) > 1 and bool({*values} & {*other_values})

@@ -47,16 +47,24 @@ def search_slices(inspections: Inspections, cells: Cells, counts: Counts) -> Loc
     given = [operation] if operation in cells.columns else []  # operations differ by design
     model = Model(cells, cells.defective, plans)
     overall = as_rises(cells, model.defects, model.explain([], ALARM))
-    leads: dict[str | None, list[Lead]] = {None: overall + model.standing(cells.headings, given, overall)}
+    overall += model.standing(cells.headings, given, overall)
+    leads: dict[str | None, list[Lead]] = {None: overall}
+    problems = [measure_lead(cells, counts, None, lead, overall, given) for lead in overall]
+    # A rise too weak to report in all the defects may be plain in one mode.
+    known = [lead for lead, found in zip(overall, problems, strict=True) if not _is_weak_rise(lead, found)]
     modes, singles = _modes_to_search(cells), [plan.singles() for plan in plans if not plan.is_pair.all()]
     for mode in modes:
         model, cost = Model(cells, cells.defects_of(mode), singles), log(len(modes) / _ONE_MODE)
-        own = as_rises(cells, model.defects, model.explain(leads[None], ALARM + cost))
+        own = as_rises(cells, model.defects, model.explain(known, ALARM + cost))
         # Every product has modes of its own, so a lasting excess of one is news only for test equipment.
-        own += model.standing([heading for heading in cells.headings if heading in equipment], given, leads[None] + own)
-        leads[mode] = [replace(lead, evidence=lead.evidence - cost) for lead in own]
-    found = [measure_lead(cells, counts, mode, lead, own, given) for mode, own in leads.items() for lead in own]
-    return Local(cells, plans, leads, _without_repeats(list(filter(None, found))))
+        own += model.standing([heading for heading in cells.headings if heading in equipment], given, known + own)
+        leads[mode] = own = [replace(lead, evidence=lead.evidence - cost) for lead in own]
+        problems += [measure_lead(cells, counts, mode, lead, own, given) for lead in own]
+    return Local(cells, plans, leads, _without_repeats(list(filter(None, problems))))
+
+
+def _is_weak_rise(lead: Lead, problem: Problem | None) -> bool:
+    return lead.size > 0 and lead.moved and not lead.ordinary and (problem is None or problem.early)
 
 
 def _modes_to_search(cells: Cells) -> list[str]:
@@ -70,10 +78,19 @@ def _modes_to_search(cells: Cells) -> list[str]:
 
 
 def _without_repeats(problems: list[Problem]) -> list[Problem]:
-    """Where a slice rose twice without a fall between, the later rise is the news."""
+    return [problem for problem in problems if not any(_replaces(other, problem) for other in problems)]
 
-    def supersedes(later: Problem, earlier: Problem) -> bool:
-        same = (later.where, later.mode) == (earlier.where, earlier.mode)
-        return same and not earlier.standing and earlier.start < later.start < earlier.stop <= later.stop
 
-    return [problem for problem in problems if not any(supersedes(other, problem) for other in problems)]
+def _replaces(problem: Problem, other: Problem) -> bool:
+    """Whether a problem tells the story of another in the same slice, and tells it better."""
+    if (
+        problem.where != other.where
+        or other.standing
+        or not (problem.start < other.stop and other.start < problem.stop)
+    ):
+        return False
+    if problem.mode == other.mode:  # of two rises without a fall between, the later is the news
+        return other.start < problem.start and other.stop <= problem.stop
+    if problem.mode is None:
+        return problem.early and other.early
+    return other.mode is None and other.early and not (problem.early or problem.standing)

@@ -10,9 +10,11 @@ from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.cells import Cells, Indices, Mask
 from qcanalysis.problems.leads import SURE, Lead
 from qcanalysis.problems.problem import LEAST_RATIO, Problem, Where
+from qcanalysis.problems.series import YOUNG
 from qcanalysis.problems.shapes import is_lasting
 
 _PAUSE = 4  # periods
+_AS_THE_OTHERS = 0.4  # of a mode's rise, on the log scale
 _MOSTLY = 0.6  # of the extra defects
 _ALIKE = 0.85  # of the units in either of two slices, that are in both
 _MOST_ALIKE = 3  # values
@@ -46,6 +48,8 @@ def measure_lead(
     compared = inside & cells.during(before.start, before.stop) if before else during & _rest(cells, lead.where, within)
     if not compared.any() or _rate(cells, defects, chosen) <= _rate(cells, defects, compared) * LEAST_RATIO:
         return None
+    if mode and rose_with_others(cells, defects, chosen, compared):
+        return None
     return replace(
         problem,
         mode=mode,
@@ -66,7 +70,7 @@ def _place_in_time(cells: Cells, counts: Counts, lead: Lead, ran: Indices) -> Pr
     is_open = bool(own[-1] == ran[-1] and _still_runs(cells, lead.where, ran))
     early = bool(lead.evidence < SURE) or (lead.has_past and len(own) < fewest_periods(counts))
     standing = not (lead.has_past or lead.passing)
-    if early and (standing or not is_open):
+    if early and (standing or not is_open or len(own) > min(YOUNG, len(ran) - 3 * lead.has_past)):
         return None
     start, stop = (0, cells.periods) if standing else (own[0], own[-1] + 1)
     return Problem(lead.where, None, start, stop, 0, 0, 0, is_open, standing, early, lead.passing)
@@ -84,6 +88,20 @@ def as_rises(cells: Cells, defects: Floats, leads: Sequence[Lead]) -> list[Lead]
                 highs.append(replace(lead, start=start, stop=stop, size=-lead.size))
         found += highs or [lead]
     return found
+
+
+def rose_with_others(cells: Cells, defects: Floats, chosen: Mask, compared: Mask) -> bool:
+    """Whether a mode is up only as the other modes are, so that it says nothing of its own."""
+    own, others = (
+        np.log(
+            (part[chosen].sum() + 0.5)
+            / (part[compared].sum() + 0.5)
+            * (cells.inspected @ compared)
+            / (cells.inspected @ chosen)
+        )
+        for part in (defects, np.maximum(cells.defective - defects, 0))
+    )
+    return bool(others > _AS_THE_OTHERS * own)
 
 
 def _rate(cells: Cells, defects: Floats, chosen: Mask) -> float:

@@ -59,7 +59,7 @@ def _in_parts(inspections: Inspections, trend: Trend, by_weekday: Floats) -> lis
     ]
     unexplained = [problem for problem in line if not is_explained(cells, problem, local.problems + modes)]
     real = [problem for problem in unexplained if not _only_mix(inspections, trend, problem)]
-    return local.problems + [with_cause(cells, problem) for problem in modes + real]
+    return local.problems + [with_cause(cells, problem, local.problems) for problem in modes + real]
 
 
 def _only_mix(inspections: Inspections, trend: Trend, problem: Problem) -> bool:
@@ -76,7 +76,7 @@ def _in_modes(cells: Cells, trend: Trend, by_weekday: Floats, local: Local) -> I
         return
     table, looks = cells.modes_by_period()[present], len(present) / _ONE_MODE
     rates = table.sum(axis=1, keepdims=True) / counts.inspected.sum() * by_weekday
-    gains = np.abs(compare(table, *as_trials(counts, rates), np.arange(len(present))).screen()[0])
+    gains = np.abs(compare(table, *as_trials(counts, rates), np.arange(len(present))).screen()[0]).max(axis=0)
     least = SHARED_ALARM + log(looks)
     for at in np.argsort(-gains)[: min(_MOST_TRENDS, np.count_nonzero(gains > least - 2))]:
         mode, own = cells.modes.names[present[at]], find_trend(replace(counts, defective=table[at].astype(int)), looks)

@@ -9,10 +9,11 @@ import numpy as np
 from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.trend import Trend
-from qcanalysis.problems.comparison import compare
+from qcanalysis.problems.comparison import Comparison, compare
+from qcanalysis.problems.noise import Indices
 from qcanalysis.problems.problem import Problem
 
-_YOUNG = 30  # periods, after which a rise that the change model has not confirmed is no alarm
+YOUNG = 30  # periods, after which a rise that the change model has not confirmed is no alarm
 _FEWEST_BEFORE = 5  # periods at the usual level
 _LEAST_RISE = 1.15
 _LAPSE = 2.5  # the evidence that a rise has ended, at which its alarm lapses
@@ -46,20 +47,29 @@ def _measure(trend: Trend, mode: str | None, part: Counts, during: range, before
 def early_alarm(trend: Trend, mode: str | None, relative: Floats, least: float) -> Problem | None:
     """A rise within the latest stage. `relative` is how each period is expected to differ, by weekday or mix."""
     counts, first = trend.counts, trend.changes[-1].settled if trend.changes else 0
-    starts = np.arange(max(first + _FEWEST_BEFORE, len(counts) - _YOUNG), len(counts))
+    starts = np.arange(max(first + _FEWEST_BEFORE, len(counts) - YOUNG), len(counts))
     if len(counts) < FEWEST_PERIODS or not len(starts) or not counts.defective[starts].any():
         return None
     expected = np.maximum(trend.curve(), 0.5 / counts.inspected.sum()) * relative
     trials, share = as_trials(counts, expected)
     comparison = compare(counts.defective[None].astype(float), trials, share, np.zeros(1, np.intp)).since(first)
-    evidence, sizes = comparison.stretch(0, starts - first, len(counts) - first)
-    evidence[sizes < np.log(_LEAST_RISE)] = -np.inf
-    if np.logaddexp.reduce(evidence) < least:
+    evidence = _rising(comparison, starts - first)
+    if evidence.max() < 0:
         return None
     start = int(starts[evidence.argmax()])
+    comparison = comparison.apart_from(start)
+    if np.logaddexp.reduce(_rising(comparison, starts - first)) < least:
+        return None
     ended = comparison.stretch(0, start - first, np.arange(start, len(counts)) + 1 - first)[0]
     problem = _measure(trend, mode, counts.take(slice(start, None)), range(start, len(counts)), range(first, start))
-    return replace(problem, early=True) if ended.max() - ended[-1] < _LAPSE and problem.extra > 0 else None
+    goes_on = ended.max() - ended[-1] < _LAPSE
+    return replace(problem, early=True) if goes_on and problem.rate > _LEAST_RISE * problem.usual else None
+
+
+def _rising(comparison: Comparison, starts: Indices) -> Floats:
+    """The evidence for a rise from each of these periods to the end."""
+    evidence, sizes = comparison.stretch(0, starts, comparison.periods)
+    return np.where(sizes > np.log(_LEAST_RISE), evidence, -np.inf)
 
 
 def as_trials(counts: Counts, rate: Floats) -> tuple[Floats, Floats]:
