@@ -21,17 +21,17 @@ if not (lengths := lengths_offered(counts)):
     write("body", "A review compares calendar weeks or months, and this file has no dates. Add a date column to it.")
     st.stop()
 
-tools = st.container(horizontal=True, vertical_alignment="center")
+tools = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
 with tools:
     unlabelled = {"label_visibility": "collapsed"}
     length = controls.segments("Length", REVIEW_LENGTH, lengths, lengths[0], format_func=str.capitalize, **unlabelled)
     usual = space.cached(usual_choice, results, length)
     assert usual
     starts, name = space.cached(spans_offered, inspections, length), partial(span_name, length=length)
-    start = controls.select("Which", REVIEW_START, starts, usual.start, format_func=name, width=220, **unlabelled)
+    start = controls.select("Which", REVIEW_START, starts, usual.start, format_func=name, width=210, **unlabelled)
     heading = usual.heading
     if headings := list(inspections.groupings):
-        looks = {"format_func": "By {}".format, "placeholder": "Rows by…", "width": 170, **unlabelled}
+        looks = {"format_func": "By {}".format, "placeholder": "Rows by…", "width": 130, **unlabelled}
         heading = controls.select("Rows", REVIEW_BY, headings, heading, **looks)
     target.show(counts.counted)
 

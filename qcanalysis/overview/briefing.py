@@ -63,10 +63,10 @@ def _losses(analysis: Analysis) -> tuple[FindingList, ...]:
 
 
 def _charts(results: DefectResults, problems: list[OpenProblem], basis: Basis, stamp: Stamp) -> tuple[Chart, ...]:
-    """The whole line, and beneath it the first slice that is open or a standing loss."""
+    """The whole line, and beneath it the first slice that is open or a standing loss, unless operations stand there."""
     situation, counts = results.situation, results.trend.counts
     slices = [each.problem for each in problems if each.problem and agenda.is_slice(each.problem)]
-    top = next(iter([*slices, *standing_problems(results)]), None)
+    top = None if basis.per_operation else next(iter([*slices, *standing_problems(results)]), None)
     height = CHART_HEIGHT if top or basis.per_operation else LONE_CHART_HEIGHT
     shown = charts.recent_periods(situation)
     recent, left_out = counts.take(shown), [at - shown.start for at in results.trend.one_off if at >= shown.start]

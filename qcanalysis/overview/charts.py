@@ -31,7 +31,7 @@ def recent_periods(situation: Situation) -> slice:
 def recent_figure(situation: Situation, basis: Basis) -> go.Figure:
     trend, shown = situation.trend, recent_periods(situation)
     counts, usual = trend.counts.take(shown), usual_stage(situation)
-    plot = rate_plot(counts, usual.level.value, float(counts.rates[-1]), *target_levels(basis))
+    plot = rate_plot(counts, usual.level.value, float(counts.rates[-1]), *kept_on_axis(basis))
     plot.add_points()
     marks = []
     if trend.verdict != "too_little_data":
@@ -46,8 +46,9 @@ def recent_figure(situation: Situation, basis: Basis) -> go.Figure:
     return finish(plot, basis, marks)
 
 
-def target_levels(basis: Basis) -> list[float]:
-    return [] if basis.target is None else [basis.target]
+def kept_on_axis(basis: Basis) -> list[float]:
+    """Zero too, since an axis fitted to a narrow band makes ordinary scatter look like news."""
+    return [0] if basis.target is None else [0, basis.target]
 
 
 def finish(plot: RatePlot, basis: Basis, marks: list[Mark]) -> go.Figure:
@@ -62,15 +63,17 @@ def finish(plot: RatePlot, basis: Basis, marks: list[Mark]) -> go.Figure:
         plot.labels.append(label(f"<b>{text}</b>", 1, height * plot.scale, colour, 12, **placing))
     margin = {"r": 14 + round(13 * max(map(frame.ems, texts), default=0))}
     yaxis = _yield_axis(plot) if basis.as_yield else {"nticks": 5}
-    return plot.figure(_TICKS, xaxis=_day_ticks(plot.counts), yaxis=yaxis, margin=margin)
+    return plot.figure(_TICKS, xaxis=_date_ticks(plot.counts), yaxis=yaxis, margin=margin)
 
 
-def _day_ticks(counts: Counts) -> dict[str, object]:
+def _date_ticks(counts: Counts) -> dict[str, object]:
     """Counted back from the latest, which is the one that people look for."""
-    if not counts.dated or counts.period not in ("day", "week"):
+    if not counts.dated or counts.period == "hour":
         return {}
     marked = np.arange(len(counts) - 1, -1, -math.ceil(len(counts) / _TICKS))
-    names = [words.day(counts.when(at), year=False) for at in marked]
+    names = [
+        f"{when:%b}" if counts.period == "month" else words.day(when, year=False) for when in map(counts.when, marked)
+    ]
     return {"tickvals": positions(counts)[marked].tolist(), "ticktext": names, "ticklabelmode": "instant"}
 
 

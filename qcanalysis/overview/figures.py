@@ -32,7 +32,7 @@ def latest_spans(counts: Counts, fresh: Freshness) -> dict[str, range]:
         return {f"{name}, {_period_name(counts, at)}": range(at, at + 1) for at, name in names.items() if at >= 0}
     spans = {f"Latest day, {found.day.last:%a} {words.day(found.day.last, year=False)}": found.day}
     if found.week and found.week.first < found.day.first:
-        spans[f"{'This' if fresh.is_this_week else 'Latest'} week, {found.week.first:%a} to {found.week.last:%a}"] = (
+        spans[f"{'This' if fresh.is_this_week else 'Latest'} week, {found.week.first:%a}–{found.week.last:%a}"] = (
             found.week
         )
     if found.previous_week:

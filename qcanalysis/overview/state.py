@@ -17,15 +17,17 @@ def tell_state(results: DefectResults, problems: list[OpenProblem], basis: Basis
     if situation.kind == "too_little_data":
         return replace(wording.verdict(situation), prompt=renew)
     state, tone = headline(results, problems, basis, fresh)
-    sentences = state, _the_total(results, problems, basis), _against_target(results, basis)
+    sentences = state, _the_news(results, problems, basis), _against_target(results, basis)
     return Verdict(" ".join(f"{sentence}." for sentence in sentences if sentence), tone, prompt=renew)
 
 
-def _the_total(results: DefectResults, problems: list[OpenProblem], basis: Basis) -> str:
-    """What the whole line did, unless the lists or the sentence on the target say as much."""
+def _the_news(results: DefectResults, problems: list[OpenProblem], basis: Basis) -> str:
+    """What the whole line did. Where the lists give that in full, this only points to it."""
     situation = results.situation
-    if situation.is_local or any(each.problem is None for each in problems):
-        return ""
+    if problems and (situation.is_local or problems[0].problem is None):
+        top = problems[0]
+        worse = "Possibly worse" if top.problem and top.problem.early else "Worse"
+        return f"{worse} since {results.trend.counts.name(top.start)}: {top.name}"
     if situation.kind == "back_to_normal" and just_cleared(results):
         return ""
     return "" if situation.kind in ("steady", "long_held") and basis.target is not None else wording.title(situation)

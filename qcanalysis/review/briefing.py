@@ -108,7 +108,7 @@ def _chart(comparison: Comparison, basis: Basis, stamp: Stamp) -> Chart:
     slots = (starts.astype(np.int64) + 3) // 7 if length == "week" else starts.astype("datetime64[M]").astype(np.int64)
     inspected, defective = (history.by_span(n)[:, 0] for n in (history.inspected, history.defective))
     counts = Counts(inspected, defective, slots, length, dated=True, counted=basis.counted)
-    plot = rate_plot(counts, total.now.rate, *charts.target_levels(basis))
+    plot = rate_plot(counts, total.now.rate, *charts.kept_on_axis(basis))
     plot.add_points()
     colour = theme.TONE_COLOURS[wording.TONES[total.judgement]]
     figure = charts.finish(plot, basis, [(f"This {length} {basis.show(total.now.rate)}", total.now.rate, colour)])
