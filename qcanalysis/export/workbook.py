@@ -100,7 +100,8 @@ def _title_rows(title: str, stamp: Stamp, style: Style) -> bytes:
 
 def _lay_out(sheet: Any, table: Table, style: Style) -> bytes:
     """Sets the sheet's widths, filter and printing, and returns the rows of its headings and data."""
-    columns, headings = table_columns(table), [text_column(str(heading)) for heading in table.rows]
+    columns = table_columns(table)
+    headings = [replace(text_column(str(h)), is_text=c.is_text) for h, c in zip(table.rows, columns, strict=True)]
     widths = [_width(heading, column) for heading, column in zip(table.rows, columns, strict=True)]
     for place, width in enumerate(widths):
         sheet.set_column(place, place, width)
@@ -117,7 +118,8 @@ def _width(heading: object, column: Column) -> float:
     """With room for the filter's button beside the heading."""
     longest = column.texts.take(pc.select_k_unstable(pc.utf8_length(column.texts), 20, [("", "descending")]))
     texts = [f"{heading}____", *filter(None, longest.to_pylist())]
-    least = 20 if "hh" in column.formats[0] else 0 if column.is_text else 12
+    # A number is about as wide as its format, and one that does not fit would show as ###.
+    least = 0 if column.is_text else max([12, *(len(form) for form in set(column.formats) if "[" not in form)]) + 4
     return min(max(least, max(frame.ems(text[: 4 * WIDEST]) for text in texts) / DIGIT_EMS + 1), WIDEST)
 
 
@@ -126,7 +128,9 @@ def _rows(columns: Sequence[Column], widths: Sequence[float], style: Style, firs
         return b""
     cells = []
     for column in columns:
-        styles = [style(num_format=form, valign="top", text_wrap=column.is_text) for form in column.formats]
+        # The indent keeps a heading clear of its filter button, and its numbers beneath it.
+        align = {} if column.is_text else {"align": "right", "indent": 2}
+        styles = [style(num_format=form, valign="top", text_wrap=True, **align) for form in column.formats]
         cells.append(sheet_xml.cells(column.texts, column.numbers, np.broadcast_to(styles, len(column.numbers))))
     lines = np.max([_lines(column.texts, width) for column, width in zip(columns, widths, strict=True)], axis=0)
     return sheet_xml.rows(cells, lines * float(LINE_HEIGHT), first)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from qcanalysis.changes.inspections import Inspections
 from qcanalysis.defects.settings import DailySettings
 from qcanalysis.estimates import Counted
@@ -64,4 +66,10 @@ def basis_of(inspections: Inspections, settings: DailySettings) -> Basis:
 def operation_of(inspections: Inspections) -> str | None:
     """The heading of the operations, where a log has several."""
     data = inspections.data
-    return data.operation if isinstance(data, AttemptLog) and data.operation in inspections.groupings else None
+    operation = data.operation if isinstance(data, AttemptLog) else None
+    return operation if operation and varies(inspections, operation) else None
+
+
+def varies(inspections: Inspections, heading: str) -> bool:
+    """Whether the filters leave a column several values."""
+    return heading in inspections.groupings and bool(np.ptp(inspections.labels(inspections.groupings[heading]).codes))

@@ -1,7 +1,7 @@
 """What costs the line most, day in and day out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from qcanalysis.present import words
 from qcanalysis.present.section import Finding, Verdict
 from qcanalysis.problems.naming import describe_problem
 from qcanalysis.problems.problem import Problem
+from qcanalysis.retest.models.modes import Mode
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections import summary
 from qcanalysis.retest.wording import quoted
@@ -61,16 +62,16 @@ def _commonest_type(results: DefectResults) -> list[Finding]:
 
 
 def _of_retests(results: RetestResults) -> Iterator[_Loss]:
+    def of_mode(mode: Mode, tag: str, verdict: Verdict) -> _Loss:
+        weight = mode.lost + _REPAIR_WEIGHT * mode.repaired + _RETEST_WEIGHT * mode.wasted
+        return _Loss(Finding(tag, replace(verdict, tone="neutral")), weight, mode.name)  # colour is for today's news
+
     if results.modes and (worst := results.modes[0]).lost:
-        yield _Loss(Finding(f"{worst.lost:,} lost", _calm(summary.losing_most(results))), worst.lost, worst.name)
-    if mode := results.most_wasteful:
-        finding = Finding(words.counted(mode.wasted, "retest"), _calm(summary.wasting_most(mode)))
-        yield _Loss(finding, _RETEST_WEIGHT * mode.wasted, mode.name)
+        yield of_mode(worst, f"{worst.lost:,} lost", summary.losing_most(results))
+    if (mended := max(results.modes, key=lambda mode: mode.repaired, default=None)) and mended.repaired:
+        yield of_mode(mended, f"{mended.repaired:,} repaired", summary.repairing_most(mended))
+    if wasteful := results.most_wasteful:
+        yield of_mode(wasteful, words.counted(wasteful.wasted, "retest"), summary.wasting_most(wasteful))
     if results.yields and (later := results.yields.failed_after_passing):
         text = f"{words.counted(later, 'unit')} failed after passing, and did not pass again."
         yield _Loss(Finding(f"{later:,} to hold", summary.hold(text)), np.inf)  # these may yet be shipped
-
-
-def _calm(verdict: Verdict) -> Verdict:
-    """Colour is kept for what needs someone today."""
-    return Verdict(verdict.text, "neutral", verdict.next_step)

@@ -9,7 +9,7 @@ import numpy as np
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.inspections import Inspections
 from qcanalysis.defects.models.recent import span_of
-from qcanalysis.overview.basis import operation_of
+from qcanalysis.overview.basis import operation_of, varies
 from qcanalysis.problems.slices import weekday_of
 from qcanalysis.review.chance import Judgement, judge_parts
 from qcanalysis.review.history import History, Length, Part, days_with_data, gather_history, span_starts
@@ -103,7 +103,8 @@ def row_heading(inspections: Inspections) -> str | None:
     """The operation, else the product, else any column with few values."""
     columns = inspections.groupings
     few = [heading for heading, column in columns.items() if len(column.names) <= MOST_ROWS]
-    return next(filter(None, [operation_of(inspections), *filter(_PRODUCT.search, columns), *few]), None)
+    headings = (each for each in (*filter(_PRODUCT.search, columns), *few) if varies(inspections, each))
+    return operation_of(inspections) or next(headings, None)
 
 
 def compare(inspections: Inspections, length: Length, start: date) -> Comparison:
