@@ -90,7 +90,7 @@ def _operation_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, 
         f"First-pass yield is lowest at {wording.quoted(operations[0].name)}: {words.rate(operations[0].first_pass)}"
     )
     first, final = words.rates(rolled.first_pass.value, rolled.final.value)
-    text = f"{lowest}. " * (operations[0].first_pass < 1) + (
+    text = f"{lowest}. " * bool(operations[0].first_pass < 1) + (
         f"Through all of their operations, {first} of serials were right first time "
         f"({rolled.right_first_time:,} of {rolled.serials:,}), and {final} were good in the end."
     )
