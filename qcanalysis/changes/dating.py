@@ -8,14 +8,13 @@ import numpy as np
 
 from qcanalysis.changes.posterior import Model, Posterior
 from qcanalysis.changes.sampling import Floats
-from qcanalysis.changes.scatter import Chances, is_sparse
+from qcanalysis.changes.scatter import Chances
 
 SURE = 0.79  # the probability of some change that it takes to report any
-SURE_IF_SPARSE = 0.84  # sparse counts cannot show carry-over, so a chance run has no other explanation on offer
-ALSO = 0.6  # the probability that each reported change needs of its own
-HINT = 0.5
-SHORTEST_LAST_STAGE = 3
-RANGE = 0.9
+SURE_OF_EACH = 0.6  # the probability that each reported change needs of its own
+HINT = 0.5  # from which a change is mentioned as possible
+SHORTEST_LAST_STAGE = 3  # periods; a younger rise can only be an early alarm
+RANGE = 0.9  # the probability that a date range holds
 
 # A date is judged by the chance of being near the truth, not by its own bar alone.
 _NEARNESS = np.array([0.6, 0.64, 0.68, 0.74, 0.83, 1, 0.83, 0.74, 0.68, 0.64, 0.6])
@@ -45,10 +44,10 @@ def find_steps(model: Model, chances: Chances, posterior: Posterior) -> tuple[li
     splitter = _Splitter(model, chances, posterior)
     likely = splitter.settle(_candidates(posterior), HINT)
     steps = [step for step in likely if model.shortest <= step.index <= len(model.counts) - SHORTEST_LAST_STAGE]
-    if posterior.no_change > 1 - (SURE_IF_SPARSE if is_sparse(model.counts) else SURE):
+    if posterior.no_change > 1 - SURE:
         steps = []
-    elif steps != likely or any(step.probability < ALSO for step in steps):
-        steps = splitter.settle([step.index for step in steps], ALSO, lasting=True)
+    elif steps != likely or any(step.probability < SURE_OF_EACH for step in steps):
+        steps = splitter.settle([step.index for step in steps], SURE_OF_EACH, lasting=True)
     fresh = likely and likely[-1].index >= model.shortest and len(likely) > len(steps)
     return steps, likely[-1] if fresh and (not steps or likely[-1].index > steps[-1].latest) else None
 
@@ -105,8 +104,8 @@ class _Splitter:
         left, left_peak = _scaled(self._through[first - 1 : last] - self._before[start])
         right, right_peak = _scaled(self._through[stop - 1] - self._before[first : last + 1])
         whole, whole_peak = _scaled(self._through[[stop - 1]] - self._before[start])
-        prior, jump = model.levels.prior, model.levels.jump
-        sides = np.array([np.einsum("tl,tl->t", (left * prior) @ part(jump), right) for part in (np.triu, np.tril)])
+        prior, moves = model.levels.prior, model.levels.moves
+        sides = np.array([np.einsum("tl,tl->t", (left * prior) @ part(moves), right) for part in (np.triu, np.tril)])
         odds, peak = _scaled((np.log(sides + 1e-300) + left_peak + right_peak).reshape(1, -1))
         odds = odds.reshape(sides.shape)
         log_odds = np.log(model.hazard * odds.sum() / (whole[0] @ prior)) + peak[0] - whole_peak[0]

@@ -21,7 +21,7 @@ _STANDARD_ERRORS = np.sinh(np.linspace(-2.5, 2.5, 9))
 class Levels:
     logits: Floats
     prior: Floats  # of the first stage
-    jump: Floats  # [from, to], at a change
+    moves: Floats  # [from, to]: the chance of each move, at a change
 
 
 def choose_levels(counts: Counts) -> Levels:
@@ -43,9 +43,9 @@ def on_grid(logits: Floats) -> Levels:
     distance = edges - logits[:, None]
     log_size = np.log(np.abs(distance) + 1e-12)
     within = sum(weight * ndtr((log_size - np.log(median)) / doubt) for weight, median, doubt in CHANGE_SIZES)
-    jump = np.diff(np.sign(distance) * within / 2, axis=1)
-    np.fill_diagonal(jump, 0)
-    return Levels(logits, np.diff(edges) / (edges[-1] - edges[0]), jump)
+    moves = np.diff(np.sign(distance) * within / 2, axis=1)
+    np.fill_diagonal(moves, 0)
+    return Levels(logits, np.diff(edges) / (edges[-1] - edges[0]), moves)
 
 
 def _block_logits(counts: Counts, size: int) -> tuple[Floats, Floats]:

@@ -68,22 +68,22 @@ def find_posterior(model: Model, likelihood: Likelihood) -> Posterior:
 
 def _sum_paths(model: Model, likelihood: Likelihood, scatters: list[Scatter]) -> tuple[Floats, Floats, Floats, Floats]:
     """Per scatter: the log evidence with no change and with some, and the chances of a rise and a fall given some."""
-    periods, lag, jump = len(model.counts), model.shortest, model.hazard * model.levels.jump
+    periods, lag, moves = len(model.counts), model.shortest, model.hazard * model.levels.moves
     stay, enter = _steps(model, likelihood, scatters)
-    forward, forward_scale = _forward(model.levels.prior, stay, enter, jump)
+    forward, forward_scale = _forward(model.levels.prior, stay, enter, moves)
     unchanged = _log_mean(np.log(stay[:, -1]).sum(axis=0), model.levels.prior)
     prior = np.log([scatter.prior for scatter in scatters])
     total = np.log(forward[-1].sum(axis=1)) + forward_scale[-1]
     changed = total + np.log(np.maximum(-np.expm1(unchanged - total), 1e-12))
     weighty = np.flatnonzero(prior + changed - (prior + changed).max() > _NEGLIGIBLE)
     live = slice(weighty[0], weighty[-1] + 1)
-    backward, backward_scale = _backward(stay[:, :, live], enter[:, :, live], jump)
+    backward, backward_scale = _backward(stay[:, :, live], enter[:, :, live], moves)
     before, after = slice(0, periods - 1), slice(lag, periods - 1 + lag)
     scale = np.exp(forward_scale[before, live] + backward_scale[after] - changed[live])
-    leaving, arriving = forward[before, live].reshape(-1, len(jump)), backward[after]
+    leaving, arriving = forward[before, live].reshape(-1, len(moves)), backward[after]
     chances = np.zeros((2, len(scatters), periods))
-    for side, moves in enumerate((np.triu(jump), np.tril(jump))):
-        flow = np.einsum("tsl,tsl->ts", (leaving @ moves).reshape(arriving.shape), arriving)
+    for side, one_way in enumerate((np.triu(moves), np.tril(moves))):
+        flow = np.einsum("tsl,tsl->ts", (leaving @ one_way).reshape(arriving.shape), arriving)
         chances[side, live, 1:] = (flow * scale).T
     return prior + unchanged, prior + changed, chances[0], chances[1]
 
@@ -116,7 +116,7 @@ def _steps(model: Model, likelihood: Likelihood, scatters: list[Scatter]) -> tup
     return stay.reshape(-1, lag, *stay.shape[1:]), enter.reshape(-1, lag, *stay.shape[1:])
 
 
-def _forward(first: Floats, stay: Floats, enter: Floats, jump: Floats) -> tuple[Floats, Floats]:
+def _forward(first: Floats, stay: Floats, enter: Floats, moves: Floats) -> tuple[Floats, Floats]:
     """By period: the weight of the paths so far that may change next, and its log scale.
 
     Nothing that enters within a block can leave in it, so all the changes of a block are one matrix product.
@@ -126,7 +126,7 @@ def _forward(first: Floats, stay: Floats, enter: Floats, jump: Floats) -> tuple[
     running_sum, ones = np.tri(lag), np.ones((levels, 1))
     previous, last = np.zeros(stay.shape[1:]), first
     for block, stays, enters, total in zip(paths, stay, enter, totals, strict=True):
-        entering = previous.reshape(-1, levels).dot(jump).reshape(block.shape) * enters
+        entering = previous.reshape(-1, levels).dot(moves).reshape(block.shape) * enters
         entering[0] += last
         np.multiply(running_sum.dot(entering.reshape(lag, -1)).reshape(block.shape), stays, out=block)
         previous, last = block, block[-1]
@@ -134,14 +134,14 @@ def _forward(first: Floats, stay: Floats, enter: Floats, jump: Floats) -> tuple[
     return paths.reshape(-1, scatters, levels), np.log(totals[..., 0]).cumsum(axis=0).repeat(lag, axis=0)
 
 
-def _backward(stay: Floats, enter: Floats, jump: Floats) -> tuple[Floats, Floats]:
+def _backward(stay: Floats, enter: Floats, moves: Floats) -> tuple[Floats, Floats]:
     """By period: the weight of a new stage's first periods ending there and of all that follows, and its log scale."""
     blocks, lag, scatters, levels = stay.shape
     paths, totals = np.empty(stay.shape), np.empty((blocks, scatters, 1))
     running_sum, ones = np.tri(lag).T, np.ones((levels, 1))
     following, staying = np.zeros(stay.shape[1:]), np.ones((scatters, levels))
     for block, stays, enters, total in zip(paths[::-1], stay[::-1], enter[::-1], totals, strict=True):
-        leaving = following.reshape(-1, levels).dot(jump.T).reshape(block.shape)
+        leaving = following.reshape(-1, levels).dot(moves.T).reshape(block.shape)
         leaving[-1] += staying
         leaving *= stays
         onward = running_sum.dot(leaving.reshape(lag, -1)).reshape(block.shape)

@@ -14,6 +14,7 @@ Floats = NDArray[np.float64]
 Numbers = NDArray | float
 
 _LARGEST_SHAPE = 1e11  # beyond this, differences of log-gammas lose their digits
+_LOGS_PER_GAMMA = 3  # logarithms that can be summed in the time of one log-gamma
 
 
 class Binomial:
@@ -132,6 +133,9 @@ SAMPLING: dict[Counted, Sampling] = {"units": Binomial(), "defects": Poisson()}
 
 
 def _rising(shape: Floats, steps: NDArray) -> Floats:
-    """Log rising factorials as [step, shape]. Counts repeat, so each distinct one is worked out once."""
+    """Log rising factorials as [step, shape]."""
+    most = int(steps.max())
+    if most < _LOGS_PER_GAMMA * len(steps):
+        return np.log(np.vstack([np.ones_like(shape), shape + np.arange(most)[:, None]])).cumsum(axis=0)[steps]
     distinct, index = np.unique(steps, return_inverse=True)
     return (special.gammaln(shape + distinct[:, None]) - special.gammaln(shape))[index]

@@ -20,11 +20,10 @@ TYPICAL_SPREAD, SPREAD_DOUBT = 0.2, 1.2  # the log-normal prior of the spread
 
 # Scatter carries over for days, as a batch or the weather does. What lasts for months is a change.
 _MOST_CARRY_OVER = {"week": 0.5, "month": 0}
-_FAINTEST = 0.15  # extra variance, as a share of the binomial's, under which scatter counts as none
+_FAINTEST = 0.15  # extra variance, as a share of that of sampling, under which scatter counts as none
 _APART = 0.4  # the step in log variance from one kind of scatter to the next, where few enough will do
 _SLACK = 1.4  # on the likely spread, which is sized by an approximation
-_FAR = 8  # periods, over which carry-over has mostly faded
-_FEWEST_TO_CARRY = 1.5  # expected defects under which a period says too little about the next
+_FAR = 8  # periods apart, at which carry-over hides little: ruling it out there halves the work on a long series
 
 
 @dataclass(frozen=True)
@@ -39,29 +38,21 @@ class Scatter:
         return counts.sampling.inflation(counts.inspected, rate, self.spread**2 * memory)
 
 
-def is_sparse(counts: Counts) -> bool:
-    return bool(np.median(counts.information) < _FEWEST_TO_CARRY)
-
-
 def plausible_scatters(counts: Counts) -> list[Scatter]:
     """A few kinds of scatter that span what the period-to-period differences allow, each with its prior weight."""
-    information = counts.information
-    faintest = np.sqrt(_FAINTEST / max(information.mean(), _FAINTEST))
+    information = counts.information.mean()
+    faintest = np.sqrt(_FAINTEST / max(information, _FAINTEST))
     scatters = [Scatter(prior=NO_SCATTER + (1 - NO_SCATTER) * float(_below(faintest)))]
-    most_carry_over = 0 if is_sparse(counts) else _MOST_CARRY_OVER.get(counts.period, 1)
-    near = _size_up(counts, faintest, lag=1)
-    far = (
-        _size_up(counts, faintest, _FAR) if most_carry_over and len(counts) > 10 * _FAR else near._replace(most=np.inf)
-    )
+    seen = _size_up(counts, faintest, lag=1)
+    seen_far_apart = _size_up(counts, faintest, _FAR).most if len(counts) > 10 * _FAR else np.inf
     for carry_over, weight in CARRY_OVER.items():
-        # Carry-over hides part of the spread from neighbours, but little from periods far apart.
-        hidden = 1 / np.sqrt(1 - carry_over)
-        low = near.low * hidden if near.low > faintest else faintest
-        most = min(near.most * hidden, far.most / np.sqrt(1 - carry_over**_FAR)) if carry_over else near.most
-        if carry_over > most_carry_over or most < low:
+        hidden = 1 / np.sqrt(1 - carry_over)  # carry-over makes neighbours differ by less than the spread
+        low = seen.low * hidden if seen.low > faintest else faintest
+        most = min(seen.most * hidden, seen_far_apart / np.sqrt(1 - carry_over**_FAR)) if carry_over else seen.most
+        if carry_over > _MOST_CARRY_OVER.get(counts.period, 1) or most < low:
             continue
-        ends = np.array([low, max(near.high, _SLACK * faintest) * hidden])
-        widening = np.diff(np.log1p(ends**2 * information.mean()))[0]
+        ends = np.array([low, max(seen.high, _SLACK * faintest) * hidden])
+        widening = np.diff(np.log1p(ends**2 * information))[0]
         edges = np.geomspace(ends[0], ends[1], 1 + int(np.clip(np.ceil(widening / _APART), 1, 3 if carry_over else 4)))
         spreads, priors = np.sqrt(edges[1:] * edges[:-1]), (1 - NO_SCATTER) * weight * np.diff(_below(edges))
         kinds = zip(edges, spreads, priors, strict=False)
@@ -87,6 +78,7 @@ def _size_up(counts: Counts, faintest: float, lag: int) -> _Spreads:
     variance, difference = counts.sampling.variance(pair[telling]), (rates[lag:] - rates[:-lag])[telling]
     spreads = np.geomspace(faintest / 3, max(2.0, 2 * faintest), 48)
     total = variance * (1 / n[lag:] + 1 / n[:-lag])[telling] + 2 * (variance * spreads[:, None]) ** 2
+    # A normal log likelihood with a floor, so that a few steps and one-offs do not pass for scatter.
     score = np.log(0.97 * np.exp(-(difference**2) / total / 2) / np.sqrt(total) + 0.01 / variance).sum(axis=1)
     likely, possible = (np.flatnonzero(score > score.max() - drop) for drop in (4, 10))
     return _Spreads(spreads[likely[0]] / 1.25, spreads[likely[-1]] * _SLACK, np.r_[spreads, np.inf][possible[-1] + 1])
@@ -138,8 +130,7 @@ class Likelihood:
         best = log_usual.argmax(axis=1)[:, None]
         score = np.sqrt(np.take_along_axis(log_usual, best, 1) - log_usual)  # over the square root of 2
         np.negative(score, out=score, where=np.arange(len(self._levels)) > best)
-        informative = counts.information >= _FEWEST_TO_CARRY
-        real = np.sqrt(1 - 1 / scatter.inflation(counts, counts.pooled)) * informative
+        real = np.sqrt(1 - 1 / scatter.inflation(counts, counts.pooled))  # sampling error does not carry over
         link = (scatter.carry_over ** np.diff(counts.slots) * real[1:] * real[:-1])[:, None]
         return score[1:] ** 2 - (score[1:] - link * score[:-1]) ** 2 / (1 - link**2) - np.log1p(-(link**2)) / 2
 

@@ -25,7 +25,7 @@ LONG_DAYS, LONG_PERIODS = 120, 12  # a level that has held for both is no longer
 _STILL_APART = 2.5  # standard errors between the current level and an earlier one
 _AS_GOOD_AS_BACK = 0.1  # of the earlier level, and of the rise from it: huge samples tell any two levels apart
 _MOST_ONE_OFFS = 0.1  # of a stage: beyond this they are how the stage behaves, and count towards its level
-_OFF_SLOPE = 4  # standard errors
+_OFF_SLOPE = 4  # standard errors from a slope, within which a period is not unusual
 _DETECTABLE = 4.4  # standard errors at which a change is found about four times in five
 
 

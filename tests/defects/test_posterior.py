@@ -17,7 +17,7 @@ LOGITS = logit(np.array([0.02, 0.04, 0.07, 0.11, 0.2, 0.3]))
 
 def enumerate_cuts(model, chances):
     """Every set of change dates, one by one, with the levels summed out by plain matrix products."""
-    periods, jump = len(model.counts), model.levels.jump
+    periods, jump = len(model.counts), model.levels.moves
     none, total, rise, fall = 0.0, 0.0, np.zeros(periods), np.zeros(periods)
     for kind, (opening, following) in zip(model.scatters, chances, strict=True):
         for cuts in (cuts for number in range(5) for cuts in combinations(range(1, periods), number)):

@@ -10,7 +10,7 @@ import numpy as np
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.stages import Level, measure_level
-from qcanalysis.changes.trend import Trend, find_trend, is_back
+from qcanalysis.changes.trend import Change, Trend, find_trend, is_back
 
 FixOutcome = Literal["back", "not_back", "better", "no_better", "worse", "already_down", "too_early", "no_defects"]
 
@@ -18,7 +18,6 @@ FEWEST_PERIODS = 3  # on each side of the fix
 _CLEAR = 2.5  # standard errors
 _BOUND = 1.645  # one-sided 95%
 _LAG, _COARSE_LAG = 5, 1  # periods that a fix may take to show, as work in progress passes through
-_SLOPE_END = 5  # the fewest periods that stand for the level at one end of a slope
 _WORTHWHILE = 0.4  # with no earlier level to return to, the fall that a fix is expected to bring
 _LONGEST_WAIT = 400  # periods
 
@@ -114,10 +113,14 @@ def _stretch(whole: Trend, part: Trend, stage: int, offset: int = 0) -> Stretch:
     into, out = part.changes[stage - 1] if stage else None, next(iter(part.changes[stage:]), None)
     start, stop = into.settled if into else 0, out.onset if out else len(part.counts)
     if into and into.gradual:
-        start = max(min(start, stop - max(_SLOPE_END, (into.latest - into.earliest) // 4)), into.earliest)
+        start = max(min(start, stop - _quarter(into)), into.earliest)
     if out and out.gradual:
-        stop = min(max(stop, start + max(_SLOPE_END, (out.latest - out.earliest) // 4)), out.latest)
+        stop = min(max(stop, start + _quarter(out)), out.latest)
     return _measure(whole, part, range(start, max(stop, start + 1)), offset)
+
+
+def _quarter(slope: Change) -> int:
+    return max((slope.latest - slope.earliest) // 4, FEWEST_PERIODS)
 
 
 def _measure(whole: Trend, part: Trend, periods: range, offset: int = 0) -> Stretch:

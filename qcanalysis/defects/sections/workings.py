@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from qcanalysis.changes.dating import SURE, SURE_IF_SPARSE
+from qcanalysis.changes.dating import SURE
 from qcanalysis.changes.naming import on
 from qcanalysis.changes.single_change import fit_single_change, objection
 from qcanalysis.changes.trend import Trend
@@ -15,7 +15,7 @@ METHOD = (
     "Defect rate. Every way of cutting the series into stages, no cut included, is weighed by how well it explains the "
     "counts. The sum is exact, so the same file always gives the same answer. It allows for uneven samples, gaps, "
     "one-off periods, and scatter beyond sampling, also where that carries over from one period to the next. "
-    f"A change is reported from a probability of {SURE:.0%}, or {SURE_IF_SPARSE:.0%} where defects are few. "
+    f"A change is reported from a probability of {SURE:.0%}. "
     "A level is defective over inspected, without the unusual periods named beside it. "
     "Date ranges are 90% ranges; all others are 95%.",
 )

@@ -1,0 +1,144 @@
+"""Each threshold earns its place: with it a case comes out right, and with it switched off the same case does not."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from qcanalysis.changes import dating, drift, levels, mix, posterior, scatter, screen, trend
+from qcanalysis.defects.models import control, fix
+from tests.defects.lines import exact, plant, simulate, sloped, stepped
+
+
+def found(counts):
+    return trend.find_trend(counts)
+
+
+def line(*stages, inspected=400):
+    return exact(stepped(*stages), inspected)
+
+
+def noisy(*stages, seed, inspected=200, **scattered):
+    return simulate(stepped(*stages), inspected, seed, **scattered)
+
+
+def by(period, counts):
+    return replace(counts, period=period, slots=600 + np.arange(len(counts)))
+
+
+def steps(counts):
+    return sum(not change.gradual for change in found(counts).changes)
+
+
+def drifts(counts):
+    return [change.gradual for change in found(counts).changes] == [True]
+
+
+def fixed(counts, index):
+    return fix.check_fix(found(counts), index).outcome
+
+
+def is_mix(hard, factor=1, inspected=1000, seed=0):
+    hard, worse = np.repeat(np.rint(np.array(hard) * inspected).astype(int), 30), np.repeat([1, factor], 30)
+    easy = simulate(0.02 * worse, inspected - hard, seed)
+    return plant("product", easy=easy, hard=simulate(0.1 * worse, hard, seed + 1)).situation.mix is not None
+
+
+def screened(counts):
+    return screen.plain_trend(screen.glance_at(counts), looks=1) is not None
+
+
+STEADY, STEP, SPELL = [(90, 0.04)], [(45, 0.04), (45, 0.07)], [(10, 0.03), (3, 0.05), (10, 0.03)]
+EPISODE = (40, 0.03), (20, 0.08), (30, 0.03)
+
+# the threshold, the value that switches it off, and a case that then goes wrong
+CASES = [
+    (dating, "SURE", 0.5, lambda: steps(noisy(*STEADY, seed=78)) == 0),
+    (dating, "SURE_OF_EACH", 0.5, lambda: steps(noisy((50, 0.05), (8, 0.1), seed=236, inspected=100)) == 1),
+    (dating, "SHORTEST_LAST_STAGE", 1, lambda: steps(line((60, 0.04), (2, 0.1), inspected=1000)) == 0),
+    (dating, "_NEARNESS", np.eye(3)[1], lambda: dating.date_range(np.r_[0.3, [0] * 9, 0.2, 0.28, 0.22], 0)[0] == 11),
+    (drift, "_DRIFT_ODDS", 0, lambda: steps(noisy(*STEP, seed=16)) == 1),
+    (drift, "_STEP_COST", 0, lambda: drifts(noisy(*sloped(0.03, 0.08, 90), seed=3, inspected=1000))),
+    (drift, "SHORTEST_DRIFT", 2, lambda: steps(by("month", noisy(*SPELL, seed=5, inspected=3000, spread=0.1))) == 2),
+    (levels, "CHANGE_SIZES", [(1, 0.4, 1.7)], lambda: steps(noisy((40, 0.04), (12, 0.08), (40, 0.04), seed=13)) == 2),
+    (
+        posterior,
+        "SHORTEST_STAGE",
+        2,
+        lambda: steps(noisy((40, 0.04), (3, 0.08), (40, 0.04), seed=9, inspected=1000)) == 0,
+    ),
+    (posterior, "SHORTEST_COARSE_STAGE", 5, lambda: steps(by("week", line(*SPELL, inspected=5000))) == 2),
+    (scatter, "ONE_OFF_AGAIN", 0.01, lambda: steps(noisy((40, 0.04), (3, 0.15), (40, 0.04), seed=4)) == 0),
+    (scatter, "COARSE_AGAIN", 0.3, lambda: steps(by("week", noisy(*SPELL, seed=9, inspected=3000, spread=0.1))) == 2),
+    (
+        scatter,
+        "ANY_COUNT",
+        1e-300,
+        lambda: found(line((30, 1e-4), (1, 1), (30, 1e-4), inspected=10**5)).one_off == (30,),
+    ),
+    (
+        scatter,
+        "CARRY_OVER",
+        {0: 1},
+        lambda: not steps(noisy(*STEADY, seed=7, inspected=2000, spread=0.2, carry_over=0.6)),
+    ),
+    (
+        scatter,
+        "_MOST_CARRY_OVER",
+        {},
+        lambda: steps(by("month", noisy(*SPELL, seed=3, inspected=3000, spread=0.1))) == 2,
+    ),
+    (scatter, "_FAR", 10**6, lambda: len(scatter.plausible_scatters(noisy((3000, 0.04), seed=0))) <= 2),
+    (
+        trend,
+        "_OFF_SLOPE",
+        0,
+        lambda: not found(noisy((20, 0.04), (20, 0.06), *sloped(0.06, 0.005, 30), seed=1, inspected=20_000)).one_off,
+    ),
+    (trend, "_MOST_ONE_OFFS", 1, lambda: not found(line(*[(4, 0.03), (1, 0.25)] * 6, (4, 0.03))).one_off),
+    (trend, "_STILL_APART", 0, lambda: found(line(*EPISODE[:2], (30, 0.035))).verdict == "back_to_normal"),
+    (
+        trend,
+        "_AS_GOOD_AS_BACK",
+        0,
+        lambda: found(line(*EPISODE[:2], (30, 0.031), inspected=10**6)).verdict == "back_to_normal",
+    ),
+    (trend, "LONG_DAYS", 0, lambda: not found(line(*STEP)).is_long_held),
+    (trend, "LONG_PERIODS", 0, lambda: not found(by("month", line((12, 0.02), (6, 0.06)))).is_long_held),
+    (mix, "_OWN_PART", 0, lambda: is_mix([0.2, 0.7], seed=0)),
+    (mix, "_CLEAR", np.inf, lambda: is_mix([0.2, 0.7], seed=0)),
+    (screen, "_ODD_STRETCH", np.inf, lambda: not screened(noisy((45, 0.04), (1, 0.16), (45, 0.04), seed=1))),
+    (
+        screen,
+        "_CARRY_OVER",
+        np.inf,
+        lambda: not screened(noisy(*STEADY, seed=3, inspected=2000, spread=0.2, carry_over=0.6)),
+    ),
+    (screen, "_BEYOND_DOUBT", 1.01, lambda: not screened(noisy((45, 0.04), (45, 0.05), seed=0))),
+    (screen, "_LEANING", np.inf, lambda: screened(noisy(*STEADY, seed=0))),
+    (
+        screen,
+        "_SCATTER",
+        0,
+        lambda: not screen.plain_trend(screen.glance_at(noisy(*STEADY, seed=0)), 100).scatter.spread,
+    ),
+    (
+        control,
+        "_WORTH_WIDENING",
+        0,
+        lambda: (
+            control.stage_limits(found(noisy(*STEADY, seed=32, inspected=2000, spread=0.15, carry_over=0.8))).width >= 1
+        ),
+    ),
+    (fix, "_CLEAR", 1, lambda: fixed(noisy(*STEADY, seed=4), 45) == "no_better"),
+    (fix, "_BOUND", 0, lambda: fixed(line(*EPISODE[:2], (3, 0.08), inspected=50), 60) == "too_early"),
+    (fix, "_LAG", -1, lambda: fixed(line(*EPISODE), 55) == "back"),
+    (fix, "_WORTHWHILE", 0, lambda: fixed(line(*STEADY), 45) == "no_better"),
+]
+
+
+@pytest.mark.parametrize(("module", "name", "off", "is_right"), CASES, ids=[case[1] for case in CASES])
+def test_a_threshold_is_needed(module, name, off, is_right, monkeypatch):
+    assert is_right()
+    monkeypatch.setattr(module, name, off)
+    assert not is_right()
