@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from qcanalysis.changes.counts import Counts
 from qcanalysis.defects import wording
 from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.situation import is_current, is_slice
 from qcanalysis.present.section import Finding, Verdict
 from qcanalysis.problems.naming import WHOLE_LINE, describe_problem, name_problem
 from qcanalysis.problems.problem import Problem
@@ -35,7 +36,7 @@ def open_problems(results: DefectResults) -> list[OpenProblem]:
         name = name_problem(problem) if problem and is_slice(problem) else WHOLE_LINE
         return OpenProblem(name, start, _days_since(counts, start) < NEW_DAYS, verdict, problem)
 
-    current = [each for each in results.problems if is_current(results, each) and (each.early or is_slice(each))]
+    current = [each for each in results.problems if is_current(results.trend, each) and (each.early or is_slice(each))]
     found = []
     if situation.is_worse and situation.change and situation.problem not in current:
         found.append(listed(None, situation.change.onset, told))
@@ -53,15 +54,6 @@ def just_cleared(results: DefectResults) -> list[Finding]:
         for problem in results.problems
         if not (problem.open or problem.standing) and _days_since(counts, problem.stop) < CLEARED_DAYS
     ]
-
-
-def is_current(results: DefectResults, problem: Problem) -> bool:
-    """One that has gone on for months is a standing loss."""
-    return problem.open and not (problem.standing or results.trend.is_long_ago(problem.start))
-
-
-def is_slice(problem: Problem) -> bool:
-    return bool(problem.where or problem.mode)
 
 
 def _days_since(counts: Counts, index: int) -> float:
