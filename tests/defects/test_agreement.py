@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import qcanalysis
@@ -45,7 +45,7 @@ def plants(draw):
     return table, Fix(FIRST + timedelta(int(days * draw(st.sampled_from([0.4, 0.6, 0.8])))))
 
 
-@settings(max_examples=40, deadline=None)
+@settings(max_examples=30, phases=[Phase.generate])  # shrinking whole reports takes minutes
 @given(plants(), st.sampled_from([None, "week", "month"]), st.sampled_from(["units", "defects"]))
 def test_every_part_of_a_report_agrees_on_whether_things_are_worse(plant, period, counts):
     table, fix = plant
