@@ -7,6 +7,7 @@ way. The value in force is always the widget's default, and a widget that holds 
 
 import uuid
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -17,13 +18,30 @@ from qcanalysis.ui import settings
 from qcanalysis.ui.text import write
 
 
+@dataclass
+class _Widget:
+    key: str
+    holds: Any
+
+
 def tie(name: str, shown: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
     """The key and callback for any widget whose default is `shown`."""
-    keys = st.session_state.setdefault("widget_keys", {})
-    if name not in keys or keys[name] not in st.session_state or st.session_state[keys[name]] != shown:
-        keys[name] = f"{name}@{uuid.uuid4().hex[:8]}"
-    key = keys[name]
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+    widgets = st.session_state.setdefault("widgets", {})
+    widget = widgets.get(name)
+    if (
+        widget is None
+        or widget.key not in st.session_state
+        or not st.session_state[widget.key] == widget.holds == shown
+    ):
+        widget = widgets[name] = _Widget(f"{name}@{uuid.uuid4().hex[:8]}", shown)
+
+    def pass_on_a_real_change() -> None:
+        """When a page switch cuts a run short, Streamlit calls back for widgets that nobody touched."""
+        if (value := st.session_state[widget.key]) != widget.holds:
+            on_change(value)
+            widget.holds = value
+
+    return {"key": widget.key, "on_change": pass_on_a_real_change}
 
 
 def _tie_setting(setting: Setting, shown: Any) -> dict[str, Any]:
@@ -73,8 +91,12 @@ def select_many(label: str, setting: Setting, options: Iterable[Any], **looks: A
     options = list(options)
     shown = list(settings.get(setting, set(options)))[: looks.get("max_selections")]
 
+    held = shown
+
     def keep(values: list[Any]) -> None:
-        settings.edit(setting, [v for v in values if v not in shown], [v for v in shown if v not in values])
+        nonlocal held
+        settings.edit(setting, [v for v in values if v not in held], [v for v in held if v not in values])
+        held = values
 
     st.multiselect(label, options, shown, select_all=False, **tie(setting.key, shown, keep), **looks)
     return tuple(shown)

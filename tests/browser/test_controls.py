@@ -66,3 +66,13 @@ def test_a_target_typed_on_a_sample_leaves_the_users_own_alone(browser, server):
         with tab.popover("Target") as body:
             expect(body.get_by_role("textbox").first).to_have_value("3")
         assert tab.address()["target"] == ["3"]
+
+
+def test_leaving_the_page_straight_from_a_field_keeps_it_and_touches_nothing_else(browser, server):
+    with opened(browser, server, "daily_defects?daily_tab=Cost&target=3", files.daily()) as tab:
+        with tab.popover("Target"):
+            pass
+        before = tab.address()
+        tab.page.get_by_role("textbox", name="Cost of one").fill("12,50")
+        tab.go("Overview")
+        assert tab.address() == before | {"price": ["12.5"]}
