@@ -21,6 +21,7 @@ from qcanalysis.present import words
 from qcanalysis.present.section import Stamp
 from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS
 from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.parallel import side_by_side
 from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.records import DAY, AttemptLog, AttemptSummary, DailyCounts, Records
 from qcanalysis.reading.source import Counted, Overlap, ReadOptions, Source
@@ -135,10 +136,12 @@ def analyze_records(records: Records, view: View) -> Analysis:
     columns = [heading for heading, _ in view.selection.where if heading != WEEKDAY or not period_choices(records)]
     for heading in filter(None, [*columns, view.by]):
         find_attribute(attributes, heading)
-    defects = by_period(analyze_defects(records, view.selection), view.period)
-    return Analysis(
-        records, view, defects, analyze_retests(records, view.selection, view.max_attempts, view.repaired_modes)
+    defects, retests = side_by_side(
+        records.rows.used,
+        lambda: by_period(analyze_defects(records, view.selection), view.period),
+        lambda: analyze_retests(records, view.selection, view.max_attempts, view.repaired_modes),
     )
+    return Analysis(records, view, defects, retests)
 
 
 def defect_data(records: Records) -> DailyCounts | AttemptLog | None:

@@ -33,7 +33,7 @@ def naming_true_cause(sheets: Sequence[Sheet], options: ReadOptions) -> Iterator
 def _find_cause(sheet: Sheet, options: ReadOptions, error: InputError) -> InputError | None:
     if options.encoding is None and (garbled := _garbled_headings(sheet)):
         return garbled
-    if cause := _broken_column(sheet) or _no_table(sheet):
+    if cause := _broken_column(sheet) or _no_table(sheet, error):
         return cause
     if (
         sheet.headings == unique_headings([""] * len(sheet.headings))
@@ -84,13 +84,13 @@ def _broken_column(sheet: Sheet) -> InputError | None:
     return None
 
 
-def _no_table(sheet: Sheet) -> InputError | None:
-    """Prose falls into one column, or into a few at its commas."""
+def _no_table(sheet: Sheet, error: InputError) -> InputError | None:
+    """Prose falls into long cells at its commas, or into words at its spaces."""
     cells = [cell for row in [sheet.headings, *sheet.head] for cell in row if cell]
-    is_prose = sum(len(cell.split()) > 3 for cell in cells) >= len(cells) / 2
-    if _known(sheet.headings) >= 2 * WHOLE or not (
-        is_prose or (len(sheet.headings) == 1 and not _known(sheet.headings))
-    ):
+    wordy = sum(len(cell.split()) > 3 for cell in cells) >= len(cells) / 2
+    no_figures = error.question is None and not any(map(str.isdigit, "".join(cells)))
+    one_column = len(sheet.headings) == 1
+    if _known(sheet.headings) >= WHOLE * (1 if one_column else 2) or not (wordy or no_figures or one_column):
         return None
     return InputError(
         f"No table was found in the first {TITLE_ROWS} rows. Export the data as CSV, with the headings at the top."

@@ -9,6 +9,7 @@ from qcanalysis.reading.causes import naming_true_cause
 from qcanalysis.reading.columns import columns_of
 from qcanalysis.reading.errors import InputError, Question, blaming
 from qcanalysis.reading.files.opening import open_source
+from qcanalysis.reading.files.packing import release_memory
 from qcanalysis.reading.files.sheet import Sheet
 from qcanalysis.reading.records import FileReport, Records
 from qcanalysis.reading.roles.decision import Trial, decide
@@ -23,13 +24,18 @@ def read_sources(sources: Sequence[Source], options: ReadOptions = ReadOptions()
     sheets = open_sheets(sources, options)
     with naming_true_cause(sheets, options):
         _check_columns(sheets, options.columns)
-        stacks = load_stacks(sheets, options)
-        trials = [_settle(stack, options) for stack in stacks]
-        if len(stacks) > 1:  # what was wrong with one table alone, the others may supply
-            return assemble([replace(s.table, plan=t.plan) for s, t in zip(stacks, trials, strict=True)], options)
-        if isinstance(outcome := trials[0].outcome, InputError):
-            raise outcome
-        return outcome
+        records = _read_stacks(load_stacks(sheets, options), options)
+    release_memory(records.rows.read)
+    return records
+
+
+def _read_stacks(stacks: Sequence[Stack], options: ReadOptions) -> Records:
+    trials = [_settle(stack, options) for stack in stacks]
+    if len(stacks) > 1:  # what was wrong with one table alone, the others may supply
+        return assemble([replace(s.table, plan=t.plan) for s, t in zip(stacks, trials, strict=True)], options)
+    if isinstance(outcome := trials[0].outcome, InputError):
+        raise outcome
+    return outcome
 
 
 def _settle(stack: Stack, options: ReadOptions) -> Trial:

@@ -75,7 +75,8 @@ def usable_rows(table: Table, keep: NDArray[np.bool_], times: Times, ledger: Led
 def all_rows(table: Table, ledger: Ledger) -> Rows:
     """To be called before the table is entered in the ledger."""
     ids = np.arange(ledger.next_id, ledger.next_id + len(table), dtype=np.int32)
-    files = np.repeat((ledger.next_id + table.starts[:-1]).astype(np.int32), np.diff(table.starts))
+    firsts = (ledger.next_id + table.starts[:-1]).astype(np.int32)
+    files = np.broadcast_to(firsts, len(table)) if len(firsts) == 1 else np.repeat(firsts, np.diff(table.starts))
     return Rows(
         ids, files, Timeline("order", np.broadcast_to(np.int64(0), len(table))), read_attributes(table, ledger.remarks)
     )

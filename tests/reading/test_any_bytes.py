@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -8,8 +9,11 @@ from hypothesis import strategies as st
 
 from qcanalysis.reading import limits
 from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.files import delimited
+from qcanalysis.reading.read import read_sources
+from qcanalysis.reading.source import Source
 from qcanalysis.samples.templates import TEMPLATES
-from tests.reading.reading_helpers import read, refusal, workbook
+from tests.reading.reading_helpers import month, read, refusal, workbook
 
 HEADINGS = "date,time,month,year,sample,n,good,defects,rate,mode,result,id,attempt,count,operation,line,notes,1,2,"
 CELLS = '2026-01-20,03/04/26,23:59,Jan,0,1,2,7,100,-1,1e99,0.5,5%,pass,FAIL,leak 1.5V,Error,Total,All,A1,n/a,²,",\0,,'
@@ -101,3 +105,37 @@ def test_files_past_the_real_limits_are_refused_under_a_memory_cap(tmp_path):
         large.truncate(limits.FILE_BYTES + 1)
     run = subprocess.run([sys.executable, "-c", UNDER_A_CAP, tmp_path], capture_output=True, text=True, timeout=60)
     assert run.stdout.count("the limit is") == 4, run.stdout + run.stderr
+
+
+GOOD = month("date,inspected,defective", lambda d, y: f"{d},200,{y}")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (month("date,inspected,defective", lambda d, y: f"{d},#REF!,{y}"), '#REF! in the column "inspected"'),
+        (month("Day,Tested,Failed", lambda d, y: f"#######,200,{y}"), "Widen that column"),
+        (month("date,inspected,defective", lambda d, y: f"{d},{10**13},{y}"), "within the limit of 1,000,000,000,000"),
+        ("Datum;Geprüft;Ausschuss\n", "no data rows"),
+        (bytes(range(256)) * 4, "holds no table"),
+        ("Dear all,\n\nhere is the export for this week.\nThe tester on line two was down.\n", "No table was found"),
+        ("".join(f"setting {n},{n}\n" for n in range(150)) + GOOD, "No headings were found in the first 100 rows"),
+    ],
+    ids=["broken formulas", "narrow column", "huge count", "only headings", "binary", "prose", "late headings"],
+)
+def test_an_error_names_its_cause_and_which_of_two_files_of_one_name(content, cause):
+    sources = [Source("export.csv", each.encode() if isinstance(each, str) else each) for each in (GOOD, content)]
+    with pytest.raises(InputError, match=cause) as caught:
+        read_sources(sources)
+    assert caught.value.source == 1
+
+
+def test_a_file_with_only_the_usual_headings_is_mentioned():
+    assert "file2 has headings but no data rows." in read(GOOD, "date,inspected,defective\n").remarks
+
+
+def test_rows_that_memory_cannot_hold_are_refused_before_they_are_loaded(monkeypatch):
+    monkeypatch.setattr(limits, "_ALWAYS_THERE", 0)
+    monkeypatch.setattr(limits.psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
+    monkeypatch.setattr(delimited, "parse_body", None)
+    assert "rows of 3 columns needs about" in str(refusal(GOOD))

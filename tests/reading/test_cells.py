@@ -8,6 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from qcanalysis.reading import parallel
+from qcanalysis.reading.cells import serials
 from qcanalysis.reading.cells.measurements import without_measurements
 from qcanalysis.reading.cells.moments import UNREAD, read_moments
 from qcanalysis.reading.cells.numbers import parse_number
@@ -146,3 +148,16 @@ def test_a_file_that_fits_both_orders_follows_the_others_only_if_that_is_plausib
 def test_times_and_readings_do_not_split_a_mode_but_codes_do(reason, modes):
     counts = Counter(map(reason, range(60)))
     assert len({*without_measurements([*counts], [*counts.values()])}) == modes
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.sampled_from(["A1", "A2", "B1", "A10", "", "x" * 70 + "1", "x" * 70 + "2"]), min_size=1, max_size=30)
+)
+def test_units_are_numbered_as_they_first_appear(texts):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(serials, "_BLOCK", 3)
+        patch.setattr(parallel, "_WORTH_THREADS", 20)
+        unit, names = serials.number_units(pa.array(texts))
+    assert names.to_pylist() == list(dict.fromkeys(texts))
+    assert names.take(unit).to_pylist() == texts

@@ -56,11 +56,15 @@ def last_written(blank: NDArray[np.bool_]) -> NDArray[np.intp]:
 
 def frequencies(labels: Labels) -> NDArray[np.intp]:
     """Counted in blocks, as bincount would make a wide copy of all the codes."""
-    counts = np.zeros(len(labels.names), np.intp)
+    counts = np.zeros(2 + len(labels.names), np.intp)  # after the two negative codes
     for start in range(0, len(labels.codes), _BLOCK):
-        block = np.add(labels.codes[start : start + _BLOCK], 2, dtype=np.intp)  # past the two negative codes
-        counts += np.bincount(block, minlength=len(counts) + 2)[2:]
-    return counts
+        block = labels.codes[start : start + _BLOCK]
+        unusual = block != block[0]
+        if np.count_nonzero(unusual) < len(block) / 4:  # bincount is slow where most tests pass
+            counts[int(block[0]) + 2] += len(block) - np.count_nonzero(unusual)
+            block = block.compress(unusual)
+        counts += np.bincount(np.add(block, 2, dtype=np.intp), minlength=len(counts))
+    return counts[2:]
 
 
 def tidy(labels: Labels) -> Labels:

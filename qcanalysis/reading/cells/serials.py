@@ -4,6 +4,8 @@ A hash table over millions of different texts spends its time waiting for memory
 times quicker, and comparing the texts that share one keeps the result exact.
 """
 
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,10 +14,11 @@ from numpy.typing import NDArray
 from qcanalysis.reading.cells.errors import is_error
 from qcanalysis.reading.cells.labels import as_text, in_one_block
 from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.parallel import side_by_side
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import SPELLINGS
 
-_BLOCK = 1 << 16  # rows hashed at a time, so that the work stays in the processor's cache
+_BLOCK = 1 << 15  # rows hashed at a time, so that the work stays in the processor's cache
 _HASHED_BYTES = 64
 _TYPED_UNITS = 100_000  # more serials than this were scanned
 _ABSENT = {
@@ -79,11 +82,16 @@ def number_units(serials: pa.Array) -> tuple[NDArray[np.int32], pa.Array]:
     later, first = _repeats(serials)
     is_first = np.ones(len(serials), bool)
     is_first[later] = False
-    unit = is_first.astype(np.int32)
-    unit[:1] = 0
-    np.cumsum(unit, out=unit)
-    unit[later] = unit[first]
-    return unit, serials.filter(is_first) if len(later) else serials
+
+    def number() -> NDArray[np.int32]:
+        unit = is_first.astype(np.int32)
+        unit[:1] = 0
+        np.cumsum(unit, out=unit)
+        unit[later] = unit[first]
+        return unit
+
+    unit, names = side_by_side(len(serials), number, lambda: serials.filter(is_first) if len(later) else serials)
+    return unit, names
 
 
 def merge_spellings(
@@ -100,21 +108,17 @@ def merge_spellings(
 
 
 def sort_with_rows(keys: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.int32]]:
-    """A stable sort on the keys' upper bits, quicker than argsort. The lower bits, `row_bits` of them, are lost.
-
-    Works in place: `keys` is used up.
-    """
+    """A stable sort, quicker than argsort, of keys that leave `row_bits` of their 64 free. It uses up `keys`."""
     bits = row_bits(len(keys))
-    packed: NDArray = keys
     for start in range(0, len(keys), _BLOCK):
-        block = packed[start : start + _BLOCK]
-        block &= ~np.uint64((1 << bits) - 1)
+        block = keys[start : start + _BLOCK]
+        block <<= np.uint64(bits)
         block |= np.arange(start, start + len(block), dtype=np.uint64)
-    packed.sort()
-    rows = packed.astype(np.int32)
+    keys.sort()
+    rows = keys.astype(np.int32)
     rows &= (1 << bits) - 1
-    packed >>= bits
-    return packed, rows
+    keys >>= np.uint64(bits)
+    return keys, rows
 
 
 def row_bits(rows: int) -> int:
@@ -123,18 +127,27 @@ def row_bits(rows: int) -> int:
 
 def _repeats(serials: pa.Array) -> tuple[NDArray, NDArray]:
     """The rows whose serial was seen before, and where each was first seen."""
-    hashes = np.empty(len(serials), np.uint64)
-    for start in range(0, len(serials), _BLOCK):
-        hashes[start : start + _BLOCK] = _hash(serials[start : start + _BLOCK])
-    hashes, rows = sort_with_rows(hashes)
+    hashes, rows = sort_with_rows(_hash_all(serials))
     places = np.flatnonzero(hashes[1:] == hashes[:-1]) + 1
     run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-1) > 1, places - 1, 0))
-    later, first = rows[places], rows[run_starts]
+    pairs = np.sort(rows[places].astype(np.int64) << 32 | rows[run_starts])  # in row order, texts are fetched quickly
+    later, first = pairs >> 32, pairs & 0xFFFFFFFF
     clashes = np.flatnonzero(pc.not_equal(serials.take(later), serials.take(first)).to_numpy(zero_copy_only=False))
-    if len(clashes):
-        codes = serials.take(later[clashes]).dictionary_encode().indices.to_numpy()
-        first[clashes] = later[clashes][np.unique(codes, return_index=True)[1]][codes]
+    if not len(clashes):
+        return later, first
+    codes = serials.take(later[clashes]).dictionary_encode().indices.to_numpy()
+    first[clashes] = later[clashes][np.unique(codes, return_index=True)[1]][codes]
     return later[later != first], first[later != first]
+
+
+def _hash_all(texts: pa.Array) -> NDArray[np.uint64]:
+    hashes, bits = np.empty(len(texts), np.uint64), np.uint64(row_bits(len(texts)))
+
+    def fill(start: int) -> None:
+        hashes[start : start + _BLOCK] = _hash(texts[start : start + _BLOCK]) >> bits
+
+    side_by_side(len(texts), *(partial(fill, start) for start in range(0, len(texts), _BLOCK)))
+    return hashes
 
 
 def _bytes(texts: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
@@ -145,11 +158,17 @@ def _bytes(texts: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
 
 def _hash(texts: pa.Array) -> NDArray[np.uint64]:
     bounds, data = _bytes(texts)
-    starts, sizes = bounds[:-1].astype(np.intp), np.diff(bounds)
+    starts: NDArray | slice = bounds[:-1].astype(np.intp)
+    sizes = np.diff(bounds)
+    if 0 < sizes.min() == sizes.max():  # as most serials are, and a stride is quicker than a look-up
+        starts, sizes = slice(0, len(data), int(sizes[0])), sizes[:1]
     padded = np.concatenate([data, np.zeros(_HASHED_BYTES + 8, np.uint8)])
     words = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))  # the eight bytes from every position
     hashes = np.zeros(len(texts), np.uint64)
     for place in range(0, min(int(sizes.max()), _HASHED_BYTES), 8):
-        word = (words[place:][starts] & _MASKS[np.clip(sizes - place, 0, 8)]) * (_MIXER + np.uint64(2 * place))
-        hashes += (word ^ (word >> np.uint64(29))) * _MIXER  # 0 past a text's end, whatever else is in the block
+        word = words[place:][starts] & _MASKS[np.clip(sizes - place, 0, 8)]
+        word *= _MIXER + np.uint64(2 * place)
+        word ^= word >> np.uint64(29)
+        word *= _MIXER
+        hashes += word  # 0 past a text's end, whatever else is in the block
     return hashes

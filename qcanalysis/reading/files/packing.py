@@ -9,6 +9,7 @@ import pyarrow as pa
 from qcanalysis.reading.cells.labels import as_text
 
 CODES = pa.dictionary(pa.int16(), pa.string())
+_WORTH_RELEASING = 500_000  # rows
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d{1,3})?")
 
 
@@ -35,3 +36,9 @@ def join_packed(parts: Sequence[pa.Array]) -> pa.Array:
         if len({part.type for part in parts}) == 1:
             return pa.concat_arrays(parts)
     return pa.concat_arrays([*map(as_text, parts)] or [pa.array([], pa.string())])
+
+
+def release_memory(rows: int) -> None:
+    """Arrow keeps the memory that it has freed for itself, but the next steps need it for NumPy."""
+    if rows > _WORTH_RELEASING:
+        pa.default_memory_pool().release_unused()

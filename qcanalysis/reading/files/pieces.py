@@ -23,12 +23,11 @@ from qcanalysis.reading.files.quotes import QUOTE, end_of_rows, find_unclosed
 from qcanalysis.reading.files.sheet import Cells
 from qcanalysis.reading.files.text import Text, count_line_feeds
 from qcanalysis.reading.files.uneven import even_out, read_surplus
+from qcanalysis.reading.parallel import THREADS
 from qcanalysis.reading.stopping import checkpoint
 
 PIECE = 1 << 20  # bytes; small enough for the processor's cache
-_WORTH_RETURNING = 20 * PIECE  # Arrow keeps freed memory for itself, but the next steps need it for NumPy
 _SURPLUS = ""  # no heading is blank
-_THREADS = min(pa.cpu_count(), 8)
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def parse_body(body: Body, types: Mapping[str, pa.DataType]) -> Cells:
     """The columns of these headings."""
     parts: dict[str, list[pa.Array]] = {heading: [] for heading in types}
     overfull, rows = [], 0
-    run = map if body.text.size <= PIECE else _side_by_side
+    run = map if body.text.size <= PIECE else _as_they_are_read
     try:
         for part in run(lambda piece: _parse(piece, body, types), _pieces(body)):
             checkpoint()
@@ -70,18 +69,16 @@ def parse_body(body: Body, types: Mapping[str, pa.DataType]) -> Cells:
     except _RowError as error:
         raise InputError(f"Row {body.first_row + rows + error.row:,} {error.problem}") from None
     columns = {heading: join_packed(parts.pop(heading)) for heading in types}
-    if body.text.size > _WORTH_RETURNING:
-        pa.default_memory_pool().release_unused()
     return Cells(pa.table(columns), np.concatenate(overfull) if overfull else ())
 
 
-def _side_by_side(parse: Callable[[bytes], _Parsed], pieces: Iterable[bytes]) -> Iterator[_Parsed]:
-    """Unlike the pool's own map, this reads only a few pieces ahead."""
-    with ThreadPoolExecutor(_THREADS) as pool:
+def _as_they_are_read(parse: Callable[[bytes], _Parsed], pieces: Iterable[bytes]) -> Iterator[_Parsed]:
+    """On several threads. Unlike the pool's own map, this reads only a few pieces ahead."""
+    with ThreadPoolExecutor(THREADS) as pool:
         pending: deque[Future[_Parsed]] = deque()
         for piece in pieces:
             pending.append(pool.submit(parse, piece))
-            if len(pending) > 2 * _THREADS:
+            if len(pending) > 2 * THREADS:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
 

@@ -1,16 +1,18 @@
 """A log's rows grouped into histories: one unit at one operation, in the order of its attempts."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.labels import tidy
-from qcanalysis.reading.cells.serials import merge_spellings, number_units, row_bits, sort_with_rows
+from qcanalysis.reading.cells.serials import merge_spellings, number_units, sort_with_rows
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.joining.logs import without_overlap
 from qcanalysis.reading.ledger import Ledger
+from qcanalysis.reading.parallel import side_by_side
 from qcanalysis.reading.records import PASSED, AttemptLog, Labels, Measurements
 from qcanalysis.reading.roles.plan import MEASURED, UNUSED
 from qcanalysis.reading.rows import REPEATED, Rows, groups, occurrence
@@ -33,8 +35,11 @@ class _Sequence:
     history: NDArray
 
     def starts(self) -> NDArray[np.intp]:
-        return np.flatnonzero(np.r_[True, self.history[1:] != self.history[:-1], True])
+        is_start = np.ones(len(self.rows) + 1, bool)
+        is_start[self.retests] = False
+        return np.flatnonzero(is_start)
 
+    @cached_property
     def retests(self) -> NDArray[np.intp]:
         """The places that continue the history of the place before."""
         return np.flatnonzero(self.history[1:] == self.history[:-1]) + 1
@@ -56,14 +61,24 @@ def build_log(rows: Rows, operation: str | None, station: str | None, ledger: Le
     unit, serials = merge_spellings(unit, numbered, rows.labels["mode"].codes != PASSED)
     if len(serials) < len(numbered):
         ledger.remarks.append("Serial numbers that differ only in case or spacing were read as one unit.")
-    sequence = _by_history(unit, rows.attributes[operation] if operation else None)
-    sequence = _usable(_without_references(sequence, rows, unit, serials, ledger), rows, ledger)
+    sequence, references = side_by_side(
+        len(rows),
+        lambda: _by_history(unit, rows.attributes[operation] if operation else None),
+        lambda: find_references(rows, unit, serials),
+    )
+    sequence = _usable(_without_references(sequence, references, rows, unit, serials, ledger), rows, ledger)
     order, starts = sequence.rows, sequence.starts()
-    attributes = {heading: labels.take(order) for heading, labels in rows.attributes.items()}
+    del sequence  # the next step is the peak of a large log's memory
+    time, modes, units, attributes = side_by_side(
+        len(rows),
+        lambda: rows.time.take(order),
+        lambda: finish_modes(rows.labels["mode"].take(order), ledger),
+        lambda: unit[order[starts[:-1]]],
+        lambda: {heading: labels.take(order) for heading, labels in rows.attributes.items()},
+    )
     if len(order) < len(rows):
         attributes = {heading: tidy(labels) for heading, labels in attributes.items()}
-    modes, units = finish_modes(rows.labels["mode"].take(order), ledger), unit[order[starts[:-1]]]
-    log = AttemptLog(starts, rows.time.take(order), modes, serials, units, attributes, operation, station)
+    log = AttemptLog(starts, time, modes, serials, units, attributes, operation, station)
     repair = repairs_before(rows.labels["repair"].take(order), starts, modes) if "repair" in rows.labels else None
     return replace(log, equipment=_equipment(rows, station), repair=repair, measurements=_measurements(rows, order))
 
@@ -76,8 +91,10 @@ def _measurements(rows: Rows, order: NDArray) -> Measurements | None:
     return Measurements(*(rows.numbers[role][order] for role in MEASURED)) if "value" in rows.numbers else None
 
 
-def _without_references(sequence: _Sequence, rows: Rows, unit: NDArray, serials: pa.Array, ledger: Ledger) -> _Sequence:
-    for reason, units in find_references(rows, unit, serials).items():
+def _without_references(
+    sequence: _Sequence, references: dict[str, NDArray], rows: Rows, unit: NDArray, serials: pa.Array, ledger: Ledger
+) -> _Sequence:
+    for reason, units in references.items():
         sequence = sequence.without(np.flatnonzero(np.isin(unit, units)[sequence.rows]), reason, rows, ledger)
         names = ", ".join(serials.take(units[:5]).to_pylist()) + " and others" * (len(units) > 5)
         ledger.remarks.append(f"{reason}: the tests of {names} were set aside.")
@@ -89,7 +106,6 @@ def _by_history(unit: NDArray, operations: Labels | None) -> _Sequence:
     if operations:
         keys *= len(operations.names)
         keys += operations.codes.astype(np.uint64)
-    keys <<= row_bits(len(unit))
     history, order = sort_with_rows(keys)
     return _Sequence(order, history)
 
@@ -108,7 +124,7 @@ def _usable(sequence: _Sequence, rows: Rows, ledger: Ledger) -> _Sequence:
 
 def _further_defects(sequence: _Sequence, rows: Rows, attempt: NDArray | None) -> NDArray[np.intp]:
     """A test may write a row for each defect. They share a time and attempt, as a failure and its pass never do."""
-    retests = sequence.retests()
+    retests = sequence.retests
     now, before = sequence.rows[retests], sequence.rows[retests - 1]
     tied = _instants(rows, now) == _instants(rows, before)
     if attempt is not None:
@@ -150,7 +166,7 @@ def _attempt_numbers(rows: Rows, sequence: _Sequence, ledger: Ledger) -> NDArray
     attempt = rows.numbers.get("attempt")
     if attempt is None or attempt.min() == 0:  # 0: one of the files has none
         return None
-    retests = sequence.retests()
+    retests = sequence.retests
     if not len(retests) and np.count_nonzero(attempt > 1) > max(2, 0.01 * len(rows)):
         choices = (("Analyse the final results only", (("attempt", UNUSED),)),)
         raise InputError(
@@ -175,7 +191,7 @@ def _instants(rows: Rows, chosen: NDArray) -> NDArray[np.int64]:
 
 def _in_order(sequence: _Sequence, rows: Rows, attempt: NDArray | None, ledger: Ledger) -> _Sequence:
     """Sorts only the histories that are out of order, which in a log as the tester wrote it is none."""
-    retests = sequence.retests()
+    retests = sequence.retests
     now, before = sequence.rows[retests], sequence.rows[retests - 1]
     wait = _instants(rows, now) - _instants(rows, before)
     step = wait if attempt is None else np.where(attempt[now] == attempt[before], wait, attempt[now] - attempt[before])
@@ -218,7 +234,7 @@ def _contents(rows: Rows, chosen: NDArray | slice) -> list[NDArray]:
 
 
 def _without_repeats(sequence: _Sequence, rows: Rows, attempt: NDArray | None, ledger: Ledger) -> _Sequence:
-    retests = sequence.retests()
+    retests = sequence.retests
     now, before = sequence.rows[retests], sequence.rows[retests - 1]
     tied = _instants(rows, now) == _instants(rows, before)
     if not tied.any():

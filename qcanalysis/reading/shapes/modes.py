@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
 from qcanalysis.reading.cells.errors import is_error
-from qcanalysis.reading.cells.labels import BLANK, frequencies, having, tidy
+from qcanalysis.reading.cells.labels import BLANK, frequencies, having, look_up, tidy
 from qcanalysis.reading.cells.measurements import without_measurements
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.ledger import Ledger
@@ -51,10 +51,10 @@ def read_verdicts(table: Table, role: str, heading: str, pass_values: Sequence[s
         statuses = {name for name in statuses if plain(name) != "error"}
     _state_rules(heading, passes, statuses, ledger)
     special = dict.fromkeys(passes, PASSED) | dict.fromkeys(statuses, NO_VERDICT)
-    codes = np.array([special.get(name, code) for code, name in enumerate(results.names)], np.int32)
+    codes = np.array([special.get(name, code) for code, name in enumerate(results.names)], results.codes.dtype)
     repeated_heading = "" if plain(heading) in VALUES["fail"] else fold(heading)
     names = tuple("" if fold(name) == repeated_heading or _is_no_result(name, role) else name for name in results.names)
-    return Labels(codes[results.codes], names)
+    return Labels(look_up(codes, results.codes), names)
 
 
 def _is_no_result(name: str, role: str) -> bool:
@@ -169,4 +169,6 @@ def _with_reasons(results: Labels, reasons: Labels) -> Labels:
     names = tuple(
         NO_REASON if is_error(name) or (is_missing(name) and not name.isalpha()) else name for name in reasons.names
     )
-    return Labels(np.where(explained, reasons.codes + len(results.names), results.codes), results.names + names)
+    return Labels(
+        np.where(explained, reasons.codes + np.int32(len(results.names)), results.codes), results.names + names
+    )
