@@ -14,7 +14,7 @@ from pathlib import Path
 from qcanalysis.lines import derived, store
 from qcanalysis.lines.database import originals_of, reading, writing
 from qcanalysis.lines.derived import Derived
-from qcanalysis.lines.effect import Effect, compare, figures_by_day
+from qcanalysis.lines.effect import Effect, compare
 from qcanalysis.lines.line import Line, SavedFile
 from qcanalysis.reading import limits
 from qcanalysis.reading.errors import InputError
@@ -125,15 +125,15 @@ def _with_file(line: Line, new: SavedFile, content: bytes) -> Line:
 
 
 def _check(plan: _Plan) -> tuple[Derived, Effect]:
-    before = {}
+    before = None
     with suppress(InputError):  # the new files or answers may be what mends it
-        before = figures_by_day(derived.read_line(plan.before))
+        before = derived.read_days(plan.before)
     try:
         read = derived.derive(plan.after, plan.copies)
     except InputError as error:
         place = None if error.source is None else plan.places.get(plan.after.files[error.source].path)
         raise InputError(str(error), error.question, place) from None
-    return read, compare(before, figures_by_day(read.records))
+    return read, compare(before, read.days)
 
 
 def _save(database: sqlite3.Connection, plan: _Plan, effect: Effect) -> Line:

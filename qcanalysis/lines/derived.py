@@ -12,29 +12,38 @@ from pathlib import Path
 
 from qcanalysis import reading
 from qcanalysis.lines.database import derived_of
+from qcanalysis.lines.effect import Days, sum_days
 from qcanalysis.lines.line import Line
 from qcanalysis.lines.opened import OpenedFiles
-from qcanalysis.lines.packing import pack, unpack
+from qcanalysis.lines.packing import pack, unpack, unpack_days
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.records import Records
 
 _READING_LIBRARIES = ("numpy", "pyarrow", "chardet", "python-calamine")
+_MISSING_OR_DAMAGED = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True, eq=False)
 class Derived:
     records: Records
+    days: Days
     opened: OpenedFiles
 
 
 def read_line(line: Line) -> Records:
     """The same as reading all of its files afresh. An InputError's `source` is a place in `line.files`."""
-    with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):  # missing, cut short or damaged
+    with suppress(*_MISSING_OR_DAMAGED):
         return unpack(_path(line))
     derived = derive(line, {})
     keep(line, derived)
     return derived.records
+
+
+def read_days(line: Line) -> Days:
+    with suppress(*_MISSING_OR_DAMAGED):
+        return unpack_days(_path(line))
+    return sum_days(read_line(line))
 
 
 def derive(line: Line, unsaved: Mapping[Path, bytes]) -> Derived:
@@ -47,10 +56,11 @@ def derive(line: Line, unsaved: Mapping[Path, bytes]) -> Derived:
         for file, source in zip(files, line.sources(unsaved), strict=True)
     ]
     try:
-        return Derived(read_sources(sources, line.answers()), opened)
+        records = read_sources(sources, line.answers())
     except InputError as error:
         place = None if error.source is None else line.files.index(files[error.source])
         raise InputError(str(error), error.question, place) from None
+    return Derived(records, sum_days(records), opened)
 
 
 def keep(line: Line, derived: Derived) -> None:
@@ -60,7 +70,7 @@ def keep(line: Line, derived: Derived) -> None:
     with suppress(OSError):
         path.parent.mkdir(exist_ok=True)
         with draft.open("wb") as file:
-            pack(derived.records, file)
+            pack(derived.records, derived.days, file)
         draft.replace(path)
         derived.opened.save()
     for other in {*path.parent.glob("*.npz")} - {path}:

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qcanalysis.present import words
-from qcanalysis.reading.records import DAY, PASSED, Records
+from qcanalysis.reading.records import DAY, PASSED, Records, Timeline
 
+Days: TypeAlias = NDArray[np.int64]  # a row for each day: its number from 1970, inspected, defective
+_UNDATED = 0  # in place of the day; no date before 1971 is read
 _SPELLED_OUT = 3  # changed days whose figures the sentence gives
 
 
@@ -44,30 +48,39 @@ class Effect:
         return " ".join(sentences) or "No day's totals changed."
 
 
-def compare(before: dict[date | None, Figures], after: dict[date | None, Figures]) -> Effect:
-    nothing = Figures(0, 0)
-    new_days = tuple(day for day in after if day and day not in before)
-    earlier = before if None not in after else {None: nothing} | before
-    changes = (ChangedDay(day, figures, after.get(day, nothing)) for day, figures in earlier.items())
+def compare(before: Days | None, after: Days) -> Effect:
+    nothing, now = Figures(0, 0), _by_day(after)
+    earlier = {} if before is None else _by_day(before)
+    if None in now:
+        earlier.setdefault(None, nothing)
+    changes = (ChangedDay(day, figures, now.get(day, nothing)) for day, figures in earlier.items())
+    new_days = tuple(day for day in now if day and day not in earlier)
     return Effect(new_days, tuple(change for change in changes if change.before != change.after))
 
 
-def figures_by_day(records: Records) -> dict[date | None, Figures]:
+def _by_day(days: Days) -> dict[date | None, Figures]:
+    return {
+        None if day == _UNDATED else date(1970, 1, 1) + timedelta(day): Figures(inspected, defective)
+        for day, inspected, defective in days.tolist()
+    }
+
+
+def sum_days(records: Records) -> Days:
     """From daily counts, or else a log's first tests, or else a summary's first attempts."""
     if daily := records.daily:
-        time, inspected, defective = daily.time, daily.inspected, daily.defective
+        days = _days(daily.time)
+        inspected, defective = np.bincount(days, daily.inspected), np.bincount(days, daily.defective)
     elif log := records.log:
-        time, defective = log.time.take(log.starts[:-1]), log.mode.codes[log.starts[:-1]] != PASSED
-        inspected = np.broadcast_to(1, len(defective))
+        days, failed = _days(log.time.take(log.starts[:-1])), (log.mode.codes != PASSED)[log.starts[:-1]]
+        inspected = np.bincount(days)
+        defective = np.bincount(days[failed], minlength=len(inspected))
     else:
-        assert records.summary
-        time, inspected = None, records.summary.count * (records.summary.attempt == 1)
-        defective = inspected * (records.summary.mode.codes != PASSED)
-    if time is None or time.kind != "dates":
-        return {None: Figures(int(inspected.sum()), int(defective.sum()))}
-    days = time.ticks // DAY
-    units, defects = np.bincount(days, inspected), np.bincount(days, defective)
-    return {
-        date(1970, 1, 1) + timedelta(day): Figures(int(units[day]), int(defects[day]))
-        for day in np.flatnonzero(units).tolist()
-    }
+        summary = records.summary
+        assert summary
+        first = summary.count * (summary.attempt == 1)
+        return np.array([[_UNDATED, first.sum(), first[summary.mode.codes != PASSED].sum()]])
+    return np.column_stack([np.arange(len(inspected)), inspected, defective]).astype(np.int64)[inspected > 0]
+
+
+def _days(time: Timeline) -> NDArray[np.int64]:
+    return time.ticks // DAY if time.kind == "dates" else np.full(len(time.ticks), _UNDATED)

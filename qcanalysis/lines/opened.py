@@ -49,8 +49,9 @@ class OpenedFiles:
             return self._recall(f"{key}-{place}-{runs}", lambda: really()[place].sample(runs), _to_json, json.loads)
 
         typed: dict[str, Any] = {name: tuple(value) for name, value in facts.items() if isinstance(value, list)}
-        numbers = None if facts["row_numbers"] is None else np.array(facts["row_numbers"], np.intp)
-        return Sheet(**facts | typed | {"row_numbers": numbers}, load=load, sample=sample)
+        if facts["row_numbers"] is not None:
+            typed["row_numbers"] = np.array(facts["row_numbers"], np.intp)
+        return Sheet(**facts | typed, load=load, sample=sample)
 
     def _recall(self, name: str, work: Callable[[], T], write: Callable[[T], bytes], read: Callable[[bytes], T]) -> T:
         with suppress(OSError), (self.folder / name).open("rb", buffering=0) as file:

@@ -14,10 +14,10 @@ from qcanalysis.reading import records
 from qcanalysis.reading.records import Records
 
 
-def pack(value: Records, file: BinaryIO) -> None:
+def pack(value: Records, days: NDArray, file: BinaryIO) -> None:
     arrays: list[NDArray] = []
     outline = json.dumps(_outline(value, arrays))
-    np.savez(file, *arrays, outline=np.frombuffer(outline.encode(), np.uint8))
+    np.savez(file, *arrays, days=days, outline=np.frombuffer(outline.encode(), np.uint8))
 
 
 def unpack(path: Path) -> Records:
@@ -26,12 +26,19 @@ def unpack(path: Path) -> Records:
         return _rebuilt(json.loads(archive["outline"].tobytes()), archive)
 
 
+def unpack_days(path: Path) -> NDArray:
+    with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        return archive["days"]
+
+
 def _outline(value: Any, arrays: list[NDArray]) -> Any:
     """A plain value as itself, and any other as [its kind, its parts]."""
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, np.generic):
         return value.item()
+    if isinstance(value, tuple) and all(type(part) is str for part in value):  # the bulk of a long list of files
+        return ["texts", value]
     if isinstance(value, tuple):
         return ["tuple", [_outline(part, arrays) for part in value]]
     if isinstance(value, Mapping):
@@ -46,6 +53,8 @@ def _outline(value: Any, arrays: list[NDArray]) -> Any:
 
 def _rebuilt(outline: Any, archive: Mapping[str, NDArray]) -> Any:
     match outline:
+        case ["texts", texts]:
+            return tuple(texts)
         case ["tuple", parts]:
             return tuple(_rebuilt(part, archive) for part in parts)
         case ["dict", pairs]:

@@ -16,11 +16,13 @@ import pytest
 
 from qcanalysis.lines import adding, database, derived, store
 from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.files import delimited
 from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.source import ReadOptions, Source
 from qcanalysis.samples.board_line import board_line_csv
 from qcanalysis.settings.daily import daily_settings
 from tests.lines.exports import export, totals, truth
+from tests.reading.reading_helpers import workbook
 
 
 @pytest.fixture
@@ -122,6 +124,10 @@ def test_what_is_kept_equals_reading_the_originals_afresh(monkeypatch):
         export(range(9)),
         Source("summary.csv", b"mode,attempt,count\nPASS,1,90\nLeak,1,10\nLeak,2,4\nTotal,,104\n"),
     ]
+    book = workbook(
+        Counts=[["date", "inspected", "defective"], ["2026-05-01", 90, 3], *[[]] * 300, ["2026-05-02", 80, 1]]
+    )
+    files.insert(2, Source("counts.xlsx", book))
     line = adding.create("Press", files[:1], {}).line
     for file in files[1:]:
         line = adding.add(line, [file]).line
@@ -131,13 +137,29 @@ def test_what_is_kept_equals_reading_the_originals_afresh(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda kept: kept[:-99], lambda kept: b"", lambda kept: kept.replace(b"\xe8\3", b"\xe9\3")]
+    "damage",
+    [
+        lambda kept: kept[:-99],
+        lambda kept: b"",
+        lambda kept: kept.replace(b"\xe8\3", b"\xe9\3").replace(b"1007", b"1008"),
+    ],
 )
 def test_damage_to_what_is_derived_is_noticed(line, damage):
-    (path,) = database.derived_of(line.id).glob("*.npz")
-    assert damage(path.read_bytes()) != path.read_bytes()
-    path.write_bytes(damage(path.read_bytes()))
+    for path in database.derived_of(line.id).rglob("*"):
+        if path.is_file():
+            path.write_bytes(damage(path.read_bytes()))
     assert totals() == truth(range(10))
+
+
+def test_adding_a_day_parses_only_the_new_file(line, monkeypatch):
+    def parse(body, types, really=delimited.parse_body):
+        parsed.append(body.text.size)
+        return really(body, types)
+
+    parsed, new = [], export([10], "new.csv")
+    monkeypatch.setattr(delimited, "parse_body", parse)
+    adding.add(line, [new])
+    assert (parsed, totals()) == ([len(new.content)], truth(range(11)))
 
 
 def test_another_answer_or_program_reads_the_originals_again(monkeypatch):

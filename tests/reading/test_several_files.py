@@ -220,6 +220,11 @@ def test_a_log_counts_once_though_a_column_names_the_export():
     assert histories(read(*(csv(LOG + ",report", rows) for rows in files))) == histories(read(csv(LOG, TESTS)))
 
 
+def test_a_long_log_and_a_short_one_read_as_their_whole():
+    rows = log_of(3, 1600)
+    assert histories(read(csv(LOG, rows[:-50]), csv(LOG, rows[-60:]))) == histories(read(csv(LOG, rows)))
+
+
 def test_a_result_corrected_in_a_later_log_is_no_retest():
     wrong = [(*row[:2], "Noise") if row is TESTS[70] else row for row in TESTS[:90]]
     assert histories(read(csv(LOG, wrong), csv(LOG, TESTS[60:]))) == histories(read(csv(LOG, TESTS)))

@@ -30,6 +30,7 @@ _SPACED_CELLS = (
     re.compile(r'"[^"]*"|\d[\d./-]{5,9} \d\d?:[\d:.]+(?: [AP]M)?|\S+'),
 )
 _PARSED_WHOLE = 4_000_000  # bytes; up to here, one quoted cell of many lines could swamp a sample of lines
+_WORTH_PACKING = 50_000  # bytes; a year of daily logs is as large as one large log
 _LIST_BYTES = 15  # of memory for each byte of text that is split into Python's lists
 
 
@@ -99,13 +100,13 @@ def _open_delimited(name: str, text: Text, lines: Sequence[str], separator: str)
     if size > limits.ROWS / 2:
         limits.check(text.count_lines() - start, limits.ROWS, "rows", "Export a shorter period.")
     sample = partial(_sample_lines, body, text.size / max(size, 1))
-    return Sheet(name, headings, head, start + 1, size, partial(_load, body, sample), sample)
+    return Sheet(name, headings, head, start + 1, size, partial(_load, body, head, sample), sample)
 
 
-def _load(body: Body, sample: Callable[[int], Grid], wanted: Sequence[str]) -> Cells:
+def _load(body: Body, head: Grid, sample: Callable[[int], Grid], wanted: Sequence[str]) -> Cells:
     types = dict.fromkeys(wanted, pa.string())
-    if body.text.size > pieces.PIECE:
-        rows = sample(RUNS)
+    if body.text.size > _WORTH_PACKING:
+        rows = sample(RUNS) if body.text.size > pieces.PIECE else head
         types = {heading: choose_type([row[body.headings.index(heading)] for row in rows]) for heading in wanted}
     return parse_body(body, types)
 

@@ -29,12 +29,14 @@ def pack(texts: pa.Array, wanted: pa.DataType) -> pa.Array:
 
 
 def join_packed(parts: Sequence[pa.Array]) -> pa.Array:
-    """In one block, which NumPy can use without a copy. Parts that were packed in different ways become text."""
+    """In one block, which NumPy can use without a copy. Packed as the longest part is, if all can be."""
     if len(parts) == 1:
         return parts[0]
+    wanted = max(parts, key=len).type if parts else pa.string()
+    alike = [part if part.type == wanted else pack(as_text(part), wanted) for part in parts]
     with suppress(pa.ArrowInvalid):  # too many different texts for the codes
-        if len({part.type for part in parts}) == 1:
-            return pa.concat_arrays(parts)
+        if len({part.type for part in alike}) == 1:
+            return pa.concat_arrays(alike)
     return pa.concat_arrays([*map(as_text, parts)] or [pa.array([], pa.string())])
 
 

@@ -12,6 +12,8 @@ from qcanalysis.reading.joining.exports import Export
 from qcanalysis.reading.rows import Rows, groups
 from qcanalysis.reading.vocabulary import fold, names_samples
 
+_ROUTINELY = 0.1  # of the samples; a running number splits the odd one by changing in the middle of it
+
 
 def shared_columns(rows: Rows) -> list[str]:
     """Those that all the files have."""
@@ -44,6 +46,6 @@ def telling_columns(rows: Rows, places: NDArray, samples: NDArray, exports: Sequ
         if samples.max() + 1 == len(places):
             break
         finer = groups(samples, rows.attributes[heading].codes[places])
-        if finer.max() > samples.max():
+        if finer.max() - samples.max() > _ROUTINELY * samples.max():
             telling, samples = [*telling, heading], finer
     return telling

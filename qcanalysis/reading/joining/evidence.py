@@ -101,7 +101,7 @@ class Meeting:
 
     def _count_against(self, alike: NDArray[np.bool_]) -> int:
         """A test that only one of two logs has, at a time that both cover, counts too."""
-        differing = np.count_nonzero(~(alike | self.new_cut_off | self.old_cut_off))
+        differing = int(np.count_nonzero(~(alike | self.new_cut_off | self.old_cut_off)))
         if not self.each_row_a_test:
             return differing
         first, last = max(self.new.span[0], self.old.span[0]), min(self.new.span[1], self.old.span[1])
@@ -110,7 +110,7 @@ class Meeting:
             for side in (self.new, self.old)
         )
         paired = np.count_nonzero((self.shared_new.period > first) & (self.shared_new.period < last))
-        return differing + sum(map(np.count_nonzero, covered)) - 2 * paired
+        return differing + int(sum(map(np.count_nonzero, covered)) - 2 * paired)
 
     @cached_property
     def log_odds(self) -> float:

@@ -59,6 +59,7 @@ def _at_shared_times(rows: Rows, exports: Sequence[Export], touching: bool) -> N
 
 def _outdone(rows: Rows, places: NDArray, exports: Sequence[Export]) -> NDArray[np.intp]:
     """Of the rows at `places`, the copies of others, and those that a later export has corrected."""
+    assert rows.serials is not None
     unit, export = number_units(rows.serials.take(places))[0], export_of_row(exports, places)
     in_several = np.isin(unit, unit[export != export[np.unique(unit, return_index=True)[1]][unit]])
     places, unit, export = places[in_several], unit[in_several], export[in_several]

@@ -31,13 +31,14 @@ def with_own_numbering(rows: Rows, exports: Sequence[Export], ledger: Ledger) ->
         return rows
     apart = _marked(rows.serials, exports, clashes)
     if not answers:
-        raise _ask(*(each.name for each in exports_in_doubt[:2]), rows.serials, apart)
+        raise _ask(exports_in_doubt[0].name, exports_in_doubt[1].name, rows.serials, apart)
     ledger.remarks.append("Where files use the same serial numbers for different units, #2, #3... tells them apart.")
     return replace(rows, serials=apart)
 
 
 def _clashes(rows: Rows, exports: Sequence[Export]) -> list[tuple[int, int]]:
     """The pairs of files that begin with mostly the same units passing at the same operation, but at other times."""
+    assert rows.serials is not None
     places = np.concatenate([range(each.rows.start, each.rows.stop)[:FIRST_ROWS] for each in exports])
     places = places[rows.labels["mode"].codes[places] == PASSED]
     if len(places) < 2 * FEWEST_UNITS:
