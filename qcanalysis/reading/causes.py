@@ -89,8 +89,8 @@ def _no_table(sheet: Sheet, error: InputError) -> InputError | None:
     cells = [cell for row in [sheet.headings, *sheet.head] for cell in row if cell]
     wordy = sum(len(cell.split()) > 3 for cell in cells) >= len(cells) / 2
     no_figures = error.question is None and not any(map(str.isdigit, "".join(cells)))
-    one_column = len(sheet.headings) == 1
-    if _known(sheet.headings) >= WHOLE * (1 if one_column else 2) or not (wordy or no_figures or one_column):
+    counted = any(meanings(heading).get(role, 0) >= WHOLE for heading in sheet.headings for role in _NEEDED - {"time"})
+    if counted or not (wordy or no_figures or len(sheet.headings) == 1):
         return None
     return InputError(
         f"No table was found in the first {TITLE_ROWS} rows. Export the data as CSV, with the headings at the top."
