@@ -1,5 +1,7 @@
 """A saved line's own page: its files, the folder that it follows, and its name."""
 
+import itertools
+
 import pandas as pd
 import streamlit as st
 
@@ -43,7 +45,11 @@ def _show_folder(visit: Visit, line: Line) -> None:
 
 
 def _show_files(line: Line) -> None:
-    rows = [(file.name, _when(file), file.effect) for file in reversed(line.files)]
+    rows = []
+    for _, delivery in itertools.groupby(reversed(line.files), lambda file: file.delivery):
+        first, *others = delivery
+        together = f"With the {words.counted(len(others), 'file')} below: " if others else ""
+        rows += [(first.name, _when(first), together + first.effect), *((file.name, "", "") for file in others)]
     table = Table("files", "", pd.DataFrame(rows, columns=["File", "Added", "What it changed"]), listing=True)
     write("table-title", f"{words.counted(len(line.files), 'file')}, the latest first")
     st.html(markup.PARTS.table(print_table(table, FILES_SHOWN)))

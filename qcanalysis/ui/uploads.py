@@ -54,10 +54,19 @@ def put_on_show(visit: Visit, files: Sequence[Upload]) -> list[Upload]:
 
 
 def show_list(tray: Tray) -> None:
+    if len(tray.files) <= LISTED:
+        _show_files(tray)
+        return
+    label, icon = f"{len(tray.files):,} files", ":material/folder_open:"
+    popover = st.popover(label, icon=icon, width="stretch", key="many-files", on_change="rerun")
+    if popover.open:  # a year of daily files would slow every click
+        with popover, st.container(width=320):
+            _show_files(tray)
+
+
+def _show_files(tray: Tray) -> None:
     files = dict(tray.files)
-    label = f"{len(tray.in_use()):,} of {len(files):,} files in use"
-    place = st.popover(label, icon=":material/folder_open:", width="stretch") if len(files) > LISTED else st.container()
-    with place, st.container(gap=None, key="tray"):
+    with st.container(gap=None):
         for file, used in files.items():
             _show_file(tray, file, used)
         if len(files) > 1:
