@@ -129,6 +129,8 @@ def test_an_order_number_that_starts_again_in_each_export_parts_nothing():
         return [(*row, 7000 + place // 3) for place, row in enumerate(rows)]
 
     assert joined(numbered(A[:25]), numbered(A[22:]), header=COUNTS + ",order no") == added(A)
+    twice = [row for pair in zip(A, B, strict=True) for row in pair]
+    assert joined(numbered(twice[:50]), numbered(twice[44:]), header=COUNTS + ",order no") == added(A, B)
     first, second = ([(*row, "PO-" + str(n // 3)) for n, row in enumerate(part)] for part in (TESTS[:90], TESTS[60:]))
     assert read(*(csv(LOG + ",order no", rows) for rows in (first, second))).rows.used == len(TESTS)
 
@@ -163,6 +165,13 @@ LATER = {
     "under the next day's name": ({"Export 2026-03-01.csv": B[:1]}, {"Export 2026-03-02.csv": A[:2]}, A[:2]),
     "a smaller sample": ({"one.csv": [*A[:9], (day(9), 9000, 70)]}, {"two.csv": A[:10]}, A[:10]),
     "one day's defects": ({"march.csv": [(day(0), 100, 71), *STEADY[1:]]}, {"fix.csv": STEADY[:1]}, STEADY),
+    "the day that was half done": ({"mon.csv": [half_of(A[0])]}, {"tue.csv": A[:2]}, A[:2]),
+    "once that was the answer": (
+        {"a.csv": B[:2]},
+        {"b.csv": line_of(7)[:2], "overlap": "replace"},
+        {"c.csv": A[:2]},
+        A[:2],
+    ),
     "but not by an older, unfinished one": ({"now.csv": A[15:]}, {"then.csv": [*A[:20], half_of(A[20])]}, A),
 }
 
@@ -182,6 +191,11 @@ def test_a_row_moved_to_another_shift_does_not_count_under_both():
 def test_another_lines_later_file_wipes_nothing_out():
     with pytest.raises(InputError, match=r"press\.csv and lathe\.csv both have counts for 1 Mar 2026 to 9 Apr 2026"):
         delivered({"press.csv": A}, {"lathe.csv": B})
+
+
+def test_a_correction_that_could_be_for_either_of_two_lines_is_asked_about():
+    with pytest.raises(InputError, match=r"fix\.csv"):
+        delivered({"press.csv": STEADY, "lathe.csv": line_of(6, size=100)}, {"fix.csv": [(day(9), 100, 40)]})
 
 
 def test_sheets_for_different_lines_are_not_editions_of_one_export():

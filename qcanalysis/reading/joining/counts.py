@@ -82,7 +82,8 @@ def _cells(rows: Rows, places: NDArray, tally: Tally, exports: Sequence[Export])
     grain, export = common_grain(exports), export_of_row(exports, places)
     period = rows.time.ticks[places] // grain * grain if tally.period is None else tally.period[places]
     own = [np.zeros(len(places), np.int8), *(column[places] for column in tally.series)]
-    telling = telling_columns(rows, places, groups(export, period, *own), exports)
+    counts = tally.size[places], tally.bad[places]
+    telling = telling_columns(rows, places, groups(period, *own), counts, exports)
     series = groups(*own, *(rows.attributes[heading].codes[places] for heading in telling))
     key = groups(period, series)
     _, first, cell = np.unique(export * len(places) + key, return_index=True, return_inverse=True)
@@ -90,7 +91,7 @@ def _cells(rows: Rows, places: NDArray, tally: Tally, exports: Sequence[Export])
         rows.attributes[heading].codes[places[first]] for heading in shared_columns(rows) if heading not in telling
     )
     label = groups(own[0][first], *others)
-    size, bad = (np.bincount(cell, values[places]).astype(np.int64) for values in (tally.size, tally.bad))
+    size, bad = (np.bincount(cell, values).astype(np.int64) for values in counts)
     busy = _busy_share(period) if tally.each_row_a_test else 1
     chances = busy * chance_of(key[first], size, bad), busy * chance_of(key[first], size)
     return cell, Cells(export[first], period[first], series[first], key[first], label, size, bad, *chances)
@@ -116,7 +117,7 @@ def _ask(
     alike = pair.meeting.log_odds > -1 or pair.meeting.equal_sizes.all()
     return InputError(
         f"{_both(pair)} both have counts for {_shared_ground(pair, rows)}. They could be exports of one line, or come "
-        "from different lines. Say how they overlap: replace or add.",
+        "from different lines. Say whether one replaces the other, or they add up.",
         Question("overlap", "Are these files from one line?", choices if alike else choices[::-1]),
     )
 

@@ -83,7 +83,7 @@ class Meeting:
         edges = [whole.span[1]] + [whole.span[0]] * (other_whole.span[0] < whole.span[0])
         for edge in edges if self.timed else ():
             at = shared.period == edge
-            within = (shared.size[at] <= other.size[at]).all() and (shared.bad[at] <= other.bad[at]).all()
+            within = (shared.size[at] <= other.size[at]).all() and shared.bad[at].sum() <= other.bad[at].sum()
             cut |= at & within & (shared.size[at].sum() < other.size[at].sum())
         return cut
 

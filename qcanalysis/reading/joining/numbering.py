@@ -81,6 +81,6 @@ def _ask(one: str, other: str, together: pa.Array, apart: pa.Array) -> InputErro
     )
     return InputError(
         f"Most serial numbers that pass in {one} pass again in {other}, at other times. They could be the same units, "
-        "or come from lines that number their units alike. Say how the files overlap: replace or add.",
+        "or come from lines that number their units alike. Say which.",
         Question("overlap", "Do these files hold the same units?", choices),
     )

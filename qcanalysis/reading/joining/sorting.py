@@ -78,14 +78,14 @@ class Sorting:
         same: list[Pair] = []
         for pair in pairs:
             beside = any(np.isin(pair.meeting.old.key, other.meeting.old.key).any() for other in same)
-            if not beside and self._settle(pair, pairs) == "replace":
+            if not beside and self._settle(pair) == "replace":
                 same.append(pair)
             else:
                 self.added.append(pair)
         self.replaced += same
         return same
 
-    def _settle(self, pair: Pair, pairs: Sequence[Pair]) -> Overlap:
+    def _settle(self, pair: Pair) -> Overlap:
         """By the figures; or else by the answer for this file, or for others named alike; or else by the names."""
         difference = name_difference(pair.new, pair.old)
         if pair.finding == "same":
@@ -97,20 +97,22 @@ class Sorting:
             self._learnt[difference] = answer
             return answer
         is_new_edition = not difference and difference not in self._learnt
-        corrects = self.timed and pair.came_later and (is_new_edition or _is_correction(pair, pairs))
-        if corrects or (pair.finding == "probably_same" and not (self.added and difference)):
+        if self.timed and pair.came_later and (is_new_edition or self._updates_the_only_line(pair)):
+            return "replace"
+        if pair.finding == "probably_same" and not (self.added and difference):
             return "replace"
         self.doubts.append(pair)
         return self.if_unsure
 
-
-def _is_correction(pair: Pair, pairs: Sequence[Pair]) -> bool:
-    """The samples are the same, in a part of the only line that could be meant, and few differ in their defects."""
-    meeting = pair.meeting
-    keys = np.concatenate([each.meeting.shared_new.key for each in pairs])
-    changed = np.unique(meeting.shared_new.period[~meeting.agreeing])
-    few = meeting.equal_sizes.all() and len(changed) <= MOST_CORRECTED and meeting.new.span != meeting.old.span
-    return bool(few and len(np.unique(keys)) == len(keys))
+    def _updates_the_only_line(self, pair: Pair) -> bool:
+        """It finishes the last period, or corrects a few; or the user has said before that such files are one line."""
+        if pair.finding == "different" or self.added:
+            return False
+        meeting = pair.meeting
+        finishes = meeting.old_cut_off.all() and meeting.new.span[1] > meeting.old.span[1]
+        changed = np.unique(meeting.shared_new.period[~meeting.agreeing])
+        corrects = meeting.equal_sizes.all() and len(changed) <= MOST_CORRECTED and meeting.new.span != meeting.old.span
+        return bool(finishes or corrects or "replace" in self._learnt.values())
 
 
 def _kept_old(pair: Pair) -> NDArray:
