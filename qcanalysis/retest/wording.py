@@ -1,6 +1,6 @@
 """The words for verdicts and outcomes, the same in sentences, charts and tables."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from typing import Literal
@@ -55,7 +55,7 @@ def label(mode: Mode) -> str:
 
 
 def quoted(name: str) -> str:
-    return f"“{name if len(name) <= 90 else name[:55] + '…' + name[-30:]}”"
+    return f"“{name if len(name) <= 120 else name[:70] + '…' + name[-30:]}”"
 
 
 def named(modes: Iterable[Mode], most: int = 3) -> str:
@@ -66,6 +66,13 @@ def listed(items: list[str], most: int = 3) -> str:
     """Fewer of them where they are long, so that a sentence stays one."""
     widths = accumulate(map(frame.ems, items[:most]))
     return words.listed(items, max(1, sum(width <= LIST_WIDTH * most / 3 for width in widths)))
+
+
+def named_or_counted(modes: Sequence[Mode]) -> str:
+    """Such as "11 modes", where a sentence could not name them all."""
+    names = [quoted(mode.name) for mode in modes]
+    fits = len(modes) == 1 or (len(modes) <= 3 and sum(map(frame.ems, names)) <= LIST_WIDTH)
+    return words.listed(names) if fits else words.counted(len(modes), "mode")
 
 
 def percent(value: float) -> str:

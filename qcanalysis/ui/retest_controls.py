@@ -8,12 +8,13 @@ from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections.attempts import MOST_DRAWN
 from qcanalysis.retest.sections.pair import choose_pair
 from qcanalysis.retest.sections.policy import limit_choices
+from qcanalysis.retest.sections.stations import equipment_states
 from qcanalysis.retest.settings import RetestSettings
 from qcanalysis.settings import retest
 from qcanalysis.settings.retest import DRAWN, EQUIPMENT, FIRST, LIMIT, LIMITS, PRICES, SECOND, STATION_MODE
 from qcanalysis.settings.view import MAX_ATTEMPTS, REPAIRED, REPAIRS_ANSWERED
 from qcanalysis.ui import controls, settings
-from qcanalysis.ui.text import write
+from qcanalysis.ui.text import escape, write
 
 ALL_MODES = "All modes"
 PRICE_LABELS = {
@@ -34,10 +35,11 @@ def ask_about_repairs(results: RetestResults) -> None:
     """Asked until it is answered, where passes look like repairs that the file does not record."""
     if not (suspects := [mode for mode in results.modes if mode.maybe_repaired]):
         return
-    names = [mode.name for mode in suspects]
+    names, quoted = [mode.name for mode in suspects], [wording.quoted(mode.name) for mode in suspects]
     with st.container(horizontal=True, vertical_alignment="center", border=True):
-        why = "They pass only after a long wait, or at a later retest."
-        write("body", f"Are {wording.named(suspects, 2)} units repaired before they are retested? {why}")
+        with st.container(gap=None):
+            write("body", "Are these units repaired before they are retested?")
+            write("note", f"They pass only after a long wait or at a later retest: {words.listed(quoted, 8)}.")
         st.button("Yes", on_click=_answer_repairs, args=(names,))
         st.button("No", on_click=_answer_repairs, args=([],))
         if len(suspects) > 1:
@@ -87,10 +89,13 @@ def _limit_note(results: RetestResults) -> str:
 
 def station_view(results: RetestResults) -> tuple[str, str | None]:
     """The column of equipment to show, and the mode or None for all."""
-    heading, names = results.equipment[0], [mode.name for mode in results.modes if mode.units]
+    states, names = equipment_states(results), [mode.name for mode in results.modes if mode.units]
+    labels = {heading: f"{heading}: {(state or 'none stands out').lower()}" for heading, state in states.items()}
+    heading = next(iter(labels))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if len(results.equipment) > 1:
-            heading = controls.select("Equipment", EQUIPMENT, results.equipment, heading, width=220)
+        if len(labels) > 1:
+            shown = {"format_func": lambda name: escape(labels[name]), "required": True}
+            heading = controls.segments("Equipment", EQUIPMENT, labels, heading, **shown)
         return heading, controls.select("Mode", STATION_MODE, names, placeholder=ALL_MODES, width=320)
 
 
@@ -125,20 +130,18 @@ def pair(results: RetestResults) -> None:
 def policy(results: RetestResults) -> None:
     choices = limit_choices(results)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        controls.select("Try a limit", LIMIT, choices, results.max_attempts, format_func=choices.__getitem__, width=200)
+        controls.select("Try a limit", LIMIT, choices, results.max_attempts, format_func=choices.__getitem__, width=180)
         with st.popover("Limit by mode"):
             _limit_by_mode(results, choices)
-        _prices("unit_value", "test_cost")
-        with st.popover("Test time"):
-            _prices("test_minutes", "hourly_cost")
-        with st.popover("Escapes"):
-            _prices("escape_cost", "faulty_percent")
+        _prices("unit_value", "test_cost", width=130)
+        with st.popover("Time and escapes"):
+            _prices("test_minutes", "hourly_cost", "escape_cost", "faulty_percent")
 
 
-def _prices(*names: str) -> None:
+def _prices(*names: str, width: int = 200) -> None:
     for name in names:
         label, hint = PRICE_LABELS[name]
-        controls.number(label, PRICES[name], help=hint, width=180)
+        controls.number(label, PRICES[name], help=hint, width=width)
 
 
 def _limit_by_mode(results: RetestResults, choices: dict[int, str]) -> None:

@@ -1,8 +1,10 @@
 import re
+from itertools import product
 
 import plotly.graph_objects as go
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from qcanalysis.present.section import Stamp
 from qcanalysis.present.tables import print_table
@@ -11,7 +13,7 @@ from qcanalysis.retest.charts.parts import labels
 from qcanalysis.retest.results import measure_retests
 from qcanalysis.retest.settings import RetestSettings
 from qcanalysis.samples.board_line import simulate_board_line
-from tests.retest.builders import any_counts, any_histories, from_counts, from_histories, log_of
+from tests.retest.builders import any_counts, any_histories, from_counts, from_histories, from_table, log_of, table_of
 
 STAMP = Stamp(("tests.csv",))
 PRICED = RetestSettings(limit=2, limits=(("leak", 5),), test_cost=3, unit_value=40)
@@ -90,10 +92,11 @@ def test_a_range_has_one_unit():
 
 
 @pytest.mark.parametrize("width", [130, 190])
-def test_long_names_that_differ_only_in_the_middle_get_labels_of_their_own(width):
+def test_long_names_that_differ_only_in_the_middle_keep_what_tells_them_apart(width):
     name = "Transmit power out of range on radio {} at the {} channel after warm-up and calibration"
     names = [name.format(radio, end) for radio in "AB" for end in ("lowest", "highest")]
-    assert len({*labels(names, width, lines=1)}) == 4
+    for label, (radio, end) in zip(labels(names, width, lines=1), product("AB", ("lowest", "highest")), strict=True):
+        assert (f" {radio}" in label, end in label) == (True, True)
 
 
 def test_markup_in_a_mode_is_inert_in_every_chart():
@@ -142,9 +145,13 @@ def test_three_hundred_modes_and_twenty_attempts_give_charts_of_a_readable_size(
 
 
 @settings(max_examples=25)
-@given(any_histories)
-def test_any_log_gives_readable_sections(histories):
-    assert_readable(from_histories(histories, closing=0))
+@given(any_histories, st.sets(st.sampled_from(["station", "operation", "timestamp"])), st.sampled_from([1, 3000]))
+def test_any_log_gives_readable_sections(histories, columns, minutes):
+    table = table_of(histories, closing=0, minutes=minutes)
+    table = table.assign(
+        station=(table.index % 3).astype(str), operation=table.serial.str[-1].isin([*"135"]).astype(str)
+    )
+    assert_readable(from_table(table.drop(columns=columns)))
 
 
 @settings(max_examples=25)

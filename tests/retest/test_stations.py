@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from qcanalysis.present.section import Stamp
-from qcanalysis.retest.models.stations import Moved, count_by_station
+from qcanalysis.retest.models.grids import count_by_mode, count_by_station
+from qcanalysis.retest.models.stations import Moved
 from qcanalysis.retest.sections.stations import station_section, station_sections
 from tests.retest.builders import from_table
 
@@ -48,8 +49,8 @@ def test_a_station_that_is_failing_is_told_from_one_that_was_mended():
 def test_every_column_of_equipment_is_looked_at():
     fixture = (MIX * 5).astype(int)
     assert findings(line(np.where(fixture == 2, 0.08, 0.02), fixture=fixture)) == [
-        "No station stands out",
         "Always worse: “2”",
+        "No station stands out",
     ]
 
 
@@ -65,6 +66,12 @@ def test_the_heat_map_counts_each_station_by_week():
     grid = count_by_station(histories, histories.log.attributes["station"], None)
     assert grid.failures.tolist() == pd.crosstab(PLACE, DAY // 7, LUCK < 0.1, aggfunc="sum").to_numpy().tolist()
     assert (grid.units == 700).all()
+
+
+def test_a_mode_does_not_seem_to_fall_because_another_operation_got_busier():
+    sealing = np.where(DAY < 21, 3, 1) > PLACE
+    grid = count_by_mode(line(0.1 * sealing, operation=sealing).histories)
+    assert grid.units.tolist() == [[2100] * 3 + [700] * 3]
 
 
 @pytest.mark.parametrize(

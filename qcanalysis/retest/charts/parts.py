@@ -1,8 +1,8 @@
 """Pieces that several retest charts share."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -15,10 +15,11 @@ Part = dict[str, Any]
 
 LABEL_WIDTH = 190  # pixels
 LABEL_SIZE = 13
-LEAD_IN = 6  # letters kept before the place where two long names differ
 MOST_ROWS = 12  # as many as stay readable on a slide; tables have the rest
 PERCENT = {"tickformat": ".0%", "range": [-0.03, 1.03], "dtick": 0.25}
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star")
+
+_WORD = re.compile(r"[^\W_]{1,14}[\W_]*|[\W_]+")  # with what follows it; a longer one is taken in pieces
 
 
 def colour(mode: Mode) -> str:
@@ -31,30 +32,37 @@ def mode_labels(modes: Iterable[Mode], width: int = LABEL_WIDTH, lines: int = 2)
 
 
 def labels(names: Sequence[str], width: int = LABEL_WIDTH, lines: int = 2) -> list[str]:
-    """Ready for Plotly. Names that would be cut to the same label are shown from where they differ."""
-    shown = {name: _fitted(name, width, lines) for name in names}
-    for _ in names:
-        ((label, count),) = Counter(shown.values()).most_common(1)
-        if count == 1:
-            break
-        alike = [name for name in shown if shown[name] == label]
-        shared = alike[0][: sum(takewhile(bool, (len({*letters}) == 1 for letters in zip(*alike, strict=False))))]
-        start = max(shared.rfind(" ") + 1, len(shared) - LEAD_IN)
-        shown |= {name: _joined(frame.wrap(f"…{name[start:]}", width, LABEL_SIZE, lines)) for name in alike}
+    """Ready for Plotly. A name that is too long keeps the words that tell it from the others."""
+    split = {name: _WORD.findall(name) for name in names}
+    shown = {name: _shortened(name, own, split.values(), width, lines) for name, own in split.items()}
+    for label, count in Counter(shown.values()).items():
+        alike = [name for name in shown if shown[name] == label] if count > 1 else []
+        shown |= {name: f"{label} ({number})" for number, name in enumerate(alike, 1)}
     return [shown[name] for name in names]
 
 
-def _fitted(name: str, width: int, lines: int) -> str:
-    """Cut in the middle if too long, as names often differ only at the end."""
-    kept, short = min(len(name), 200), name
-    while len(wrapped := frame.wrap(short, width, LABEL_SIZE, most=lines + 1)) > lines:
-        kept -= 2
-        short = f"{name[: kept - kept // 3]}…{name[len(name) - kept // 3 :]}"
-    return _joined(wrapped)
+def _shortened(name: str, own: list[str], others: Iterable[list[str]], width: int, lines: int) -> str:
+    """The first words to be kept are those at which another name departs from this one, then the opening words."""
+
+    def wrapped(kept: set[int]) -> list[str]:
+        text = "".join(word if at in kept else "…" for at, word in enumerate(own))
+        return frame.wrap(re.sub(r" ?…+", "… ", text), width, LABEL_SIZE, lines + 1)
+
+    if len(best := frame.wrap(name, width, LABEL_SIZE, lines + 1)) > lines:
+        telling = {at for other in others for at in _first_difference(own, other)}
+        order = sorted(range(len(own)), key=lambda at: (at not in telling, at > 0, at + 1 not in telling, at))
+        kept = set(order[:1])
+        for at in order[1:]:
+            if len(wrapped(kept | {at})) <= lines:
+                kept.add(at)
+            elif at and not telling & {at, at + 1}:
+                break
+        best = frame.wrap(" ".join(wrapped(kept)), width, LABEL_SIZE, lines)
+    return "<br>".join(map(theme.plain, best))
 
 
-def _joined(lines: list[str]) -> str:
-    return "<br>".join(map(theme.plain, lines))
+def _first_difference(words: list[str], other: list[str]) -> list[int]:
+    return [at for at, (one, two) in enumerate(zip(words, [*other, ""], strict=False)) if one != two][:1]
 
 
 def key_above(entries: Mapping[str, str]) -> Part:

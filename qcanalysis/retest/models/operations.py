@@ -48,7 +48,7 @@ def yields_by_operation(histories: Histories) -> tuple[OperationYield, ...]:
         for rows in (histories.first_rows, failed.first_row, log.starts[_ending_badly(histories)])
     )
     operations = (
-        OperationYield(name, int(n), 1 - first / n, 1 - last / n)
+        OperationYield(name, int(n), float(1 - first / n), float(1 - last / n))
         for name, n, first, last in zip(operation.names, units, bad_first, bad_last, strict=True)
         if n
     )

@@ -1,20 +1,17 @@
-"""First failures at each tester, fixture or socket through time, and whether units pass once moved to another."""
+"""Whether units that fail at one tester, fixture or socket pass once moved to another."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.changes.counts import Counts, lay_out
 from qcanalysis.problems.problem import Problem
 from qcanalysis.problems.slices import rows_of
-from qcanalysis.reading.records import DAY, AttemptLog, Labels
-from qcanalysis.retest.models.failed import cross_count
+from qcanalysis.reading.records import AttemptLog, Labels
 from qcanalysis.retest.models.histories import Histories
 from qcanalysis.retest.models.problems import Search, mode_of
 
 FALSE_ALARM = 0.01  # for all the comparisons made together
-DAYS_FOR_WEEKS = 21  # a shorter log is laid out by its own period
 
 
 @dataclass(frozen=True)
@@ -34,43 +31,9 @@ class Moved:
         return bool(fisher_exact(table, alternative="greater").pvalue < FALSE_ALARM / comparisons)
 
 
-@dataclass(frozen=True, eq=False)
-class StationGrid:
-    """First tests, as [station, period]."""
-
-    names: tuple[str, ...]
-    periods: Counts
-    units: NDArray[np.int64]
-    failures: NDArray[np.int64]
-    usual: NDArray[np.float64]  # by station, the rate over all stations at the operations that it runs
-
-
 def equipment_of(log: AttemptLog) -> tuple[str, ...]:
     """The headings of the columns that name testers, fixtures or sockets."""
     return tuple(dict.fromkeys(filter(None, [log.station, *log.equipment])))
-
-
-def count_by_station(histories: Histories, stations: Labels, mode_code: int | None) -> StationGrid:
-    """Over the periods that have data. `mode_code` is None for all modes."""
-    log, rows, failed = histories.log, histories.first_rows, histories.failed
-    by_week = log.time.kind == "dates" and histories.span[1] - histories.span[0] >= DAYS_FOR_WEEKS * DAY
-    calendar = lay_out(log.time.take(rows), "week" if by_week else None, single_units=True)
-    failed_rows = failed.first_row if mode_code is None else failed.first_row[failed.mode == mode_code]
-    shape, places = (len(stations.names), len(calendar.axis)), rows.searchsorted(failed_rows.astype(rows.dtype))
-    units = cross_count(stations.codes[rows], calendar.row_period, *shape)
-    failures = cross_count(stations.codes[failed_rows], calendar.row_period[places], *shape)
-    ran, usual = units.any(0), _usual_rates(log, stations, rows, failed_rows)
-    periods = replace(calendar.axis, inspected=units.sum(0), defective=failures.sum(0)).take(ran)
-    return StationGrid(stations.names, periods, units[:, ran], failures[:, ran], usual)
-
-
-def _usual_rates(log: AttemptLog, stations: Labels, rows: NDArray, failed_rows: NDArray) -> NDArray[np.float64]:
-    if log.operation is None:
-        return np.full(len(stations.names), len(failed_rows) / len(rows))
-    operation = log.attributes[log.operation]
-    units = cross_count(stations.codes[rows], operation.codes[rows], len(stations.names), len(operation.names))
-    rates = np.bincount(operation.codes[failed_rows], minlength=len(operation.names)) / units.sum(0).clip(1)
-    return units @ rates / units.sum(1).clip(1)
 
 
 def count_moved(histories: Histories, stations: Labels, chosen: NDArray[np.bool_]) -> Moved:

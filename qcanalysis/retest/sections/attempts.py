@@ -15,7 +15,7 @@ from qcanalysis.retest.wording import percent, quoted
 
 MOST_DRAWN = len(parts.SYMBOLS)
 FEWEST_DRAWN = 5  # units, for a pass rate after the first retest
-FALSE_ALARM = 0.05  # for all modes together
+FALSE_ALARM = 0.01  # for all modes together
 
 
 def attempt_sections(results: RetestResults, stamp: Stamp, drawn: tuple[str, ...]) -> tuple[Section, ...]:

@@ -42,7 +42,7 @@ def escape_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]
     totals = np.sum(list(rows.values()), axis=0)
     charts, tables, notes = [_failures_chart(totals, stamp)], [_table(rows)], [_BOUND]
     figures = [KeyFigure("Retested until they passed", f"{totals.sum():,}", _of_good_units(results, totals.sum()))]
-    figures.append(KeyFigure("Failed more than once first", f"{totals[1:].sum():,}"))
+    figures.append(KeyFigure("Failed more than once", f"{totals[1:].sum():,}"))
     if histories:
         serials = describe_passes(histories.log, groups)
         formats: dict[str, Format] = {"Margin": "rate", **time_formats(serials)}
@@ -50,7 +50,7 @@ def escape_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]
         if "Margin" in serials:
             margins = serials.Margin.dropna().to_numpy()
             charts.append(_margins_chart(margins, _first_pass_margins(histories, groups[0]), stamp))
-            narrow, measured = (margins <= NARROW).sum(), f"of {len(margins):,} that had failed on their reading"
+            narrow, measured = (margins <= NARROW).sum(), f"of {len(margins):,} that failed on a reading"
             figures.append(KeyFigure(f"Passed within {NARROW:.0%} of the limit", f"{narrow:,}", measured))
             notes.append(_MARGIN)
     verdict = _verdict(totals, listed=bool(histories))
@@ -110,6 +110,8 @@ def _margins_chart(margins: NDArray[np.float64], usual: NDArray[np.float64], sta
         for (name, edge), count in zip(MARGINS.items(), counts, strict=True)
     ]
     figure, height = bars(rows)
-    finding = f"{percent(counts[0] / len(margins))} of those with a reading passed within {NARROW:.0%} of the limit"
+    finding = (
+        f"{percent(counts[0] / len(margins))} of those that failed on a reading passed within {NARROW:.0%} of the limit"
+    )
     reading = f"Against {percent((usual <= NARROW).mean())} of the units that passed first time" if len(usual) else ""
     return Chart("pass-margins", finding, figure, stamp, reading, height, half=True)

@@ -65,7 +65,7 @@ def _verdict(results: RetestResults) -> Verdict:
     for kind, meaning in _MEANINGS.items():
         if own := [mode for mode in results.modes if wording.kind(mode) == kind and mode not in results.split_modes]:
             s, its, itself = ("s", "its", "itself") if len(own) == 1 else ("", "their", "themselves")
-            said.append(meaning.format(names=wording.named(own), s=s, its=its, itself=itself))
+            said.append(meaning.format(names=wording.named_or_counted(own), s=s, its=its, itself=itself))
     if not said:
         return Verdict("The counts cannot yet show which modes are real defects and which false failures.", "unsure")
     return Verdict(" ".join(said))
@@ -97,7 +97,7 @@ def _basis(results: RetestResults) -> list[str]:
         )
     if late := sum(mode.overrun.passed for mode in results.modes):
         limit = wording.attempts(results.max_attempts)
-        notes.append(f"{words.counted(late, 'unit')} passed only beyond the limit of {limit}, which is not clearing.")
+        notes.append(f"{words.counted(late, 'unit')} passed only beyond the limit of {limit}, and so did not clear.")
     return notes
 
 

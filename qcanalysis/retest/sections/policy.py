@@ -149,22 +149,26 @@ def _advice(results: RetestResults, stamp: Stamp, settings: RetestSettings) -> S
     if not (limits := _recommended(results, prices)):
         return Section("advice", title, Verdict(f"Keep today's limit. {_why_no_cut(results, prices)}", prompt=prompt))
     rows = _replayed(limits.items()).assign(Saving=[float(effect_of(*pair).saving(prices)) for pair in limits.items()])
-    text = f"Allow {_stops(limits)}. That would have saved {_money(rows.Saving.sum())}, {_assumptions(prices)}."
+    reading = f"Recommended {_assumptions(prices)}"
+    text = f"Allow {_stops(limits, results.max_attempts)}. That would have saved {_money(rows.Saving.sum())}, {_assumptions(prices)}."
     return Section(
         "advice",
         title,
         Verdict(text, "better", prompt=prompt),
         _figures(limits, settings),
-        _modes_charts("recommended-limits", limits, stamp, f"Recommended {_assumptions(prices)}"),
+        _modes_charts("recommended-limits", limits, stamp, reading) or (_one_mode_chart(limits, stamp, reading),),
         (Table("recommended-limits", "Modes whose limit should be lowered or enforced", rows),),
         ("A limit is lowered only if that would still pay at the worse end of the 95% range for the passes given up.",),
     )
 
 
-def _stops(limits: Limits) -> str:
+def _stops(limits: Limits, today: int) -> str:
     """Every limit is named, however many modes there are."""
     by_limit = {limit: [mode for mode in limits if limits[mode] == limit] for limit in sorted({*limits.values()})}
-    return "; ".join(f"only {attempts(limit)} for {wording.named(modes, 2)}" for limit, modes in by_limit.items())
+    return "; ".join(
+        f"{'only' if limit < today else 'no more than the present'} {attempts(limit)} for {wording.named(modes, 2)}"
+        for limit, modes in by_limit.items()
+    )
 
 
 def _why_no_cut(results: RetestResults, prices: Prices) -> str:
@@ -211,6 +215,16 @@ def _modes_charts(key: str, limits: Limits, stamp: Stamp, reading: str = "") -> 
     if len(shown) < len(effects):
         reading = "; ".join(filter(None, [reading, f"the {len(shown)} of {len(effects):,} modes with most tests"]))
     return (Chart(key, finding, figure, stamp, reading[:1].upper() + reading[1:], height),)
+
+
+def _one_mode_chart(limits: Limits, stamp: Stamp, reading: str) -> Chart:
+    """Its recommended limit among the others."""
+    ((mode, best),) = limits.items()
+    shown = range(1, mode.own_limit + 1)[max(0, best - MOST_ROWS // 2) :][:MOST_ROWS]
+    rows = [(attempts(limit) + " <b>(recommended)</b>" * (limit == best), effect_of(mode, limit)) for limit in shown]
+    figure, height = trade_off(rows)
+    finding = f"Stopping {quoted(mode.name)} at {attempts(best)} {_trade(effect_of(mode, best))}"
+    return Chart("recommended-limits", finding, figure, stamp, reading, height)
 
 
 def _replay_table(results: RetestResults) -> Table:

@@ -15,7 +15,7 @@ from qcanalysis.retest.wording import percent, quoted
 
 WORTH_SAYING = 0.05  # a smaller gap between the models changes no decision
 MOST_COMPARED = 8
-MOST_CHANGES = 5
+MOST_CHANGES = 4
 MOST_RANKED = 10
 
 
@@ -93,7 +93,7 @@ def _tally(results: RetestResults) -> tuple[KeyFigure, ...]:
         return KeyFigure(title, f"{len(modes):,}", detail)
 
     return (
-        figure("Modes that are real defects", "persistent", "needs_repair"),
+        figure("Modes that keep failing", "persistent", "needs_repair"),
         figure("Mixed modes", "mixed"),
         figure("Modes that usually clear", "recovers"),
         figure("Cannot say yet", "too_few", "not_retested", "seldom_retested", "maybe_repaired", "unclear"),

@@ -12,12 +12,13 @@ from qcanalysis.problems.naming import describe_problem, name_slice
 from qcanalysis.problems.problem import Problem
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
+from qcanalysis.retest.charts.heat_map import MOST_PERIODS, heat_map
 from qcanalysis.retest.charts.outcomes import bars
-from qcanalysis.retest.charts.stations import MOST_PERIODS, heat_map, unit_of
+from qcanalysis.retest.models.grids import Grid, count_by_station
 from qcanalysis.retest.models.histories import Histories
 from qcanalysis.retest.models.modes import Mode
 from qcanalysis.retest.models.problems import Search, mode_of, stations_of
-from qcanalysis.retest.models.stations import Moved, StationGrid, count_by_station, count_moved, failed_within
+from qcanalysis.retest.models.stations import Moved, count_moved, failed_within
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections.trends import PROBLEM_FORMATS, problem_columns
 from qcanalysis.retest.wording import percent, quoted
@@ -47,18 +48,32 @@ class _Trouble:
 
     @property
     def state(self) -> State:
-        if self.problem.standing:
-            return "Always worse"
-        return "Was mended" if not self.problem.open else "Watch" if self.problem.early else "Service now"
+        return _state(self.problem)
 
     @property
     def name(self) -> str:
         return wording.listed(list(map(quoted, self.stations)))
 
 
+def _state(problem: Problem) -> State:
+    if problem.standing:
+        return "Always worse"
+    return "Was mended" if not problem.open else "Watch" if problem.early else "Service now"
+
+
+def equipment_states(results: RetestResults) -> dict[str, State | None]:
+    """Each column that names equipment, with the most urgent state in it. The most urgent column comes first."""
+    found = {
+        heading: {_state(problem) for problem in results.search.problems if stations_of(problem, heading)}
+        for heading in results.equipment
+    }
+    worst = {heading: next((state for state in STATES if state in own), None) for heading, own in found.items()}
+    return dict(sorted(worst.items(), key=lambda pair: [*STATES, None].index(pair[1])))
+
+
 def station_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
     """One for each column that names equipment, over all modes."""
-    return tuple(station_section(results, stamp, heading, None) for heading in results.equipment)
+    return tuple(station_section(results, stamp, heading, None) for heading in equipment_states(results))
 
 
 def station_section(results: RetestResults, stamp: Stamp, heading: str, mode_name: str | None) -> Section:
@@ -104,7 +119,7 @@ def _moves_by_mode(results: RetestResults, heading: str, only: Mode | None) -> d
     }
 
 
-def _verdict(results: RetestResults, troubles: list[_Trouble], grid: StationGrid) -> Verdict:
+def _verdict(results: RetestResults, troubles: list[_Trouble], grid: Grid) -> Verdict:
     mended = [trouble for trouble in troubles if trouble.state == "Was mended"]
     failing = [trouble for trouble in troubles if trouble not in mended]
     still = {name for trouble in failing for name in trouble.stations}
@@ -136,7 +151,7 @@ def _next_step(results: RetestResults, trouble: _Trouble) -> str:
     return f"Check {name} and what feeds it."
 
 
-def _heat_chart(key: str, grid: StationGrid, troubles: list[_Trouble], mode: Mode | None, stamp: Stamp) -> Chart:
+def _heat_chart(key: str, grid: Grid, troubles: list[_Trouble], mode: Mode | None, stamp: Stamp) -> Chart:
     states = {grid.names.index(name): each.state for each in reversed(troubles) for name in each.stations}
     ran = np.flatnonzero(grid.units.any(1)).tolist()
     lately = (grid.failures - grid.units * grid.usual[:, None])[:, -MOST_PERIODS:].sum(1)
@@ -144,15 +159,15 @@ def _heat_chart(key: str, grid: StationGrid, troubles: list[_Trouble], mode: Mod
     chosen = sorted(ran, key=lambda station: (ranks.get(station, len(STATES)), -lately[station]))[: parts.MOST_ROWS]
     shown = sorted(chosen, key=lambda station: (len(grid.names[station]), grid.names[station]))
     marks = {station: parts.mark(f"<b>{state}</b>", STATES[state][1]) for station, state in states.items()}
-    figure, height = heat_map(grid, shown, marks)
+    figure, height, scale = heat_map(grid, shown, marks)
     failing = f"with {quoted(mode.name)}" if mode else "for any reason"
-    reading = f"First tests that fail {failing}, in {unit_of(grid, shown)}, each {grid.periods.period}; darker is worse"
+    reading = f"First tests that fail {failing}, {scale}"
     if len(shown) < len(ran):
         reading += f"; the worst {len(shown)} of {len(ran):,}"
     return Chart(key, _heat_finding(grid, states), figure, stamp, reading, height)
 
 
-def _heat_finding(grid: StationGrid, states: dict[int, State]) -> str:
+def _heat_finding(grid: Grid, states: dict[int, State]) -> str:
     said = [
         f"{state}: {wording.listed(names, 2)}"
         for state in STATES
@@ -174,7 +189,7 @@ def _moved_chart(key: str, trouble: _Trouble, stamp: Stamp) -> Chart:
     ]
     rows = [(name, n / of, f"<b>{percent(n / of)}</b>  {n:,} of {of:,}", fill) for name, n, of, fill in groups]
     finding = f"Units that failed on {trouble.name} passed more often once moved"
-    reading = f"Share of {quoted(mode) if mode else 'its failed'} units that pass their first retest, while it was bad"
+    reading = f"Share of {quoted(mode) if mode else 'its failed'} units that pass their first retest, in the bad spell"
     return Chart(key, finding, bars(rows, full=1)[0], stamp, reading, 130)
 
 
@@ -203,7 +218,7 @@ def _moved_table(key: str, moves: dict[str, Moved]) -> Table:
     return Table(key, "First retests, on the same station or another", pd.DataFrame(columns), formats)
 
 
-def _failure_table(key: str, grid: StationGrid, heading: str) -> Table:
+def _failure_table(key: str, grid: Grid, heading: str) -> Table:
     table = pd.DataFrame({"Station": grid.names, "Units": grid.units.sum(1), "First failures": grid.failures.sum(1)})
     table = table[table.Units > 0].assign(Rate=lambda rows: rows["First failures"] / rows.Units)
     title = f"First failures by {heading}, over all the dates"

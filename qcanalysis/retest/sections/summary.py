@@ -17,7 +17,7 @@ PARETO_ROWS = 8
 
 _STEPS: dict[wording.Kind, str] = {
     "persistent": "Send {} units for fault analysis; a retest seldom clears them.",
-    "needs_repair": "Find where {} is made: it is a real defect, which takes a repair.",
+    "needs_repair": "Look upstream for the cause of {}; the repairs confirm it.",
     "too_few": "Watch {}; too few units have finished to tell which kind of failure it is.",
 }
 
@@ -130,13 +130,14 @@ def _key_figures(results: RetestResults) -> tuple[KeyFigure, ...]:
     if not (yields := results.yields):
         return _figures_without_yields(results)
     first, final = words.rates(yields.first_pass.value, yields.final.value)
-    basis, noun = (" per operation", "first test") if results.several_operations else ("", "unit")
+    units = words.counted(yields.units, "first test" if results.several_operations else "unit")
+    units += ", over all operations" * results.several_operations
     others = {"open": yields.open, "failed after passing": yields.failed_after_passing}
     good = f"{yields.good:,} good" + "".join(f", {count:,} {fate}" for fate, count in others.items() if count)
     untouched = f"{words.counted(yields.passed_untouched, 'unit')} passed untouched" * bool(yields.passed_untouched)
     return (
-        KeyFigure(f"First-pass yield{basis}", first, f"{yields.passes[0]:,} of {words.counted(yields.units, noun)}"),
-        KeyFigure(f"Final yield{basis}", final, good),
+        KeyFigure("First-pass yield", first, f"{yields.passes[0]:,} of {units}"),
+        KeyFigure("Final yield", final, good),
         KeyFigure("Never passed", f"{yields.lost:,}", _fates(yields)),
         KeyFigure("Retests", f"{yields.retests:,}", untouched),
     )
