@@ -11,6 +11,7 @@ from benchmarks.fits import fits
 from benchmarks.lines import saved_line
 from benchmarks.pages import launch, pages
 from benchmarks.review import review
+from benchmarks.retests import retest_costs, retest_habits
 from benchmarks.steadiness import steadiness
 
 PARTS = {

@@ -105,8 +105,10 @@ def serial_to_look_up() -> str:
     def take() -> None:
         st.session_state["serial"], st.session_state["serial-field"] = st.session_state["serial-field"].strip(), ""
 
-    looks = {"placeholder": "Type or scan it", "width": 360, "autocomplete": "off"}
-    st.text_input("Look up a serial", key="serial-field", on_change=take, **looks)
+    hint = "Type or scan it"
+    st.text_input(
+        "Look up a serial", key="serial-field", on_change=take, placeholder=hint, autocomplete="off", width=360
+    )
     return st.session_state.get("serial", "")
 
 

@@ -44,20 +44,21 @@ def labels(names: Sequence[str], width: int = LABEL_WIDTH, lines: int = 2) -> li
 def _shortened(name: str, own: list[str], others: Iterable[list[str]], width: int, lines: int) -> str:
     """The first words to be kept are those at which another name departs from this one, then the opening words."""
 
-    def wrapped(kept: set[int]) -> list[str]:
+    def wrapped(kept: set[int], most: int) -> list[str]:
         text = "".join(word if at in kept else "…" for at, word in enumerate(own))
-        return frame.wrap(re.sub(r" ?…+", "… ", text), width, LABEL_SIZE, lines + 1)
+        return frame.wrap(re.sub(r" ?…+", "…", text), width, LABEL_SIZE, most)
 
     if len(best := frame.wrap(name, width, LABEL_SIZE, lines + 1)) > lines:
         telling = {at for other in others for at in _first_difference(own, other)}
-        order = sorted(range(len(own)), key=lambda at: (at not in telling, at > 0, at + 1 not in telling, at))
+        rest = sorted({*range(len(own))} - telling, key=lambda at: (at > 0, at + 1 not in telling, at))
+        order = [*sorted(telling, reverse=True), *rest]
         kept = set(order[:1])
         for at in order[1:]:
-            if len(wrapped(kept | {at})) <= lines:
+            if len(wrapped(kept | {at}, lines + 1)) <= lines:
                 kept.add(at)
             elif at and not telling & {at, at + 1}:
                 break
-        best = frame.wrap(" ".join(wrapped(kept)), width, LABEL_SIZE, lines)
+        best = wrapped(kept, lines)
     return "<br>".join(map(theme.plain, best))
 
 

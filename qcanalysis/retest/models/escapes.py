@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading.records import NOT_REPAIRED, PASSED, Measurements
+from qcanalysis.retest.models.failed import next_after
 from qcanalysis.retest.models.histories import Histories
 
 
@@ -25,15 +26,10 @@ def after_first_failure(histories: Histories) -> UntouchedPasses:
 
 def after_later_failure(histories: Histories) -> UntouchedPasses:
     """Of the other units, those that passed, failed, and then passed again with no repair."""
-    log, passed = histories.log, histories.log.mode.codes == PASSED
-    first_failures = np.setdiff1d(np.flatnonzero(passed[:-1] & ~passed[1:]) + 1, histories.failed.first_row)
-    history = log.starts.searchsorted(first_failures, "right") - 1
-    passes = np.append(np.flatnonzero(~passed[:-1] & passed[1:]) + 1, len(passed))
-    pass_row = passes[passes.searchsorted(first_failures)]
-    chosen = (first_failures > log.starts[history]) & (pass_row < log.starts[history + 1])
-    chosen &= ~np.isin(history, histories.failed.history[histories.failed.passed_untouched])
-    if histories.keep is not None:
-        chosen &= histories.keep[history]
+    log, (history, first_failures), failed = histories.log, histories.relapses, histories.failed
+    passed = log.mode.codes == PASSED
+    pass_row = next_after(np.flatnonzero(passed[1:] > passed[:-1]) + 1, first_failures, len(passed))
+    chosen = (pass_row < log.starts[history + 1]) & ~np.isin(history, failed.history[failed.passed_untouched])
     if log.repair:
         repairs = np.flatnonzero(log.repair.codes != NOT_REPAIRED)
         chosen &= repairs.searchsorted(first_failures, "right") == repairs.searchsorted(pass_row, "right")

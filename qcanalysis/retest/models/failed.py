@@ -45,16 +45,16 @@ def find_failed_units(log: AttemptLog, repaired_codes: list[int]) -> FailedUnits
     history = np.flatnonzero(failing[log.starts[:-1]])
     first_row, stop = log.starts[history].astype(np.int64), log.starts[history + 1]
     # The first pass after a failure lies just past the end of its run of failing rows.
-    next_pass = _next_after(np.flatnonzero(failing[:-1] & ~failing[1:]) + 1, first_row, len(failing))
+    next_pass = next_after(np.flatnonzero(failing[:-1] & ~failing[1:]) + 1, first_row, len(failing))
     mode, tests = log.mode.codes[first_row].astype(np.int64), np.minimum(next_pass + 1, stop) - first_row
     untouched = np.where(np.isin(mode, repaired_codes), 1, tests) if repaired_codes else tests
     if log.repair:
-        next_repair = _next_after(np.flatnonzero(log.repair.codes != NOT_REPAIRED), first_row, len(failing))
+        next_repair = next_after(np.flatnonzero(log.repair.codes != NOT_REPAIRED), first_row, len(failing))
         untouched = np.minimum(untouched, next_repair - first_row)
     return FailedUnits(history, first_row, mode, tests, untouched, next_pass < stop)
 
 
-def _next_after(marked: NDArray[np.intp], rows: NDArray[np.int64], end: int) -> NDArray[np.int64]:
+def next_after(marked: NDArray[np.intp], rows: NDArray[np.int64], end: int) -> NDArray[np.int64]:
     """For each row, the first marked one after it, or `end`."""
     return np.append(marked, end)[marked.searchsorted(rows, "right")]
 

@@ -64,6 +64,6 @@ def _places(rows: NDArray, among_them: NDArray) -> NDArray[np.intp]:
 
 
 def _grid(names: tuple[str, ...], calendar: Calendar, units: NDArray, failures: NDArray, usual: NDArray) -> Grid:
-    ran = units.any(0)
+    ran = np.flatnonzero(units.any(0))
     periods = replace(calendar.axis, inspected=units.sum(0), defective=failures.sum(0)).take(ran)
     return Grid(names, periods, units[:, ran], failures[:, ran], usual)

@@ -63,18 +63,21 @@ class Histories:
         return int(np.count_nonzero(np.bincount(self.log.attributes[self.log.operation].codes[self.first_rows])))
 
     @cached_property
+    def relapses(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The failed tests that follow a pass of the same unit: their histories, and their rows."""
+        failing, starts = self.log.mode.codes != PASSED, self.log.starts
+        relapse = np.append(False, failing[1:] > failing[:-1])
+        relapse[starts[:-1]] = False
+        rows = np.flatnonzero(relapse)
+        history = starts.searchsorted(rows.astype(starts.dtype), "right") - 1
+        kept = slice(None) if self.keep is None else self.keep[history]
+        return history[kept], rows[kept]
+
+    @cached_property
     def failed_after_passing(self) -> NDArray[np.int64]:
         """Histories with a pass in them whose latest result is a failure."""
-        failing_rows = np.flatnonzero(self.log.mode.codes != PASSED)
-        ends = np.zeros(len(self.log.mode.codes) + 1, bool)
-        ends[self.log.starts] = True
-        ending_badly = self.history_of(failing_rows[ends[failing_rows + 1]])
-        return np.setdiff1d(ending_badly, self.failed.history[~self.failed.passed], assume_unique=True)
-
-    def history_of(self, rows: NDArray[np.intp]) -> NDArray[np.int64]:
-        """Of those rows that the filter keeps."""
-        history = self.log.starts.searchsorted(rows.astype(self.log.starts.dtype), "right") - 1
-        return history if self.keep is None else history[self.keep[history]]
+        history = np.unique(self.relapses[0])
+        return history[self.log.mode.codes[self.log.starts[history + 1] - 1] != PASSED]
 
     def with_failed(self, chosen: NDArray[np.bool_]) -> "Histories":
         return replace(self, failed=self.failed.take(chosen), outcomes=self.outcomes[chosen])

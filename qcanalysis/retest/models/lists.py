@@ -51,8 +51,8 @@ def describe_passes(log: AttemptLog, groups: Sequence[UntouchedPasses]) -> pd.Da
         np.concatenate([getattr(group, name) for group in groups]) for name in ("history", "pass_row", "failures")
     )
     margin = pass_margins(log.measurements, rows) if log.measurements else np.full(len(rows), np.nan)
-    order = np.lexsort([-log.time.ticks[rows], margin, -failures])
-    history, rows, failures, margin = (column[order] for column in (history, rows, failures, margin))
+    order = np.lexsort([margin, -failures])
+    history, rows, failures, margin = history[order], rows[order], failures[order], margin[order]
     columns = {"Serial": _serials(log, history), "Failed with": _results(log, rows - failures), "Failures": failures}
     if log.measurements and not np.isnan(margin).all():
         columns |= {"Reading": np.where(np.isnan(margin), np.nan, log.measurements.value[rows]), "Margin": margin}

@@ -1,5 +1,7 @@
 """How many faulty units could have been retested until they passed, and which units those are."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -33,28 +35,39 @@ _MARGIN = (
 
 def escape_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
     histories, stamp = results.histories, wording.scoped(results, stamp)
-    groups = (escapes.after_first_failure(histories), escapes.after_later_failure(histories)) if histories else ()
+    later = escapes.after_later_failure(histories) if histories else None
     rows = {mode.name: _lumped(mode.passes_by_failures) for mode in results.modes if mode.passed_untouched}
-    if groups and len(groups[1].history):
-        rows["(failed after a first pass)"] = _lumped(np.bincount(groups[1].failures)[1:])
+    if later and len(later.history):
+        rows["(failed after a first pass)"] = _lumped(np.bincount(later.failures)[1:])
     if not rows:
         return (Section("escapes", TITLE, Verdict("No unit is known to have failed and then passed untouched.")),)
     totals = np.sum(list(rows.values()), axis=0)
-    charts, tables, notes = [_failures_chart(totals, stamp)], [_table(rows)], [_BOUND]
-    figures = [KeyFigure("Retested until they passed", f"{totals.sum():,}", _of_good_units(results, totals.sum()))]
-    figures.append(KeyFigure("Failed more than once", f"{totals[1:].sum():,}"))
-    if histories:
-        serials = describe_passes(histories.log, groups)
-        formats: dict[str, Format] = {"Margin": "rate", **time_formats(serials)}
-        tables.append(Table("possible-escapes", "Their serials, most doubtful first", serials, formats, listing=True))
-        if "Margin" in serials:
-            margins = serials.Margin.dropna().to_numpy()
-            charts.append(_margins_chart(margins, _first_pass_margins(histories, groups[0]), stamp))
-            narrow, measured = (margins <= NARROW).sum(), f"of {len(margins):,} that failed on a reading"
-            figures.append(KeyFigure(f"Passed within {NARROW:.0%} of the limit", f"{narrow:,}", measured))
-            notes.append(_MARGIN)
-    verdict = _verdict(totals, listed=bool(histories))
-    return (Section("escapes", TITLE, verdict, tuple(figures), tuple(charts), tuple(tables), tuple(notes)),)
+    figures = (
+        KeyFigure("Retested until they passed", f"{totals.sum():,}", _of_good_units(results, totals.sum())),
+        KeyFigure("Failed more than once", f"{totals[1:].sum():,}"),
+    )
+    verdict, chart = _verdict(totals, listed=bool(histories)), _failures_chart(totals, stamp)
+    section = Section("escapes", TITLE, verdict, figures, (chart,), (_table(rows),), (_BOUND,))
+    return (_with_serials(section, histories, later, stamp) if histories and later else section,)
+
+
+def _with_serials(section: Section, histories: Histories, later: escapes.UntouchedPasses, stamp: Stamp) -> Section:
+    """And with how narrowly they passed, where the log has readings."""
+    first = escapes.after_first_failure(histories)
+    serials = describe_passes(histories.log, [first, later])
+    formats: dict[str, Format] = {"Margin": "rate", **time_formats(serials)}
+    table = Table("possible-escapes", "Their serials, most doubtful first", serials, formats, listing=True)
+    if "Margin" not in serials:
+        return replace(section, tables=(*section.tables, table))
+    margins = serials.Margin.dropna().to_numpy()
+    narrow, measured = f"{(margins <= NARROW).sum():,}", f"of {len(margins):,} that failed on a reading"
+    return replace(
+        section,
+        figures=(*section.figures, KeyFigure(f"Passed within {NARROW:.0%} of the limit", narrow, measured)),
+        charts=(*section.charts, _margins_chart(margins, _first_pass_margins(histories, first), stamp)),
+        tables=(*section.tables, table),
+        notes=(*section.notes, _MARGIN),
+    )
 
 
 def _verdict(totals: NDArray[np.int64], listed: bool) -> Verdict:

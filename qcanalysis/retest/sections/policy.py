@@ -165,10 +165,8 @@ def _advice(results: RetestResults, stamp: Stamp, settings: RetestSettings) -> S
 def _stops(limits: Limits, today: int) -> str:
     """Every limit is named, however many modes there are."""
     by_limit = {limit: [mode for mode in limits if limits[mode] == limit] for limit in sorted({*limits.values()})}
-    return "; ".join(
-        f"{'only' if limit < today else 'no more than the present'} {attempts(limit)} for {wording.named(modes, 2)}"
-        for limit, modes in by_limit.items()
-    )
+    stops = {limit: ("only " if limit < today else "no more than today's ") + attempts(limit) for limit in by_limit}
+    return "; ".join(f"{stops[limit]} for {wording.named(modes, 2)}" for limit, modes in by_limit.items())
 
 
 def _why_no_cut(results: RetestResults, prices: Prices) -> str:
