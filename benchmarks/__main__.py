@@ -10,14 +10,13 @@ from benchmarks.changes import changes
 from benchmarks.fits import fits
 from benchmarks.lines import saved_line
 from benchmarks.pages import launch, pages
-from benchmarks.review import review
 from benchmarks.retests import retest_costs, retest_habits
+from benchmarks.review import review
 from benchmarks.steadiness import steadiness
 
-PARTS = {
-    part.__name__: part
-    for part in (daily, large, saved_line, command_line, launch, pages, fits, accuracy, changes, review, steadiness)
-}
+SPEED = (daily, large, saved_line, command_line, launch, pages, fits, retest_costs)
+ACCURACY = (accuracy, changes, review, retest_habits)
+PARTS = {part.__name__: part for part in (*SPEED, *ACCURACY, steadiness)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

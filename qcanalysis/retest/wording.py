@@ -71,8 +71,8 @@ def listed(items: list[str], most: int = 3) -> str:
 def named_or_counted(modes: Sequence[Mode]) -> str:
     """Such as "11 modes", where a sentence could not name them all."""
     names = [quoted(mode.name) for mode in modes]
-    fits = len(modes) == 1 or (len(modes) <= 3 and sum(map(frame.ems, names)) <= LIST_WIDTH)
-    return words.listed(names) if fits else words.counted(len(modes), "mode")
+    fits = len(modes) == 1 or (sum(map(frame.ems, names)) <= LIST_WIDTH)
+    return words.listed(names, len(names)) if fits else words.counted(len(modes), "mode")
 
 
 def percent(value: float) -> str:

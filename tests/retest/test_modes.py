@@ -94,6 +94,12 @@ def test_a_slow_mode_is_waited_for_among_many_units_that_are_never_retested():
     assert (named(results, "pin").label, named(results, "pin").lost, named(results, "crack").open) == ("recovers", 0, 0)
 
 
+def test_a_rare_mode_is_compared_with_all_failures_at_its_attempt_unless_there_are_hardly_any():
+    slow_first_retests = table_of([["pin", "PASS"]] * 30 + [["leak", "leak"]] * 6, closing=0, minutes=600)
+    assert from_table(slow_first_retests).yields.open == 0
+    assert from_histories([["pin", "PASS"]] * 30 + [["leak", "leak"]], closing=0).yields.open == 1
+
+
 def test_units_passed_over_in_a_batch_are_not_waiting_for_it():
     table = table_of([["leak", "PASS"], ["leak", "PASS"], ["leak"]] * 100)
     table = pd.concat([table[~table.serial.duplicated()], table[table.serial.duplicated()]]).drop(columns="timestamp")
@@ -168,8 +174,9 @@ def test_passes_at_the_first_attempt_alone_leave_the_others_to_be_worked_out(con
     )
 
 
-def test_a_code_that_vanishes_where_no_retest_is_seen_to_pass_is_not_said_to_clear():
-    assert named(from_counts(PASS=(880,), A=(100,), B=(20, 20, 20)), "A").label == "not_retested"
+def test_a_code_that_vanishes_where_no_retest_is_seen_to_pass_is_unclear():
+    results = from_counts(PASS=(880,), A=(100,), B=(20, 20, 20))
+    assert (named(results, "A").label, results.yields.unclear, results.yields.lost) == ("unclear", 100, 20)
 
 
 @settings(max_examples=60)

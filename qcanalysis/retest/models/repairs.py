@@ -11,8 +11,7 @@ from qcanalysis.retest.models.histories import Histories
 from qcanalysis.retest.models.tally import Tally
 
 LONG_WAIT = HOUR // 3  # time enough for a repair; a plain retest follows within minutes
-NEARLY_ALL = 0.8
-FEWEST_PASSES = 10
+NEARLY_ALL = 0.8  # of a mode's passes
 FALSE_ALARM = 0.01  # for all modes together
 
 
@@ -34,13 +33,13 @@ def count_repairs(histories: Histories) -> pd.DataFrame:
 
 def suspect_repairs(tally: Tally, histories: Histories | None) -> set[int]:
     """The codes of the modes that pass only after long waits, or more often at each retest."""
-    enough = np.flatnonzero((tally.tested - tally.failed).sum(1) >= FEWEST_PASSES).tolist()
+    passing = np.flatnonzero((tally.tested - tally.failed).sum(1)).tolist()
     slow = _slow_to_pass(histories) if histories else np.zeros(len(tally.names), bool)
 
     def improves(retests: Retests) -> bool:
-        return not retests.fades and (chance := retests.constancy()) is not None and chance < FALSE_ALARM / len(enough)
+        return not retests.fades and (chance := retests.constancy()) is not None and chance < FALSE_ALARM / len(passing)
 
-    return {code for code in enough if slow[code] or improves(Retests(tally.tested[code, 1:], tally.failed[code, 1:]))}
+    return {code for code in passing if slow[code] or improves(Retests(tally.tested[code, 1:], tally.failed[code, 1:]))}
 
 
 def _slow_to_pass(histories: Histories) -> NDArray[np.bool_]:

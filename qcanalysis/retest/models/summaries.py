@@ -89,9 +89,8 @@ def _untraced(counts: SummaryCounts, failed: NDArray[np.int64]) -> tuple[NDArray
     codes, passes = counts.codes, counts.retest_passes
     if codes.shape[1] == 1:
         return np.zeros(len(codes), np.int64), codes[:, 0] == 0
-    if passes is None and not _no_retest_passed(counts, failed):
-        return _cut_off(failed), np.ones(len(codes), bool)
-    passes = np.zeros(codes.shape[1] - 1, np.int64) if passes is None else passes
+    if passes is None:
+        return np.maximum(_cut_off(failed), vanishing(counts)), np.ones(len(codes), bool)
     failures = codes.sum(0)
     shortfall = np.maximum(failures[:-1] - failures[1:] - passes, 0)
     arrivals = np.maximum(codes[:, 1] - codes[:, 0], 0).sum()
@@ -99,10 +98,16 @@ def _untraced(counts: SummaryCounts, failed: NDArray[np.int64]) -> tuple[NDArray
     return np.minimum(-np.diff(failed), shortfall).sum(1), retested_at_most >= STRAGGLERS * codes[:, 0]
 
 
-def _no_retest_passed(counts: SummaryCounts, failed: NDArray[np.int64]) -> bool:
-    """Whether a file with passes at attempt 1 alone means just that: none of its retested codes thins out."""
-    retested = failed[failed[:, 1] > 0]
-    return counts.first_passes is not None and bool((retested[:, 0] == retested[:, -1]).all())
+def vanishing(counts: SummaryCounts) -> NDArray[np.int64]:
+    """By code, the units that may all have passed their retest, or have had none.
+
+    Passes at attempt 1 alone mean that the later ones were not counted, if any retested code thins out. If none does,
+    they may as well mean that no retest passed.
+    """
+    failed = thinning(counts.codes)
+    retested = failed[:, 1:].any(1)
+    only_first = counts.first_passes is not None and counts.retest_passes is None and retested.any()
+    return failed[:, 0] * ~retested * (only_first and (failed[retested, 0] == failed[retested, -1]).all())
 
 
 def _cut_off(failed: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -12,7 +12,7 @@ LIKELY_ENOUGH = 0.25  # the chance of another test from which a unit counts as w
 PATIENCE = 2  # a log cannot show waits longer than itself, so a unit is taken to have waited only half as long
 DOUBT = 4  # imagined units that never came back, so that one or two very late retests make no habit
 FEWEST_OF_A_MODE = 20  # failures, for a mode to have habits of its own
-FEWEST_AT_AN_ATTEMPT = 5
+FEWEST_AT_AN_ATTEMPT = 5  # failures; with fewer, a unit is compared with those at every attempt
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 
 from qcanalysis.estimates import Estimate, share
 from qcanalysis.retest.models.histories import NEVER_PASSED, OPEN, PASSED_UNTOUCHED, Histories, Outcome
-from qcanalysis.retest.models.summaries import SummaryCounts, thinning
+from qcanalysis.retest.models.summaries import SummaryCounts, thinning, vanishing
 from qcanalysis.retest.models.tally import Tally
 
 
 @dataclass(frozen=True, eq=False)
 class Yields:
-    """units = passed first time + passed untouched + repaired + lost + open."""
+    """units = passed first time + passed untouched + repaired + lost + open + unclear."""
 
     retests: int
     passes: NDArray[np.int64]  # first passes of untouched units, at each attempt up to the limit
@@ -39,6 +39,10 @@ class Yields:
     @property
     def open(self) -> int:
         return int(self.outcomes[OPEN].sum())
+
+    @property
+    def unclear(self) -> int:
+        return int(self.outcomes[Outcome.UNKNOWN])
 
     @property
     def good(self) -> int:
@@ -69,9 +73,10 @@ def yields_of_summary(counts: SummaryCounts, tally: Tally, last_routine: int) ->
     failures, limit = counts.codes.sum(0), tally.codes.shape[1]
     if counts.first_passes is None or not counts.first_passes + failures[0]:
         return None
+    unknown = vanishing(counts.up_to(last_routine))
     routine, passes = counts.codes[:, :last_routine], counts.retest_passes
     if passes is None:  # only first passes are counted, so a retested unit that fails no more has passed
-        passes = -np.diff(thinning(routine[tally.outcomes[:, Outcome.LEFT] == 0].sum(0)))
+        passes = -np.diff(thinning(routine[unknown == 0].sum(0)))
     after_repair = -np.diff(thinning(routine[tally.outcomes[:, Outcome.REPAIRED] > 0].sum(0)))
     untouched = np.maximum(passes - np.pad(after_repair, (0, len(passes) - len(after_repair))), 0)
     # Retests of units from before the summary's period can outnumber its failures.
@@ -80,7 +85,8 @@ def yields_of_summary(counts: SummaryCounts, tally: Tally, last_routine: int) ->
     outcomes = np.zeros(len(Outcome), np.int64)
     outcomes[PASSED_UNTOUCHED] = untouched[: limit - 1].sum(), untouched[limit - 1 :].sum()
     outcomes[Outcome.REPAIRED] = passed - untouched.sum()
-    outcomes[Outcome.SCRAPPED] = min(failures[last_routine - 1], failures[0] - passed)
+    outcomes[Outcome.UNKNOWN] = unknown.sum()
+    outcomes[Outcome.SCRAPPED] = min(failures[last_routine - 1], failures[0] - outcomes.sum())
     outcomes[Outcome.LEFT] = failures[0] - outcomes.sum()
     retests = int(failures[1:].sum() + passes.sum())
     return Yields(retests, np.append(counts.first_passes, untouched[: limit - 1]), outcomes)

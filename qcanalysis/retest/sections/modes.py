@@ -107,6 +107,6 @@ def _summary_notes(results: RetestResults) -> list[str]:
         return [f"{note} With no count of passes, a unit scrapped early also looks cleared."]
     if (by_code := sum(mode.lost for mode in results.modes)) != results.yields.lost:
         note += (
-            f" That is why the modes account for {by_code:,} lost units, where the totals give {results.yields.lost:,}."
+            f" Passes carry no code, so the modes show {by_code:,} lost units and the totals {results.yields.lost:,}."
         )
     return [note]

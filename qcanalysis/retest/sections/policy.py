@@ -150,7 +150,8 @@ def _advice(results: RetestResults, stamp: Stamp, settings: RetestSettings) -> S
         return Section("advice", title, Verdict(f"Keep today's limit. {_why_no_cut(results, prices)}", prompt=prompt))
     rows = _replayed(limits.items()).assign(Saving=[float(effect_of(*pair).saving(prices)) for pair in limits.items()])
     reading = f"Recommended {_assumptions(prices)}"
-    text = f"Allow {_stops(limits, results.max_attempts)}. That would have saved {_money(rows.Saving.sum())}, {_assumptions(prices)}."
+    saved = f"That would have saved {_money(rows.Saving.sum())}, {_assumptions(prices)}."
+    text = f"Allow {_stops(limits, results.max_attempts)}. {saved}"
     return Section(
         "advice",
         title,

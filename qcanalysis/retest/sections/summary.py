@@ -132,7 +132,7 @@ def _key_figures(results: RetestResults) -> tuple[KeyFigure, ...]:
     first, final = words.rates(yields.first_pass.value, yields.final.value)
     units = words.counted(yields.units, "first test" if results.several_operations else "unit")
     units += ", over all operations" * results.several_operations
-    others = {"open": yields.open, "failed after passing": yields.failed_after_passing}
+    others = {"open": yields.open, "unclear": yields.unclear, "failed after passing": yields.failed_after_passing}
     good = f"{yields.good:,} good" + "".join(f", {count:,} {fate}" for fate, count in others.items() if count)
     untouched = f"{words.counted(yields.passed_untouched, 'unit')} passed untouched" * bool(yields.passed_untouched)
     return (

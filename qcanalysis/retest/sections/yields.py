@@ -33,6 +33,8 @@ def _yield_section(yields: Yields, stamp: Stamp, per_operation: bool) -> Section
         )
     elif yields.repaired:
         finding = f"Repairs lift the {subject} from {first} to {repaired}"
+    elif yields.unclear:
+        finding = f"The {subject} is at least {first}: the file counts no passes on retest"
     else:
         finding = f"The {subject} is {first}, {'and retests added nothing' if yields.retests else 'with no retests'}"
     text = f"{finding}."
@@ -74,6 +76,7 @@ def _ledger(yields: Yields, per_operation: bool) -> Table:
         "Never passed: scrapped": int(yields.outcomes[Outcome.SCRAPPED]),
         "Never passed: testing stopped early": int(yields.outcomes[Outcome.LEFT]),
         "Open: may yet be retested": yields.open,
+        "Unclear from the counts": yields.unclear,
         "All units": yields.units,
         "Of those that passed, failed their latest test": yields.failed_after_passing,
     }
