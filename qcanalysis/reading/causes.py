@@ -7,7 +7,7 @@ from qcanalysis.reading.cells.errors import describe_error, is_error
 from qcanalysis.reading.errors import InputError, Question, blame
 from qcanalysis.reading.files.encodings import ENCODINGS, name_encoding
 from qcanalysis.reading.files.headings import TITLE_ROWS, unique_headings
-from qcanalysis.reading.files.sheet import RUNS, Sheet
+from qcanalysis.reading.files.sheet import RUN_ROWS, RUNS, Sheet
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.vocabulary import COUNT_ROLES, WHOLE, meanings
 
@@ -35,13 +35,15 @@ def _find_cause(sheet: Sheet, options: ReadOptions, error: InputError) -> InputE
         return garbled
     if cause := _broken_column(sheet) or _no_table(sheet, error):
         return cause
-    if (
-        sheet.headings == unique_headings([""] * len(sheet.headings))
-        and sheet.size > TITLE_ROWS
-        and not options.columns
-    ):
-        return InputError(f"No headings were found in the first {TITLE_ROWS} rows. {error}", error.question)
-    return None
+    lack = None if options.columns or not sheet.head else _what_is_lacking(sheet)
+    return InputError(f"{lack} {error}", error.question) if lack and not str(error).startswith("Row ") else None
+
+
+def _what_is_lacking(sheet: Sheet) -> str | None:
+    if sheet.headings == unique_headings([""] * len(sheet.headings)) and sheet.size > TITLE_ROWS:
+        return f"No headings were found in the first {TITLE_ROWS} rows."
+    empty = (heading for heading, cells in _needed_columns(sheet) if not any(cells) and sheet.size <= RUNS * RUN_ROWS)
+    return next((f'The column "{heading}" is empty.' for heading in empty), None)
 
 
 def _garbled_headings(sheet: Sheet) -> InputError | None:
@@ -73,13 +75,19 @@ def _shown(headings: Sequence[str]) -> str:
     return ", ".join(heading for heading in headings if not heading.isascii())[:50]
 
 
-def _broken_column(sheet: Sheet) -> InputError | None:
-    """A column that is mostly #REF! is no column of counts, so the read ends by asking for one."""
+def _needed_columns(sheet: Sheet) -> list[tuple[str, Sequence[str]]]:
+    """The heading and some cells of each column that a reading would rest on."""
     named = {role for heading in sheet.headings for role in meanings(heading)}
     needed = _NEEDED | (set() if named & {"defective", "good", "result"} else {"rate", "yield", "mode"})
-    for heading, cells in zip(sheet.headings, zip(*sheet.sample(RUNS), strict=True), strict=False):
+    columns = zip(sheet.headings, zip(*sheet.sample(RUNS), strict=True), strict=False)
+    return [(heading, cells) for heading, cells in columns if needed & {*meanings(heading)}]
+
+
+def _broken_column(sheet: Sheet) -> InputError | None:
+    """A column that is mostly #REF! is no column of counts, so the read ends by asking for one."""
+    for heading, cells in _needed_columns(sheet):
         errors = list(filter(is_error, cells))
-        if len(errors) > sum(map(bool, cells)) / 3 and needed & {*meanings(heading)}:
+        if len(errors) > sum(map(bool, cells)) / 3:
             return InputError(f"The file {describe_error(errors[0], heading)}")
     return None
 

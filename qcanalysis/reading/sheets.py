@@ -58,7 +58,7 @@ def _choose(sheets: list[Sheet], options: ReadOptions, alone: bool) -> list[Shee
     if left_out:
         remark = f"Sheets read in {taken[0].name}: {_titles(taken)}. Not read: {', '.join(left_out)}."
         taken[0] = replace(taken[0], remarks=(*taken[0].remarks, remark))
-    if len(taken) > 1 or (chosen and left_out):  # the name heads every page and chart
+    if len(taken) > 1 or left_out:  # the name heads every page and chart
         return [replace(sheet, name=f"{sheet.name} ({sheet.worksheet})") for sheet in taken]
     return taken
 

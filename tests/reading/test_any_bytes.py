@@ -116,12 +116,22 @@ GOOD = month("date,inspected,defective", lambda d, y: f"{d},200,{y}")
         (month("date,inspected,defective", lambda d, y: f"{d},#REF!,{y}"), '#REF! in the column "inspected"'),
         (month("Day,Tested,Failed", lambda d, y: f"#######,200,{y}"), "Widen that column"),
         (month("date,inspected,defective", lambda d, y: f"{d},{10**13},{y}"), "within the limit of 1,000,000,000,000"),
+        (month("Day,Tested,Defect rate", lambda d, y: f"{d},200,"), 'The column "Defect rate" is empty'),
         ("Datum;Geprüft;Ausschuss\n", "no data rows"),
         (bytes(range(256)) * 4, "holds no table"),
         ("Dear all,\n\nhere is the export for this week.\nThe tester on line two was down.\n", "No table was found"),
         ("".join(f"setting {n},{n}\n" for n in range(150)) + GOOD, "No headings were found in the first 100 rows"),
     ],
-    ids=["broken formulas", "narrow column", "huge count", "only headings", "binary", "prose", "late headings"],
+    ids=[
+        "broken formulas",
+        "narrow column",
+        "huge count",
+        "empty column",
+        "only headings",
+        "binary",
+        "prose",
+        "late headings",
+    ],
 )
 def test_an_error_names_its_cause_and_which_of_two_files_of_one_name(content, cause):
     sources = [Source("export.csv", each.encode() if isinstance(each, str) else each) for each in (GOOD, content)]

@@ -117,3 +117,15 @@ def test_what_this_computer_cannot_hold_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "_ALWAYS_THERE", 0)
     monkeypatch.setattr(limits.psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
     assert "GB of memory" in str(refusal(TEMPLATES["log"].decode().encode("utf-16")))
+
+
+@pytest.mark.parametrize("row", ["A1\0\0,Leak", "A1,\x1b[31mLeak\x1b[0m", "A1,Leak."])
+def test_padding_colours_and_a_full_stop_split_no_unit_or_mode(row):
+    passes = "".join(f"B{number},PASS\n" for number in range(30))
+    assert histories(read(f"serial,result\nA1,Leak\n{row}\n{passes}"))[0] == "A1: Leak Leak"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le"])
+def test_a_loggers_padding_at_the_end_is_ignored(encoding):
+    content = month("date,inspected,defective", lambda d, y: f"{d},200,{y}").encode(encoding)
+    assert by_day(read(content + bytes(4096))) == TRUTH

@@ -1,5 +1,6 @@
 """Text columns as codes."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -12,6 +13,7 @@ from qcanalysis.reading.records import Labels
 from qcanalysis.reading.vocabulary import fold
 
 BLANK = "(blank)"
+LITTER = r"\x00|\x1b\[[0-9;]*m"  # the padding of fixed-width fields, and a terminal's colours
 _BLOCK = 1 << 17
 _FEW_CODES = 1000  # so few stay in two bytes, even when codes are added together
 
@@ -38,9 +40,11 @@ def distinct(column: pa.ChunkedArray) -> Labels:
     elif sum(len(chunk.dictionary) for chunk in column.chunks) > _FEW_CODES:
         column = column.cast(pa.dictionary(pa.int32(), pa.string()))
     encoded = in_one_block(column)
-    return Labels(
-        encoded.indices.to_numpy(), tuple(text.replace("\0", "").strip() for text in encoded.dictionary.to_pylist())
-    )
+    return Labels(encoded.indices.to_numpy(), tuple(map(trim, encoded.dictionary.to_pylist())))
+
+
+def trim(text: str) -> str:
+    return (text if text.isprintable() else re.sub(LITTER, "", text)).strip()
 
 
 def having(labels: Labels, test: Callable[[str], object]) -> NDArray[np.bool_]:
@@ -73,15 +77,19 @@ def tidy(labels: Labels) -> Labels:
     spellings: dict[str, dict[str, int]] = {}
     for name, count in zip(labels.names, counts, strict=True):
         if count:
-            seen, spelling = spellings.setdefault(fold(name), {}), " ".join(name.split())
+            seen, spelling = spellings.setdefault(_same_label(name), {}), " ".join(name.split())
             seen[spelling] = seen.get(spelling, 0) + count
     places = {key: place for place, key in enumerate(spellings)}
-    recode = [places.get(fold(name), 0) for name in labels.names]
+    recode = [places.get(_same_label(name), 0) for name in labels.names]
     names = tuple(max(seen, key=seen.__getitem__) or BLANK for seen in spellings.values())
     narrow = np.int16 if len(names) < 2**15 else np.int32
     if recode == [*range(len(names))]:
         return Labels(labels.codes.astype(narrow, copy=False), names)
     return Labels(look_up(np.array([*recode, -2, -1], narrow), labels.codes), names)
+
+
+def _same_label(name: str) -> str:
+    return fold(name).removesuffix(".") or fold(name)
 
 
 def look_up(values: NDArray, places: NDArray) -> NDArray:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.errors import is_error
-from qcanalysis.reading.cells.labels import as_text, in_one_block
+from qcanalysis.reading.cells.labels import LITTER, as_text, in_one_block
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.parallel import side_by_side
 from qcanalysis.reading.table import Fault, Table
@@ -34,6 +34,8 @@ def read_serials(table: Table) -> tuple[pa.Array, Fault]:
     serials = in_one_block(as_text(table.column("unit")))
     absent = {*_ABSENT, table.roles["unit"]}
     if _bytes(serials)[1].min(initial=255) <= ord("+"):  # spaces and the # of errors too come before it
+        if _bytes(serials)[1].min() < ord(" "):
+            serials = pc.replace_substring_regex(serials, LITTER, "")
         serials = pc.ascii_trim_whitespace(serials)
         _refuse_rounded(table, serials)
         absent |= {*filter(is_error, serials.filter(pc.starts_with(serials, "#")).unique().to_pylist())}

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from qcanalysis.reading.cells.labels import as_text
+from qcanalysis.reading.cells.labels import as_text, trim
 from qcanalysis.reading.errors import Origin
 
 # Files are often sorted, so roles are judged on runs of rows from start to end. Runs show how a column counts on.
@@ -63,7 +63,7 @@ def as_grid(table: pa.Table) -> Grid:
 
 def squared(rows: Iterable[Sequence[str]], width: int) -> Grid:
     """Trimmed and equally wide, without the blank ones."""
-    trimmed = (list(map(str.strip, row)) for row in rows)
+    trimmed = (list(map(trim, row)) for row in rows)
     return [row if len(row) == width else fit(row, width) for row in trimmed if any(row)]
 
 

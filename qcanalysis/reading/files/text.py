@@ -56,7 +56,7 @@ def read_text(content: bytes | Path, size: int, encoding: str | None) -> Text:
         return Text(content.read_bytes() if isinstance(content, Path) and size <= BLOCK else content, size, "utf-8")
     limits.check_memory(_COPIES * size, "this file")
     content = content.read_bytes() if isinstance(content, Path) else content
-    encoding = encoding or detect_encoding(content)
+    encoding = encoding or detect_encoding(content.rstrip(_PADDING) or content)
     content = _with_line_feeds(as_utf8(content, encoding).rstrip(_PADDING))
     return Text(content, len(content), encoding)
 
