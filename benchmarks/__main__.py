@@ -7,6 +7,7 @@ from pathlib import Path
 from benchmarks.accuracy import accuracy
 from benchmarks.calls import command_line, daily, large
 from benchmarks.changes import changes
+from benchmarks.exports import exports
 from benchmarks.fits import fits
 from benchmarks.lines import saved_line
 from benchmarks.pages import launch, pages
@@ -14,7 +15,7 @@ from benchmarks.retests import retest_costs, retest_habits
 from benchmarks.review import review
 from benchmarks.steadiness import steadiness
 
-SPEED = (daily, large, saved_line, command_line, launch, pages, fits, retest_costs)
+SPEED = (daily, large, saved_line, command_line, launch, pages, fits, retest_costs, exports)
 ACCURACY = (accuracy, changes, review, retest_habits)
 PARTS = {part.__name__: part for part in (*SPEED, *ACCURACY, steadiness)}
 

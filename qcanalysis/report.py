@@ -16,7 +16,7 @@ from qcanalysis.selection import has_attribute
 
 MOST_SLIDES = 6
 # The keys of the sections that may join the story, in the order in which they are let in.
-HIGHLIGHTS = ("verdict", "suspects", "retests", "fix-1", "advice", "repairs", "types", "cost")
+HIGHLIGHTS = ("verdict", "suspects", "retests", "fix-1", "cost", "policy", "repairs", "types")
 
 
 def build_report(
@@ -60,12 +60,13 @@ def _chapters(analysis: Analysis, daily: DailySettings, retest: RetestSettings) 
 
 
 def _highlights(topics: list[Topic], briefings: tuple[Briefing, ...]) -> list[Topic]:
-    """Those with a chart to show that no briefing has shown already."""
+    """Those with a chart that tells something new."""
     shown = {chart.key for briefing in briefings for chart in briefing.lead.charts}
-    fresh = {
-        topic.section.key: topic for topic in topics for chart in topic.section.charts[:1] if chart.key not in shown
-    }
-    return [fresh[key] for key in HIGHLIGHTS if key in fresh][: MOST_SLIDES - len(briefings)]
+    charted = {topic.section.key: topic for topic in topics if topic.section.charts}
+    if "retests" in charted and "types" in charted and charted["retests"].stamp == charted["types"].stamp:
+        del charted["types"]  # a log's types of defect are its failure modes
+    new = [charted[key] for key in HIGHLIGHTS if key in charted and charted[key].section.charts[0].key not in shown]
+    return new[: MOST_SLIDES - len(briefings)]
 
 
 def _opening(topic: Topic) -> Topic:

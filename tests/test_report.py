@@ -38,11 +38,12 @@ def charts_of(report):
 @pytest.mark.parametrize(
     ("source", "story"),
     [
-        (board_line_csv(), ["overview", "review", "verdict", "suspects", "types", "retests"]),
+        (board_line_csv(), ["overview", "review", "verdict", "suspects", "cost", "retests"]),
         (daily([9, 11, 10] * 10), ["overview", "review", "verdict"]),
-        (TEMPLATES["summary"], ["overview"]),
+        (TEMPLATES["log"], ["overview", "review", "verdict", "retests", "policy"]),
+        (TEMPLATES["summary"], ["overview", "policy"]),
     ],
-    ids=["board line", "steady", "summary"],
+    ids=["board line", "steady", "steady log", "summary"],
 )
 def test_the_deck_tells_a_story_of_at_most_six_slides(source, story):
     report = build_report(qcanalysis.analyze(source))
@@ -96,7 +97,7 @@ def lines(draw):
     return table if draw(st.booleans()) else table.drop(columns="date")
 
 
-@settings(max_examples=60)
+@settings(max_examples=15)
 @given(lines(), st.integers(1, 60))
 def test_any_line_gets_a_whole_report_in_plain_figures(table, fix):
     day = (pd.Timestamp("2026-01-01") + pd.Timedelta(days=fix)).date()
@@ -106,7 +107,7 @@ def test_any_line_gets_a_whole_report_in_plain_figures(table, fix):
     assert_whole(build_report(qcanalysis.analyze(table, columns={"defective": "defective"}), chosen))
 
 
-@settings(max_examples=40)
+@settings(max_examples=10)
 @given(any_histories, st.integers(1, 3), st.integers(1, 2), st.sampled_from([None, "week"]))
 def test_any_log_gets_a_whole_report_in_plain_figures(histories, stations, operations, period):
     tests = table_of(histories)

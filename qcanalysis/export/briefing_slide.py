@@ -72,7 +72,7 @@ def _add_table(page: Any, briefing: Briefing) -> None:
 
 def _add_figures(page: Any, key_figures: Sequence[KeyFigure]) -> None:
     parts.add_band(page, BAND)
-    width = FIGURES.width / max(len(key_figures), 4)
+    width = FIGURES.width / max(len(key_figures), 3)
     for place, figure in enumerate(key_figures):
         lines = [
             Line(figure.label, 11, theme.SOFT_INK),

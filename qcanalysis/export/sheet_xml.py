@@ -6,7 +6,8 @@ XlsxWriter makes the rest of the workbook, but takes seconds over the million ce
 import functools
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -16,40 +17,62 @@ from xlsxwriter.utility import xl_col_to_name
 
 from qcanalysis.present import words
 
+BLOCK_ROWS = 8192
 MOST_LETTERS = 32_767  # that Excel takes in a cell
 _NEEDS_ESCAPING = r"[^ -~]|[&<>]|_x"
 _EXCEL_ESCAPE = re.compile(r"_x[0-9A-Fa-f]{4}_")  # which Excel would turn into another character
 
 
-def cells(texts: pa.Array, numbers: NDArray[np.float64], styles: NDArray[np.integer]) -> pa.Array:
-    """Each cell from its style on: its text if it has one, else its number, else null. No text becomes a formula."""
-    style = pa.array(styles).cast(pa.string())
-    as_text = _joined(style, '" t="inlineStr"><is><t xml:space="preserve">', _escaped(texts), "</t></is></c>")
-    as_number = _joined(style, '"><v>', pa.array(numbers, mask=~np.isfinite(numbers)).cast(pa.string()), "</v></c>")
-    return pc.coalesce(as_text, as_number)
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A column. Each row has a text, a number or neither, and no text becomes a formula."""
+
+    texts: pa.Array
+    numbers: NDArray[np.float64]
+    styles: Sequence[int]  # one for each row, or one for all
 
 
-def rows(columns: Sequence[pa.Array], heights: NDArray[np.float64], first: int) -> bytes:
-    """`columns` come from `cells`, `heights` are in points, and `first` counts from 1."""
-    number = pa.array(np.arange(first, first + len(heights))).cast(pa.string())
-    placed = (
-        _joined(f'<c r="{xl_col_to_name(place)}', number, '" s="', column).fill_null("")
-        for place, column in enumerate(columns)
-    )
-    height = pa.array(heights).cast(pa.string())
-    lines = _joined('<row r="', number, '" ht="', height, '" customHeight="1">', *placed, "</row>")
-    return "".join(lines.to_pylist()).encode()
+def rows(columns: Sequence[Cells], heights: NDArray[np.int64], first: int) -> Iterator[memoryview]:
+    """In blocks that fit the processor's cache. `heights` are in points, and `first` counts from 1."""
+    for start in range(0, len(heights), BLOCK_ROWS):
+        block = slice(start, start + BLOCK_ROWS)
+        height = _as_text(heights[block])
+        number = _as_text(np.arange(len(height)) + first + start)
+        cells = (_cells(column, block, xl_col_to_name(place), number) for place, column in enumerate(columns))
+        lines = _joined('<row r="', number, '" ht="', height, '" customHeight="1">', *cells, "</row>")
+        yield memoryview(lines.buffers()[2])[: pc.sum(pc.binary_length(lines)).as_py()]
+
+
+def _cells(column: Cells, block: slice, letters: str, row: pa.Array) -> pa.Array:
+    texts, numbers = column.texts[block], column.numbers[block]
+    style = str(column.styles[0]) if len(column.styles) == 1 else _as_text(np.array(column.styles[block]))
+    opening, kinds = (f'<c r="{letters}', row, '" s="', style), []
+    if texts.null_count < len(texts):
+        kinds.append(
+            _joined(*opening, '" t="inlineStr"><is><t xml:space="preserve">', _escaped(texts), "</t></is></c>")
+        )
+    if (finite := np.isfinite(numbers)).any():
+        kinds.append(_joined(*opening, '"><v>', pa.array(numbers, mask=~finite).cast(pa.string()), "</v></c>"))
+    return pc.coalesce(*kinds, "")
+
+
+def _as_text(numbers: NDArray[np.int64]) -> pa.Array:
+    return pa.array(numbers).cast(pa.string())
 
 
 def _escaped(texts: pa.Array) -> pa.Array:
-    texts = pc.utf8_slice_codeunits(texts.cast(pa.string()), 0, MOST_LETTERS)
-    awkward = pc.match_substring_regex(texts, _NEEDS_ESCAPING).fill_null(False)
+    texts = texts.cast(pa.string())
+    awkward = pc.or_(
+        pc.match_substring_regex(texts, _NEEDS_ESCAPING), pc.greater(pc.binary_length(texts), MOST_LETTERS)
+    )
+    if not pc.any(awkward).as_py():
+        return texts
     mended = pa.array(map(functools.cache(_escape), texts.filter(awkward).to_pylist()), pa.string())
-    return pc.replace_with_mask(texts, awkward, mended)
+    return pc.replace_with_mask(texts, awkward.fill_null(False), mended)
 
 
 def _escape(text: str) -> str:
-    return _EXCEL_ESCAPE.sub(r"_x005F\g<0>", html.escape(words.printable(text), quote=False))
+    return _EXCEL_ESCAPE.sub(r"_x005F\g<0>", html.escape(words.printable(text[:MOST_LETTERS]), quote=False))
 
 
 def _joined(*parts: "str | pa.Array") -> pa.Array:

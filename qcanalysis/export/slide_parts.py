@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from pptx import Presentation
 from pptx.dml.color import RGBColor
-from pptx.enum.shapes import MSO_SHAPE
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.util import Pt
 
@@ -90,10 +89,10 @@ def add_slide(deck: Any, subject: str, title: str, footer: str) -> Any:
 
 
 def add_band(page: Any, box: Box) -> None:
-    band = page.shapes.add_shape(MSO_SHAPE.RECTANGLE, *box.lengths())
+    band = page.shapes.add_textbox(*box.lengths())
     band.fill.solid()
-    band.fill.fore_color.rgb, band.shadow.inherit = _colour(WASH), False
-    band.line.fill.background()
+    band.fill.fore_color.rgb = _colour(WASH)
+    band.text_frame.word_wrap, band.text_frame.auto_size = True, MSO_AUTO_SIZE.NONE
 
 
 def add_text(page: Any, box: Box, verdict: Verdict | None, figures: Sequence[KeyFigure]) -> None:

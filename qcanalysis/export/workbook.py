@@ -5,7 +5,9 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -27,6 +29,7 @@ WIDEST = 60  # of a column, in digits; longer texts wrap
 DIGIT_EMS = 0.5  # the width of a digit in Excel's font, as `frame.ems` measures text
 LINE_HEIGHT, MOST_LINES = 15, 27  # in points; Excel allows a row 409
 
+Xml = Iterable[memoryview]
 Style = Callable[..., int]  # XlsxWriter's format properties to the number of that style
 
 
@@ -66,19 +69,20 @@ def _workbook(tables: Iterable[tuple[Table, Stamp]]) -> bytes:
             for start in range(0, max(len(table.rows), 1), SHEET_ROWS):
                 sheet = book.add_worksheet(_sheet_name(table, book.sheetnames))
                 part = replace(table, rows=table.rows.iloc[start : start + SHEET_ROWS])
-                sheet_rows.append(_title_rows(table.title, stamp, style) + _lay_out(sheet, part, style))
+                sheet_rows.append(chain(_title_rows(table.title, stamp, style), _lay_out(sheet, part, style)))
     return _with_rows(shell, sheet_rows)
 
 
-def _with_rows(shell: io.BytesIO, sheet_rows: Sequence[bytes]) -> bytes:
+def _with_rows(shell: io.BytesIO, sheet_rows: Sequence[Xml]) -> bytes:
     output, waiting = io.BytesIO(), {f"xl/worksheets/sheet{n}.xml": rows for n, rows in enumerate(sheet_rows, 1)}
     with zipfile.ZipFile(shell) as empty, zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as full:
         for name in empty.namelist():
-            part = empty.read(name)
+            blocks: Iterable[bytes | memoryview] = [empty.read(name)]
             if name in waiting:
-                before, after = part.replace(b'<dimension ref="A1"/>', b"").split(b"<sheetData/>")
-                part = b"".join([before, b"<sheetData>", waiting[name], b"</sheetData>", after])
-            full.writestr(name, part)
+                before, after = empty.read(name).replace(b'<dimension ref="A1"/>', b"").split(b"<sheetData/>")
+                blocks = chain([before, b"<sheetData>"], waiting[name], [b"</sheetData>", after])
+            with full.open(name, "w") as part, ThreadPoolExecutor(1) as packer:
+                list(packer.map(part.write, blocks))  # one block is packed while the next is made
     return output.getvalue()
 
 
@@ -92,13 +96,13 @@ def _sheet_name(table: Table, taken: Iterable[str]) -> str:
     return next(name for name in names if name.casefold() not in used)
 
 
-def _title_rows(title: str, stamp: Stamp, style: Style) -> bytes:
+def _title_rows(title: str, stamp: Stamp, style: Style) -> Xml:
     column = text_column(title, stamp.describe())
-    styles = np.array([style(bold=True, font_size=14), style(font_color=theme.SOFT_INK)])
-    return sheet_xml.rows([sheet_xml.cells(column.texts, column.numbers, styles)], np.array([21.0, LINE_HEIGHT]), 1)
+    styles = [style(bold=True, font_size=14), style(font_color=theme.SOFT_INK)]
+    return sheet_xml.rows([sheet_xml.Cells(column.texts, column.numbers, styles)], np.array([21, LINE_HEIGHT]), 1)
 
 
-def _lay_out(sheet: Any, table: Table, style: Style) -> bytes:
+def _lay_out(sheet: Any, table: Table, style: Style) -> Xml:
     """Sets the sheet's widths, filter and printing, and returns the rows of its headings and data."""
     columns = table_columns(table)
     headings = [replace(text_column(str(h)), is_text=c.is_text) for h, c in zip(table.rows, columns, strict=True)]
@@ -111,7 +115,7 @@ def _lay_out(sheet: Any, table: Table, style: Style) -> bytes:
     sheet.fit_to_pages(1, 0)
     sheet.repeat_rows(0, HEADING_ROW - 1)
     heading_style = functools.partial(style, bold=True, font_color="white", bg_color=theme.NEUTRAL)
-    return _rows(headings, widths, heading_style, HEADING_ROW) + _rows(columns, widths, style, HEADING_ROW + 1)
+    return chain(_rows(headings, widths, heading_style, HEADING_ROW), _rows(columns, widths, style, HEADING_ROW + 1))
 
 
 def _width(heading: object, column: Column) -> float:
@@ -123,17 +127,17 @@ def _width(heading: object, column: Column) -> float:
     return min(max(least, max(frame.ems(text[: 4 * WIDEST]) for text in texts) / DIGIT_EMS + 1), WIDEST)
 
 
-def _rows(columns: Sequence[Column], widths: Sequence[float], style: Style, first: int) -> bytes:
+def _rows(columns: Sequence[Column], widths: Sequence[float], style: Style, first: int) -> Xml:
     if not columns:
-        return b""
+        return ()
     cells = []
     for column in columns:
         # The indent keeps a heading clear of its filter button, and its numbers beneath it.
         align = {} if column.is_text else {"align": "right", "indent": 2}
         styles = [style(num_format=form, valign="top", text_wrap=True, **align) for form in column.formats]
-        cells.append(sheet_xml.cells(column.texts, column.numbers, np.broadcast_to(styles, len(column.numbers))))
+        cells.append(sheet_xml.Cells(column.texts, column.numbers, styles))
     lines = np.max([_lines(column.texts, width) for column, width in zip(columns, widths, strict=True)], axis=0)
-    return sheet_xml.rows(cells, lines * float(LINE_HEIGHT), first)
+    return sheet_xml.rows(cells, lines * LINE_HEIGHT, first)
 
 
 def _lines(texts: pa.Array, width: float) -> NDArray[np.int64]:

@@ -1,6 +1,7 @@
 """The problems that a stand-up goes through: those still open, and those that have just cleared."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.defects import wording
@@ -21,7 +22,7 @@ class OpenProblem:
     start: int  # its first period
     is_new: bool
     verdict: Verdict
-    problem: Problem | None  # None for a rise of the whole line that no slice explains
+    problem: Problem | None  # None for a rise of the whole line
 
     @property
     def finding(self) -> Finding:
@@ -29,22 +30,31 @@ class OpenProblem:
 
 
 def open_problems(results: DefectResults) -> list[OpenProblem]:
-    """The verdict's own comes first. A rise of the whole line is one only where no slice is suspected of it."""
+    """The one that the verdict names comes first. A rise of the whole line is one unless slices account for it."""
     situation, counts, told = results.situation, results.trend.counts, wording.verdict(results.situation)
 
     def listed(problem: Problem | None, start: int, verdict: Verdict) -> OpenProblem:
         name = name_problem(problem) if problem and is_slice(problem) else WHOLE_LINE
         return OpenProblem(name, start, _days_since(counts, start) < NEW_DAYS, verdict, problem)
 
-    current = [each for each in results.problems if is_current(results.trend, each) and (each.early or is_slice(each))]
-    found = []
-    if situation.is_worse and situation.change and situation.problem not in current:
-        found.append(listed(None, situation.change.onset, told))
-    for problem in sorted(current, key=lambda each: each is not situation.problem):
-        step = told.next_step if problem is situation.problem else ""
-        verdict = Verdict(describe_problem(problem, counts), "unsure" if problem.early else "worse", step)
-        found.append(listed(problem, problem.start, verdict))
-    return found
+    current = sorted(
+        filter(partial(is_current, results.trend), results.problems), key=lambda p: p is not situation.problem
+    )
+    found = [
+        listed(each, each.start, _describe(each, counts, told.next_step if each is situation.problem else ""))
+        for each in current
+        if each.early or is_slice(each)
+    ]
+    if not (situation.is_worse and situation.change) or situation.is_local:
+        return found
+    if situation.problem not in current:
+        return [listed(None, situation.change.onset, told), *found]
+    unexplained = [each for each in current if not (each.early or is_slice(each))]
+    return found + [listed(None, each.start, _describe(each, counts)) for each in unexplained]
+
+
+def _describe(problem: Problem, counts: Counts, next_step: str = "") -> Verdict:
+    return Verdict(describe_problem(problem, counts), "unsure" if problem.early else "worse", next_step)
 
 
 def just_cleared(results: DefectResults) -> list[Finding]:

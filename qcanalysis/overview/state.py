@@ -24,7 +24,7 @@ def tell_state(results: DefectResults, problems: list[OpenProblem], basis: Basis
 def _the_news(results: DefectResults, problems: list[OpenProblem], basis: Basis) -> str:
     """What the whole line did. Where the lists give that in full, this only points to it."""
     situation = results.situation
-    if problems and (situation.is_local or problems[0].problem is None):
+    if problems and (situation.is_local or any(each.problem is None for each in problems)):
         top = problems[0]
         worse = "Possibly worse" if top.problem and top.problem.early else "Worse"
         return f"{worse} since {results.trend.counts.name(top.start)}: {top.name}"

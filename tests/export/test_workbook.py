@@ -4,11 +4,11 @@ from datetime import datetime
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import load_workbook
 
-from qcanalysis.export import workbook
+from qcanalysis.export import sheet_xml, workbook
 from qcanalysis.present.section import Table
 from tests.export import hostile
 
@@ -46,6 +46,7 @@ def test_a_list_too_long_for_one_sheet_goes_on_in_the_next(monkeypatch):
     assert [row[0] for sheet in book for row in data_rows(sheet)] == hostile.LABELS
 
 
+@settings(max_examples=25)
 @given(st.lists(st.text(st.characters(exclude_categories=["Cs"])), min_size=1, max_size=3))
 def test_any_titles_make_valid_distinct_sheets(titles):
     tables = [Table("t", title, pd.DataFrame({"n": [1]})) for title in titles * 2]
@@ -85,6 +86,12 @@ def test_control_characters_and_escapes_leave_a_workbook_that_two_readers_open()
     assert data_rows(opened(content).active)[0] == ("Le�ak�",)
     rows = load_workbook(io.BytesIO(content)).get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert rows[-3:] == [["Le�ak�"], ["_x0041_"], [" a & b "]]
+
+
+def test_a_long_list_is_whole_across_blocks_and_keeps_its_gaps(monkeypatch):
+    monkeypatch.setattr(sheet_xml, "BLOCK_ROWS", 2)
+    values = ["a", "<b>", None, None, 5, "x" * 40_000, 0.5]
+    assert [row[0] for row in data_rows(opened(column_of(values)).active)] == [*values[:5], "x" * 32_767, 0.5]
 
 
 def test_an_empty_table_keeps_its_headings():

@@ -173,3 +173,9 @@ def test_a_glance_says_what_the_overview_says():
     assert page.lead.verdict.text.startswith(row.state)
     assert (row.figure, row.top_problem) == (page.lead.figures[0], page.lists[0].findings[0].verdict.text)
     assert row.trend[-1] == 0.07
+
+
+def test_the_overview_counts_the_open_problems_that_the_search_found():
+    analysis = analyze(board_line_csv())
+    found = [problem for problem in analysis.defects.problems if problem.open and not problem.standing]
+    assert len(overview(analysis, DailySettings()).lists[0].findings) == len(found)
