@@ -80,6 +80,7 @@ def test_long_labels_leave_every_chart_of_the_report_a_plot(browser, tmp_path):
 
 def test_the_deck_has_the_verdict_as_text_and_drawn_charts(loaded):
     slides = Presentation(io.BytesIO(loaded.download("Slides (PowerPoint)")[1])).slides
+    assert len(slides) <= 6
     assert any(verdict(loaded) in placeholder.text for slide in slides for placeholder in slide.placeholders)
     pictures = [shape.image.blob for slide in slides for shape in slide.shapes if hasattr(shape, "image")]
     assert len(set(pictures)) > 3
@@ -88,7 +89,36 @@ def test_the_deck_has_the_verdict_as_text_and_drawn_charts(loaded):
 
 @pytest.mark.parametrize("button", ["Tables (Excel)", "Download"])
 def test_workbooks_hold_real_numbers_and_no_formula(loaded, button):
-    book = openpyxl.load_workbook(io.BytesIO(loaded.download(button)[1]))
+    name, content = loaded.download(button)
+    book = openpyxl.load_workbook(io.BytesIO(content))
+    assert name.startswith("week-12-line-East-")
+    assert all(sheet["A2"].value.startswith("week 12.csv · line: East") for sheet in book)
     cells = [cell for sheet in book for row in sheet.rows for cell in row]
     assert {hostile.FORMULA, 50} <= {cell.value for cell in cells}  # East made 50 of the units that never pass
     assert all(cell.data_type != "f" for cell in cells)
+
+
+def test_a_yield_target_set_on_the_overview_is_on_the_slide_of_any_week(tab):
+    tab.upload(("line 2.csv", files.daily()))
+    tab.sees("Open problems")
+    with tab.popover("Target"):
+        tab.type("Target defect rate (%)", "4")
+        tab.type("Or target yield (%)", "96,5")
+    tab.sees("misses the target of 96.5%")
+    assert "target" not in tab.address()
+    assert tab.main.evaluate("main => main.scrollHeight <= main.clientHeight")
+    tab.go("Weekly review")
+    tab.pick("Which", "9 Feb – 15 Feb 2026")
+    tab.sees("worse beyond chance")
+    for _ in range(2):
+        name, content = tab.download("Save the slide")
+        tab.settle()
+    (slide,) = Presentation(io.BytesIO(content)).slides
+    assert (name, slide.shapes.title.text) == ("line-2-weekly-review-2026-02-09.pptx", verdict(tab))
+    assert [has_ink(shape.image.blob) for shape in slide.shapes if hasattr(shape, "image")] == [True]
+
+
+def test_filters_that_leave_no_rows_leave_nothing_to_export(browser, server):
+    with Tab(browser, f"{server.url}/?sample=golf_balls&from=2026-02-02&to=2026-02-02&exclude=2026-02-02") as tab:
+        expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("Nothing to export")
+        expect(tab.page.get_by_role("button", name="Report (HTML)")).to_have_count(0)
