@@ -63,12 +63,12 @@ class Plan:
         """Whether it counts defects without saying in how many units."""
         return self.kind == "daily" and not {"inspected", "result"} & {*self.parts} and "good" not in self.parts
 
-    def changed(self, row: Row | None = None, **roles: Sequence[str]) -> "Plan":
+    def changed(self, **roles: Sequence[str]) -> "Plan":
         """A column that takes a new role leaves its old one. No headings means that no column has the role."""
         moved = {heading for headings in roles.values() for heading in headings}
         parts = {role: headings for role, headings in self.parts.items() if not moved & {*headings}}
         parts |= {role: tuple(headings) for role, headings in roles.items()}
-        return replace(self, row=row or self.row, parts={role: each for role, each in parts.items() if each})
+        return replace(self, parts={role: each for role, each in parts.items() if each})
 
 
 def resolve_choices(headings: Sequence[str], chosen: Sequence[tuple[str, str | int]]) -> Parts:

@@ -61,12 +61,8 @@ def build_log(rows: Rows, operation: str | None, station: str | None, ledger: Le
     unit, serials = merge_spellings(unit, numbered, rows.labels["mode"].codes != PASSED)
     if len(serials) < len(numbered):
         ledger.remarks.append("Serial numbers that differ only in case or spacing were read as one unit.")
-    sequence, references = side_by_side(
-        len(rows),
-        lambda: _by_history(unit, rows.attributes[operation] if operation else None),
-        lambda: find_references(rows, unit, serials),
-    )
-    sequence = _usable(_without_references(sequence, references, rows, unit, serials, ledger), rows, ledger)
+    sequence = _by_history(unit, rows.attributes[operation] if operation else None)
+    sequence = _usable(_without_references(sequence, rows, unit, serials, ledger), rows, ledger)
     order, starts = sequence.rows, sequence.starts()
     del sequence  # the next step is the peak of a large log's memory
     time, modes, units, attributes = side_by_side(
@@ -91,10 +87,8 @@ def _measurements(rows: Rows, order: NDArray) -> Measurements | None:
     return Measurements(*(rows.numbers[role][order] for role in MEASURED)) if "value" in rows.numbers else None
 
 
-def _without_references(
-    sequence: _Sequence, references: dict[str, NDArray], rows: Rows, unit: NDArray, serials: pa.Array, ledger: Ledger
-) -> _Sequence:
-    for reason, units in references.items():
+def _without_references(sequence: _Sequence, rows: Rows, unit: NDArray, serials: pa.Array, ledger: Ledger) -> _Sequence:
+    for reason, units in find_references(rows, unit, serials, unit[sequence.rows[sequence.retests()]]).items():
         sequence = sequence.without(np.flatnonzero(np.isin(unit, units)[sequence.rows]), reason, rows, ledger)
         names = ", ".join(serials.take(units[:5]).to_pylist()) + " and others" * (len(units) > 5)
         ledger.remarks.append(f"{reason}: the tests of {names} were set aside.")

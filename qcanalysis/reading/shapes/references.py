@@ -19,12 +19,11 @@ _OCCASIONS = 5  # passes or days. A faulty unit on a technician's bench has neit
 _RARE = 0.05  # of the units. More such names are the plant's way of numbering
 
 
-def find_references(rows: Rows, unit: NDArray, serials: pa.Array) -> dict[str, NDArray]:
-    """The units to set aside, by reason."""
-    if len(serials) == len(unit):
+def find_references(rows: Rows, unit: NDArray, serials: pa.Array, retested: NDArray) -> dict[str, NDArray]:
+    """The units to set aside, by reason. `unit` is each row's, and `retested` each retest's."""
+    if not len(retested):
         return {}
-    repeated = unit[1:][unit[1:] <= np.maximum.accumulate(unit[:-1])]  # units are numbered as they first appear
-    units, retests = np.unique(repeated, return_counts=True)
+    units, retests = np.unique(retested, return_counts=True)
     usual = 1 + np.quantile(retests, 1 - _RARE * len(serials) / len(units)) if len(units) > _RARE * len(serials) else 1
     often = units[retests + 1 >= max(_OFTEN, usual + 1)]
     names = serials.take(often)

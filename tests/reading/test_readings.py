@@ -1,0 +1,186 @@
+"""Tables as plants export them: the right totals with no question, or a question whose answer gives them."""
+
+import random
+from datetime import datetime, timedelta
+
+import pytest
+
+from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.totals import add_up, describe_totals
+from tests.reading.reading_helpers import DAYS, DEFECTS, month, read, refusal, workbook
+
+COUNTS = (6000, 165)
+START = datetime(2026, 3, 2, 6)
+STEPS = ["Supply", "Current", "Clock", "Gain"]
+# Sixty units, of which ten fail a step at first. Half of those pass the second time, and the rest never do.
+RUNS = [
+    (f"U{unit:03}", START + timedelta(hours=3 * unit, minutes=20 * run, seconds=7), bad)
+    for unit in range(60)
+    for run, bad in enumerate([None] if unit % 6 else [STEPS[unit // 6 % 4], None if unit % 12 else STEPS[unit // 6 % 4]])
+]
+UNITS = (60, 10)
+
+
+def totals(*contents, **options):
+    found = add_up(read(*contents, **options).datasets[0])
+    return found.units, found.failed
+
+
+def word(failed, words=("PASS", "FAIL")):
+    return words[bool(failed)]
+
+
+def by_test(header, row):
+    return "\n".join([header, *(row(*run) for run in RUNS)])
+
+
+def by_step(header, row, stop_at_failure=False, key=None):
+    rows = [
+        row(serial, time, step, step == bad, bad)
+        for serial, time, bad in RUNS
+        for step in (STEPS[: STEPS.index(bad) + 1] if bad and stop_at_failure else STEPS)
+    ]
+    return "\n".join([header, *(sorted(rows, key=key) if key else rows)])
+
+
+def measured(serial, time, step, failed, _):
+    return f"{serial},{time},{step},{9.5 if failed else 5},4,6,{word(failed)}"
+
+
+def each_defect(header, row):
+    rng = random.Random(1)
+    found = [(day, rng.choice(["Burr", "Dent", "Leak"])) for day, n in zip(DAYS, DEFECTS, strict=True) for _ in range(n)]
+    return "\n".join([header, *(row(number, *each) for number, each in enumerate(found, 1))])
+
+
+def size(day):
+    return 200 + (day.day * 7 % 11 - 5) * (1 if DAYS.index(day) < 15 else 0)
+
+
+VARIED = (sum(map(size, DAYS)), 165)
+LIMITS = "Serial,Time,Step,Value,Low,High,Result"
+OUTPUT = month("Date,Line,Shift,Output", lambda d, y: f"{d},A,1,120\n{d},A,2,80")
+SETTLED = {
+    "good and scrap rows": (
+        month("Date,Type,Good,Scrap", lambda d, y: f"{d},Production,{200 - y},\n{d},Scrap,,{y}"), COUNTS),
+    "produced and scrap rows": (
+        month("Time,Produced,Scrap,Reason", lambda d, y: f"{d} 06:00,200,,\n{d} 09:15,,{y},Burr"), COUNTS),
+    "produced and scrap rows with zeros": (
+        month("Date,Produced,Scrap", lambda d, y: f"{d},200,0\n{d},0,{y // 2}\n{d},0,{y - y // 2}"), COUNTS),
+    "bookings": (
+        month("Date,Entry,Qty,Reason", lambda d, y: f"{d},Output,{200 - y},\n{d},Scrap,{y},Burr"), COUNTS),
+    "inspected and failed as rows": (
+        month("Date,Figure,Count", lambda d, y: f"{d},Inspected,200\n{d},Failed,{y}"), COUNTS),
+    "a list beside output": (
+        [each_defect("Defect ID,Found,Line,Defect type", lambda n, d, t: f"{n},{d} 10:{n % 60:02},A,{t}"), OUTPUT], COUNTS),
+    "a list and output in one workbook": (
+        workbook(
+            Scrap=[["Date", "Reason", "Qty"], *([d, "Burr", y] for d, y in zip(DAYS, DEFECTS, strict=True))],
+            Made=[["Date", "Produced"], *([d, 200] for d in DAYS)],
+        ), COUNTS),
+    "tickets beside the day's output": (
+        each_defect("Date,Produced,Defect type,Severity,Scrap", lambda n, d, t: f"{d},{size(d) + DAYS.index(d)},{t},{'AB'[n % 2]},1"),
+        (sum(size(d) + n for n, (d, y) in enumerate(zip(DAYS, DEFECTS, strict=True)) if y), 165)),
+    "types under a vague heading": (
+        month("Date,Inspected,Type,Defects", lambda d, y: f"{d},200,Scratch,{y}\n{d},200,Dent,0"), COUNTS),
+    "samples of different sizes with a main reason": (
+        month("Date,Inspected,Rejects,Reason", lambda d, y: f"{d},{90 + y},{y},Burr\n{d},{110 - y},0,Dent"), COUNTS),
+    "lots with types and no dates": (
+        month("Lot,Inspected,Defect,Qty", lambda d, y: f"L{d:%j},200,Burr,{y}\nL{d:%j},200,Dent,0"), COUNTS),
+    "a rate that agrees": (
+        month("Date,Produced,Scrap,Rework,Scrap %", lambda d, y: f"{d},200,{y},{y % 4},{y / 2}"), COUNTS),
+    "rework among the rejects": (month("Date,Tested,Failed,Rework", lambda d, y: f"{d},200,{y},{y // 2}"), COUNTS),
+    "scores and ids beside the counts": (
+        month("No,Defect ID,Date,Defect score,Inspected,Rejects", lambda d, y: f"{d:%j},9{d:%j},{d},{y % 5},200,{y}"), COUNTS),
+    "measurements": (by_step(LIMITS, measured), UNITS),
+    "measurements that stop at a failure": (by_step(LIMITS, measured, stop_at_failure=True), UNITS),
+    "measurements sorted by step": (by_step(LIMITS, measured, key=lambda row: row.split(",")[2]), UNITS),
+    "measurements pasted twice": (by_step(LIMITS, measured) + "\n" + by_step(LIMITS, measured), UNITS),
+    "measurements by day": (by_step(LIMITS, lambda s, t, *rest: measured(s, t.date(), *rest)), UNITS),
+    "measurements with no times, sorted": (
+        by_step("SN,Parameter,Result", lambda s, t, n, f, _: f"{s},{n},{word(f)}", key=lambda row: row.split(",")[:2]), UNITS),
+    "limits and no verdict": (
+        by_step("SN,Time,Parameter,Result,LSL,USL", lambda s, t, n, f, _: f"{s},{t},{n},{9.5 if f else 5.25},4,6"), UNITS),
+    "steps with no values": (by_step("SN,Time,Test name,Status", lambda s, t, n, f, _: f"{s},{t},{n},{word(f)}"), UNITS),
+    "numbered steps, some only done": (
+        by_step(
+            "UUT_SERIAL_NUMBER,START_DATE_TIME,UUT_STATUS,Test No,STEP_NAME,STATUS",
+            lambda s, t, n, f, bad: f"{s},{t},{word(bad)},{2 * STEPS.index(n) + 1},Set {n},Done\n"
+            f"{s},{t},{word(bad)},{2 * STEPS.index(n) + 2},{n},{word(f)}",
+        ), UNITS),
+    "a name used twice in a run": (
+        by_step(LIMITS, lambda s, t, n, f, b: measured(s, t.date(), n, f, b) + f"\n{s},{t:%F},Wait,5,4,6,PASS" * (n < "D")), UNITS),
+    "the step at which a test ended": (
+        by_test("SN,Time,Step name,Result", lambda s, t, bad: f"{s},{t},{bad or 'End'},{word(bad)}"), UNITS),
+    "a serial under an unknown heading": (
+        by_test("Time,Thing,Result", lambda s, t, bad: f"{t},{s.translate(str.maketrans('0123456789', 'abcdefghij'))},{word(bad)}"), UNITS),
+    "a record number called serial": (
+        by_test("S/N,Time,Board name,Result", lambda s, t, bad: f"{RUNS.index((s, t, bad)) + 1},{t},{s},{word(bad)}"), UNITS),
+    "wafer, x and y": (
+        by_test("Wafer,X,Y,Time,Result", lambda s, t, bad: f"W{s[2]},{int(s[3]) % 5},{int(s[3]) // 5},{t},{word(bad)}"), UNITS),
+    "a golden unit": (
+        by_test("Time,SN,Result", lambda s, t, bad: f"{t},{s},{word(bad)}" + f"\n{t},GOLDEN_1,PASS" * (s[-1] == "1")), UNITS),
+    "a placeholder": (
+        by_test("Time,SN,Result", lambda s, t, bad: f"{t},{s},{word(bad)}" + f"\n{t},0000,PASS" * (s[-1] == "1")), UNITS),
+    "a tester's check piece": (
+        by_test("Time,SN,Result", lambda s, t, bad: f"{t},{s},{word(bad)}" + f"\n{t},U777,FAIL" * (s[-1] in "157")), UNITS),
+}  # fmt: skip
+
+
+def as_files(contents):
+    return contents if isinstance(contents, list) else [contents]
+
+
+@pytest.mark.parametrize("form", SETTLED)
+def test_what_the_file_settles_needs_no_question(form):
+    contents, expected = SETTLED[form]
+    assert totals(*as_files(contents), sheet="*") == expected
+
+
+OPEN = {
+    "scrap and rework": (month("Date,Inspected,Scrap,Rework", lambda d, y: f"{d},200,{y - y // 3},{y // 3}"), COUNTS),
+    "a yield that disagrees": (month("Date,Produced,Defects,Yield %", lambda d, y: f"{d},200,1,{100 - y / 2}"), COUNTS),
+    "good units that disagree": (month("Date,Total,Good,Scrap", lambda d, y: f"{d},200,{200 - y},{y // 2}"), COUNTS),
+    "two sizes": (month("Date,Lot size,Produced,Rejects", lambda d, y: f"{d},5000,200,{y}"), COUNTS),
+    "an unknown size": (month("Date,ZK4,Rejects", lambda d, y: f"{d},200,{y}"), COUNTS),
+    "defects per wafer": (month("Date,Produced,Defects per wafer,Lost", lambda d, y: f"{d},200,{y % 3},{y}"), COUNTS),
+    "unknown counts beside a reason": (
+        month("Date,foo,bar,Reason", lambda d, y: f"{d},200,{y}," + "Burr" * (y > 8)), COUNTS),
+    "blanks that may be zeros": (month("Date,Inspected,Defective", lambda d, y: f"{d},200,{y or ''}"), COUNTS),
+    "defects that outnumber units": (month("Date,Inspected,Defects", lambda d, y: f"{d},4,{y}"), (120, 165)),
+    "equal samples with a main reason": (
+        month("Date,Inspected,Rejects,Reason", lambda d, y: f"{d},100,{y},Burr\n{d},100,0,{['Burr', 'Dent', 'Leak'][y % 3]}"),
+        COUNTS),
+    "lots or units": (
+        month("Date,Order,Qty,Result", lambda d, y: f"{d},A{d:%j},200,{word(y > 8)}"), (30, 6)),
+    "steps under an unknown heading": (
+        by_step("SN,Time,What,Result", lambda s, t, n, f, _: f"{s},{t},{n},{word(f)}"), UNITS),
+    "one board's components": (
+        "Serial,Ref,Result\n" + "".join(f"B1,R{n},{word(n == 70)}\n" for n in range(400)), (1, 1)),
+    "boards on a panel": (
+        "Time,Barcode,Slot,Result\n"
+        + "".join(f"{START + timedelta(hours=n // 4)},P{n // 4},{n % 4 + 1},{word(n % 9 == 0)}\n" for n in range(180)),
+        (180, 20)),
+    "a product that looks like a serial": (
+        "Time,Part ID,Result\n"
+        + "".join(f"{START + timedelta(hours=n)},PN-{n * 7 % 30},{word(n % 9 == 0)}\n" for n in range(180)), (180, 20)),
+    "a column for each check": (
+        by_test("SN,Time," + ",".join(STEPS), lambda s, t, bad: f"{s},{t}," + ",".join(word(bad == n) for n in STEPS)), UNITS),
+    "a verdict that was overruled": (
+        by_test("SN,Time,Result,Final result", lambda s, t, bad: f"{s},{t},{word(bad or s[-1] == '1')},{word(bad)}"), UNITS),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("form", OPEN)
+def test_what_it_leaves_open_is_asked_and_each_answer_gives_what_it_says(form):
+    text, expected = OPEN[form]
+    question, given = refusal(text).question, []
+    for label, value in question.choices:
+        try:
+            data = read(text, **{question.option: value}).datasets[0]
+        except InputError as error:
+            assert error.question is None or error.question.option != question.option
+            continue
+        assert question.option == "counts" or label.endswith(describe_totals(data))
+        given.append((add_up(data).units, add_up(data).failed))
+    assert expected in given
