@@ -48,9 +48,8 @@ def _most_groups(column: Column, rows: int) -> int:
 
 
 def _could_group(column: Column, plan: Plan) -> bool:
-    if plan.kind == "log" and (
-        column.is_verdicts or column.score("mode", "result", "repair", "defect_detail") >= PADDED
-    ):
+    about_failures = plan.kind == "log" and column.score("mode", "result", "repair", "defect_detail") >= PADDED
+    if about_failures or (column.is_verdicts and plan.kind != "summary"):
         return False  # it would only sort the failures from the passes
     if column.names_groups and not column.is_numeric:
         return True
@@ -60,12 +59,12 @@ def _could_group(column: Column, plan: Plan) -> bool:
         return not column.score("note")
     if column.names_groups and not column.is_measured:
         return column.is_whole or len(column.different) <= _NUMBERED
-    return column.is_whole and not column.score(*_MEASURES) and _are_codes(column)
+    return column.is_whole and not (column.score(*_MEASURES) or column.says("amounts")) and _are_codes(column)
 
 
 def _are_codes(column: Column) -> bool:
     """Numbered presses are used about equally and lots one after another, whereas counts thin out towards the top."""
-    if column.is_row_numbers:
+    if column.is_row_numbers or len(column.different) < 2:
         return False
     times = Counter(column.runs).values()
     even = len(times) <= _NUMBERED and min(times) >= max(times) / 3

@@ -155,12 +155,22 @@ class Column:
         return self.commonest_share > 0.95
 
     @cached_property
+    def holds_blocks(self) -> bool:
+        """Whether each value fills some neighbouring rows, and seldom comes back."""
+        blocks = len([value for value, _ in itertools.groupby(self.runs)])
+        return 2 < blocks <= len(self.runs) / 2 and len(self.different) > 0.6 * blocks
+
+    @cached_property
     def has_passes(self) -> bool:
         return any(map(is_pass, self.different))
 
     @property
     def is_yes_or_no(self) -> bool:
         return len(self.different) > 1 and {*map(plain, self.different)} <= VALUES["yes"] | VALUES["no"] | {"0", "1"}
+
+    @property
+    def is_flag(self) -> bool:
+        return self.is_whole and {*self.different} <= {"0", "1"}
 
     @cached_property
     def failing(self) -> list[bool]:
@@ -185,7 +195,12 @@ class Column:
     def is_id(self) -> bool:
         """ "Reject no" may count the rejects as well as number them."""
         last = self.words[-1] if self.words else ""
-        return last in VALUES["identifiers"] or (last in VALUES["numbers"] and self._only_rises)
+        counts_rows = len(self.runs) > 5 and self.runs[:9] == [str(row) for row in range(1, len(self.runs[:9]) + 1)]
+        return (
+            (counts_rows and self.variety > 0.9)
+            or last in VALUES["identifiers"]
+            or (last in VALUES["numbers"] and self._only_rises)
+        )
 
     @property
     def is_id_number(self) -> bool:

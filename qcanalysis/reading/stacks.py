@@ -82,8 +82,8 @@ def _worth_loading(columns: Sequence[Column], rows: int, options: ReadOptions) -
 
 def _as_lists_and_output(stacks: Sequence[Stack]) -> list[Stack] | None:
     """Tables of defects without units, and tables of units without defects, complete each other."""
-    lists = {stack: [plan for plan in stack.plans if plan.lacks_size and not plan.guessed] for stack in stacks}
     unread = [stack for stack in stacks if all(plan.guessed for plan in stack.plans)]
+    lists = {stack: [plan for plan in stack.plans if plan.lacks_size and stack not in unread] for stack in stacks}
     outputs = {stack: plan for stack in unread if (plan := propose_output(stack.draft))} if any(lists.values()) else {}
     others = [stack for stack in stacks if stack not in outputs and not lists[stack]]
     if not outputs or any(not stack.plans or stack.plans[0].kind == "daily" for stack in others):

@@ -26,9 +26,9 @@ def is_within(part: Column, whole: Column) -> bool:
     return sum(a > b for a, b in zip(part.numbers, whole.numbers, strict=True)) <= (1 - _MOST) * len(whole.cells)
 
 
-def fits_in(defective: Column, size: Column) -> bool:
+def fits_in(defective: Column, size: Column, slips: float = 1 - _MOST) -> bool:
     """A size of 0 may stand on a row that books only scrap."""
-    return sum(a > b > 0 for a, b in zip(defective.numbers, size.numbers, strict=True)) <= (1 - _MOST) * len(size.cells)
+    return sum(a > b > 0 for a, b in zip(defective.numbers, size.numbers, strict=True)) <= slips * len(size.cells)
 
 
 def bears_out(role: str, witness: Column, draft: Draft) -> bool:

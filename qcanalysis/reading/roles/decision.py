@@ -35,8 +35,9 @@ def decide(table: Table, draft: Draft, plans: Sequence[Plan], read: Callable[[Ta
     standing = [trial for trial in trials if not (trial.doubt and trial.doubt.rules_out)]
     if standing and standing[0].is_broken and not standing[0].plan.guessed:
         return standing[0]  # a fault in the file is no reason to prefer other columns
+    unproven = any(trial.plan.guessed != trial.is_broken for trial in standing)  # a guess stands, or a rival is untried
     standing = sorted((trial for trial in standing if not trial.is_broken), key=lambda trial: bool(trial.doubt))
-    if standing and not any(trial.plan.guessed for trial in standing) and _agree(standing):
+    if standing and not unproven and _agree(standing):
         return _with_reasons(standing[0], trials)
     offered = standing or [trial for trial in trials if not trial.is_broken]
     if not offered:

@@ -24,8 +24,9 @@ def propose_bookings(draft: Draft, counts: Sequence[Column]) -> list[Plan]:
     """One column of quantities, and another that says whether a row's units were good or scrapped."""
     if draft.has("inspected", "defective", "good", "rate") or not draft.is_open("defective"):
         return []
-    named = [column for column in counts if column.score("count", "inspected", "defective", "good")]
-    if len(named) != 1 or not named[0].score("count", "inspected"):
+    named = [column for column in counts if column.score("count", "inspected", "defective", "good", "flaw")]
+    rated = any(c.score("rate", "yield") and c.is_numeric and not c.is_bare_share for c in draft.free())
+    if len(named) != 1 or rated or not named[0].score("count", "inspected"):
         return []
     draft = _with_type(_with_bookings(draft.giving("defective", named)))
     return [draft.plan("defect")] if draft.has("result") else []
@@ -44,7 +45,16 @@ def propose_list(draft: Draft) -> list[Plan]:
     """Every row is a defect that was found."""
     draft = _with_type(draft.without("result")).best("unit", lambda column: not column.score("vague"))
     ids = [column for column in draft.free() if column.score("defective") and column.is_id]
-    return [draft.plan("defect")] if draft.has("defect_type") or ids else []
+    if not (draft.has("defect_type") or ids):
+        return []
+    amounts = [column for column in draft.free() if _could_be_amounts(column) and draft.is_open("defective")]
+    why_ask = "A column of unknown meaning could say how many defects a row stands for."
+    return [*(draft.giving("defective", [c]).plan("defect", True, why_ask) for c in amounts[:3]), draft.plan("defect")]
+
+
+def _could_be_amounts(column: Column) -> bool:
+    named = not column.meanings or column.says("amounts")
+    return named and is_count(column) and not column.is_row_numbers and any(number > 1 for number in column.numbers)
 
 
 def repeats_sizes(draft: Draft) -> bool:
@@ -65,6 +75,8 @@ def _with_type(draft: Draft) -> Draft:
 
 def _with_bookings(draft: Draft) -> Draft:
     if draft.has("good") or not draft.has("defective") or draft["defective"].score("defective"):
+        return draft
+    if not (draft.chose("defective") or draft["defective"].score("count", "inspected")):
         return draft
     draft = draft.best("result", _holds_bookings, least=ANY_HEADING)
     unexplained = not (draft.has("inspected", "defect_type") or any(column.score("mode") for column in draft.free()))

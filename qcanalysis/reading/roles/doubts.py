@@ -13,15 +13,17 @@ from qcanalysis.reading.cells.serials import number_units
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.records import PASSED, AttemptLog, DailyCounts, Records
 from qcanalysis.reading.roles.draft import Draft
-from qcanalysis.reading.roles.measurements import as_measurements, changing_columns
+from qcanalysis.reading.roles.measurements import as_measurements, changing_columns, units_in_blocks
 from qcanalysis.reading.roles.plan import PLUS, Plan
 from qcanalysis.reading.roles.tests import propose_tests
 from qcanalysis.reading.shapes.modes import failing_rows
+from qcanalysis.reading.shapes.references import PLACEHOLDER, REFERENCE
 from qcanalysis.reading.table import Table
 from qcanalysis.reading.vocabulary import PADDED, plain
 
 _FEWEST = 3  # retests that show anything
 _CANDIDATES = 8
+_MANY = 0.25  # of the rows, to leave out without asking
 _ROWS_A_TEST = 1.5  # a table with fewer has no steps
 
 
@@ -34,7 +36,7 @@ class Doubt:
 
 def examine(table: Table, draft: Draft, records: Records) -> Doubt | None:
     """`records` are what the table gave under its plan. What the user chose is not doubted."""
-    draft = replace(draft, parts=table.plan.parts, tallies=table.plan.tallies)
+    draft = draft.holding(table.plan)
     if records.daily:
         return _every_unit_defective(draft, records.daily)
     if not (log := records.log):
@@ -43,6 +45,8 @@ def examine(table: Table, draft: Draft, records: Records) -> Doubt | None:
         _steps_alone(table.plan, draft, log, records.rows.used)
         or _false_operations(table.plan, draft, log)
         or _ignored_serial(table, draft, log)
+        or _ignored_blocks(table.plan, draft, log)
+        or _mostly_placeholders(table.plan, draft, records)
         or _tests_after_passes(table.plan, draft, log)
         or _nameless_failures(table.plan, draft, log)
     )
@@ -71,13 +75,15 @@ def _false_operations(plan: Plan, draft: Draft, log: AttemptLog) -> Doubt | None
     if not log.operation or log.unit is None or log.serials is None or draft.chose("operation"):
         return None
     moves = len(log.unit) - len(log.serials)
-    if not 2 * _FEWEST <= moves <= 1.2 * np.count_nonzero(log.mode.codes != PASSED):
+    of_steps = draft["operation"].score("step") > 0
+    if not (1 if of_steps else _FEWEST) <= moves <= 1.2 * np.count_nonzero(log.mode.codes != PASSED):
         return None
     passes = np.bincount(log.unit, log.mode.codes[log.starts[1:] - 1] == PASSED)
     if np.mean(passes[np.bincount(log.unit) > 1] > 1) >= 0.1 or np.mean(passes == 1) <= 0.5:
         return None
     reason = f'The column "{log.operation}" is not the operation: it changes only after a failure.'
-    return Doubt(reason, [plan.changed(operation=())], True)
+    gives_modes = of_steps and draft.is_open("mode")  # the step at which the test ended
+    return Doubt(reason, [plan.changed(**{"mode": [log.operation]} if gives_modes else {"operation": ()})], True)
 
 
 def _ignored_serial(table: Table, draft: Draft, log: AttemptLog) -> Doubt | None:
@@ -131,6 +137,25 @@ def _beyond_chance(again: NDArray[np.bool_], failed: NDArray[np.bool_]) -> bool:
     return bool(again[failed].mean() - again[~failed].mean() > 3.5 * error)
 
 
+def _ignored_blocks(plan: Plan, draft: Draft, log: AttemptLog) -> Doubt | None:
+    """Rows that share a value while they go through a round of names are the steps of one unit's test."""
+    follows_units = log.serials is not None and (plan.row == "measurement" or len(log.serials) < len(log.mode.codes))
+    if follows_units or "unit" in draft.chosen or draft.chosen.get("step") == ():
+        return None
+    rivals = [replace(rival, guessed=plan.row == "test") for rival in units_in_blocks(draft)]
+    if not rivals:
+        return None
+    return Doubt(f'Neighbouring rows share a value of "{rivals[0].roles["unit"]}", as the rows of one unit do.', rivals)
+
+
+def _mostly_placeholders(plan: Plan, draft: Draft, records: Records) -> Doubt | None:
+    left_out = sum(records.rows.set_aside.get(reason, 0) for reason in (PLACEHOLDER, REFERENCE))
+    if left_out < _MANY * records.rows.read or draft.chose("unit"):
+        return None
+    reason = f'In {left_out:,} of {records.rows.read:,} rows, "{plan.roles["unit"]}" names no single unit.'
+    return Doubt(reason, [replace(plan.changed(unit=(), attempt=()), guessed=True)])
+
+
 def _tests_after_passes(plan: Plan, draft: Draft, log: AttemptLog) -> Doubt | None:
     """Few units are tested again once they have passed. If many are, the rows are not all retests."""
     units = len(log.starts) - 1
@@ -159,7 +184,7 @@ def _explained_by(heading: str, plan: Plan, draft: Draft) -> list[Plan]:
     as_operation, as_name = plan.changed(operation=[heading]), plan.changed(unit=[*plan.parts["unit"], heading])
     if plan.row == "measurement":
         return [as_operation]
-    as_step = as_measurements(replace(draft, parts=plan.changed(step=[heading]).parts))
+    as_step = as_measurements(draft.holding(plan.changed(step=[heading])))
     if column.score("station", "operation"):
         return [as_operation, as_step]
     return [as_name, as_step] if column.score("group", "equipment") else [as_step, as_operation]

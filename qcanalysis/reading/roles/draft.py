@@ -19,11 +19,15 @@ class Draft:
 
     columns: Mapping[str, Column]
     chosen: Parts
+    wants_defects: bool  # and not defective units, where the table has both
     parts: Parts = field(default_factory=dict)
     tallies: tuple[str, ...] = ()
 
     def start(self, kind: Kind) -> "Draft":
         return replace(self, parts={role: each for role, each in self.chosen.items() if each and role in ROLES[kind]})
+
+    def holding(self, plan: Plan) -> "Draft":
+        return replace(self, parts=plan.parts, tallies=plan.tallies)
 
     def chose(self, *roles: str) -> bool:
         return any(self.chosen.get(role) for role in roles)
@@ -78,7 +82,7 @@ def is_count(column: Column) -> bool:
     own = column.score(*COUNT_ROLES, "flaw")
     if int(rival) > int(own) or (column.score("mode") and own < PADDED) or column.is_id:
         return False
-    if column.score("rate", "yield") > own:
+    if column.score("rate", "yield") > own or (column.says("flags") and column.is_flag):
         return False
     return is_relevant(column) and (column.is_whole or (own >= PADDED and (column.is_numeric or not column.sample)))
 

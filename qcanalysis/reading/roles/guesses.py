@@ -34,8 +34,11 @@ def guess_sizes(draft: Draft, plan: Plan) -> list[Plan]:
     """For defects whose table may give the units inspected under a heading that is not known."""
     if "defective" not in plan.parts or "inspected" in draft.chosen:
         return []
-    draft = Draft(draft.columns, draft.chosen, plan.parts, plan.tallies).without("defect_type")
-    sizes = [c for c in _could_be_counts(draft) if not c.meanings and is_within(draft["defective"], c)][:3]
+    if draft.holding(plan)["defective"].is_flag and not draft.chose("defective"):  # each row may be one unit
+        return [each for each in guess_tests(draft) if each.parts["result"] == plan.parts["defective"]]
+    draft = draft.holding(plan).without("defect_type")
+    sizes = [*(c for c in _could_be_counts(draft) if not c.meanings), *draft.named("yield", lambda c: c.is_whole)]
+    sizes = [column for column in sizes if is_within(draft["defective"], column)][:3]
     return [
         plan_counts(draft.giving(role, [column]), guessed=True) for column in sizes for role in ("inspected", "good")
     ]
@@ -43,7 +46,13 @@ def guess_sizes(draft: Draft, plan: Plan) -> list[Plan]:
 
 def guess_anything(draft: Draft, options: ReadOptions) -> list[Plan]:
     counts, tests = guess_counts(draft, options), guess_tests(draft)
-    return tests + counts if any("unit" in plan.parts for plan in tests) else counts + tests
+    if any("unit" in plan.parts for plan in tests):
+        return tests + counts
+    draft, columns = start_counts(draft)
+    draft = draft.best("defective", lambda column: column in columns, "count")
+    grades = [column for plan in tests if (column := draft.columns[plan.parts["result"][0]]).is_text]
+    booked = [draft.giving("result", [column]).plan("defect", guessed=True) for column in grades[:2]]
+    return counts + booked * draft.has("defective") + tests
 
 
 def _could_be_counts(draft: Draft) -> list[Column]:

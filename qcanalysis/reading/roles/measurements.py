@@ -59,6 +59,26 @@ def changing_columns(draft: Draft) -> list[Column]:
     return sorted((c for c in names if one_unit or c.variety < 0.7), key=lambda c: (-c.score("step"), not c.is_text))
 
 
+def units_in_blocks(draft: Draft) -> list[Plan]:
+    """Readings as measurements in which a column that holds still for some rows, and then moves on, names the unit."""
+    draft, plans = draft.without("unit"), []
+    for column in draft.free():
+        named_otherwise = column.meanings.keys() - {"unit", "vague"} and not column.score("vague") and not column.is_id
+        if named_otherwise or column.score("station", "equipment") or not (column.is_full and column.holds_blocks):
+            continue
+        blocks = draft.giving("unit", [column])
+        steps = [c for c in changing_columns(blocks) if c.is_text and (c.score("step") or _come_round(c))]
+        steps = [c for c in steps if not c.score("station", "equipment", "group") and len(c.different) > 2]
+        if blocks.has("step") or steps:
+            moved = (
+                blocks.without("operation")
+                if steps and blocks.parts.get("operation") == (steps[0].heading,)
+                else blocks
+            )
+            plans.append(as_measurements(moved.giving("step", steps[:1])))
+    return plans[:2]
+
+
 def _with_step(draft: Draft) -> Draft:
     if not draft.is_open("step"):
         return draft
@@ -68,10 +88,20 @@ def _with_step(draft: Draft) -> Draft:
             finer if finer.has("step") and not _same_cut(finer) else draft.without("operation").best("step", _is_steps)
         )
     draft = draft.best("step", lambda column: column.is_text and _is_steps(column)).best("step", _is_steps)
-    if draft.has("low", "high") and draft.has("unit"):
-        named = [column for column in changing_columns(draft) if column in draft.free() and column.is_text]
+    if draft.has("low", "high"):
+        named = changing_columns(draft) if draft.has("unit") else [c for c in draft.free() if _is_unnamed_round(c)]
+        named = [column for column in named if column in draft.free() and column.is_text]
         draft = draft.best("step", lambda column: column in named[:1], least=ANY_HEADING)
     return draft
+
+
+def _is_unnamed_round(column: Column) -> bool:
+    return (
+        column.is_text
+        and not column.meanings
+        and 2 < len(column.different) < len(column.runs) / 2
+        and _come_round(column)
+    )
 
 
 def _same_cut(draft: Draft) -> bool:

@@ -28,7 +28,9 @@ def ask_which(readings: Sequence[tuple[Plan, Records | InputError]], reason: str
     choices = []
     for plan, outcome in readings:
         answer = _answer(plan, plans)
-        wording = _describe_log(plan, plans) if plan.kind == "log" else _describe_counts(plan)
+        log = outcome.log if isinstance(outcome, Records) else None
+        retested = log is not None and len(log.mode.codes) >= len(log.starts)
+        wording = _describe_log(plan, plans, retested) if plan.kind == "log" else _describe_counts(plan)
         totals = f": {describe_totals(outcome.datasets[0])}" if isinstance(outcome, Records) else ""
         choices.append((f"{wording[0].upper()}{wording[1:]}{totals}", answer))
     message = f"{reason or 'The table can be read in more than one way.'} Say how to read it."
@@ -43,8 +45,8 @@ def _differing(plan: Plan, plans: Sequence[Plan]) -> list[str]:
 def _answer(plan: Plan, plans: Sequence[Plan]) -> tuple[tuple[str, str], ...]:
     """The fewest choices of columns under which this reading is the only one. Others may not suit tomorrow's file."""
     roles = _differing(plan, plans)
-    if plan.kind != "log" or not roles or any(other.kind != plan.kind for other in plans):
-        core = ("result", "mode", "value") if plan.kind == "log" else _DECISIVE[plan.kind]
+    if plan.kind != "log" or not {*roles} & {*plan.roles} or any(other.kind != plan.kind for other in plans):
+        core = ["result", "mode", "value"] if plan.kind == "log" else list(_DECISIVE[plan.kind])
         core = [
             role for role in core if role in plan.roles and not (role == "defect_type" and "defective" in plan.roles)
         ]
@@ -54,7 +56,7 @@ def _answer(plan: Plan, plans: Sequence[Plan]) -> tuple[tuple[str, str], ...]:
     return tuple((role, plan.roles.get(role, UNUSED)) for role in roles if role in ROLES[plan.kind])
 
 
-def _describe_log(plan: Plan, plans: Sequence[Plan]) -> str:
+def _describe_log(plan: Plan, plans: Sequence[Plan], retested: bool) -> str:
     differing = _differing(plan, plans) or (["result"] if plan.guessed else [])
     if {"step", "operation"} & {*differing} and len(plan.parts.get("unit", ())) == 1:
         differing = [role for role in differing if role != "unit"]
@@ -63,12 +65,9 @@ def _describe_log(plan: Plan, plans: Sequence[Plan]) -> str:
         for role, (having, lacking) in _LOG_PHRASES.items()
         if role in differing
     ]
-    plain = (
-        "each row is one test, and a unit's further rows are retests"
-        if "unit" in plan.roles
-        else "each row is one unit"
-    )
-    return ", and ".join(filter(None, phrases)) or plain
+    plain = "each row is one test" if "unit" in plan.roles else "each row is one unit"
+    plain += f' with its result in "{plan.roles["result"]}"' if "result" in plan.roles and not retested else ""
+    return ", and ".join(filter(None, phrases)) or plain + ", and a unit's further rows are retests" * retested
 
 
 def _describe_counts(plan: Plan) -> str:
@@ -79,8 +78,9 @@ def _describe_counts(plan: Plan) -> str:
     if "result" in roles and "defective" in roles:
         return f"{roles['defective']} counts the units with each {roles['result']}"
     if "defective" in roles:
-        good = f" and {roles['good']} the good" if "good" in roles else "; no column gives the units inspected"
-        return f"{roles['defective']} counts the defective units{out_of or good}"
+        good = f" and {roles['good']} the good" if "good" in roles else ""
+        unsized = "; no column gives the units inspected" * (plan.output_headings is None)
+        return f"{roles['defective']} counts the defective units{out_of or good or unsized}"
     if "good" in roles:
         return f"{roles['good']} counts the good units{out_of}"
     return f"{roles['rate']} is the defect rate or yield{out_of}" if "rate" in roles else "each row is one defect found"

@@ -23,8 +23,7 @@ def start_counts(draft: Draft) -> tuple[Draft, list[Column]]:
     return draft, [column for column in counts if column not in running]
 
 
-def propose_samples(draft: Draft) -> list[Plan]:
-    draft, counts = start_counts(draft)
+def propose_samples(draft: Draft, counts: Sequence[Column]) -> list[Plan]:
     if blocks := _side_by_side(draft, counts):
         return blocks
     outcomes = _outcomes(_with_total_of_flaws(draft, counts), counts)
@@ -95,6 +94,8 @@ def _defective_columns(draft: Draft, counts: Sequence[Column]) -> list[list[Colu
         whole = parts  # as in "Boards failed"
     if not whole:
         return []
+    if draft.wants_defects:
+        whole = [column for column in whole if column.says("defects")] or whole
     of_units = [column for column in whole if column.score("defective_units") >= PADDED]
     totals = [column for column in whole if column.says("total") and _sums_up(column, counts)]
     first = (of_units or totals or whole)[0]
@@ -133,11 +134,12 @@ def _type_columns(draft: Draft, counts: Sequence[Column]) -> list[Column]:
 
 def _sums_of_types(types: list[Column]) -> list[list[Column]]:
     """A column of unknown meaning may be the total of the others, or count something else altogether."""
-    known = [column for column in types if column.score("flaw", "defective")]
+    known = [column for column in types if column.score("flaw")]
+    named = [column for column in types if column.score("flaw", "defective")]
     totals = [c for c in types if len(types) > 2 and c not in known and add_up([t for t in types if t is not c], c)]
     if totals := [column for column in totals if any(number > 0 for number in column.numbers)]:
         return [totals[:1]]
-    return [types] if 2 * len(known) >= len(types) else [types, known]
+    return [types] if 2 * len(known) >= len(types) else [types, named, *([c] for c in named if c not in known)]
 
 
 def _sizes(draft: Draft, counts: Sequence[Column]) -> list[Draft]:
@@ -151,7 +153,10 @@ def _sizes(draft: Draft, counts: Sequence[Column]) -> list[Draft]:
             return [paired]
     bad = draft["defective"] if draft.has("defective") else None
     sizes = [c for c in sizes if not (bad and any(_less_by(c, other, bad) for other in sizes))]  # "Input", "Output"
-    return draft.each("inspected", [c for c in sizes if not bad or fits_in(bad, c)] or sizes[:1])
+    drafts = draft.each("inspected", [c for c in sizes if not bad or fits_in(bad, c)] or sizes[:1])
+    if bad and sizes and sizes[0].score("produced") and not fits_in(bad, sizes[0], slips=0) and draft.is_open("good"):
+        return [*drafts, draft.giving("good", sizes[:1])]  # more scrap than output: the output may be the good units
+    return drafts
 
 
 def _less_by(column: Column, other: Column, bad: Column) -> bool:

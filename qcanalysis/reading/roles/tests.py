@@ -38,7 +38,7 @@ def propose_tests(draft: Draft) -> list[Plan]:
 
 def guess_tests(draft: Draft) -> list[Plan]:
     draft = start_tests(draft)
-    unknown = [c for c in draft.free() if draft.has("unit") or not c.meanings or c.score("defective", "flaw")]
+    unknown = [c for c in draft.free() if draft.has("unit") or not c.meanings or c.score("defective", "flaw", "result")]
     flags = [c for c in unknown if 1 < len(c.different) <= (2 if c.is_numeric else 20) and not c.score("group")]
     flags.sort(key=lambda column: (not column.score("defective", "good"), -column.commonest_share))
     return [_with_details(each).plan("test", guessed=True) for each in draft.each("result", flags[:4]) if flags]
@@ -85,7 +85,8 @@ def _completed(draft: Draft) -> Draft:
 
 def _with_mode(draft: Draft) -> Draft:
     def is_modes(column: Column) -> bool:
-        return "top" not in column.words and not column.is_id_number and not _is_setting(column, draft)
+        numbers = column.is_id_number or (column.is_numeric and column.says("amounts"))
+        return "top" not in column.words and not numbers and not _is_setting(column, draft)
 
     draft = draft.best("mode", lambda column: is_modes(column) and len(set(column.cells)) > 1)
     if draft.has("result"):

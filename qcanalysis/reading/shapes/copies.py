@@ -22,7 +22,8 @@ def without_copies(table: Table, rows: Rows, ledger: Ledger) -> Rows:
     same = groups(key, *(table.labels_under(heading).codes[places] for heading in table.cells.column_names))
     again = occurrence(same) > 0
     side_by_side = again.mean() >= 0.5 and not np.diff(same)[again[1:]].any()
-    whole_samples = table.plan.row != "defect" or bool((rows.numbers["inspected"] > 0).all())
+    tallied = (rows.numbers["inspected"] > 0).all() and len(np.unique(rows.numbers["defective"])) > 2
+    whole_samples = table.plan.row != "defect" or tallied
     if same.max() == key.max() and whole_samples and not side_by_side:
         return rows.without(again, REPEATED, ledger)
     return rows.without(_pasted_block(same, rows.time.ticks), REPEATED, ledger)

@@ -18,6 +18,7 @@ from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.rows import Rows, join, usable_rows
 from qcanalysis.reading.shapes.copies import without_copies
 from qcanalysis.reading.shapes.pooling import pool
+from qcanalysis.reading.shapes.rates import gives_defects_per_unit
 from qcanalysis.reading.shapes.subtotals import find_totals, without_overall
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
@@ -36,7 +37,8 @@ def what_is_counted(plan: Plan, options: ReadOptions) -> Counted:
         return options.counts
     words = {*heading_words(plan.roles.get("defective", ""))}
     listed = plan.row == "defect" and not {"defective", "good", "rate"} & {*plan.roles}
-    return "defects" if listed or words & VALUES["several_a_unit"] else "units"
+    per_unit = gives_defects_per_unit(plan.roles.get("rate", ""))
+    return "defects" if listed or per_unit or words & VALUES["several_a_unit"] else "units"
 
 
 def read_notes(table: Table) -> dict[str, Labels]:

@@ -56,17 +56,12 @@ def _enter(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
     zero = apart or not ((defective == 0).any() or options.blank_is_zero is False)
     gaps = np.isnan(defective) & ~(zero & (stated > 0))
     if "result" in table.roles:
-        faults.append(
-            table.fault(
-                "result", having(table.labels("result"), _is_no_result) & (defective > 0), "No result", "a result"
-            )
-        )
+        results = table.labels("result")
+        unjudged = having(results, lambda text: not text or is_error(text)) & (defective > 0)
+        faults.append(table.fault("result", unjudged, "No result", "a result"))
+        gaps |= having(results, lambda text: plain(text) in VALUES["status"] - {"error"})
     whole = replace(all_rows(table, ledger), numbers=numbers, labels=labels | read_notes(table))
     return enter_counts(table, whole, times, faults, gaps, ledger)
-
-
-def _is_no_result(text: str) -> bool:
-    return not text or is_error(text) or plain(text) in VALUES["status"] - {"error"}
 
 
 def _defective(

@@ -88,7 +88,7 @@ def _measurements(rows: Rows, order: NDArray) -> Measurements | None:
 
 
 def _without_references(sequence: _Sequence, rows: Rows, unit: NDArray, serials: pa.Array, ledger: Ledger) -> _Sequence:
-    for reason, units in find_references(rows, unit, serials, unit[sequence.rows[sequence.retests()]]).items():
+    for reason, units in find_references(rows, unit, serials, unit[sequence.rows[sequence.retests]]).items():
         sequence = sequence.without(np.flatnonzero(np.isin(unit, units)[sequence.rows]), reason, rows, ledger)
         names = ", ".join(serials.take(units[:5]).to_pylist()) + " and others" * (len(units) > 5)
         ledger.remarks.append(f"{reason}: the tests of {names} were set aside.")

@@ -36,7 +36,19 @@ def read_measurement_rows(table: Table, options: ReadOptions, ledger: Ledger) ->
     numbers = {name: values[starts] for name, values in steps.numbers.items() if name in ("attempt", "zone")}
     numbers |= _measured_at_first_failure(steps, run, history[starts], culprit)
     labels = {"mode": _modes(steps, starts, culprit)} | _repairs(steps, starts)
-    return replace(steps.take(starts), numbers=numbers, labels=labels).take(np.argsort(steps.ids[starts]))
+    runs = replace(_without_step_labels(steps, run, table).take(starts), numbers=numbers, labels=labels)
+    return runs.take(np.argsort(runs.ids))
+
+
+def _without_step_labels(steps: Rows, run: NDArray, table: Table) -> Rows:
+    """What changes from step to step, such as the unit of measurement, says nothing of the run."""
+    within = np.diff(run) == 0
+    kept = {
+        heading: labels
+        for heading, labels in steps.attributes.items()
+        if heading in table.roles.values() or np.count_nonzero(np.diff(labels.codes)[within]) <= run[-1] / 10
+    }
+    return replace(steps, attributes=kept)
 
 
 def _enter(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:

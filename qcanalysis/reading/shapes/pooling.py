@@ -68,8 +68,14 @@ def _coarsened(rows: Rows, files: NDArray) -> Rows:
         # Defects from a line whose units are missing must not be laid on the other lines.
         lacking = 0.1 < share_among(labels, unsized & ~having(labels, BLANK.__eq__), ~unsized) < 0.98
         as_good = _strays(finer, _key(finer, files)).sum() == _strays(matched, _key(matched, files)).sum()
-        matched = finer if as_good or (lacking and names_samples(heading)) else matched
+        matched = finer if as_good or (lacking and names_samples(heading) and _lasts(labels, matched)) else matched
     return matched
+
+
+def _lasts(labels: Labels, rows: Rows) -> bool:
+    """As a line does, and an order does not: each value is there in most periods."""
+    periods, values = len(np.unique(rows.time.ticks)), len(np.unique(labels.codes))
+    return groups(rows.time.ticks, labels.codes).max() + 1 > periods * values / 2
 
 
 def _refuse_many(rows: Rows, strays: NDArray[np.bool_], ledger: Ledger) -> None:

@@ -17,6 +17,9 @@ def defective_from_rate(
     in_ppm = bool(words & {"ppm", "dppm"}) or any("ppm" in text.lower() for text in texts.names)
     values = read_numbers(table.column("rate"), whole=in_ppm)
     signed = having(texts, lambda text: "%" in text or "％" in text)
+    if gives_defects_per_unit(table.roles["rate"]):
+        defects = np.round(values / (100 if "dhu" in words else 1) * inspected)
+        return defects, table.fault("rate", np.isinf(values) | (values < 0), "Rate is not a number", "a number")
     if in_ppm:
         scale = 1e6
     elif "permille" in words or any("‰" in text for text in texts.names):
@@ -30,6 +33,11 @@ def defective_from_rate(
     units = np.round(np.where(unusable, np.nan, share) * inspected)
     fault = table.fault("rate", unusable, "Rate is not between 0 and 100%", "a rate between 0 and 100%")
     return inspected - units if _is_yield(table, share, remarks) else units, fault
+
+
+def gives_defects_per_unit(heading: str) -> bool:
+    words = heading_words(heading)
+    return words[-2:] == ["per", "unit"] or not VALUES["per_unit"].isdisjoint(words)
 
 
 def _is_yield(table: Table, share: NDArray, remarks: list[str]) -> bool:

@@ -46,9 +46,9 @@ def count_sizes_once(rows: Rows, table: Table, options: ReadOptions, ledger: Led
 def _find_samples(rows: Rows, types: NDArray) -> tuple[NDArray, bool]:
     """A number for each row, the same within a sample; and whether the table settles that."""
     size, separate = rows.numbers["inspected"], np.arange(len(rows))
-    period = _blocks(size) if rows.untimed else rows.time.ticks
+    period = groups(rows.files, _blocks(size) if rows.untimed else rows.time.ticks)
     lines = _sample_labels(rows, period, types)
-    key = groups(rows.files, period, *lines)
+    key = groups(period, *lines)
     sample, chance = groups(key, size), _equal_by_chance(size, key, lines)
     if sample.max() + 1 == len(rows):
         return _within_days(rows, lines) or (separate, True)
@@ -56,9 +56,14 @@ def _find_samples(rows: Rows, types: NDArray) -> tuple[NDArray, bool]:
     if repeated < min(chance + _SELDOM, _THE_RULE):
         return separate, True
     turn = occurrence(sample, types)
-    if len(np.unique(types)) > 1 and (np.bincount(groups(sample, turn)) == len(np.unique(types))).all():
-        return groups(sample, turn), True  # each sample lists every type
+    if _list_every_type(groups(sample, turn), types):
+        return groups(sample, turn), True
     return sample, bool(chance < _SELDOM or np.mean(turn > 0) <= _SLIPS)
+
+
+def _list_every_type(sample: NDArray, types: NDArray) -> bool:
+    every = len(np.unique(types))
+    return every > 1 and bool((np.bincount(sample) == every).all())
 
 
 def _blocks(size: NDArray) -> NDArray:
@@ -76,8 +81,8 @@ def _sample_labels(rows: Rows, period: NDArray, types: NDArray) -> list[NDArray]
     for name in list(chosen):  # where the defect was found, say, beside the day's whole output
         others = [codes for other, codes in chosen.items() if other != name]
         key = groups(period, *others)
-        one_size = groups(key, size).max() == key.max() and _equal_by_chance(size, key, others) < _SELDOM
-        if one_size and groups(key, types).max() + 1 == len(rows):
+        one_sample = groups(key, size).max() == key.max() and groups(key, types).max() + 1 == len(rows)
+        if one_sample and (_equal_by_chance(size, key, others) < _SELDOM or _list_every_type(key, types)):
             del chosen[name]
     return list(chosen.values())
 

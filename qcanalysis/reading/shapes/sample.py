@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.timeline import read_times
-from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.rows import Rows, all_rows
 from qcanalysis.reading.shapes.counts import read_count_roles, sample_size
@@ -15,6 +15,9 @@ from qcanalysis.reading.shapes.daily import TYPE, enter_counts, excess_defects, 
 from qcanalysis.reading.shapes.rates import defective_from_rate
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
+from qcanalysis.reading.vocabulary import names_samples
+
+_CLIMB = 10  # rows. Fewer may all rise by chance
 
 
 def read_sample_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
@@ -58,13 +61,26 @@ def _defective(
 
 
 def _refuse_running_totals(table: Table, rows: Rows, options: ReadOptions) -> None:
-    order = np.argsort(rows.time.ticks, kind="stable")
-    inspected, defective = rows.numbers["inspected"][order], rows.numbers["defective"][order]
-    rising = (
-        len(rows) >= 10 and (np.diff(inspected) > 0).all() and (np.diff(defective) >= 0).all() and defective[-1] > 0
-    )
-    if rising and inspected[-1] > len(rows) / 2 * inspected[0] > 0 and "inspected" not in dict(options.columns):
-        heading = table.roles.get("inspected", "good")
-        raise InputError(
-            f'The counts only ever rise, so "{heading}" looks like a running total. Give each period\'s own counts.'
-        )
+    """Counters start low and climb together, perhaps line by line, until they are set back."""
+    role = "inspected" if "inspected" in table.roles else "good"
+    if role not in table.roles or role in dict(options.columns) or len(rows) < _CLIMB:
+        return
+    lines = [labels.codes for name, labels in rows.attributes.items() if names_samples(name)]
+    for keys in [[], lines] if lines else [[]]:
+        order = np.lexsort([rows.time.ticks, *keys])
+        if _climb(rows.numbers["inspected"][order], rows.numbers["defective"][order]):
+            choices = (("No, each row has its own counts", ((role, table.roles[role]),)),)
+            raise InputError(
+                f'The counts keep rising, so "{table.roles[role]}" looks like a running total. '
+                "Give each period's own counts.",
+                Question("columns", "Are the counts running totals?", choices),
+            )
+
+
+def _climb(inspected: NDArray, defective: NDArray) -> bool:
+    units, defects = np.diff(inspected), np.diff(defective)
+    rising = units > 0
+    if rising.sum() < max(_CLIMB - 1, 0.7 * len(units)) or (defects[rising] < 0).mean() > 0.01 or not defects.any():
+        return False
+    starts = inspected[np.r_[True, units < 0]]
+    return bool(np.median(starts) <= 3 * np.median(units[rising]))
