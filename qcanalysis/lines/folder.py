@@ -1,6 +1,8 @@
 """The exports in a folder, and whether each has been written to its end. Nothing here changes the folder."""
 
+import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,10 +10,12 @@ from qcanalysis.reading import limits
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_LINE_ENDS = (b"\n", b"\r", b"\n\0")  # the last is UTF-16's
 _LOCK_FILES = ("~$", ".")  # Excel's and LibreOffice's
 
 QUIET = 3  # seconds without a change, after which a file counts as written
-QUIET_IN_MID_ROW = 20  # the same for one with no line end after its last row
+QUIET_WITHOUT_LINE_END = 10  # the same for one whose last row may be cut short
+QUIET_IN_MID_ROW = 300  # and where it surely is, as the last export did end its rows
 LONGEST_WAIT = 60  # seconds, for a log that is never quiet or a file that stays locked
 
 
@@ -41,15 +45,24 @@ def _entry(path: Path) -> Entry | None:
         return None
 
 
-def finished_content(entry: Entry, waited: float) -> bytes | None:
+def finished_content(entry: Entry, waited: float, last_export: Path | None) -> bytes | None:
     """None while it is being written. Of a log that never rests, the whole rows that it has so far."""
     age = abs(time.time() - entry.modified / 1e9)  # a file server's clock may be ahead of ours
     is_text = entry.path.suffix.lower() in TEXT_SUFFIXES
-    if age < QUIET and not (is_text and waited > LONGEST_WAIT):
+    takes_part = is_text and waited > LONGEST_WAIT
+    if age < QUIET and not takes_part:
         return None
     limits.check(entry.size, limits.FILE_BYTES, "bytes in the file", "Export a shorter period.")
-    content = entry.path.read_bytes()
-    in_mid_row = is_text and not content.endswith((b"\n", b"\r", b"\n\0"))
-    if age >= (QUIET_IN_MID_ROW if in_mid_row else QUIET) and _entry(entry.path) == entry:
+    content, quiet = entry.path.read_bytes(), QUIET
+    if is_text and not content.endswith(_LINE_ENDS):
+        quiet = QUIET_IN_MID_ROW if last_export and _ends_its_rows(last_export) else QUIET_WITHOUT_LINE_END
+    if age >= quiet and _entry(entry.path) == entry:
         return content
-    return content[: content.rfind(b"\n") + 1] or None if is_text and waited > LONGEST_WAIT else None
+    return content[: content.rfind(b"\n") + 1] or None if takes_part else None
+
+
+def _ends_its_rows(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        file.seek(-2, os.SEEK_END)
+        return file.read().endswith(_LINE_ENDS)
+    return False

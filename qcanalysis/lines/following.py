@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal
@@ -106,11 +106,12 @@ def _due(line: Line, entries: Sequence[Entry], retry: bool) -> tuple[list[Entry]
 
 def _ready(line: Line, entries: Sequence[Entry]) -> dict[Entry, bytes]:
     ready, seen = {}, _seen(line) if entries else {}
+    last_export = line.files[-1].path if line.files else None
     for entry in entries:
         last = seen.get(entry.name)
         waited = time.time() - last.since if last and last.state == "waiting" else 0
         try:
-            if (content := finished_content(entry, waited)) is not None:
+            if (content := finished_content(entry, waited, last_export)) is not None:
                 ready[entry] = content
                 continue
         except InputError as error:
@@ -136,7 +137,7 @@ def _add(line: Line, ready: dict[Entry, bytes], answers: ReadOptions) -> list[Ad
             _note(line, at_fault, "refused", error)
             ready = {entry: content for entry, content in ready.items() if entry not in at_fault}
         else:
-            _note(line, entries, "added")
+            _note(line, [replace(entry, size=len(ready[entry])) for entry in entries], "added")  # maybe not all of it
             return [_one_edition_a_day(added)] if added.files else []
     return []
 

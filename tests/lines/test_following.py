@@ -68,12 +68,22 @@ def test_a_file_is_left_until_it_is_written(folder, wait):
     assert (look().waiting, totals()) == ((), truth(range(5)))
 
 
+@pytest.mark.parametrize(("line_end", "waiting"), [("\n", ("b.csv",)), ("", ())])
+def test_a_missing_line_end_is_waited_for_longer_where_exports_have_one(folder, line_end, waiting):
+    write(folder / "a.csv", text(range(5)).rstrip() + line_end)
+    look()
+    write(folder / "b.csv", text([5]).rstrip(), age=30)
+    assert look().waiting == waiting
+
+
 def test_a_log_that_never_rests_gives_its_whole_rows_and_is_listed_once(folder, wait):
     for stop in range(3, 9):
         write(folder / "export.csv", text(range(stop))[:-2], age=0)
         found = look()
         wait(folder_module.LONGEST_WAIT + 1)
     assert (len(found.line.files), totals()) == (1, truth(range(7)))
+    wait(folder_module.QUIET_IN_MID_ROW)
+    assert (look().waiting, totals()[0]) == ((), truth(range(8))[0])  # at rest, so that is how its last row ends
 
 
 def test_a_locked_file_is_reported_in_the_end_and_taken_once_released(folder, wait, monkeypatch):

@@ -87,6 +87,13 @@ def test_a_working_week_tells_lines_apart():
     assert joined(A[10:15], B[10:15]) == added(A[10:15], B[10:15])
 
 
+def test_a_file_a_day_from_each_of_two_lines_adds_up():
+    assert joined(*([row] for row in A[:20] + B[:20])) == added(A[:20], B[:20])
+    assert (
+        refusal(*(csv(COUNTS, [part]) for row in A[:20] for part in (half_of(row), row))).question.option == "overlap"
+    )
+
+
 def test_lines_that_mostly_agree_only_because_defects_are_rare_add_up():
     one, other = (line_of(seed, 90, size=50, rate=0.003) for seed in (3, 4))
     assert np.mean([a == b for a, b in zip(one, other, strict=True)]) > 0.7

@@ -64,7 +64,7 @@ def count_once(rows: Rows, places: NDArray, tally: Tally, exports: Sequence[Expo
         return chosen
 
     dropped = outdone(sorting := sort("add"))
-    if sorting.doubts:
+    if sorting.needs_asking():
         raise _ask(sorting.doubts[0], rows, partial(_totals, tally), dropped, outdone(sort("replace")))
     ledger.remarks += _remarks(sorting)
     if any(pair.meeting.labelled_apart for pair in sorting.replaced):

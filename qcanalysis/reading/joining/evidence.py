@@ -1,5 +1,6 @@
 """Whether two sets of counts for the same periods are exports of one line, or come from different lines."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Literal
@@ -97,9 +98,9 @@ class Meeting:
 
     @cached_property
     def disagreements(self) -> int:
-        return self._count_against(self.agreeing)
+        return self.count_against(self.agreeing)
 
-    def _count_against(self, alike: NDArray[np.bool_]) -> int:
+    def count_against(self, alike: NDArray[np.bool_]) -> int:
         """A test that only one of two logs has, at a time that both cover, counts too."""
         differing = int(np.count_nonzero(~(alike | self.new_cut_off | self.old_cut_off)))
         if not self.each_row_a_test:
@@ -125,8 +126,7 @@ class Meeting:
         if self.log_odds >= np.log(SAME_ODDS):
             return "same"
         if self.disagreements:
-            sizes = _log_odds(self.shared_new.size_chance[self.equal_sizes], self._count_against(self.equal_sizes))
-            return "different" if self.log_odds <= np.log(DIFFERENT_ODDS) and sizes < np.log(SAME_ODDS) else "unsure"
+            return "different" if show_different_lines([self]) else "unsure"
         if not self.agreeing.any():
             return "same" if self._finishes_a_period() and not self.labelled_apart else "unsure"
         (first, last), (old_first, old_last) = self.new.span, self.old.span
@@ -144,6 +144,15 @@ class Meeting:
         return bool(cut_off.all() and period == later.span[0] and earlier.is_short(period)) and not later.is_short(
             period
         )
+
+
+def show_different_lines(meetings: Sequence[Meeting]) -> bool:
+    """Their counts agree no more than by chance, and nor do their sizes."""
+    chances = np.concatenate([each.shared_new.chance[each.agreeing] for each in meetings])
+    size_chances = np.concatenate([each.shared_new.size_chance[each.equal_sizes] for each in meetings])
+    counts = _log_odds(chances, sum(each.disagreements for each in meetings))
+    sizes = _log_odds(size_chances, sum(each.count_against(each.equal_sizes) for each in meetings))
+    return bool(counts <= np.log(DIFFERENT_ODDS) and sizes < np.log(SAME_ODDS))
 
 
 def _log_odds(chances: NDArray, disagreements: int) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.reading.joining.evidence import Cells, Finding, Meeting
+from qcanalysis.reading.joining.evidence import Cells, Finding, Meeting, show_different_lines
 from qcanalysis.reading.joining.exports import Export, name_difference
 from qcanalysis.reading.source import Overlap
 
@@ -58,6 +58,14 @@ class Sorting:
                 counted[pair.old_cells[_outdone_old(pair)]] = False
                 line_of[line_of == line_of[pair.meeting.old.export[0]]] = export
         return counted
+
+    def needs_asking(self) -> bool:
+        """Two files for each day say little one day at a time, but together they can show two lines."""
+        meetings = [pair.meeting for pair in self.doubts]
+        side_by_side = all(
+            pair.meeting.new.span == pair.meeting.old.span and not pair.came_later for pair in self.doubts
+        )
+        return bool(meetings) and not (side_by_side and show_different_lines(meetings))
 
     def _pairs(self, own: NDArray, earlier: NDArray, line_of: NDArray) -> list[Pair]:
         """One for each line that the file meets, the closest first."""
