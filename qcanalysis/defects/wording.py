@@ -113,8 +113,8 @@ def _only_mix(situation: Situation) -> _Told:
     assert change and mix
     moved_total = _changed(trend, change)
     if trend.standings[-1].baseline != len(trend.changes) - 1:  # the mix was compared over several changes
-        first_level, way = trend.stages[trend.standings[-1].baseline].level, "up" if change.rises else "down"
-        moved_total = f"are {way} {words.move(first_level.value, trend.now.value, trend.counts.counted)}"
+        earlier = trend.stages[trend.standings[-1].baseline].level
+        moved_total = f"went {words.move(earlier.value, trend.now.value, trend.counts.counted)}"
     title = f"Defects {moved_total}, but only through the mix by {mix.heading}"
     first = f"Defects {moved_total}{_without(trend, trend.standings[-1].baseline)}"
     second = f"Only the mix moved: {describe_mix(mix, trend.counts)}"
@@ -221,6 +221,7 @@ def _suspect(situation: Situation) -> str:
         return ""
     with_rise = rise.earliest - SHORTEST_STAGE <= problem.start <= rise.latest + SHORTEST_STAGE
     lead = f"The {'top suspect' if with_rise else 'largest problem'} {'is' if problem.open else 'was'}"
+    lead = "There is an early alarm for" if problem.early else lead
     return f"{lead} {name_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts)}"
 
 

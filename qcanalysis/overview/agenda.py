@@ -47,7 +47,7 @@ def open_problems(results: DefectResults) -> list[OpenProblem]:
     ]
     if not (situation.is_worse and situation.change) or situation.is_local:
         return found
-    if situation.problem not in current:
+    if situation.problem not in current or situation.problem.early:
         return [listed(None, situation.change.onset, told), *found]
     unexplained = [each for each in current if not (each.early or is_slice(each))]
     return found + [listed(None, each.start, _describe(each, counts)) for each in unexplained]
