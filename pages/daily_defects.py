@@ -26,12 +26,13 @@ chosen = daily_controls.daily_settings()
 verdict = space.cached(verdict_section, results, stamp, chosen.events, chosen.target)
 display.show(replace(verdict, tables=(), notes=()))
 daily_controls.chart_options(space, results.drawn)
-# A table of one change would only repeat the figures above it.
-tables = tuple(table for table in verdict.tables if len(table.rows) > 1)
+# A table of one recent change would only repeat the figures above it.
+tables = tuple(table for table in verdict.tables if len(table.rows) > 1 or results.trend.is_long_held)
 display.show(Section("changes", "", tables=tables, notes=verdict.notes))
 
 # With nothing to break down by, the first tab would open empty.
-order = list(TABS) if results.inspections.has_breakdown else [*list(TABS)[1:], "Where"]
+has_places = results.inspections.has_breakdown or any(problem.where for problem in results.problems)
+order = list(TABS) if has_places else [*list(TABS)[1:], "Where"]
 display.tabs("daily_tab", {name: partial(TABS[name], space, results, stamp) for name in order})
 
 trend = results.trend

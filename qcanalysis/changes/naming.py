@@ -8,7 +8,7 @@ from qcanalysis.present import words
 
 
 def on(counts: Counts, index: int) -> str:
-    lead = {"day": "on", "week": "in the week of", "month": "in"}.get(counts.period, "at")
+    lead = {"day": "on", "week": "in the week of" if counts.dated else "in", "month": "in"}.get(counts.period, "at")
     return f"{lead} {counts.name(index)}"
 
 

@@ -159,8 +159,9 @@ class RatePlot:
             ends = [positions(self.drawn, -0.7)[0], positions(self.drawn, 0.7)[-1]]
             self.traces.append(line(ends, [target * self.scale] * 2, theme.UNSURE_INK, 1.5, "dashdot"))
             text = f"Target {words.rate(target, self.top, self.counts.counted)}"
-            placing = {"xref": "x domain", "yanchor": "top", **BACKING}
-            self.labels.append(label(text, 0.25, target * self.scale, theme.UNSURE_INK, **placing))
+            dots_above = self.drawn.take(slice(len(self.drawn) // 2 + 1)).pooled > target
+            placing = {"xref": "x domain", "yanchor": "top" if dots_above else "bottom", **BACKING}
+            self.labels.append(label(text, 0.35, target * self.scale, theme.UNSURE_INK, **placing))
 
     def add_changes(self, trend: Trend) -> None:
         """Named above the plot from the latest back, as far as there is room."""

@@ -69,13 +69,13 @@ def add_fix(results: DefectResults, subjects: tuple[Subject, ...]) -> None:
     counts, state = results.trend.counts, st.session_state
 
     def add() -> None:
-        if state["fix_when"]:
-            subject = subjects[state.get("fix_subject", 0) if len(subjects) > 1 else 0]
-            fix = Fix(
-                state["fix_when"], state["fix_note"].strip(), narrowed(results.where, subject.where), subject.mode
-            )
-            settings.edit(FIXES if counts.dated else UNDATED_FIXES, add=[fix])
-            settings.put(FIX_SHOWN, fix)
+        if not state["fix_when"]:
+            st.toast(f"Choose the first {'day' if counts.dated else counts.period} with the fix in place.")
+            return
+        subject = state["fix_subject"] if len(subjects) > 1 else subjects[0]
+        fix = Fix(state["fix_when"], state["fix_note"].strip(), narrowed(results.where, subject.where), subject.mode)
+        settings.edit(FIXES if counts.dated else UNDATED_FIXES, add=[fix])
+        settings.put(FIX_SHOWN, fix)
 
     with (
         st.form("fix", clear_on_submit=True, border=False),
@@ -83,7 +83,7 @@ def add_fix(results: DefectResults, subjects: tuple[Subject, ...]) -> None:
     ):
         _ask_when(counts)
         if len(subjects) > 1:
-            st.selectbox("Meant for", range(len(subjects)), 0, lambda at: _name(subjects[at]), "fix_subject", width=240)
+            st.selectbox("Meant for", subjects, format_func=_name, key="fix_subject", width=240)
         st.text_input("What was done (optional)", max_chars=80, placeholder="New nozzle", key="fix_note", width=240)
         st.form_submit_button("Check this fix", on_click=add)
 
@@ -125,7 +125,7 @@ def _ask_for_volume(counts: Counts, where: Where) -> None:
     def keep(units: int | None) -> None:
         settings.edit(setting, [Volume(counts.period, units, where)] if units else [], [given] if given else [])
 
-    part = escape(f" ({Subject(where).name})") if where else ""
+    part = f" for {escape(Subject(where).name)}" if where else ""
     label, limits = f"Units made per {counts.period}{part}", Number(1, whole=True)
     controls.number_field(label, setting.key, limits, given.units if given else None, keep, width=280)
 

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from qcanalysis.changes.counts import Counts, Event
 from qcanalysis.changes.trend import Trend
-from qcanalysis.defects.situation import Situation
+from qcanalysis.defects.situation import Situation, is_slice
 from qcanalysis.drawing.axis import BACKING, Part, label, line, place, positions
 from qcanalysis.drawing.rate_plot import RatePlot, plot_for, stage_colours
 from qcanalysis.present import theme, words
@@ -25,8 +25,9 @@ def main_figure(
 ) -> go.Figure:
     """The rate with its stages, the chance of a change beneath it, and the rates before and after beside it."""
     trend, plot = situation.trend, _rate_and_stages(situation, drawn, events, target)
-    if trend.posterior is None:
-        return plot.figure()
+    news_is_a_slice = situation.is_local and situation.problem and is_slice(situation.problem)
+    if trend.posterior is None or news_is_a_slice:  # the chances are those of the total
+        return plot.figure(margin={"t": 24})
     lower = _add_posterior(plot, trend)
     news_is_the_change = trend.changes and not (trend.is_long_held or situation.is_local or situation.mix)
     beside = _add_distributions(plot, trend) if news_is_the_change else {}

@@ -59,7 +59,7 @@ def _against_target(trend: Trend, target: float | None) -> str:
     now = trend.now.estimate
     side = "above" if now.low > target else "below" if now.high < target else "too close to tell apart from"
     current, goal = words.rates(now.value, target, counted=trend.counts.counted)
-    return f"The centre now, {current}, is {side} the target of {goal}."
+    return f"The current level of {current} is {side} the target of {goal}."
 
 
 def _notes(counts: Counts, limits: Limits) -> list[str]:

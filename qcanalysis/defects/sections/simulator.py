@@ -34,7 +34,8 @@ def _power_words(power: Power, move: str) -> tuple[str, Verdict]:
         return finding, Verdict(f"{finding}.")
     if usually := power.wait_for(USUALLY):
         finding = f"A change {move} is usually found within {counts.length(usually)}"
-        text = f"{finding}, and half the time within {power.wait_for(0.5)}."
-        return finding, Verdict(f"{text} After {longest} it was found in {found} of runs.")
+        half = power.wait_for(0.5)
+        sooner = f", and half the time within {half}" if half != usually else ""
+        return finding, Verdict(f"{finding}{sooner}. After {longest} it was found in {found} of runs.")
     finding = f"A change {move} is found in only {found} of runs after {longest}"
     return finding, Verdict(f"{finding}: the sample is too small for it.", "unsure", "Try a larger sample.")
