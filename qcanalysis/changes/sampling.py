@@ -53,12 +53,12 @@ class Binomial:
         return 1 / (inspected + 1)
 
     def log_likelihood(self, defective: Numbers, inspected: Numbers, rates: Floats) -> Floats:
-        return special.xlogy(defective, rates) + special.xlog1py(inspected - defective, -rates)
+        return defective * _log(rates) + (inspected - defective) * _log(1 - rates)
 
     def log_evidence(self, defective: NDArray, inspected: NDArray, cap: float) -> Floats:
         """The likelihood integrated over the rates from 0 to `cap`."""
         shapes = defective + 1, inspected - defective + 1
-        return special.betaln(*shapes) + np.log(np.maximum(special.betainc(*shapes, cap), 1e-300))
+        return special.betaln(*shapes) + _log(special.betainc(*shapes, cap))
 
     def estimate(self, defective: float, inspected: float) -> Estimate:
         return share(defective, inspected)
@@ -106,11 +106,11 @@ class Poisson:
         return usual / (defective + usual) / (defective + usual + 1)
 
     def log_likelihood(self, defective: Numbers, inspected: Numbers, rates: Floats) -> Floats:
-        return special.xlogy(defective, rates) - inspected * rates
+        return defective * _log(rates) - inspected * rates
 
     def log_evidence(self, defective: NDArray, inspected: NDArray, cap: float) -> Floats:
         shape, units = defective + 1, np.maximum(inspected, 1e-12)  # no units at all integrate to `cap`
-        return special.gammaln(shape) - shape * np.log(units) + np.log(special.gammainc(shape, cap * units) + 1e-300)
+        return special.gammaln(shape) - shape * np.log(units) + _log(special.gammainc(shape, cap * units))
 
     def estimate(self, defective: float, inspected: float) -> Estimate:
         """With Garwood's exact interval."""
@@ -130,6 +130,11 @@ class Poisson:
 
 Sampling = Binomial | Poisson
 SAMPLING: dict[Counted, Sampling] = {"units": Binomial(), "defects": Poisson()}
+
+
+def _log(values: Floats) -> Floats:
+    """Finite at zero, so that no defects at a rate of none have the log likelihood 0."""
+    return np.log(np.maximum(values, 1e-300))
 
 
 def _rising(shape: Floats, steps: NDArray) -> Floats:

@@ -23,6 +23,7 @@ _MOST_CARRY_OVER = {"week": 0.5, "month": 0}
 _FAINTEST = 0.15  # extra variance, as a share of that of sampling, under which scatter counts as none
 _APART = 0.4  # the step in log variance from one kind of scatter to the next, where few enough will do
 _SLACK = 1.4  # on the likely spread, which is sized by an approximation
+_FEWEST_TO_CARRY = 1.5  # expected defects under which a period says too little about the next
 _FAR = 8  # periods apart, at which carry-over hides little: ruling it out there halves the work on a long series
 
 
@@ -45,11 +46,13 @@ def plausible_scatters(counts: Counts) -> list[Scatter]:
     scatters = [Scatter(prior=NO_SCATTER + (1 - NO_SCATTER) * float(_below(faintest)))]
     seen = _size_up(counts, faintest, lag=1)
     seen_far_apart = _size_up(counts, faintest, _FAR).most if len(counts) > 10 * _FAR else np.inf
+    sparse = np.median(counts.information) < _FEWEST_TO_CARRY
+    most_carry_over = 0 if sparse else _MOST_CARRY_OVER.get(counts.period, 1)
     for carry_over, weight in CARRY_OVER.items():
         hidden = 1 / np.sqrt(1 - carry_over)  # carry-over makes neighbours differ by less than the spread
         low = seen.low * hidden if seen.low > faintest else faintest
         most = min(seen.most * hidden, seen_far_apart / np.sqrt(1 - carry_over**_FAR)) if carry_over else seen.most
-        if carry_over > _MOST_CARRY_OVER.get(counts.period, 1) or most < low:
+        if carry_over > most_carry_over or most < low:
             continue
         ends = np.array([low, max(seen.high, _SLACK * faintest) * hidden])
         widening = np.diff(np.log1p(ends**2 * information))[0]
@@ -131,6 +134,7 @@ class Likelihood:
         score = np.sqrt(np.take_along_axis(log_usual, best, 1) - log_usual)  # over the square root of 2
         np.negative(score, out=score, where=np.arange(len(self._levels)) > best)
         real = np.sqrt(1 - 1 / scatter.inflation(counts, counts.pooled))  # sampling error does not carry over
+        real *= counts.information >= _FEWEST_TO_CARRY
         link = (scatter.carry_over ** np.diff(counts.slots) * real[1:] * real[:-1])[:, None]
         return score[1:] ** 2 - (score[1:] - link * score[:-1]) ** 2 / (1 - link**2) - np.log1p(-(link**2)) / 2
 

@@ -176,7 +176,7 @@ def _too_little_data(situation: Situation) -> _Told:
         rates = words.rate_pair(latest.value, "against", first.value, counts.counted)
         second += f", and the latest {counts.period} was far worse than the first, at {rates}"
     needs = f"{lead}: {counts.length(len(counts))}, and it takes at least {FEWEST_PERIODS}"
-    step = f"Collect at least {counts.length(FEWEST_PERIODS - len(counts))} more."
+    step = f"Add at least {counts.length(FEWEST_PERIODS - len(counts))} more, or widen any filter."
     return _Told(f"{lead}: {rate} so far", needs, second, step)
 
 

@@ -88,6 +88,12 @@ CASES = [
         {},
         lambda: steps(by("month", noisy(*SPELL, seed=3, inspected=3000, spread=0.1))) == 2,
     ),
+    (
+        scatter,
+        "_FEWEST_TO_CARRY",
+        0,
+        lambda: steps(noisy((25, 0.14), (60, 0.045), seed=18, inspected=15, spread=0.4)) == 1,
+    ),
     (scatter, "_FAR", 10**6, lambda: len(scatter.plausible_scatters(noisy((3000, 0.04), seed=0))) <= 2),
     (
         trend,

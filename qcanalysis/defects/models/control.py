@@ -68,9 +68,9 @@ def _sigma(counts: Counts, centre: Floats) -> Floats:
 
 
 def _exact_where_rare(counts: Counts, rate: Floats, reach: Floats, width: float) -> Floats:
-    rare = (counts.inspected * rate < RARE) & (rate > 0) & (rate < counts.sampling.ceiling)
-    if not rare.any():
+    if not (rare := counts.inspected * rate < RARE).any():
         return reach
+    rare &= (rate > 0) & (rate < counts.sampling.ceiling)
     inspected, reach = counts.inspected[rare], reach.copy()
     most = counts.sampling.quantile(1 - _THREE_SIGMA_TAIL, inspected, rate[rare])
     reach[rare] = np.maximum(most / inspected - rate[rare], 0) * max(width, 1.0)
