@@ -9,7 +9,7 @@ results = tabs.results
 display.set_table_source(tabs.stamp)
 
 retest_controls.ask_about_repairs(results)
-display.show(tabs.space.cached(ranking_section, results, tabs.stamp))
+display.show(tabs.workspace.cached(ranking_section, results, tabs.stamp))
 retest_controls.line_rules(results)
 
 if results.measurable:

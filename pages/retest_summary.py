@@ -9,7 +9,7 @@ results = tabs.results
 display.set_table_source(tabs.stamp)
 
 retest_controls.ask_about_repairs(results)
-display.show(tabs.space.cached(answer_section, results, tabs.stamp))
+display.show(tabs.workspace.cached(answer_section, results, tabs.stamp))
 retest_controls.line_rules(results)
 
 offered = (

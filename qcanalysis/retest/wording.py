@@ -116,7 +116,7 @@ def left_out(results: RetestResults) -> tuple[str, ...]:
     return tuple(f"Left out, {reason}: {named(modes, 6)}." for reason, modes in reasons.items() if modes)
 
 
-def scoped(results: RetestResults, stamp: Stamp, brief: bool = False) -> Stamp:
+def scoped(results: RetestResults, stamp: Stamp) -> Stamp:
     """The stamp with the dates, the counts and the limit."""
     if stamp.scope:
         return stamp
@@ -126,6 +126,5 @@ def scoped(results: RetestResults, stamp: Stamp, brief: bool = False) -> Stamp:
     if results.yields:
         noun = "first test" if results.several_operations else "unit"
         parts.append(words.counted(results.yields.units, noun))
-    if not (brief and results.yields):
-        parts.append(words.counted(sum(mode.units for mode in results.modes), "first failure"))
+    parts.append(words.counted(sum(mode.units for mode in results.modes), "first failure"))
     return replace(stamp, scope=" · ".join([*parts, f"limit {attempts(results.max_attempts)}"]))

@@ -4,7 +4,7 @@ import streamlit as st
 
 from qcanalysis.present import words
 from qcanalysis.retest import wording
-from qcanalysis.retest.results import RetestResults
+from qcanalysis.retest.results import ALL_MODES, RetestResults
 from qcanalysis.retest.sections.attempts import MOST_DRAWN
 from qcanalysis.retest.sections.pair import choose_pair
 from qcanalysis.retest.sections.policy import limit_choices
@@ -16,7 +16,6 @@ from qcanalysis.settings.view import MAX_ATTEMPTS, REPAIRED, REPAIRS_ANSWERED
 from qcanalysis.ui import controls, settings
 from qcanalysis.ui.text import escape, write
 
-ALL_MODES = "All modes"
 PRICE_LABELS = {
     "unit_value": ("Value of a unit", "What it costs to reject a good unit: its value if scrapped, or a repair."),
     "test_cost": ("Cost of a test", "Leave this empty if you give the time and its hourly cost."),
@@ -89,14 +88,16 @@ def _limit_note(results: RetestResults) -> str:
 
 def station_view(results: RetestResults) -> tuple[str, str | None]:
     """The column of equipment to show, and the mode or None for all."""
-    states, names = equipment_states(results), [mode.name for mode in results.modes if mode.units]
+    states = equipment_states(results)
+    modes = {ALL_MODES: "All modes"} | {mode.name: mode.name for mode in results.modes if mode.units}
     labels = {heading: f"{heading}: {(state or 'none stands out').lower()}" for heading, state in states.items()}
     heading = next(iter(labels))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(labels) > 1:
             shown = {"format_func": lambda name: escape(labels[name]), "required": True}
             heading = controls.segments("Equipment", EQUIPMENT, labels, heading, **shown)
-        return heading, controls.select("Mode", STATION_MODE, names, placeholder=ALL_MODES, width=320)
+        mode = controls.select("Mode", STATION_MODE, modes, ALL_MODES, format_func=modes.__getitem__, width=320)
+    return heading, None if mode == ALL_MODES else mode
 
 
 def serial_to_look_up() -> str:

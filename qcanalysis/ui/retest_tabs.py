@@ -31,34 +31,34 @@ LIST = Setting("list")
 
 @dataclass(frozen=True)
 class RetestTabs:
-    space: Workspace
+    workspace: Workspace
     results: RetestResults
     stamp: Stamp
 
     def modes(self) -> None:
-        display.show(self.space.cached(modes.modes_section, self.results))
+        display.show(self.workspace.cached(modes.modes_section, self.results))
 
     def yields(self) -> None:
-        display.show_all(self.space.cached(yields.yield_sections, self.results, self.stamp))
+        display.show_all(self.workspace.cached(yields.yield_sections, self.results, self.stamp))
 
     def attempts(self) -> None:
         retest_controls.modes_to_draw(self.results)
         display.show_all(
-            self.space.cached(attempts.attempt_sections, self.results, self.stamp, retest_settings().drawn)
+            self.workspace.cached(attempts.attempt_sections, self.results, self.stamp, retest_settings().drawn)
         )
 
     def repairs(self) -> None:
-        display.show_all(self.space.cached(repairs.repair_sections, self.results, self.stamp))
+        display.show_all(self.workspace.cached(repairs.repair_sections, self.results, self.stamp))
 
     def escapes(self) -> None:
-        display.show_all(self.space.cached(escapes.escape_sections, self.results, self.stamp))
+        display.show_all(self.workspace.cached(escapes.escape_sections, self.results, self.stamp))
 
     def stations(self) -> None:
         heading, mode = retest_controls.station_view(self.results)
-        display.show(self.space.cached(stations.station_section, self.results, self.stamp, heading, mode))
+        display.show(self.workspace.cached(stations.station_section, self.results, self.stamp, heading, mode))
 
     def trends(self) -> None:
-        display.show_all(self.space.cached(trends.trend_sections, self.results, self.stamp))
+        display.show_all(self.workspace.cached(trends.trend_sections, self.results, self.stamp))
 
     def units(self) -> None:
         histories = self.results.histories
@@ -67,16 +67,16 @@ class RetestTabs:
             tests = units.serial_history(histories, serial)
             if len(tests.rows):
                 display.show_table(tests)
-            if note := units.note_on_serial(self.space.records, serial, found=bool(len(tests.rows))):
+            if note := units.note_on_serial(self.workspace.records, serial, found=bool(len(tests.rows))):
                 write("body", note)
-        sizes = self.space.cached(units.list_sizes, histories)
+        sizes = self.workspace.cached(units.list_sizes, histories)
         labels = {name: f"{units.LISTS[name][0]} ({size:,})" for name, size in sizes.items() if size}
         if not labels:
             write("body", "There are no units to act on.")
             return
         usual = next(iter(labels))
         name = controls.pills("Units to act on", LIST, labels, usual, format_func=labels.__getitem__, required=True)
-        display.show_table(self.space.cached(units.unit_list, histories, name))
+        display.show_table(self.workspace.cached(units.unit_list, histories, name))
 
     def policy(self) -> None:
         retest_controls.policy(self.results)
@@ -91,11 +91,11 @@ class RetestTabs:
             display.folded("pair-fits", lambda: fits.show(self.results, build))
 
     def models(self) -> None:
-        display.show(self.space.cached(ranking.agreement_section, self.results, self.stamp))
+        display.show(self.workspace.cached(ranking.agreement_section, self.results, self.stamp))
         display.folded("model-fits", self.bayesian_fits)
 
     def workings(self) -> None:
-        for section in self.space.cached(attempts.count_fit_sections, self.results, self.stamp):
+        for section in self.workspace.cached(attempts.count_fit_sections, self.results, self.stamp):
             display.show_open(section)
         self.bayesian_fits()
 
@@ -105,7 +105,7 @@ class RetestTabs:
 
 def open_retests() -> RetestTabs:
     """Stops the page if there is no log or summary."""
-    space = session.require("retests")
-    results = space.retests()
+    workspace = session.require("retests")
+    results = workspace.retests()
     assert results
-    return RetestTabs(space, results, stamp_retests(space.records, space.view))
+    return RetestTabs(workspace, results, stamp_retests(workspace.records, workspace.view))

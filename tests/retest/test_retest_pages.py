@@ -36,6 +36,8 @@ def sampler(monkeypatch):
         ("retest_summary", {"retest_tab": "Repairs"}, "is the commonest repair"),
         ("retest_summary", {"retest_tab": "Escapes"}, "Passed within 5% of the limit"),
         ("retest_summary", {"retest_tab": "Units", "list": "open"}, "Open: failed recently"),
+        ("retest_summary", {"retest_tab": "Stations", "station_mode": "Boot timeout"}, "No station stands out now"),
+        ("retest_summary", {"max_attempts": "101"}, "retesting stops at 3 attempts"),
         ("retest_summary", {"max_attempts": "2"}, "As you set it. Left empty, it is 3 attempts"),
         ("mode_comparison", {"first": "Boot timeout", "second": "LED colour"}, "no clear difference"),
         ("mode_comparison", {"comparison_tab": "Models side by side"}, "Units change code"),
@@ -49,6 +51,17 @@ def sampler(monkeypatch):
 )
 def test_an_address_opens_its_tab_with_its_settings(page, address, sentence):
     assert sentence in text(start(page, sample="board_line", **address))
+
+
+def test_a_limit_left_over_from_another_file_is_said_not_to_be_used():
+    said = text(upload(start("retest_summary", max_attempts="5"), tests=SUMMARY))
+    assert ("85 of 90 never passed" in said, "Your limit of 5 is not used" in said) == (True, True)
+
+
+def test_more_modes_to_draw_than_there_is_room_for():
+    rows = "".join(f"M{mode},{rank},{90 // rank}\n" for mode in range(8) for rank in (1, 2))
+    app = start("retest_summary", retest_tab="Attempt by attempt", drawn=[f"M{mode}" for mode in range(7)])
+    assert "6 of 8 modes" in text(upload(app, tests=f"failure_mode,rank,count\n{rows}".encode()))
 
 
 def test_a_serial_is_looked_up():

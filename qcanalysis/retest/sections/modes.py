@@ -13,7 +13,6 @@ from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.wording import Kind, quoted
 
 MOST_SPLITS = 3
-NOT_CLEARED = "Not cleared by a retest"
 FORMATS: dict[str, Format] = {"Share": "rate"}
 
 _TERMS = "The verdict goes by the share of a mode's units that a retest alone did not clear."
@@ -78,7 +77,7 @@ def _row(mode: Mode) -> dict[str, object]:
         "Verdict": wording.label(mode),
         "First failures": mode.units,
         **{name: int(mode.outcomes[outcomes].sum()) for name, outcomes in wording.ENDINGS.items()},
-        NOT_CLEARED: f"{evidence.not_cleared:,} of {evidence.decided:,}" if share else None,
+        "Not cleared": f"{evidence.not_cleared:,} of {evidence.decided:,}" if share else None,
         "Share": share.value if share else float("nan"),
         "95% range": wording.interval(share) if share else None,
     }

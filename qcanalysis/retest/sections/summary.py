@@ -24,7 +24,7 @@ _STEPS: dict[wording.Kind, str] = {
 
 def answer_section(results: RetestResults, stamp: Stamp) -> Section:
     failing = any(mode.units for mode in results.modes)
-    charts = (pareto_chart(results, stamp, PARETO_ROWS),) if failing else ()
+    charts = (_pareto_chart(results, stamp),) if failing else ()
     verdict = _headline(results) if failing else _no_first_failures(results)
     return Section("retests", "Retests", verdict, _key_figures(results), charts)
 
@@ -67,7 +67,7 @@ def hold(text: str) -> Verdict:
     return Verdict(text, "worse", "Find them before they ship.", "Retest summary lists them under Units.")
 
 
-def pareto_chart(results: RetestResults, stamp: Stamp, rows: int) -> Chart:
+def _pareto_chart(results: RetestResults, stamp: Stamp) -> Chart:
     top, total = max(results.modes, key=lambda mode: mode.units), sum(mode.units for mode in results.modes)
     worst, tied = results.modes[0], sum(mode.units == top.units for mode in results.modes) > 1
     rank = "among the commonest failures" if tied else "the commonest failure"
@@ -76,7 +76,7 @@ def pareto_chart(results: RetestResults, stamp: Stamp, rows: int) -> Chart:
         finding = f"Every first failure is {quoted(top.name)}"
     if worst.lost > top.lost:
         finding += f", but {quoted(worst.name)} loses more units"
-    figure, height, left_out = pareto(results.modes, rows)
+    figure, height, left_out = pareto(results.modes, PARETO_ROWS)
     reading = f"Not drawn: {len(left_out):,} smaller modes, with {sum(mode.units for mode in left_out):,} in all"
     return Chart("first-failures", finding, figure, wording.scoped(results, stamp), reading * bool(left_out), height)
 

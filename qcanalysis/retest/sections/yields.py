@@ -23,20 +23,21 @@ def yield_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
     return *_operation_sections(results, stamp), _yield_section(results.yields, stamp, results.several_operations)
 
 
-def _yield_section(yields: Yields, stamp: Stamp, per_operation: bool) -> Section:
-    steps, subject = _steps(yields), "yield per operation" if per_operation else "yield"
+def _finding(yields: Yields, subject: str) -> str:
     passed = np.cumsum([yields.passes[0], yields.passed_untouched, yields.repaired])
     first, retested, repaired = words.rates(*passed / yields.units)
     if yields.passed_untouched:
-        finding = f"Retests lift the {subject} from {first} to {retested}" + f", and repairs to {repaired}" * bool(
-            yields.repaired
-        )
-    elif yields.repaired:
-        finding = f"Repairs lift the {subject} from {first} to {repaired}"
-    elif yields.unclear:
-        finding = f"The {subject} is at least {first}: the file counts no passes on retest"
-    else:
-        finding = f"The {subject} is {first}, {'and retests added nothing' if yields.retests else 'with no retests'}"
+        repairs = f", and repairs to {repaired}" * bool(yields.repaired)
+        return f"Retests lift the {subject} from {first} to {retested}{repairs}"
+    if yields.repaired:
+        return f"Repairs lift the {subject} from {first} to {repaired}"
+    if yields.unclear:
+        return f"The {subject} is at least {first}: the file counts no passes on retest"
+    return f"The {subject} is {first}, {'and retests added nothing' if yields.retests else 'with no retests'}"
+
+
+def _yield_section(yields: Yields, stamp: Stamp, per_operation: bool) -> Section:
+    steps, finding = _steps(yields), _finding(yields, "yield per operation" if per_operation else "yield")
     text = f"{finding}."
     if late := yields.outcomes[Outcome.PASSED_BEYOND_LIMIT]:
         text += f" That includes {words.counted(late, 'unit')} that passed only beyond the attempt limit."
@@ -113,8 +114,15 @@ def _operations_chart(operations: tuple[OperationYield, ...], finding: str, stam
     names, rates = parts.labels([each.name for each in shown]), words.rates(*(each.first_pass for each in shown))
     figure, height = bars(
         [
-            (name, 1 - each.first_pass, f"yield <b>{rate}</b> of {each.units:,}", theme.WORSE)
+            (name, 1 - each.first_pass, f"{words.rate(1 - each.first_pass)} fail, yield <b>{rate}</b>", theme.WORSE)
             for name, each, rate in zip(names, shown, rates, strict=True)
         ]
     )
-    return Chart("yield-by-operation", finding, figure, stamp, "Bars are the share that fail their first test", height)
+    return Chart(
+        "yield-by-operation",
+        finding,
+        figure,
+        stamp,
+        "Share of the units at each operation that fail their first test",
+        height,
+    )
