@@ -41,3 +41,5 @@ with tools:
     exports.slide_button(briefing, f"{length}ly review {start}")
 display.set_table_source(briefing.stamp)
 briefings.show(briefing)
+if space.view.selection.start and start == starts[-1]:
+    write("note", "The date filter hides the time before this. Clear it to compare with that.")

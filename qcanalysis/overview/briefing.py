@@ -14,36 +14,48 @@ from qcanalysis.overview.agenda import OpenProblem
 from qcanalysis.overview.basis import Basis, basis_of
 from qcanalysis.overview.freshness import freshness
 from qcanalysis.overview.losses import standing_losses, standing_problems
-from qcanalysis.overview.state import tell_state
+from qcanalysis.overview.state import tell_short_range, tell_state
 from qcanalysis.present import words
 from qcanalysis.present.section import Briefing, Chart, Finding, FindingList, Section, Stamp, Verdict
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections.summary import answer_section
 
 KEY = "overview"
-MOST_OPEN, MOST_CLEARED = 4, 2
+MOST_FINDINGS, MOST_OPEN, MOST_CLEARED = 7, 4, 2  # that fit on a laptop's screen
 CHART_HEIGHT, LONE_CHART_HEIGHT = 155, 230
 
 
 def overview(analysis: Analysis, settings: DailySettings, today: date | None = None) -> Briefing:
     """`today` is None for an export, which may be read on any day."""
     records, view, results = analysis.records, analysis.view, analysis.defects
-    losses = _losses(analysis)
     if results is None:
         assert analysis.retests
-        return Briefing(_of_summary(analysis.retests, stamp_retests(records, view)), losses, stamp_all(records, view))
+        lead, lists = _of_summary(analysis.retests, stamp_retests(records, view)), []
+    else:
+        problems = agenda.open_problems(results)
+        lead = _lead(analysis, results, problems, settings, today)
+        lists = [
+            *_first("Open problems", [each.finding for each in problems], MOST_OPEN),
+            *_first("Just cleared", agenda.just_cleared(results), MOST_CLEARED),
+        ]
+    room = MOST_FINDINGS - sum(len(listed.findings) for listed in lists)
+    return Briefing(lead, (*lists, *_losses(analysis, room)), stamp_all(records, view))
+
+
+def _lead(
+    analysis: Analysis, results: DefectResults, problems: list[OpenProblem], settings: DailySettings, today: date | None
+) -> Section:
+    view = analysis.view
     basis, fresh = basis_of(results.inspections, settings), freshness(results.inspections, view, today)
-    problems, cleared = agenda.open_problems(results), agenda.just_cleared(results)
-    lead = Section(
+    is_short_range = view.selection.start and results.trend.counts.dated and results.situation.kind == "too_little_data"
+    return Section(
         KEY,
         fresh.text,
-        tell_state(results, problems, basis, fresh),
+        tell_short_range(results, basis) if is_short_range else tell_state(results, problems, basis, fresh),
         tuple(figures.key_figures(results, basis, fresh)),
-        _charts(results, problems, basis, stamp_defects(records, view)),
+        _charts(results, problems, basis, stamp_defects(analysis.records, view)),
         tuple(filter(None, [figures.operations_table(results, fresh)])),
     )
-    lists = _first("Open problems", [each.finding for each in problems], MOST_OPEN)
-    return Briefing(lead, (*lists, *_first("Just cleared", cleared, MOST_CLEARED), *losses), stamp_all(records, view))
 
 
 def _first(title: str, findings: list[Finding], most: int) -> tuple[FindingList, ...]:
@@ -51,9 +63,9 @@ def _first(title: str, findings: list[Finding], most: int) -> tuple[FindingList,
     return (FindingList(title, tuple(findings[:most]), "daily_defects"),) if findings else ()
 
 
-def _losses(analysis: Analysis) -> tuple[FindingList, ...]:
+def _losses(analysis: Analysis, most: int) -> tuple[FindingList, ...]:
     defects, retests = analysis.defects, analysis.retests
-    if not (losses := standing_losses(defects, retests)):
+    if not (losses := standing_losses(defects, retests)[:most]):
         return ()
     one_source = defects and (not retests or (retests.histories and not analysis.records.daily))
     span = f", over {defects.trend.counts.length(len(defects.trend.counts))}" if defects and one_source else ""
@@ -85,4 +97,6 @@ def _of_summary(results: RetestResults, stamp: Stamp) -> Section:
     else:
         text = f"{words.counted(sum(mode.units for mode in results.modes), 'unit')} failed their first test."
     verdict = Verdict(text, prompt="Add a test log or daily counts to see what is new each day.")
+    if answer.verdict and any(mode.label == "unclear" for mode in results.modes):
+        verdict = answer.verdict  # which warns that the largest loss may be one that cannot be followed
     return replace(answer, key=KEY, title="A summary has no dates, so it shows only standing losses", verdict=verdict)

@@ -70,7 +70,7 @@ def _date_ticks(counts: Counts) -> dict[str, object]:
     """Counted back from the latest, which is the one that people look for."""
     if not counts.dated or counts.period == "hour":
         return {}
-    marked = np.arange(len(counts) - 1, -1, -math.ceil(len(counts) / _TICKS))
+    marked = list(range(len(counts) - 1, -1, -math.ceil(len(counts) / _TICKS)))
     names = [
         f"{when:%b}" if counts.period == "month" else words.day(when, year=False) for when in map(counts.when, marked)
     ]

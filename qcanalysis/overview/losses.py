@@ -76,4 +76,6 @@ def _of_retests(results: RetestResults) -> Iterator[_Loss]:
         yield of_mode(wasteful, words.counted(wasteful.wasted, "retest"), summary.wasting_most(wasteful))
     if results.yields and (later := results.yields.failed_after_passing):
         text = f"{words.counted(later, 'unit')} failed after passing, and did not pass again."
-        yield _Loss(Finding(f"{later:,} to hold", summary.hold(text)), np.inf)  # these may yet be shipped
+        yield _Loss(
+            Finding(f"{later:,} to hold", replace(summary.hold(text), tone="unsure")), np.inf
+        )  # these may yet be shipped

@@ -10,6 +10,18 @@ from qcanalysis.overview.freshness import Freshness
 from qcanalysis.present import words
 from qcanalysis.present.section import Tone, Verdict
 
+_ALL_CLEAR: tuple[str, Tone] = ("Nothing needs you today", "better")
+
+
+def tell_short_range(results: DefectResults, basis: Basis) -> Verdict:
+    """For dates that the user narrowed to less than a trend needs, such as yesterday or last week."""
+    counts = results.trend.counts
+    dates, rate = words.day_range(counts.when(0), counts.last_day), counts.pooled
+    text = f"{dates}: the {basis.name} was {basis.show(rate)}"
+    if basis.target is not None:
+        text += f", which {'meets' if basis.meets(rate) else 'misses'} the target of {basis.goal}"
+    return Verdict(f"{text}.", prompt="Widen the dates to compare with the usual and to see what is open.")
+
 
 def tell_state(results: DefectResults, problems: list[OpenProblem], basis: Basis, fresh: Freshness) -> Verdict:
     situation = results.situation
@@ -39,11 +51,7 @@ def headline(results: DefectResults, problems: list[OpenProblem], basis: Basis, 
     if trend.verdict == "too_little_data":
         return wording.label(results.situation), "unsure"
     if problems:
-        one, number, new = len(problems) == 1, words.counted(len(problems), "problem"), sum(p.is_new for p in problems)
-        number = number.replace(" ", " new ") if new == len(problems) else number
-        text = f"{number} {'was' if one else 'were'} open {when}" if when else f"{number} need{'s' * one} you today"
-        text += f", {new} of them new" * (0 < new < len(problems))
-        return text, "worse" if any(each.verdict.tone == "worse" for each in problems) else "unsure"
+        return _count(problems, when), "worse" if any(each.verdict.tone == "worse" for each in problems) else "unsure"
     if len(trend.counts) - 1 in trend.one_off and trend.counts.rates[-1] > trend.now.value:
         return f"No lasting problem, but the latest {trend.counts.period} was unusually bad", "unsure"
     if _misses_target(results, basis):
@@ -51,7 +59,11 @@ def headline(results: DefectResults, problems: list[OpenProblem], basis: Basis, 
     return (f"No problem was open {when}", "unsure" if fresh.overdue else "better") if when else _ALL_CLEAR
 
 
-_ALL_CLEAR: tuple[str, Tone] = ("Nothing needs you today", "better")
+def _count(problems: list[OpenProblem], when: str | None) -> str:
+    one, new = len(problems) == 1, sum(each.is_new for each in problems)
+    number = words.counted(len(problems), "new problem" if new == len(problems) else "problem")
+    text = f"{number} {'was' if one else 'were'} open {when}" if when else f"{number} need{'s' * one} you today"
+    return f"{text}, {new} of them new" if 0 < new < len(problems) else text
 
 
 def _misses_target(results: DefectResults, basis: Basis) -> bool:

@@ -45,7 +45,7 @@ def _judge(history: History, sampling: Sampling) -> list[Judgement]:
     within = _within_spans(history, sampling)
     scatter, freedom = _scatter(within, steps[:-1])
     comparable = ~np.isnan(steps[-1])
-    allowed = np.full(len(history.parts), FALSE_CLAIMS / 2 / max(np.count_nonzero(comparable[1:]), 1))
+    allowed = np.full(len(history.parts), FALSE_CLAIMS / 2 / max(int(comparable[1:].sum()), 1))
     allowed[0] = FALSE_CLAIMS / 2
     beyond = 2 * stdtr(np.maximum(freedom, 1), -np.abs(steps[-1]) / np.sqrt(scatter)) < allowed
     known = comparable & (np.maximum(freedom, within[1]) >= FEWEST_FREEDOMS)

@@ -63,7 +63,7 @@ def verdict(comparison: Comparison, basis: Basis, heading: str | None, open_prob
     if total.before.inspected:
         text += f" against {basis.show(total.before.rate)} {before(comparison)}: {_AGAINST_CHANCE[total.judgement]}"
     else:
-        text += f", with no earlier {comparison.length} to compare"
+        text += f", with no earlier {comparison.length} on show to compare"
     tone, parts = TONES[total.judgement], comparison.movers()
     if heading and comparison.is_mostly_mix(heading):
         text, tone = f"{text}, but mostly through the mix by {heading}", "neutral"

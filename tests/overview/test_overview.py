@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from qcanalysis import analyze
+from qcanalysis.analysis import View, analyze_records
 from qcanalysis.defects.settings import DailySettings
 from qcanalysis.overview.briefing import overview
 from qcanalysis.overview.glance import glance
@@ -179,3 +180,11 @@ def test_the_overview_counts_the_open_problems_that_the_search_found():
     analysis = analyze(board_line_csv())
     found = [problem for problem in analysis.defects.problems if problem.open and not problem.standing]
     assert len(overview(analysis, DailySettings()).lists[0].findings) == len(found)
+
+
+def test_a_few_chosen_days_get_their_own_figure_and_no_call_for_more_data():
+    records = analyze(daily([*STEADY[:-2], 40, 50])).records
+    analysis = analyze_records(records, View(Selection(start=LAST_DAY - timedelta(1))))
+    verdict = overview(analysis, DailySettings(target=0.04), MORNING).lead.verdict
+    assert verdict.text == "10 Mar – 11 Mar 2026: the defect rate was 4.5%, which misses the target of 4%."
+    assert verdict.prompt.startswith("Widen the dates")
