@@ -17,6 +17,7 @@ from qcanalysis.defects.models.groups import Group, break_down, count_groups
 from qcanalysis.defects.plain_values import defects_to_dict, situation_to_dict
 from qcanalysis.defects.results import DefectResults, measure_defects
 from qcanalysis.defects.situation import classify
+from qcanalysis.estimates import Counted
 from qcanalysis.present import words
 from qcanalysis.present.section import Stamp
 from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS
@@ -24,7 +25,7 @@ from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.parallel import side_by_side
 from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.records import DAY, AttemptLog, AttemptSummary, DailyCounts, Records
-from qcanalysis.reading.source import Counted, Overlap, ReadOptions, Source
+from qcanalysis.reading.source import Overlap, ReadOptions, Source
 from qcanalysis.retest.results import RepairedModes, RetestResults, measure_retests, require_modes
 from qcanalysis.selection import Selection, find_attribute, has_attribute
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from qcanalysis.reading.source import Counted
+from qcanalysis.estimates import Counted
 
 HOUR = 3_600_000  # in ticks
 DAY = 24 * HOUR

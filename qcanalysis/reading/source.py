@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from qcanalysis.estimates import Counted
-
 if TYPE_CHECKING:
     import pandas as pd
 
+    from qcanalysis.estimates import Counted
     from qcanalysis.reading.files.sheet import Sheet
 
 Overlap = Literal["replace", "add"]  # files that cover the same days: exports of one line, or of different lines
@@ -35,6 +34,6 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
     rate_in_percent: bool | None = None  # whether a rate of 0.5 means 0.5% or 50%
-    counts: Counted | None = None
+    counts: "Counted | None" = None
     blank_is_zero: bool | None = None  # whether a blank count of defects means none, or that nobody counted
     overlap: Overlap | None = None  # used only where the files themselves do not tell

@@ -4,28 +4,14 @@ from fnmatch import fnmatchcase
 
 from qcanalysis.settings.setting import Stored
 
-_VIEW_KEYS = (
-    *(
-        "only.*",
-        "from",
-        "to",
-        "dates",
-        "period",
-        "by",
-        "*_tab",
-        "list",
-        "review*",
-        "appendix",
-        "suspect*",
-        "cost_of",
-        "fix_shown",
-    ),
-    *("first", "second", "drawn", "try_limit", "mode_limit", "equipment", "station_mode", "sim_*"),
-)
+_FILTERS = ("only.*", "from", "to", "dates")
+_LAYOUT = ("*_tab", "period", "by", "review*", "appendix")
+_PICKS = ("suspect*", "cost_of", "fix_shown", "list", "first", "second", "drawn", "equipment", "station_mode")
+_TRIALS = ("try_limit", "mode_limit", "sim_*")
 
 
 def is_lasting(key: str) -> bool:
-    return not any(fnmatchcase(key, pattern) for pattern in _VIEW_KEYS)
+    return not any(fnmatchcase(key, pattern) for pattern in (*_FILTERS, *_LAYOUT, *_PICKS, *_TRIALS))
 
 
 def split(stored: Stored) -> tuple[dict[str, list[str]], dict[str, list[str]]]:

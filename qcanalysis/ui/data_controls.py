@@ -1,4 +1,4 @@
-"""The controls that override how files are read. Each choice is kept in the page's address."""
+"""The controls that override how files are read. Each choice is kept as a setting."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -87,12 +87,10 @@ def _with_role(file: FileReport, kind: Kind, role: str, heading: str) -> tuple[t
 
     def clashes(other: str, wanted: str | int) -> bool:
         found = find_headings(file.headings, wanted)
+        if wanted == UNUSED:
+            return other == role
         is_replaced = other == role or (role == "rate" and other in OUTCOMES and heading != UNUSED)
-        return (
-            other == role
-            if wanted == UNUSED
-            else bool(found) and (is_replaced or bool({*found} & {*chosen}) or other not in ROLES[kind])
-        )
+        return bool(found) and (is_replaced or bool({*found} & {*chosen}) or other not in ROLES[kind])
 
     return *(pair for pair in session.read_options().columns if not clashes(*pair)), (role, heading)
 
@@ -136,7 +134,7 @@ def _show_meanings(file: FileReport) -> None:
     if "rate" in file.roles:
         _option("A rate of 0.5 means", "rate_in_percent", {None: "Work it out", True: "0.5%", False: "50%"})
     if file.kind == "daily" and "inspected" not in file.roles and not {"good", "defective"} <= {*file.roles}:
-        controls.number("Units inspected per period", ANSWERS["sample_size"], width=WIDTH)
+        controls.number("Units in each sample", ANSWERS["sample_size"], width=WIDTH)
     if file.kind != "daily":
         values = list(dict.fromkeys([*session.read_options().pass_values, *file.results]))
         controls.select_many(

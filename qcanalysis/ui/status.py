@@ -6,6 +6,8 @@ import streamlit as st
 
 from qcanalysis.present import words
 from qcanalysis.reading.files.choice import SheetChoice
+from qcanalysis.reading.ledger import OVERLAP
+from qcanalysis.reading.records import RowCount
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.ui import browser, filters, notices, session
 from qcanalysis.ui.samples import SAMPLES
@@ -60,11 +62,16 @@ def describe_answers(options: ReadOptions) -> list[str]:
     return [text for given, text in described if given]
 
 
+def _set_aside(rows: RowCount) -> int:
+    """Rows that two exports share are counted once, which is routine and no cause to look."""
+    return sum(count for reason, count in rows.set_aside.items() if reason != OVERLAP)
+
+
 def _show_links(visit: Visit, space: Workspace | None, is_data_check: bool) -> None:
     if space and not (is_data_check or visit.sample):
         browser.link("data_check", "Change the reading")
     with st.container(key="doubts", horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
-        if space and (set_aside := space.records.rows.read - space.records.rows.used):
+        if space and (set_aside := _set_aside(space.records.rows)):
             browser.link("data_check", f"{words.counted(set_aside, 'row')} set aside")
         if (look := visit.look) and look.unread and not look.question:
             browser.link("saved_line", f"{words.counted(len(look.unread), 'file')} in the folder not added")

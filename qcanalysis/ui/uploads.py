@@ -53,6 +53,15 @@ def put_on_show(visit: Visit, files: Sequence[Upload]) -> list[Upload]:
     return listed
 
 
+def go_on_without(visit: Visit, file: Upload) -> None:
+    def undo() -> None:
+        visit.tray.use(file, True)
+        visit.close_notice()
+
+    visit.tray.use(file, False)
+    visit.notice = Notice(f"These results are without {file.name}.", actions=[("Undo", undo)])
+
+
 def show_list(tray: Tray) -> None:
     if len(tray.files) <= LISTED:
         _show_files(tray)

@@ -2,6 +2,8 @@
 
 import html
 import re
+import subprocess
+import sys
 from datetime import date
 from pathlib import Path
 
@@ -139,6 +141,8 @@ def test_two_files_of_one_name_are_told_apart_and_only_the_one_at_fault_is_offer
     offered = [button.label.replace("\\", "") for button in app.main.button if "Go on" in button.label]
     assert offered == ["Go on without data (2).csv"]
     assert charts(click(app, "Go on without"))
+    assert not charts(click(app, "Undo"))
+    assert charts(click(app, "Remove data \\(2"))
     assert not charts(click(app, "Put back"))
 
 
@@ -197,3 +201,10 @@ def test_removing_a_file_stops_the_work_on_it(monkeypatch):
     app = upload(start(), huge=files.daily())
     assert steps == [0, 1]
     assert "Drop a CSV" in text(checked(app.run()))
+
+
+def test_the_first_page_waits_for_no_numerical_library():
+    script = "import sys, dashboard; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], cwd=HERE.parents[1], capture_output=True, text=True).stdout
+    assert "qcanalysis.ui.shell" in loaded.split()
+    assert not {"numpy", "scipy", "pandas", "pyarrow"} & {*loaded.split()}

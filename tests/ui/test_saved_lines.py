@@ -4,6 +4,7 @@ import os
 from datetime import date
 
 import pytest
+import streamlit as st
 from streamlit import config
 
 from qcanalysis.lines import adding, following, store
@@ -171,3 +172,9 @@ def test_filters_stay_in_the_address_and_out_of_the_line():
     app = start("daily_defects")
     checked(control(app.date_input, "From").set_value(date(2026, 2, 1)).run())
     assert (store.find("Press 3").settings, set(app.query_params)) == ({}, {"line", "from"})
+
+
+def test_a_visitor_who_came_through_a_proxy_sees_no_lines(monkeypatch):
+    saved()
+    monkeypatch.setattr(type(st.context), "headers", {"X-Forwarded-For": "192.0.2.7"})
+    assert "What to upload" in text(start())
