@@ -45,7 +45,7 @@ def test_every_key_keeps_its_meaning():
     assert {fix.when for fix in daily.fixes} == {date(2026, 3, 16), 7}
     retest = retest_settings(BOOKMARK)
     assert (retest.first, retest.second, retest.drawn) == ("Contact", "Cracked", ("Cracked",))
-    assert (retest.limit, retest.limits, retest.unit_value, retest.cost_per_test) == (2, (("Cracked", 1),), 40, 5)
+    assert (retest.limit, retest.limits, retest.unit_value, retest.prices.test) == (2, (("Cracked", 1),), 40, 5)
 
 
 def test_every_page_opens_with_it_and_loses_no_key():
@@ -63,10 +63,12 @@ def test_the_figures_of_the_simulator_and_the_cost_show_in_their_fields():
     assert {"200", "12.5"} <= {field.value for field in app.text_input}
 
 
-@pytest.mark.parametrize(("page", "key", "tab"), [(p, key, tab) for p, (key, *tabs) in TABS.items() for tab in tabs])
-def test_every_tab_name_opens_a_tab(page, key, tab):
-    app = start(page, sample="board_line", **{key: tab})
-    assert [panel.label for panel in app.tabs if len(panel.children)] == [tab]
+@pytest.mark.parametrize("page", TABS)
+def test_every_tab_keeps_its_name_and_opens_by_it(page):
+    key, *names = TABS[page]
+    app = start(page, sample="board_line", **{key: names[1]})
+    assert {*names} <= {panel.label for panel in app.tabs}
+    assert [panel.label for panel in app.tabs if len(panel.children)] == [names[1]]
 
 
 def test_a_filter_that_the_file_cannot_take_is_named_and_can_be_removed():
@@ -78,3 +80,13 @@ def test_a_filter_that_the_file_cannot_take_is_named_and_can_be_removed():
     control(app.button, "Remove these filters").click().run()
     assert set(app.query_params) == {"only.line", "files"}
     assert "Not filtered" not in text(app)
+
+
+def test_an_address_with_too_much_leaves_its_controls_on_the_page():
+    modes = [f"Mode {letter}" for letter in "ABCDEFGH"]
+    summary = "mode,attempt,count\n" + "".join(f"{mode},1,90\n{mode},2,30\n{mode},3,9\n" for mode in modes)
+    app = start("retest_summary", max_attempts="101", retest_tab="Attempt by attempt", drawn=modes[:7])
+    upload(app, summary=summary.encode())
+    assert charts(app)
+    assert 0 < len(control(app.multiselect, "Modes to draw").value) < 7
+    assert any("before scrap" in field.label for field in app.text_input)

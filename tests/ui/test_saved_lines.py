@@ -177,4 +177,4 @@ def test_filters_stay_in_the_address_and_out_of_the_line():
 def test_a_visitor_who_came_through_a_proxy_sees_no_lines(monkeypatch):
     saved()
     monkeypatch.setattr(type(st.context), "headers", {"X-Forwarded-For": "192.0.2.7"})
-    assert "What to upload" in text(start())
+    assert "Drop a CSV" in text(start())
