@@ -47,7 +47,11 @@ def decide(table: Table, draft: Draft, plans: Sequence[Plan], read: Callable[[Ta
             raise trial.outcome
     reasons = [*(trial.doubt.reason for trial in offered if trial.doubt), *(trial.plan.why_ask for trial in trials)]
     offered = offered if len(offered) <= _MOST_OFFERED else [*offered[: _MOST_OFFERED - 1], offered[-1]]
-    raise ask_which([(trial.plan, trial.outcome) for trial in offered], next(filter(None, reasons), ""))
+    raise ask_which(
+        [(trial.plan, trial.outcome) for trial in offered],
+        [trial.plan for trial in trials],
+        next(filter(None, reasons), ""),
+    )
 
 
 def _try_all(table: Table, draft: Draft, plans: Sequence[Plan], read: Callable[[Table], Records]) -> list[Trial]:

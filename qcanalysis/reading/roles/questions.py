@@ -23,11 +23,12 @@ _LOG_PHRASES = {  # with the role, and without it
 }
 
 
-def ask_which(readings: Sequence[tuple[Plan, Records | InputError]], reason: str) -> InputError:
+def ask_which(readings: Sequence[tuple[Plan, Records | InputError]], tried: Sequence[Plan], reason: str) -> InputError:
+    """An answer must also rule out the readings that were tried and are not offered."""
     plans = [plan for plan, _ in readings]
     choices = []
     for plan, outcome in readings:
-        answer = _answer(plan, plans)
+        answer = _answer(plan, tried)
         log = outcome.log if isinstance(outcome, Records) else None
         retested = log is not None and len(log.mode.codes) >= len(log.starts)
         wording = _describe_log(plan, plans, retested) if plan.kind == "log" else _describe_counts(plan)

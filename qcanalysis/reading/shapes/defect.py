@@ -1,6 +1,5 @@
 """A row that is part of a sample: one type of defect, one booking of good or scrapped units, or one defect found."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
 from qcanalysis.reading.cells.errors import is_error
-from qcanalysis.reading.cells.labels import BLANK, frequencies, having, tidy
+from qcanalysis.reading.cells.labels import BLANK, having, tidy
 from qcanalysis.reading.cells.timeline import read_times
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import Labels
@@ -108,7 +107,7 @@ def _booked(
     if everything.any():
         return {"inspected": np.where(everything, amount, np.nan), "defective": defective, "booked": nothing}
     if kinds and "result" in labels and not good.any() and not options.sample_size:
-        raise ask_pass(table.roles["result"], Counter(dict(zip(kinds.names, frequencies(kinds).tolist(), strict=True))))
+        raise ask_pass(table.roles["result"], kinds, options.pass_values)
     return {"inspected": stated, "defective": defective, "booked": amount if good.any() else nothing}
 
 

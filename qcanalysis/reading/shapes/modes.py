@@ -111,15 +111,14 @@ def _passes(table: Table, role: str, heading: str, results: Labels, pass_values:
     answered = {name for name in words if pass_values and comparable(name) in map(comparable, pass_values)}
     passes = (answered | {name for name in words if is_pass(name)}) or _yes_or_no(heading, words)
     if role == "result" and passes and not answered:
-        _ask_about_lookalikes(heading, words, passes)
-    counts = Counter(dict(zip(results.names, frequencies(results).tolist(), strict=True)))
+        _ask_about_lookalikes(heading, words, passes | {*pass_values})
     if role == "mode" and table.kind == "log":  # with no result column, a row without a failure mode is a pass
         blanks = {name for name in words if is_missing(name)}
-        passes |= blanks if passes or sum(counts[name] for name in blanks) > counts.total() / 2 else set()
+        passes |= blanks if passes or having(results, blanks.__contains__).mean() > 0.5 else set()
     only_failures = all(word in VALUES["fail"] | VALUES["status"] or not word for word in words.values())
     if passes or only_failures or (table.kind == "summary" and (role == "mode" or not pass_values)):
         return passes
-    raise ask_pass(heading, counts)
+    raise ask_pass(heading, results, pass_values)
 
 
 def _ask_about_lookalikes(heading: str, words: dict[str, str], passes: set[str]) -> None:
@@ -147,9 +146,11 @@ def _yes_or_no(heading: str, words: dict[str, str]) -> set[str]:
     return {name for name, word in words.items() if word in answer} if says_pass != says_fail else set()
 
 
-def ask_pass(heading: str, counts: Counter[str]) -> InputError:
+def ask_pass(heading: str, results: Labels, earlier: Sequence[str]) -> InputError:
+    """Each answer keeps the earlier ones, which other files may need."""
+    counts = Counter(dict(zip(results.names, frequencies(results).tolist(), strict=True)))
     common = [(name or BLANK, count) for name, count in counts.most_common(8)]
-    choices = tuple((f"{name[:60]} ({count:,} rows)", (name,)) for name, count in common)
+    choices = tuple((f"{name[:60]} ({count:,} rows)", (*earlier, name)) for name, count in common)
     found = ", ".join(f'"{name[:60]}"' for name, _ in common)
     question = Question("pass_values", f'Which value of "{heading}" means a pass?', choices)
     return InputError(f'The column "{heading}" holds {found}. Say which of these means a pass.', question)
