@@ -1,5 +1,6 @@
 """The one basis of a briefing's figures: a defect rate or a yield, and the target that they are held to."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,10 +30,13 @@ class Basis:
     def value(self, rate: float) -> float:
         return 1 - rate if self.as_yield else rate
 
-    def show(self, rate: float) -> str:
-        """With the digits that tell it from the target."""
-        beside = [] if self.target is None else [self.value(self.target)]
-        return words.rates(self.value(rate), *beside, counted=self.counted)[0]
+    def show(self, rate: float, *others: float) -> str:
+        """With the digits that tell it from the target and the `others`. A yield has those of its defect rate."""
+        apart = [self.value(other) for other in (*others, self.target) if other is not None]
+        text = words.rates(self.value(rate), *apart, counted=self.counted)[0]
+        if not (self.as_yield and 0 < rate < 0.01):
+            return text
+        return max(text, f"{1 - rate:.{1 - math.floor(math.log10(rate * 100))}%}", key=len)
 
     def tally(self, defective: int, inspected: int) -> str:
         if self.counted == "defects":

@@ -66,17 +66,23 @@ def review(results: DefectResults, stamp: Stamp, settings: DailySettings, choice
 
 
 def _figures(comparison: Comparison, basis: Basis) -> Iterator[KeyFigure]:
-    def figure(label: str, tally: Tally) -> KeyFigure:
+    def figure(label: str, tally: Tally, value: str) -> KeyFigure:
         remark = "" if basis.target is None else "On target" if basis.meets(tally.rate) else "Off target"
-        return KeyFigure(label, basis.show(tally.rate), basis.tally(tally.defective, tally.inspected), remark)
+        return KeyFigure(label, value, basis.tally(tally.defective, tally.inspected), remark)
 
     history, length, total = comparison.history, comparison.length, comparison.total
-    yield figure(f"This {length}" + " so far" * bool(comparison.covered), total.now)
+    now, before = wording.both_rates(comparison, basis)
+    yield figure(f"This {length}" + " so far" * bool(comparison.covered), total.now, now)
     if total.before.inspected:
-        yield figure(wording.before(comparison).removeprefix("the ").removeprefix("in ").capitalize(), total.before)
+        label = wording.before(comparison).removeprefix("in ").removeprefix("the ")
+        yield figure(label[0].upper() + label[1:], total.before, before)
     if (earlier := len(history.starts) - 1) > 2:
         inspected, defective = (int(history.by_span(n)[:-1, 0].sum()) for n in (history.inspected, history.defective))
-        yield figure(f"The {words.counted(earlier, length)} before", Tally(inspected, defective))
+        yield figure(
+            f"The {words.counted(earlier, length)} before",
+            Tally(inspected, defective),
+            basis.show(defective / inspected),
+        )
     if basis.target is not None:
         yield basis.target_figure()
 

@@ -55,13 +55,18 @@ def before(comparison: Comparison) -> str:
     return f"in {earlier:%B}" if length == "month" else f"in the week of {words.day(earlier, year=False)}"
 
 
+def both_rates(comparison: Comparison, basis: Basis) -> tuple[str, str]:
+    """Those of this span and the one before. They never read alike where they differ beyond chance."""
+    total = comparison.total
+    apart = (total.now.rate, total.before.rate) if total.is_beyond_chance else ()
+    return basis.show(total.now.rate, *apart), basis.show(total.before.rate, *apart) if total.before.inspected else ""
+
+
 def verdict(comparison: Comparison, basis: Basis, heading: str | None, open_problems: str) -> Verdict:
-    total, partial = comparison.total, bool(comparison.covered)
-    text = (
-        f"{'So far the' if partial else 'The'} {basis.name} {'is' if partial else 'was'} {basis.show(total.now.rate)}"
-    )
+    total, partial, (now, earlier) = comparison.total, bool(comparison.covered), both_rates(comparison, basis)
+    text = f"{'So far the' if partial else 'The'} {basis.name} {'is' if partial else 'was'} {now}"
     if total.before.inspected:
-        text += f" against {basis.show(total.before.rate)} {before(comparison)}: {_AGAINST_CHANCE[total.judgement]}"
+        text += f" against {earlier} {before(comparison)}: {_AGAINST_CHANCE[total.judgement]}"
     else:
         text += f", with no earlier {comparison.length} on show to compare"
     tone, parts = TONES[total.judgement], comparison.movers()

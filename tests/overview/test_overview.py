@@ -188,3 +188,8 @@ def test_a_few_chosen_days_get_their_own_figure_and_no_call_for_more_data():
     verdict = overview(analysis, DailySettings(target=0.04), MORNING).lead.verdict
     assert verdict.text == "10 Mar – 11 Mar 2026: the defect rate was 4.5%, which misses the target of 4%."
     assert verdict.prompt.startswith("Widen the dates")
+
+
+def test_a_high_yield_keeps_the_digits_of_its_defect_rate():
+    table = daily([*STEADY[:-1], 54]).assign(inspected=100_000)
+    assert figures(briefed(table, target_yield="99"))["Latest day"].value == "99.946%"

@@ -84,7 +84,9 @@ def test_a_week_that_has_only_begun_is_not_the_one_offered():
 
 def test_after_a_shutdown_the_week_compared_with_is_named():
     table = simulate_plant(4)
-    assert "in the week of 16 Mar" in reviewed(table[~table.date.between("2026-03-23", "2026-03-29")]).lead.verdict.text
+    lead = reviewed(table[~table.date.between("2026-03-23", "2026-03-29")]).lead
+    assert "in the week of 16 Mar" in lead.verdict.text
+    assert lead.figures[1].label == "Week of 16 Mar"
 
 
 def test_the_first_week_has_nothing_to_compare_with():
