@@ -94,7 +94,7 @@ def _ask(problem: str, offered: Sequence[Sheet], earlier: SheetChoice) -> InputE
         (str(sheet.worksheet), str(earlier.choosing([str(sheet.worksheet)], sheet.worksheets))) for sheet in offered
     ]
     question = Question("sheet", _PROMPT, (*choices, ("All of them", ALL_SHEETS)))
-    return InputError(f"{problem} Choose a sheet, or {ALL_SHEETS} for all.", question)
+    return InputError(f"{problem} Choose one sheet, or all.", question)
 
 
 def _check_chosen(sheets: Sequence[Sheet], choice: SheetChoice) -> None:

@@ -18,6 +18,7 @@ from qcanalysis.reading.files.packing import join_packed, release_memory
 from qcanalysis.reading.files.sheet import Cells, Sheet
 from qcanalysis.reading.records import Kind, Labels
 from qcanalysis.reading.roles.plan import Plan
+from qcanalysis.reading.stopping import checkpoint
 from qcanalysis.reading.vocabulary import meanings
 
 _RARE_ROWS = 20  # of each column, added to the sample
@@ -130,7 +131,11 @@ def _load_all(sheets: Sequence[Sheet], wanted: Sequence[str]) -> list[Cells]:
             return sheet.load(wanted)
 
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return list(pool.map(load, sheets))
+        parts = []
+        for part in pool.map(load, sheets):
+            checkpoint()
+            parts.append(part)
+        return parts
 
 
 def _with_rare_rows(table: Table) -> Table:

@@ -108,8 +108,8 @@ def test_a_doubtful_encoding_is_read_rightly_or_offered_first(headings, encoding
 
 def test_a_read_can_be_stopped_within_a_file(monkeypatch):
     monkeypatch.setattr(pieces, "PIECE", 100)
-    patience = iter(range(3))
-    with pytest.raises(StopIteration), stoppable(lambda: next(patience)):
+    turns = [None] * 3
+    with pytest.raises(IndexError, match="pop from empty"), stoppable(turns.pop):
         read(TEMPLATES["log"])
 
 

@@ -160,3 +160,8 @@ def test_answers_about_two_workbooks_are_both_kept():
 def test_a_short_tracker_with_periods_across_the_top_is_no_retest_summary(name):
     rows = [["Item", *map(name.format, range(1, 8))], ["Input", *[200] * 7], ["Fail", *DEFECTS[:7]]]
     assert by_step(read(workbook(Tracker=rows))) == DEFECTS[:7]
+
+
+def test_a_password_is_named_as_the_cause():
+    locked = b"\xd0\xcf\x11\xe0" + bytes(600) + "EncryptedPackage".encode("utf-16-le")
+    assert "protected by a password" in str(refusal(locked))

@@ -3,6 +3,8 @@
 import codecs
 
 import chardet
+import numpy as np
+import pyarrow as pa
 
 from qcanalysis.reading.errors import InputError, Question
 
@@ -36,10 +38,20 @@ def name_encoding(encoding: str) -> str:
 
 def as_utf8(content: bytes, encoding: str) -> bytes:
     try:
-        return content.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+        if codecs.lookup(encoding).name.startswith("utf-8"):
+            _check_utf8(content)
+        else:
+            content = content.decode(encoding).encode()
+        return content.removeprefix(codecs.BOM_UTF8)
     except (LookupError, ValueError) as error:
         choices = tuple((label, each) for each, label in ENCODINGS.items())
         raise InputError(
             f'The file cannot be read in the encoding "{encoding}". Choose its encoding, or save it as CSV UTF-8.',
             Question("encoding", "Which alphabet is the file written in?", choices),
         ) from error
+
+
+def _check_utf8(content: bytes) -> None:
+    """Decoding a large file only to check it would take up to four times its size."""
+    bounds = pa.py_buffer(np.array([0, len(content)], np.int64))
+    pa.LargeStringArray.from_buffers(1, bounds, pa.py_buffer(content)).validate(full=True)

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -57,19 +58,26 @@ def parse_body(body: Body, types: Mapping[str, pa.DataType]) -> Cells:
     """The columns of these headings."""
     parts: dict[str, list[pa.Array]] = {heading: [] for heading in types}
     overfull, rows = [], 0
-    run = map if body.text.size <= PIECE else _as_they_are_read
-    try:
-        for part in run(lambda piece: _parse(piece, body, types), _pieces(body)):
-            checkpoint()
+    with body.text.open() as file:
+        for part in _parse_pieces(file, body, types):
             for heading, column in part.columns.items():
                 parts[heading].append(column)
             overfull.append(part.overfull + rows)
             rows += part.rows
-            limits.check(rows, limits.ROWS, "rows or more", "Export a shorter period.")
-    except _RowError as error:
-        raise InputError(f"Row {body.first_row + rows + error.row:,} {error.problem}") from None
     columns = {heading: join_packed(parts.pop(heading)) for heading in types}
     return Cells(pa.table(columns), np.concatenate(overfull) if overfull else ())
+
+
+def _parse_pieces(file: BinaryIO, body: Body, types: Mapping[str, pa.DataType]) -> Iterator[_Parsed]:
+    run, rows = map if body.text.size <= PIECE else _as_they_are_read, 0
+    try:
+        for part in run(lambda piece: _parse(piece, body, types), _pieces(file, body)):
+            checkpoint()
+            rows += part.rows
+            limits.check(rows, limits.ROWS, "rows or more", "Export a shorter period.")
+            yield part
+    except _RowError as error:
+        raise InputError(f"Row {body.first_row + rows + error.row:,} {error.problem}") from None
 
 
 def _as_they_are_read(parse: Callable[[bytes], _Parsed], pieces: Iterable[bytes]) -> Iterator[_Parsed]:
@@ -83,24 +91,23 @@ def _as_they_are_read(parse: Callable[[bytes], _Parsed], pieces: Iterable[bytes]
         yield from (future.result() for future in pending)
 
 
-def _pieces(body: Body) -> Iterator[bytes]:
+def _pieces(file: BinaryIO, body: Body) -> Iterator[bytes]:
     """Whole rows, ending in a line feed. Where a row has no end, the last piece holds its start."""
     start, size = body.offset, PIECE
-    with body.text.open() as file:
-        while True:
-            file.seek(start)
-            piece = file.read(min(size, body.text.size - start))  # a file that is still being written may have grown
-            if len(piece) < size:
-                yield from [_finished(piece, body.separator)] if piece else []
-                return
-            if end := end_of_rows(piece, body.separator):
-                yield piece[:end]
-                start, size = start + end, PIECE
-            elif size <= limits.ROW_BYTES:
-                size = min(2 * size, limits.ROW_BYTES + 1)
-            else:
-                yield piece + b"\n"
-                return
+    while True:
+        file.seek(start)
+        piece = file.read(min(size, body.text.size - start))  # a file that is still being written may have grown
+        if len(piece) < size:
+            yield from [_finished(piece, body.separator)] if piece else []
+            return
+        if end := end_of_rows(piece, body.separator):
+            yield piece[:end]
+            start, size = start + end, PIECE
+        elif size <= limits.ROW_BYTES:
+            size = min(2 * size, limits.ROW_BYTES + 1)
+        else:
+            yield piece + b"\n"
+            return
 
 
 def _finished(piece: bytes, separator: str) -> bytes:

@@ -55,10 +55,10 @@ def read_text(content: bytes | Path, size: int, encoding: str | None) -> Text:
     if not encoding and _is_ready(content):
         return Text(content.read_bytes() if isinstance(content, Path) and size <= BLOCK else content, size, "utf-8")
     limits.check_memory(_COPIES * size, "this file")
-    content = content.read_bytes() if isinstance(content, Path) else content
-    encoding = encoding or detect_encoding(content.rstrip(_PADDING) or content)
-    content = _with_line_feeds(as_utf8(content, encoding).rstrip(_PADDING))
-    return Text(content, len(content), encoding)
+    stored = content.read_bytes() if isinstance(content, Path) else content
+    encoding = encoding or detect_encoding(stored.rstrip(_PADDING) or stored)
+    text = _with_line_feeds(as_utf8(stored, encoding).rstrip(_PADDING))
+    return Text(content if text is stored and size > BLOCK else text, len(text), encoding)
 
 
 def open_bytes(content: bytes | Path) -> BinaryIO:

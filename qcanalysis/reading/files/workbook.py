@@ -17,7 +17,6 @@ from python_calamine import (
     CalamineWorkbook,
     CellError,
     MergedCellsNotSupported,
-    PasswordError,
     SheetMetadata,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -34,6 +33,7 @@ from qcanalysis.reading.stopping import checkpoint
 from qcanalysis.reading.vocabulary import COUNT_ROLES, meanings
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # the reader tells of passwords only for a file on disk
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, RuntimeError, OSError)
 _LABELS = {"time", "week", "month", "year", "group", "station", "operation", "unit", "attempt", "mode", "result"}
 
@@ -41,6 +41,8 @@ _LABELS = {"time", "week", "month", "year", "group", "station", "operation", "un
 def open_workbook(name: str, content: bytes, choice: SheetChoice) -> list[Sheet]:
     """The chosen sheets and any that are new, if it has a chosen one; otherwise all the visible ones. None is empty."""
     zipped = content.startswith(SIGNATURES[0])
+    if not zipped and _ENCRYPTED in content:
+        raise InputError("The workbook is protected by a password. Save a copy without one.")
     with _naming_damage():
         if zipped:
             check_archive(content)
@@ -68,14 +70,12 @@ def _wanted(found: Sequence[SheetMetadata], choice: SheetChoice) -> list[str]:
 def _naming_damage() -> Iterator[None]:
     try:
         yield
-    except PasswordError as error:
-        raise InputError("The workbook is protected by a password. Save a copy without one.") from error
     except BaseException as error:
         is_panic = type(error).__name__ == "PanicException"  # from the reader's Rust, and no Exception
         if not (is_panic or isinstance(error, (*_DAMAGE, UnicodeError, LookupError))):
             raise
         raise InputError(
-            f"This is a ZIP archive, a document or a damaged workbook, not a table. {SAVE_AS_CSV}"
+            f"This is a ZIP archive, a document, or a workbook that is damaged or locked. {SAVE_AS_CSV}"
         ) from error
 
 
