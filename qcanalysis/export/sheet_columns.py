@@ -20,6 +20,7 @@ _SAME_THROUGHOUT: dict[str | None, str] = {
     "count": "#,##0",
     "chance": '[>0.99]"over 99%";[<0.01]"under 1%";0%',
     "decimal": "#,##0.00",
+    "reading": "General",
     "date": "d mmm yyyy",
     "datetime": "d mmm yyyy hh:mm:ss",
     None: TEXT,

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 Tone = Literal["worse", "better", "neutral", "unsure"]
-Format = Literal["count", "rate", "per_unit", "chance", "decimal", "date", "datetime"]
+Format = Literal["count", "rate", "per_unit", "chance", "decimal", "reading", "date", "datetime"]
 
 SAMPLE_MARK = "SAMPLE DATA"
 NAME_PART_BYTES = 60  # three such parts keep a file's name within every system's limit of 255

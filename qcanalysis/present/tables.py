@@ -19,6 +19,7 @@ _WRITERS: dict[Format, Callable[[Any], str]] = {
     "count": words.count,
     "chance": words.chance,
     "decimal": lambda number: f"{number:,.2f}",
+    "reading": lambda number: f"{number:.10g}",
     "date": words.day,
     "datetime": lambda moment: f"{words.day(moment)} {moment:%H:%M}",
 }

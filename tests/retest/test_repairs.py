@@ -8,6 +8,7 @@ import pytest
 import qcanalysis
 from qcanalysis.cli import main
 from qcanalysis.present.section import Stamp
+from qcanalysis.present.tables import print_table
 from qcanalysis.retest.sections.escapes import escape_sections
 from qcanalysis.retest.sections.repairs import repair_sections
 from qcanalysis.retest.sections.summary import answer_section
@@ -78,3 +79,10 @@ def test_a_margin_is_given_only_where_the_reading_was_what_failed(high, margins)
     (section,) = escape_sections(from_table(table), STAMP)
     assert section.tables[1].rows.Margin.tolist() == pytest.approx([*margins, np.nan], nan_ok=True)
     assert section.figures[2].value == "1"
+
+
+def test_a_small_reading_keeps_its_digits():
+    table = table_of([["leak", "PASS"]], closing=0)
+    table = table.assign(reading=[0.0007, 0.00049], **{"low limit": np.nan, "high limit": 0.0005})
+    serials = escape_sections(from_table(table), STAMP)[0].tables[1]
+    assert {"0.00049", "2.0%"} <= {*print_table(serials, 1).rows[0]}

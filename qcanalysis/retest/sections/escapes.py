@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from qcanalysis.present import theme, words
-from qcanalysis.present.section import Chart, Format, KeyFigure, Section, Stamp, Table, Verdict
+from qcanalysis.present.section import Chart, KeyFigure, Section, Stamp, Table, Verdict
 from qcanalysis.reading.records import PASSED
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts.outcomes import bars
@@ -15,7 +15,7 @@ from qcanalysis.retest.models import escapes
 from qcanalysis.retest.models.histories import Histories
 from qcanalysis.retest.models.lists import describe_passes
 from qcanalysis.retest.results import RetestResults
-from qcanalysis.retest.sections.units import time_formats
+from qcanalysis.retest.sections.units import list_formats
 from qcanalysis.retest.wording import percent
 
 TITLE = "Escapes"
@@ -55,8 +55,9 @@ def _with_serials(section: Section, histories: Histories, later: escapes.Untouch
     """And with how narrowly they passed, where the log has readings."""
     first = escapes.after_first_failure(histories)
     serials = describe_passes(histories.log, [first, later])
-    formats: dict[str, Format] = {"Margin": "rate", **time_formats(serials)}
-    table = Table("possible-escapes", "Their serials, most doubtful first", serials, formats, listing=True)
+    table = Table(
+        "possible-escapes", "Their serials, most doubtful first", serials, list_formats(serials), listing=True
+    )
     if "Margin" not in serials:
         return replace(section, tables=(*section.tables, table))
     margins = serials.Margin.dropna().to_numpy()

@@ -39,7 +39,7 @@ def units_section(histories: Histories) -> Section:
 
 def serial_history(histories: Histories, serial: str) -> Table:
     rows = look_up(histories.log, serial)
-    return Table("unit-history", f"Every test of {serial.strip()}", rows, time_formats(rows), listing=True)
+    return Table("unit-history", f"Every test of {serial.strip()}", rows, list_formats(rows), listing=True)
 
 
 def note_on_serial(records: Records, serial: str, found: bool) -> str:
@@ -57,8 +57,10 @@ def note_on_serial(records: Records, serial: str, found: bool) -> str:
 
 def _listing(histories: Histories, name: ListName, chosen: NDArray[np.int64]) -> Table:
     rows = describe_units(histories.log, chosen)
-    return Table(f"units-{name}".replace("_", "-"), ": ".join(LISTS[name]), rows, time_formats(rows), listing=True)
+    return Table(f"units-{name}".replace("_", "-"), ": ".join(LISTS[name]), rows, list_formats(rows), listing=True)
 
 
-def time_formats(rows: pd.DataFrame) -> dict[str, Format]:
-    return dict.fromkeys(rows.select_dtypes("datetime").columns, "datetime")
+def list_formats(rows: pd.DataFrame) -> dict[str, Format]:
+    numbers: dict[str, Format] = {"Reading": "reading", "Margin": "rate"}
+    formats = {heading: form for heading, form in numbers.items() if heading in rows.select_dtypes("float")}
+    return formats | dict.fromkeys(rows.select_dtypes("datetime").columns, "datetime")
