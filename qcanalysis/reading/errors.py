@@ -32,7 +32,8 @@ class Origin:
     place: int = 0  # two sources may share a name
     name: str | None = None  # None where it is the only source, which a message need not name
     delivery: int = 0  # as in Source
-    overlap: Overlap | None = None  # the answer for this source, or else for all of them
+    overlap: Overlap | None = None  # as in Source
+    overlap_for_all: Overlap | None = None  # as in ReadOptions
 
 
 @contextmanager

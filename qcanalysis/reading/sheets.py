@@ -23,7 +23,7 @@ def open_sheets(sources: Sequence[Source], options: ReadOptions) -> list[Sheet]:
     for place, source in enumerate(sources):
         checkpoint()
         origin = Origin(
-            place, source.name if len(sources) > 1 else None, source.delivery, source.overlap or options.overlap
+            place, source.name if len(sources) > 1 else None, source.delivery, source.overlap, options.overlap
         )
         with blaming(origin):
             taken = _choose((source.opener or open_source)(source, options), options, alone=len(sources) == 1)

@@ -205,6 +205,24 @@ def test_a_correction_that_could_be_for_either_of_two_lines_is_asked_about():
         delivered({"press.csv": STEADY, "lathe.csv": line_of(6, size=100)}, {"fix.csv": [(day(9), 100, 40)]})
 
 
+def test_a_later_doubt_does_not_reopen_what_the_figures_settled():
+    history = {f"{name} {row[0]}.csv": [row] for name, line in (("press", A), ("lathe", B)) for row in line[:20]}
+    fix = (day(9), A[9][1], 90)
+    with pytest.raises(InputError, match=r"and fix\.csv both have counts for 10 Mar"):
+        delivered(history, {"fix.csv": [fix]})
+    assert delivered(history, {"fix.csv": [fix], "overlap": "replace"}) == added(A[:9], [fix], A[10:20], B[:20])
+
+
+def test_an_answer_about_one_file_of_a_delivery_leaves_the_others_alone():
+    second = {"press.csv": A[:2], "lathe.csv": B[5:7], "overlap": "add"}
+    assert delivered({"press.csv": [*line_of(7)[:2], *A[2:]]}, second) == added(A, B[5:7])
+    assert delivered({"export.csv": A}, {"export.csv": B, "overlap": "add"}) == added(A, B)
+
+
+def test_an_answer_settles_a_doubt_about_earlier_files_too():
+    assert delivered({"a.csv": A[:2], "b.csv": B[:2]}, {"c.csv": A[2:], "overlap": "add"}) == added(A, B[:2])
+
+
 def test_sheets_for_different_lines_are_not_editions_of_one_export():
     with pytest.raises(InputError, match="different lines"):
         delivered({"book.xlsx (Press)": A}, {"book.xlsx (Lathe)": B})

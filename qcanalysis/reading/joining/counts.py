@@ -1,8 +1,8 @@
 """Counts from several files: daily counts, summaries, and logs without serial numbers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +11,11 @@ from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.joining.columns import has_role, is_steady, names_the_line, shared_columns, telling_columns
 from qcanalysis.reading.joining.evidence import Cells, chance_of
 from qcanalysis.reading.joining.exports import Export, common_grain, export_of_row, exports_of, share_any_time
-from qcanalysis.reading.joining.sorting import Pair, Sorting
+from qcanalysis.reading.joining.sorting import Pair, Sorting, sort_into_lines
 from qcanalysis.reading.ledger import OVERLAP, Ledger
 from qcanalysis.reading.records import PASSED
 from qcanalysis.reading.rows import Rows, groups, occurrence
+from qcanalysis.reading.source import Overlap
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,20 +57,20 @@ def count_once(rows: Rows, places: NDArray, tally: Tally, exports: Sequence[Expo
     cell_of_row, cells = _cells(rows, places, tally, exports)
     if cells.key.max() + 1 == len(cells.key):
         return rows
-    sort = partial(Sorting, cells, exports, tally.period is None, tally.each_row_a_test)
 
-    def outdone(sorting: Sorting) -> NDArray[np.bool_]:
+    def dropped(sorting: Sorting) -> NDArray[np.bool_]:
         chosen = np.zeros(len(rows), bool)
-        chosen[places] = ~sorting.counted()[cell_of_row]
+        chosen[places] = ~sorting.counted[cell_of_row]
         return chosen
 
-    dropped = outdone(sorting := sort("add"))
-    if sorting.needs_asking():
-        raise _ask(sorting.doubts[0], rows, partial(_totals, tally), dropped, outdone(sort("replace")))
+    sorting = sort_into_lines(cells, exports, tally.period is None, tally.each_row_a_test)
+    if sorting.doubts:
+        totals = {answer: _totals(tally, dropped(sorting.supposing(answer))) for answer in get_args(Overlap)}
+        raise _ask(sorting.doubts[0], rows, totals)
     ledger.remarks += _remarks(sorting)
     if any(pair.meeting.labelled_apart for pair in sorting.replaced):
         rows = _without_export_names(rows, exports)
-    return rows.without(dropped, OVERLAP, ledger)
+    return rows.without(dropped(sorting), OVERLAP, ledger)
 
 
 def _without_export_names(rows: Rows, exports: Sequence[Export]) -> Rows:
@@ -107,12 +108,10 @@ def _totals(tally: Tally, dropped: NDArray[np.bool_]) -> str:
     return tally.wording.format(size=int(tally.size[~dropped].sum()), bad=int(tally.bad[~dropped].sum()))
 
 
-def _ask(
-    pair: Pair, rows: Rows, totals: Callable[[NDArray], str], if_added: NDArray, if_replaced: NDArray
-) -> InputError:
+def _ask(pair: Pair, rows: Rows, totals: Mapping[str, str]) -> InputError:
     choices = (
-        (f"One line: count them once ({totals(if_replaced)})", "replace"),
-        (f"Different lines: add them up ({totals(if_added)})", "add"),
+        (f"One line: count them once ({totals['replace']})", "replace"),
+        (f"Different lines: add them up ({totals['add']})", "add"),
     )
     alike = pair.meeting.log_odds > -1 or pair.meeting.equal_sizes.all()
     return InputError(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from qcanalysis.reading.errors import Origin
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import DAY
 from qcanalysis.reading.rows import Rows
@@ -32,15 +33,13 @@ class Export:
     first: int  # the ticks of its earliest and latest rows
     last: int
     grain: int  # the ticks to which its times are rounded
-    place: int  # among the files as they were given
-    delivery: int
-    answer: Overlap | None
+    origin: Origin
     has_roles: frozenset[str]  # headings, folded
 
     @property
     def recency(self) -> tuple[int, int, int]:
         """Of files that came together, the one that reaches further was exported later."""
-        return self.delivery, self.last, self.place
+        return self.origin.delivery, self.last, self.origin.place
 
 
 def exports_of(rows: Rows, ledger: Ledger) -> list[Export]:
@@ -54,9 +53,15 @@ def _export(rows: Rows, part: slice, ledger: Ledger) -> Export:
     times = np.unique(ticks[:: len(ticks) // 50 + 1])
     step = 1 if rows.time.kind == "order" else int(np.gcd.reduce(times))
     grain = max((size for size, fewest in _FEWEST_TIMES.items() if not step % size and len(times) >= fewest), default=1)
-    origin, has_roles = sheet.origin, frozenset(map(fold, table.plan.headings))
-    first, last = int(ticks.min()), int(ticks.max())
-    return Export(sheet.name, part, first, last, grain, origin.place, origin.delivery, origin.overlap, has_roles)
+    has_roles = frozenset(map(fold, table.plan.headings))
+    return Export(sheet.name, part, int(ticks.min()), int(ticks.max()), grain, sheet.origin, has_roles)
+
+
+def answer_for(export: Export, exports: Sequence[Export]) -> Overlap | None:
+    """An answer given with a delivery settles all that was in doubt by then, as the question's totals did."""
+    origins = (each.origin for each in exports if each.origin.delivery >= export.origin.delivery)
+    answered = min((origin for origin in origins if origin.overlap), key=lambda origin: origin.delivery, default=None)
+    return answered.overlap if answered else export.origin.overlap_for_all
 
 
 def common_grain(exports: Sequence[Export]) -> int:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from qcanalysis.reading.cells.serials import number_units
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.joining.columns import has_role
-from qcanalysis.reading.joining.exports import Export, common_grain, export_of_row
+from qcanalysis.reading.joining.exports import Export, answer_for, common_grain, export_of_row
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import PASSED
 from qcanalysis.reading.rows import Rows, groups
@@ -25,13 +25,13 @@ def with_own_numbering(rows: Rows, exports: Sequence[Export], ledger: Ledger) ->
     clashes = [] if rows.untimed else _clashes(rows, exports)
     if not clashes:
         return rows
-    exports_in_doubt = [exports[each] for pair in clashes for each in pair]
-    answers = [each.answer for each in sorted(exports_in_doubt, key=lambda each: each.recency) if each.answer]
-    if answers and answers[-1] == "replace":
+    earlier, later = (exports[each] for each in clashes[0])
+    answer = answer_for(max(earlier, later, key=lambda each: each.recency), exports)
+    if answer == "replace":
         return rows
     apart = _marked(rows.serials, exports, clashes)
-    if not answers:
-        raise _ask(exports_in_doubt[0].name, exports_in_doubt[1].name, rows.serials, apart)
+    if answer is None:
+        raise _ask(earlier.name, later.name, rows.serials, apart)
     ledger.remarks.append("Where files use the same serial numbers for different units, #2, #3... tells them apart.")
     return replace(rows, serials=apart)
 

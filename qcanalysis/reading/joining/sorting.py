@@ -1,13 +1,13 @@
 """Sorts files into lines, oldest first. Within a line each figure counts once; different lines add up."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading.joining.evidence import Cells, Finding, Meeting, show_different_lines
-from qcanalysis.reading.joining.exports import Export, name_difference
+from qcanalysis.reading.joining.exports import Export, answer_for, name_difference
 from qcanalysis.reading.source import Overlap
 
 MOST_CORRECTED = 2  # periods with the same sample but other defects, in a later file that is taken for a correction
@@ -26,7 +26,11 @@ class Pair:
 
     @property
     def came_later(self) -> bool:
-        return self.new.delivery > self.old.delivery
+        return self.new.origin.delivery > self.old.origin.delivery
+
+    @property
+    def is_side_by_side(self) -> bool:
+        return self.meeting.new.span == self.meeting.old.span and not self.came_later
 
     @property
     def closeness(self) -> tuple[object, ...]:
@@ -40,14 +44,16 @@ class Sorting:
     exports: Sequence[Export]
     timed: bool
     each_row_a_test: bool
-    if_unsure: Overlap
-    replaced: list[Pair] = field(default_factory=list)
-    added: list[Pair] = field(default_factory=list)
-    doubts: list[Pair] = field(default_factory=list)
-    _learnt: dict[frozenset[str], Overlap | None] = field(default_factory=dict)  # by the difference between two names
+    answers: Mapping[Export, Overlap | None]  # the user's, for when a file is in doubt
+    apart: Collection[Export] = ()  # known to be of another line than the file for the same periods
+    replaced: list[Pair] = field(init=False, default_factory=list)
+    added: list[Pair] = field(init=False, default_factory=list)
+    doubts: list[Pair] = field(init=False, default_factory=list)
+    counted: NDArray[np.bool_] = field(init=False)  # for each cell
+    # What holds for two files, by the difference between their names. None: it takes an answer.
+    _learnt: dict[frozenset[str], Overlap | None] = field(init=False, default_factory=dict)
 
-    def counted(self) -> NDArray[np.bool_]:
-        """The cells that count."""
+    def __post_init__(self) -> None:
         counted, line_of = np.zeros(len(self.cells.key), bool), np.arange(len(self.exports))
         for export in sorted(range(len(self.exports)), key=lambda each: self.exports[each].recency):
             own = np.flatnonzero(self.cells.export == export)
@@ -57,15 +63,19 @@ class Sorting:
                 counted[own[_outdone_new(pair)]] = False
                 counted[pair.old_cells[_outdone_old(pair)]] = False
                 line_of[line_of == line_of[pair.meeting.old.export[0]]] = export
-        return counted
+        self.counted = counted
 
-    def needs_asking(self) -> bool:
+    def supposing(self, answer: Overlap) -> "Sorting":
+        return replace(self, answers={export: self.answers.get(export) or answer for export in self.exports})
+
+    def shown_apart(self) -> set[Export]:
         """Two files for each day say little one day at a time, but together they can show two lines."""
-        meetings = [pair.meeting for pair in self.doubts]
-        side_by_side = all(
-            pair.meeting.new.span == pair.meeting.old.span and not pair.came_later for pair in self.doubts
-        )
-        return bool(meetings) and not (side_by_side and show_different_lines(meetings))
+        deliveries: dict[int, list[Pair]] = {}
+        for pair in self.doubts:
+            if pair.is_side_by_side:
+                deliveries.setdefault(pair.new.origin.delivery, []).append(pair)
+        shown = (pairs for pairs in deliveries.values() if show_different_lines([pair.meeting for pair in pairs]))
+        return {pair.new for pairs in shown for pair in pairs}
 
     def _pairs(self, own: NDArray, earlier: NDArray, line_of: NDArray) -> list[Pair]:
         """One for each line that the file meets, the closest first."""
@@ -94,23 +104,41 @@ class Sorting:
         return same
 
     def _settle(self, pair: Pair) -> Overlap:
-        """By the figures; or else by the answer for this file, or for others named alike; or else by the names."""
+        """By the figures; or else by what is known of files named alike; or else by the user's answer."""
         difference = name_difference(pair.new, pair.old)
         if pair.finding == "same":
             return "replace"
-        if not pair.came_later and (pair.finding == "different" or (pair.finding == "unsure" and not self.timed)):
+        if self._is_another_line(pair, difference):
             self._learnt.setdefault(difference, "add" if difference else None)
             return "add"
-        if answer := pair.new.answer or self._learnt.get(difference):
+        answer = self._answer_for_it_alone(pair.new) or self._learnt.get(difference)
+        if not answer and self._goes_without_saying(pair, difference):
+            return "replace"
+        if answer := answer or self.answers.get(pair.new):
             self._learnt[difference] = answer
             return answer
+        self.doubts.append(pair)
+        return "add"
+
+    def _is_another_line(self, pair: Pair, difference: frozenset[str]) -> bool:
+        """Never of a later delivery, which may be a new export with every figure changed."""
+        if pair.finding == "different" or (pair.finding == "unsure" and not self.timed):
+            return not pair.came_later
+        return pair.is_side_by_side and pair.new in self.apart and self._learnt.get(difference) != "replace"
+
+    def _answer_for_it_alone(self, export: Export) -> Overlap | None:
+        """One given with several files may have been about another of them."""
+        origin = export.origin
+        is_alone = origin.overlap and all(
+            e.origin == origin or e.origin.delivery != origin.delivery for e in self.exports
+        )
+        return origin.overlap if is_alone else None
+
+    def _goes_without_saying(self, pair: Pair, difference: frozenset[str]) -> bool:
         is_new_edition = not difference and difference not in self._learnt
         if self.timed and pair.came_later and (is_new_edition or self._updates_the_only_line(pair)):
-            return "replace"
-        if pair.finding == "probably_same" and not (self.added and difference):
-            return "replace"
-        self.doubts.append(pair)
-        return self.if_unsure
+            return True
+        return pair.finding == "probably_same" and not (self.added and difference)
 
     def _updates_the_only_line(self, pair: Pair) -> bool:
         """It finishes the last period, or corrects a few; or the user has said before that such files are one line."""
@@ -121,6 +149,15 @@ class Sorting:
         changed = np.unique(meeting.shared_new.period[~meeting.agreeing])
         corrects = meeting.equal_sizes.all() and len(changed) <= MOST_CORRECTED and meeting.new.span != meeting.old.span
         return bool(finishes or corrects or "replace" in self._learnt.values())
+
+
+def sort_into_lines(cells: Cells, exports: Sequence[Export], timed: bool, each_row_a_test: bool) -> Sorting:
+    """The figures are heard first, so that an answer settles only what they leave in doubt."""
+    unaided = Sorting(cells, exports, timed, each_row_a_test, {})
+    if not unaided.doubts:
+        return unaided
+    answers = {export: answer_for(export, exports) for export in exports}
+    return replace(unaided, answers=answers, apart=unaided.shown_apart())
 
 
 def _kept_old(pair: Pair) -> NDArray:
