@@ -58,7 +58,7 @@ class Counts:
 
     @cached_property
     def is_coarse(self) -> bool:
-        """Whether a short run of periods is a lasting change: weeks, months, and named ones, taken for such."""
+        """Whether even a short run of periods is a lasting change. Periods named like "W12" count as weeks."""
         return self.period in ("week", "month") or not all(map(str.isdigit, self.names))
 
     @cached_property
@@ -66,10 +66,13 @@ class Counts:
         return self.start_of(self.slots)
 
     def start_of(self, slots: NDArray[np.int64]) -> NDArray[np.datetime64]:
-        if self.period == "week":
-            return (slots * 7 - _MONDAY).astype("datetime64[D]").astype("datetime64[ms]")
-        unit = {"hour": "h", "day": "D", "month": "M"}[self.period]
-        return slots.astype(f"datetime64[{unit}]").astype("datetime64[ms]")
+        if self.period == "month":
+            return slots.astype("datetime64[M]").astype("datetime64[ms]")
+        slots = slots.astype(np.int64, copy=False)
+        ticks = (
+            (slots * 7 - _MONDAY) * DAY if self.period == "week" else slots * (HOUR if self.period == "hour" else DAY)
+        )
+        return ticks.astype("datetime64[ms]")
 
     def when(self, index: int) -> datetime:
         return self.starts[index].item()

@@ -16,7 +16,7 @@ HINT = 0.5  # from which a change is mentioned as possible
 SHORTEST_LAST_STAGE = 3  # periods; a younger rise can only be an early alarm
 RANGE = 0.9  # the probability that a date range holds
 
-# A date is judged by the chance of being near the truth, not by its own bar alone.
+# Weights on a period's neighbours: the date given is the one with most probability around it.
 _NEARNESS = np.array([0.6, 0.64, 0.68, 0.74, 0.83, 1, 0.83, 0.74, 0.68, 0.64, 0.6])
 
 
@@ -53,7 +53,7 @@ def find_steps(model: Model, chances: Chances, posterior: Posterior) -> tuple[li
 
 
 def _candidates(posterior: Posterior) -> list[int]:
-    """A period in every lump of probability that could amount to a change."""
+    """Starting points for the dates: one for each half of an expected change, in either direction."""
     found: set[int] = set()
     for chance in (posterior.rise, posterior.fall):
         total = np.cumsum(chance)
@@ -72,7 +72,10 @@ class _Splitter:
         self._split = cache(self._find_split)
 
     def settle(self, indices: list[int], least: float, lasting: bool = False) -> list[Step]:
-        """Moves each change to its best date, and drops the weakest until all that are left earn their place."""
+        """Dates each change, and drops the weakest until every one has the probability `least`.
+
+        With `lasting`, the first and last stage must also be long enough to report.
+        """
         while indices:
             splits = self._redate(indices, lasting)
             weakest = min(range(len(splits)), key=lambda at: splits[at].log_odds)
@@ -122,7 +125,7 @@ class _Splitter:
         )
         bars = (self._posterior.rise if rises else self._posterior.fall)[nearby]
         probability = float(min(bars.sum(), 1 - self._posterior.no_change))
-        # A close neighbour's likeliest date rules out periods that the whole posterior does not.
+        # This split takes the neighbouring changes as fixed. Periods that are likely without that widen the range.
         within = [index, earliest, latest, *(nearby.start + np.flatnonzero(bars > (1 - RANGE) * max(bars.sum(), 1)))]
         return Step(index, int(min(within)), int(max(within)), probability, rises)
 
@@ -136,6 +139,7 @@ def date_range(chance: Floats, first: int) -> tuple[int, int, int]:
 
 
 def _scaled(logs: Floats) -> tuple[Floats, Floats]:
+    """Each row as a share of its largest value, and the log of that value."""
     peak = logs.max(axis=1)
     return np.exp(np.maximum(logs - peak[:, None], -300)), peak
 

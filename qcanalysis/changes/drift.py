@@ -9,8 +9,8 @@ from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.stages import Level
 
-SHORTEST_DRIFT = 10
-_KNOTS = 17
+SHORTEST_DRIFT = 10  # periods
+_KNOTS = 17  # places at which a slope may begin or end
 _DRIFT_ODDS = np.log(7)  # how much better a slope must explain the data than the steps do
 _STEP_COST = 2.8  # the log evidence that a further step's own date and level use up
 
@@ -49,7 +49,7 @@ def find_drift(counts: Counts, weights: Floats, steps: list[int]) -> Drift | Non
 
 
 def _step_evidence(centred: Floats, weights: Floats, steps: list[int]) -> float:
-    """On the slopes' scale: one step's date is averaged over, as their ends are."""
+    """The log evidence for the steps. The date of one is averaged over, as the ends of a slope are."""
     sums, totals = np.add.reduceat(weights * centred, [0, *steps]), np.add.reduceat(weights, [0, *steps])
     left = np.cumsum(weights)[:-1]
     single = np.cumsum(weights * centred)[:-1] ** 2 / (left * (1 - left / weights.sum())) / 2

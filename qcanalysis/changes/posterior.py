@@ -13,11 +13,11 @@ from qcanalysis.changes.levels import Levels, choose_levels
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.scatter import Likelihood, Scatter, plausible_scatters
 
-SHORTEST_STAGE, SHORTEST_COARSE_STAGE = 5, 3
+SHORTEST_STAGE, SHORTEST_COARSE_STAGE = 5, 3  # periods; a shorter run is scatter or a one-off
 STEADY = 0.5  # the prior chance of no change
 CHANGE_RATE = 0.8  # given some, their number is about Poisson with this mean
 
-_NEGLIGIBLE = np.log(1e-7)
+_NEGLIGIBLE = np.log(1e-7)  # the weight under which a kind of scatter is spared the backward pass
 _MOST_CELLS = 3_000_000  # periods × scatters × levels held at once
 
 
@@ -53,7 +53,7 @@ def build_model(counts: Counts, looks: float = 1) -> Model:
 
 
 def find_posterior(model: Model, likelihood: Likelihood) -> Posterior:
-    size = max(1, _MOST_CELLS // (len(model.counts) * len(model.levels.logits)))
+    size = max(1, _MOST_CELLS // (len(model.counts) * len(model.levels.values)))
     parts = [
         _sum_paths(model, likelihood, model.scatters[at : at + size]) for at in range(0, len(model.scatters), size)
     ]
@@ -101,7 +101,7 @@ def _steps(model: Model, likelihood: Likelihood, scatters: list[Scatter]) -> tup
     """
     periods, lag = len(model.counts), model.shortest
     padded = -(-(periods + lag - 1) // lag) * lag
-    stay = np.ones((padded, len(scatters), len(model.levels.logits)))
+    stay = np.ones((padded, len(scatters), len(model.levels.values)))
     enter = np.zeros_like(stay)
     following = np.ones((padded, stay.shape[2]))
     for index, scatter in enumerate(scatters):

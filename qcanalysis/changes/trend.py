@@ -169,7 +169,7 @@ def find_trend(counts: Counts, looks: float = 1) -> Trend:
     if len(counts) < FEWEST_PERIODS:
         return Trend(counts, (Stage(0, len(counts), measure_level(counts, Scatter())),))
     model = build_model(counts, looks)
-    likelihood = Likelihood(counts, model.levels.logits)
+    likelihood = Likelihood(counts, model.levels.values)
     posterior = find_posterior(model, likelihood)
     scatter = model.scatters[int(posterior.scatters.argmax())]
     chances = likelihood.under(scatter)

@@ -1,9 +1,11 @@
 """What a fix or a cost is about: all the defects, one problem's slice, or one mode or type."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.defects.results import DefectResults
+from qcanalysis.present.section import Stamp
 from qcanalysis.problems.naming import name_slice
 from qcanalysis.problems.problem import WEEKDAY, Problem, Where
 from qcanalysis.problems.slices import count_slice
@@ -20,6 +22,9 @@ class Subject(NamedTuple):
     def name(self) -> str:
         """Empty for all the defects."""
         return " at ".join(filter(None, [self.mode, name_slice(self.where)]))
+
+    def mark(self, stamp: Stamp) -> Stamp:
+        return replace(stamp, filters=(*stamp.filters, self.name)) if self.name else stamp
 
 
 EVERYTHING = Subject()

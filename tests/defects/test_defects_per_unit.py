@@ -88,4 +88,4 @@ def test_a_whole_report_speaks_of_defects_and_never_in_per_cent():
     texts += [str(print_table(table, 9)) for each in sections for table in each.tables if not each.technical]
     said = " ".join(texts)
     assert set(re.findall(r"[\d.]+%|defective", said)) <= {"90%", "95%", "99%"}
-    assert all(phrase in said for phrase in ("u chart", "Back to the old level", "extra defects from"))
+    assert all(phrase in said for phrase in ("u chart", "Back to the old level", "extra defects between"))

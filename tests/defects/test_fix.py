@@ -88,7 +88,7 @@ def test_a_useless_fix_after_the_worst_days_is_rarely_praised():
         ([*EPISODE, (20, 0.08)], 60, "unsure", ["Back to the old level", "rose again around 1 Apr"]),
         ([*EPISODE, (2, 0.25)], 60, "unsure", ["not counting 2 unusual days", "rose again around 1 Apr"]),
         ([(30, 0.03), (20, 0.1), (20, 0.06), (30, 0.03)], 70, "better", ["Back to the old level", "it was 3.0%"]),
-        ([(30, 0.03), (1, 0.25), (30, 0.03)], 31, "neutral", ["no lasting rise", "not counting 1 unusual day"]),
+        ([(30, 0.03), (1, 0.25), (30, 0.03)], 31, "neutral", ["no earlier, lower level", "not counting 1 unusual day"]),
         ([*EPISODE[:2], *[(3, 0.03), (1, 0.25)] * 5, (1, 0.03)], 60, "worse", ["No better since the fix"]),
         ([(30, 0.02), (30, 0.06), *sloped(0.06, 0.02, 30), (10, 0.02)], 60, "better", ["Back to the old level"]),
         ([(20, 0.02), *sloped(0.02, 0.08, 50), (20, 0.08)], 70, "worse", ["No better since the fix"]),
@@ -101,6 +101,16 @@ def test_a_fix_gets_neither_credit_nor_blame_that_is_not_its_own(stages, index, 
     verdict = fix_section(plant(A=exact(stepped(*stages), 1000)), STAMP, Fix(day(index))).verdict
     assert all(phrase in verdict.text for phrase in phrases), verdict.text
     assert verdict.tone == tone
+
+
+def test_a_rise_too_weak_to_show_before_the_fix_is_still_the_one_that_it_was_meant_for():
+    check = check_fix(find_trend(exact(stepped((60, 0.04), (40, 0.06)), 300)), 66)
+    assert (check.baseline.periods, check.bad.periods) == (range(60), range(60, 66))
+
+
+def test_a_further_rise_that_ends_a_doubtful_stretch_settles_nothing():
+    check = check_fix(find_trend(exact(stepped((40, 0.04), (20, 0.08), (6, 0.06), (20, 0.2)), 100)), 60)
+    assert (check.outcome, check.turn.index) == ("cut_short", 66)
 
 
 def test_a_kinder_mix_is_not_a_fix():

@@ -78,7 +78,7 @@ def test_the_posterior_equals_enumeration(defective):
 
 def test_the_full_model_equals_enumeration_with_carry_over():
     model = build_model(simulate(stepped((6, 0.05), (6, 0.09)), 800, seed=1, spread=0.2, carry_over=0.5))
-    likelihood = Likelihood(model.counts, model.levels.logits)
+    likelihood = Likelihood(model.counts, model.levels.values)
     chances = [likelihood.under(kind) for kind in model.scatters]
     none, rise, _ = enumerate_cuts(model, [(chance.opening, chance.following) for chance in chances])
     found = find_posterior(model, likelihood)
@@ -96,7 +96,7 @@ def test_carry_over_keeps_the_chances_of_all_counts_adding_up_to_about_one(previ
 
 def test_working_in_batches_changes_nothing(monkeypatch):
     model = build_model(simulate(stepped((40, 0.05), (40, 0.07)), 300, seed=2))
-    likelihood = Likelihood(model.counts, model.levels.logits)
+    likelihood = Likelihood(model.counts, model.levels.values)
     whole = find_posterior(model, likelihood)
     monkeypatch.setattr(posterior, "_MOST_CELLS", 1)
     assert find_posterior(model, likelihood).rise == approx(whole.rise, abs=1e-6)

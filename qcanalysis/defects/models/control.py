@@ -11,8 +11,8 @@ from qcanalysis.changes.trend import Trend
 
 RARE = 5  # expected defects under which three sigma gives way to the exact tail
 _THREE_SIGMA_TAIL = 0.00135
-_RANGE_OF_TWO = 1.128
-_WORTH_WIDENING = 1.1
+_RANGE_OF_TWO = 1.128  # the mean distance between two standard normal values
+_WORTH_WIDENING = 1.1  # Laney's factor is an estimate, and below this it could narrow the limits by chance
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,9 @@ from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.stages import Level, measure_level
 from qcanalysis.changes.trend import Change, Trend, find_trend, is_back
 
-FixOutcome = Literal["back", "not_back", "better", "no_better", "worse", "already_down", "too_early", "no_defects"]
+FixOutcome = Literal[
+    "back", "not_back", "better", "no_better", "worse", "already_down", "too_early", "cut_short", "no_defects"
+]
 
 FEWEST_PERIODS = 3  # on each side of the fix
 _CLEAR = 2.5  # standard errors
@@ -57,20 +59,29 @@ class FixCheck:
         return [index for part in (self.baseline, self.bad, self.after) if part for index in part.left_out]
 
 
-def check_fix(whole: Trend, index: int) -> FixCheck:
-    """`index` is the first period with the fix in place, and at least FEWEST_PERIODS."""
+def check_fix(whole: Trend, index: int, rise: int | None = None) -> FixCheck:
+    """`index` is the first period with the fix in place, and at least FEWEST_PERIODS.
+
+    `rise` is the first period of a problem that the fix was meant for, which these counts alone may not show.
+    """
     before = _trend_before(whole.counts, index)
-    baseline, bad = _stretches_before(whole, before)
+    baseline, bad = _stretches_before(whole, before, rise or _standing_rise(whole, index))
     after, turn = _stretch_after(whole, index) if index < len(whole.counts) else (None, None)
     old, outcome = baseline.level if baseline else None, None
     if after and len(after.periods) >= FEWEST_PERIODS:
         had_fallen = before.verdict in ("better", "back_to_normal") and not (baseline or before.is_long_held)
-        outcome = _decide(old, bad.level, after.level, final=turn is not None or had_fallen)
+        outcome = _decide(old, bad.level, after.level) or _close_case(bad.level, after.level, turn, had_fallen)
         outcome = "already_down" if had_fallen and outcome == "no_better" else outcome
     if not bad.level.value and outcome != "worse":
         outcome = "no_defects"
     wait = None if outcome else _periods_needed(old, bad, after)
     return FixCheck(outcome or "too_early", whole.counts, index, baseline, bad, after, turn, wait)
+
+
+def _standing_rise(whole: Trend, index: int) -> int | None:
+    """A rise shortly before the fix shows only with the periods that follow it."""
+    earlier = [change for change in whole.changes if change.latest < index]
+    return earlier[-1].onset if earlier and earlier[-1].rises else None
 
 
 def _trend_before(counts: Counts, index: int) -> Trend:
@@ -82,13 +93,17 @@ def _trend_before(counts: Counts, index: int) -> Trend:
     return trend
 
 
-def _stretches_before(whole: Trend, before: Trend) -> tuple[Stretch | None, Stretch]:
+def _stretches_before(whole: Trend, before: Trend, rise: int | None) -> tuple[Stretch | None, Stretch]:
     """The level from before the rise, if there was one, and the level that the fix was meant to end."""
     latest, spike = _stretch(whole, before, len(before.changes)), _closing_spike(before)
-    if len(spike) > 1:
-        usual = range(latest.periods.start, spike.start)
-        return _measure(whole, before, usual or latest.periods), _measure(whole, before, spike)
-    return _stretch(whole, before, before.standings[-1].baseline) if before.verdict == "worse" else None, latest
+    first, end = latest.periods.start, latest.periods.stop
+    if len(spike) > 1 and spike.start > first:
+        rise = spike.start
+    elif before.verdict == "worse":
+        return _stretch(whole, before, before.standings[-1].baseline), latest
+    if rise is None or not first < rise < end:
+        return None, latest
+    return _measure(whole, before, range(first, rise)), _measure(whole, before, range(rise, end))
 
 
 def _stretch_after(whole: Trend, index: int) -> tuple[Stretch, Turn | None]:
@@ -131,20 +146,29 @@ def _measure(whole: Trend, part: Trend, periods: range, offset: int = 0) -> Stre
     return Stretch(shifted, measure_level(counted, whole.scatter), tuple(index + offset for index in left_out))
 
 
-def _decide(baseline: Level | None, bad: Level, after: Level, final: bool = False) -> FixOutcome | None:
-    """None while more periods could settle it. With `final` there will be no more."""
+def _decide(baseline: Level | None, bad: Level, after: Level) -> FixOutcome | None:
+    """None where the evidence does not settle it."""
     if after.errors_above(bad) > _CLEAR:
         return "worse"
     hoped_for = bad.value - baseline.value if baseline else bad.value * _WORTHWHILE * 2
     if bad.errors_above(after) <= _CLEAR:
         most_gained = bad.value - after.value + _BOUND * np.sqrt(bad.variance + after.variance)
-        return "no_better" if final or most_gained < hoped_for / 2 else None
+        return "no_better" if most_gained < hoped_for / 2 else None
     if baseline is None:
         return "better"
     if after.value > baseline.value and not is_back(after, baseline, bad.value):
         return "not_back"
     most_left = after.value - baseline.value + _BOUND * np.sqrt(baseline.variance + after.variance)
-    return "back" if most_left < hoped_for / 2 else "better" if final else None
+    return "back" if most_left < hoped_for / 2 else None
+
+
+def _close_case(bad: Level, after: Level, turn: Turn | None, had_fallen: bool) -> FixOutcome | None:
+    """The answer where waiting cannot help, as a change has ended the stretch on one side of the fix."""
+    if not (turn or had_fallen):
+        return None
+    if bad.errors_above(after) > _CLEAR:
+        return "better"
+    return "cut_short" if turn and turn.rises and not had_fallen else "no_better"
 
 
 def _periods_needed(baseline: Level | None, bad: Stretch, after: Stretch | None) -> int | None:

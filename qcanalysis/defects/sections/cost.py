@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from qcanalysis.changes.counts import Counts
-from qcanalysis.changes.naming import stretch
+from qcanalysis.changes.naming import on
 from qcanalysis.changes.stages import Level
 from qcanalysis.changes.trend import Trend, find_trend
 from qcanalysis.defects import wording
@@ -37,18 +37,19 @@ def cost_section(
     extra, tone, remark = _find_extra(results, subject, counts, made)
     among = f"at {words.counted(volume.units, 'unit')} per {counts.period}" if volume else "among the units inspected"
     if extra is None:
-        return _no_extra(results, subject, counts, made, among, settings.price)
-    amount = f"{words.about(abs(extra.units.value))} {'extra' if extra.units.value >= 0 else 'fewer'}"
-    what = " ".join(filter(None, [f"{words.DEFECT[counts.counted]}s", subject.name and f"from {subject.name}"]))
-    finding = f"About {amount} {what} {_span(counts, extra)}, {among}"
-    text = " ".join(filter(None, [f"{finding}{_money(extra, settings.price)}.", remark]))
+        return Section("cost", TITLE, _no_extra(subject, counts, made, among, settings.price))
+    finding = f"About {_amount(extra, subject)} {_span(counts, extra)}, {among}"
     step = "Weigh this against the cost of a fix." if tone == "worse" else ""
     prompt = "" if volume else "If only a sample was inspected, enter the units made."
-    rates = words.rate_pair(extra.counts.pooled, "against", extra.baseline, counts.counted)
-    stamp = scoped(replace(stamp, filters=(*stamp.filters, *filter(None, [subject.name]))), extra.counts)
-    chart = Chart("extra-defects", finding, cost_figure(extra), stamp, f"Running total, at {rates}.", 240)
-    figures = _figures(extra, settings.price)
-    return Section("cost", TITLE, Verdict(text, tone, step, prompt), figures, (chart,), notes=(_sum(extra, made),))
+    verdict = Verdict(f"{finding}{_money(extra, settings.price)}. {remark}".strip(), tone, step, prompt)
+    reading = f"Running total, at {words.rate_pair(extra.counts.pooled, 'against', extra.baseline, counts.counted)}."
+    chart = Chart("extra-defects", finding, cost_figure(extra), scoped(subject.mark(stamp), extra.counts), reading, 240)
+    return Section("cost", TITLE, verdict, _figures(extra, settings.price), (chart,), notes=(_sum(extra, made),))
+
+
+def _amount(extra: Extra, subject: Subject) -> str:
+    number, way = words.about(abs(extra.units.value)), "extra" if extra.units.value >= 0 else "fewer"
+    return f"{number} {way} {words.DEFECT[extra.counts.counted]}s" + (f" from {subject.name}" if subject.name else "")
 
 
 def _tests_per_unit(results: DefectResults, subject: Subject) -> float:
@@ -94,19 +95,15 @@ def _like_for_like(situation: Situation, made: float | None) -> Extra:
     return count_extra(trend, range(change.onset, len(trend.counts)), baseline, made, ongoing=True)
 
 
-def _no_extra(
-    results: DefectResults, subject: Subject, counts: Counts, made: float | None, among: str, price: float | None
-) -> Section:
+def _no_extra(subject: Subject, counts: Counts, made: float | None, among: str, price: float | None) -> Verdict:
     total = counts.pooled * made * len(counts) if made else counts.defective.sum()
-    found = f"{'about ' * bool(made)}{words.found(float(f'{total:.2g}') if made else total, counts.counted)}"
+    found = (
+        f"about {words.found(float(f'{total:.2g}'), counts.counted)}" if made else words.found(total, counts.counted)
+    )
     money = f", which cost about {words.about(total * price)}" if price else ""
-    text = f"There is no extra cost to count: no lasting change was found in {subject.name or 'the total'}. "
-    text += f"In all, {counts.length(len(counts))} gave {found} {among}{money}."
-    other = headline_subject(results)
-    return Section(
-        "cost",
-        TITLE,
-        Verdict(text, prompt=f"Choose {other.name} for its cost." * (other.name not in ("", subject.name))),
+    return Verdict(
+        f"No lasting change was found in {subject.name or 'the total'}, so there is no extra cost to count. "
+        f"In all, {counts.length(len(counts))} gave {found} {among}{money}."
     )
 
 
@@ -154,7 +151,8 @@ def _counted_apart(counts: Counts, losses: list[Extra]) -> str:
 
 def _span(counts: Counts, extra: Extra) -> str:
     if extra.per_period is None:
-        return f"from {stretch(counts, extra.periods)}"
+        first, last = counts.name(extra.periods[0]), counts.name(extra.periods[-1])
+        return on(counts, extra.periods[0]) if first == last else f"between {first} and {last}"
     return f"since {counts.name(extra.periods.start)}"
 
 

@@ -1,6 +1,5 @@
 """The section on whether a fix worked."""
 
-from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -13,8 +12,8 @@ from qcanalysis.defects import wording
 from qcanalysis.defects.charts.fix import fix_figure
 from qcanalysis.defects.models.fix import FEWEST_PERIODS, FixCheck, FixOutcome, Stretch, check_fix
 from qcanalysis.defects.results import DefectResults
-from qcanalysis.defects.settings import Fix
-from qcanalysis.defects.subjects import EVERYTHING, Subject, count_subject
+from qcanalysis.defects.settings import Fix, narrowed
+from qcanalysis.defects.subjects import EVERYTHING, Subject, count_subject, subject_of
 from qcanalysis.drawing.axis import scoped
 from qcanalysis.present import words
 from qcanalysis.present.section import Chart, KeyFigure, Section, Stamp, Tone, Verdict
@@ -29,6 +28,7 @@ _FINDINGS: dict[FixOutcome, tuple[str, Tone]] = {
     "worse": ("Worse since the fix: {move}", "worse"),
     "already_down": ("Already down before the fix: {bad} then, and {after} since", "neutral"),
     "too_early": ("Too early to say whether the fix {fully}worked", "unsure"),
+    "cut_short": ("The fix had too little time to show: {after} against {bad} before", "unsure"),
     "no_defects": ("There were no defects for the fix to remove", "neutral"),
 }
 _BRIEF = 5  # periods: a rise that is shorter might have ended by itself
@@ -41,9 +41,10 @@ def fix_section(results: DefectResults, stamp: Stamp, fix: Fix, key: str = "fix"
     index = _first_period(results.trend.counts, counts, fix) if counts else 0
     if not counts or index < FEWEST_PERIODS:
         return Section(key, title, Verdict(_why_not(results, subject, counts), "unsure"))
-    check = check_fix(results.trend if subject == EVERYTHING else find_trend(counts), index)
+    trend = results.trend if subject == EVERYTHING else find_trend(counts)
+    check = check_fix(trend, index, _problem_start(results, subject, counts, index))
     finding, verdict = _judge(results, subject, check)
-    stamp = scoped(replace(stamp, filters=(*stamp.filters, *filter(None, [subject.name]))), counts, check.left_out)
+    stamp = scoped(subject.mark(stamp), counts, check.left_out)
     figure = fix_figure(check, _when(fix, results.trend.counts))
     chart = Chart(f"{key}-check", finding, figure, stamp, "Lines: the rate over each stretch, with its 95% range.")
     return Section(key, title, verdict, _figures(check), (chart,))
@@ -62,15 +63,24 @@ def _when(fix: Fix, counts: Counts) -> str:
 
 
 def _subject(results: DefectResults, fix: Fix) -> Subject:
-    """Without what the filters in force already say."""
-    filters = {heading: set(values) for heading, values in results.where}
-    return Subject(tuple(pair for pair in fix.where if set(pair[1]) != filters.get(pair[0])), fix.mode)
+    """Without what the filters in force already say, and spelt as the problem that it was meant for."""
+    where = narrowed(tuple(pair for pair in narrowed(fix.where) if pair not in narrowed(results.where)))
+    known = (subject_of(each) for each in results.problems if (narrowed(each.where), each.mode) == (where, fix.mode))
+    return next(known, Subject(where, fix.mode))
 
 
 def _first_period(whole: Counts, counts: Counts, fix: Fix) -> int:
     if isinstance(fix.when, date):
         return counts.index_from(fix.when)
     return int(np.searchsorted(counts.slots, whole.slots[fix.when - 1])) if fix.when <= len(whole) else len(counts)
+
+
+def _problem_start(results: DefectResults, subject: Subject, counts: Counts, index: int) -> int | None:
+    """Of the subject's latest problem that ran up to the fix, as an index of its own counts."""
+    slots, last_before = results.trend.counts.slots, counts.slots[index - 1]
+    own = (each for each in results.problems if subject_of(each) == subject and not each.standing)
+    starts = [slots[each.start] for each in own if slots[each.start] <= last_before <= slots[each.stop - 1]]
+    return int(np.searchsorted(counts.slots, max(starts))) if starts else None
 
 
 def _why_not(results: DefectResults, subject: Subject, counts: Counts | None) -> str:
@@ -109,7 +119,7 @@ def _detail(check: FixCheck, bad: str, after: str) -> str:
         return f"Before the rise it was {words.rate(check.baseline.level.value, counted=counts.counted)}."
     return {
         "better": "The data hold no earlier, lower level to compare with.",
-        "no_better": "The data show no lasting rise for the fix to undo.",
+        "no_better": "The data hold no earlier, lower level to return to.",
         "already_down": f"It fell around {counts.name(check.bad.periods.start)}.",
     }.get(check.outcome, "")
 
@@ -130,7 +140,7 @@ def _doubt(results: DefectResults, subject: Subject, check: FixCheck) -> str:
         return f"The rise lasted only {counts.length(len(check.bad.periods))}, and might have ended anyway."
     still_bad = situation.is_worse or situation.is_local
     if still_bad and subject == EVERYTHING and check.outcome in ("back", "better"):
-        return f"That is not the whole story. {wording.title(situation)}.".replace(". ", ": ", 1)
+        return f"But the verdict now is: {wording.label(situation).lower()}."
     return ""
 
 
