@@ -72,12 +72,12 @@ def test_the_bound_on_escapes_has_every_unit_that_was_retested_until_it_passed()
     assert section.verdict.text.startswith("At most 3 faulty units")
 
 
-@pytest.mark.parametrize(("high", "margins"), [(20, [0.02, 0.3]), (np.nan, [0.02, 0.7])])
+@pytest.mark.parametrize(("high", "margins"), [(20, [2, 30]), (np.nan, [2, 70])])
 def test_a_margin_is_given_only_where_the_reading_was_what_failed(high, margins):
     table = table_of([["low", "PASS"], ["low", "PASS"], ["pin", "PASS"]], closing=0)
     table = table.assign(reading=[9, 17, 8, 10.2, 15, 10.1], **{"low limit": 10, "high limit": high})
     (section,) = escape_sections(from_table(table), STAMP)
-    assert section.tables[1].rows.Margin.tolist() == pytest.approx([*margins, np.nan], nan_ok=True)
+    assert section.tables[1].rows["Margin, %"].tolist() == pytest.approx([*margins, np.nan], nan_ok=True)
     assert section.figures[2].value == "1"
 
 
@@ -85,4 +85,4 @@ def test_a_small_reading_keeps_its_digits():
     table = table_of([["leak", "PASS"]], closing=0)
     table = table.assign(reading=[0.0007, 0.00049], **{"low limit": np.nan, "high limit": 0.0005})
     serials = escape_sections(from_table(table), STAMP)[0].tables[1]
-    assert {"0.00049", "2.0%"} <= {*print_table(serials, 1).rows[0]}
+    assert {"0.00049", "2.00"} <= {*print_table(serials, 1).rows[0]}

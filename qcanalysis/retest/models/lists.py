@@ -15,6 +15,7 @@ from qcanalysis.retest.models.failed import runs
 from qcanalysis.retest.models.histories import OPEN, Histories, Outcome
 
 ListName = Literal["scrapped", "left", "open", "repaired", "beyond_limit", "last_attempt", "failed_after_passing"]
+MARGIN = "Margin, %"
 
 
 def listed_histories(histories: Histories) -> dict[ListName, NDArray[np.int64]]:
@@ -55,7 +56,7 @@ def describe_passes(log: AttemptLog, groups: Sequence[UntouchedPasses]) -> pd.Da
     history, rows, failures, margin = history[order], rows[order], failures[order], margin[order]
     columns = {"Serial": _serials(log, history), "Failed with": _results(log, rows - failures), "Failures": failures}
     if log.measurements and not np.isnan(margin).all():
-        columns |= {"Reading": np.where(np.isnan(margin), np.nan, log.measurements.value[rows]), "Margin": margin}
+        columns |= {"Reading": np.where(np.isnan(margin), np.nan, log.measurements.value[rows]), MARGIN: 100 * margin}
     return _with_attributes(columns | _times(log, rows, "Passed"), log, rows)
 
 

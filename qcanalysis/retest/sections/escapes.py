@@ -13,7 +13,7 @@ from qcanalysis.retest import wording
 from qcanalysis.retest.charts.outcomes import bars
 from qcanalysis.retest.models import escapes
 from qcanalysis.retest.models.histories import Histories
-from qcanalysis.retest.models.lists import describe_passes
+from qcanalysis.retest.models.lists import MARGIN, describe_passes
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections.units import list_formats
 from qcanalysis.retest.wording import percent
@@ -21,14 +21,14 @@ from qcanalysis.retest.wording import percent
 TITLE = "Escapes"
 FAILURES = ("Failed once", "Failed twice", "Failed 3 times or more")
 NARROW = 0.05  # a pass this near its limit, as a share of the tolerance, is pointed out
-MARGINS = {"Within 5%": NARROW, "5% to 10%": 0.1, "10% to 25%": 0.25, "Further in": np.inf}
+BANDS = {"Within 5%": NARROW, "5% to 10%": 0.1, "10% to 25%": 0.25, "Further in": np.inf}
 MOST_FIRST_PASSES = 200_000  # evenly spread ones, which give their share to a tenth of a point
 
 _BOUND = (
     "A log cannot tell a false failure from a faulty unit that passed by luck, so this is an upper bound and no "
     "estimate. It does not cover faults that the test never finds."
 )
-_MARGIN = (
+_ON_MARGINS = (
     "A margin is the distance to the nearer limit, as a share of the tolerance, or of the limit if there is only one."
 )
 
@@ -58,16 +58,16 @@ def _with_serials(section: Section, histories: Histories, later: escapes.Untouch
     table = Table(
         "possible-escapes", "Their serials, most doubtful first", serials, list_formats(serials), listing=True
     )
-    if "Margin" not in serials:
+    if MARGIN not in serials:
         return replace(section, tables=(*section.tables, table))
-    margins = serials.Margin.dropna().to_numpy()
+    margins = serials[MARGIN].dropna().to_numpy() / 100
     narrow, measured = f"{(margins <= NARROW).sum():,}", f"of {len(margins):,} that failed on a reading"
     return replace(
         section,
         figures=(*section.figures, KeyFigure(f"Passed within {NARROW:.0%} of the limit", narrow, measured)),
         charts=(*section.charts, _margins_chart(margins, _first_pass_margins(histories, first), stamp)),
         tables=(*section.tables, table),
-        notes=(*section.notes, _MARGIN),
+        notes=(*section.notes, _ON_MARGINS),
     )
 
 
@@ -118,10 +118,10 @@ def _first_pass_margins(histories: Histories, passes: escapes.UntouchedPasses) -
 
 
 def _margins_chart(margins: NDArray[np.float64], usual: NDArray[np.float64], stamp: Stamp) -> Chart:
-    counts = np.bincount(np.searchsorted(list(MARGINS.values()), margins), minlength=len(MARGINS)).tolist()
+    counts = np.bincount(np.searchsorted(list(BANDS.values()), margins), minlength=len(BANDS)).tolist()
     rows = [
         (name, count, f"<b>{count:,}</b>", theme.WORSE if edge <= NARROW else theme.MUTED)
-        for (name, edge), count in zip(MARGINS.items(), counts, strict=True)
+        for (name, edge), count in zip(BANDS.items(), counts, strict=True)
     ]
     figure, height = bars(rows)
     finding = (

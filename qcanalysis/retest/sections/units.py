@@ -61,6 +61,5 @@ def _listing(histories: Histories, name: ListName, chosen: NDArray[np.int64]) ->
 
 
 def list_formats(rows: pd.DataFrame) -> dict[str, Format]:
-    numbers: dict[str, Format] = {"Reading": "reading", "Margin": "rate"}
-    formats = {heading: form for heading, form in numbers.items() if heading in rows.select_dtypes("float")}
+    formats: dict[str, Format] = {"Reading": "reading"} if "Reading" in rows.select_dtypes("float") else {}
     return formats | dict.fromkeys(rows.select_dtypes("datetime").columns, "datetime")
