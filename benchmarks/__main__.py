@@ -11,12 +11,13 @@ from benchmarks.exports import exports
 from benchmarks.fits import fits
 from benchmarks.lines import saved_line
 from benchmarks.pages import launch, pages
+from benchmarks.problems import causes, problem_search
 from benchmarks.retests import retest_costs, retest_habits
 from benchmarks.review import review
 from benchmarks.steadiness import steadiness
 
-SPEED = (daily, large, saved_line, command_line, launch, pages, fits, retest_costs, exports)
-ACCURACY = (accuracy, changes, review, retest_habits)
+SPEED = (daily, large, problem_search, saved_line, command_line, launch, pages, fits, retest_costs, exports)
+ACCURACY = (accuracy, changes, causes, review, retest_habits)
 PARTS = {part.__name__: part for part in (*SPEED, *ACCURACY, steadiness)}
 
 if __name__ == "__main__":

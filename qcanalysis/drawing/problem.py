@@ -67,12 +67,19 @@ def _figure(counts: Counts, problem: Problem, own: _Dots, rest: _Dots) -> go.Fig
         plot.shapes.append(band | {"fillcolor": theme.faded(colour, 0.08), "line": {"width": 0}})
     legend = [_add_dots(plot, rest, "The rest", theme.MUTED)] if rest.inspected.any() else []
     legend.insert(0, _add_dots(plot, own, title_problem(problem), theme.INK))
-    above = {"xref": "x domain", "yref": "y domain", "xanchor": "left", "yanchor": "bottom"}
-    plot.labels.append(label("     ".join(legend), 0, 1, theme.INK, 13, **above))
     rate, usual = words.rates(problem.rate, problem.usual, counted=counts.counted)
-    usual += " before" if problem.usual_periods else " for the rest"
-    _add_level(plot, problem.usual_periods or during, problem.usual, usual, theme.SOFT_INK, "dash")
-    _add_level(plot, during, problem.rate, f"<b>{rate}</b>", colour, "solid")
+    _add_level(plot, problem.usual_periods or during, problem.usual, theme.SOFT_INK, 2, "dash")
+    legend.append(f"- - {usual} {'before' if problem.usual_periods else 'for the rest'}")
+    above = {"xref": "x domain", "yref": "y domain", "xanchor": "left", "yanchor": "bottom"}
+    plot.labels.append(label("    ".join(legend), 0, 1, theme.INK, 13, **above))
+    left, right = _add_level(plot, during, problem.rate, colour, 3, "solid")
+    # Beside the start of the line where there is room, clear of the dots that it averages.
+    x, anchor = (
+        (left, "right") if place(counts, left) > 0.2 else (right, "left" if place(counts, right) < 0.8 else "right")
+    )
+    plot.labels.append(
+        label(f"<b>{rate}</b>", x, problem.rate * plot.scale, colour, 15, xanchor=anchor, yanchor="bottom", **BACKING)
+    )
     return plot.figure(5, yaxis={"nticks": 6}, margin={"t": 22})
 
 
@@ -88,20 +95,16 @@ def _add_dots(plot: RatePlot, dots: _Dots, name: str, colour: str) -> str:
     plot.traces.append(
         line(dots.x, heights, theme.faded(colour, 0.55), 1, marker=marker) | hover | {"mode": "lines+markers"}
     )
-    return f'<span style="color:{colour}">●</span> {theme.plain(name, 44, 1)}'
+    return f'<span style="color:{colour}">●</span> {theme.plain(name, 30, 1)}'
 
 
-def _add_level(plot: RatePlot, periods: range, rate: float, text: str, colour: str, dash: str) -> None:
-    left, right = _edges(plot.counts, periods)
-    plot.traces.append(line([left, right], [rate * plot.scale] * 2, colour, 3 if dash == "solid" else 2, dash))
-    at_right = place(plot.counts, left) > 0.7 or (dash == "solid" and place(plot.counts, right) > 0.9)
-    # The usual rate is named under its line, so that the two labels never meet.
-    under = dash != "solid" and rate > plot.top / 6
-    placing = {"xanchor": "right" if at_right else "left", "yanchor": "top" if under else "bottom", **BACKING}
-    size = 15 if dash == "solid" else 13
-    plot.labels.append(
-        label(text, right if at_right else left, rate * plot.scale, colour, size, yshift=-3 if under else 3, **placing)
-    )
+def _add_level(
+    plot: RatePlot, periods: range, rate: float, colour: str, width: float, dash: str
+) -> tuple[float, float]:
+    """Returns where its line begins and ends."""
+    ends = _edges(plot.counts, periods)
+    plot.traces.append(line(ends, [rate * plot.scale] * 2, colour, width, dash))
+    return ends
 
 
 def _edges(counts: Counts, periods: range) -> tuple[float, float]:

@@ -1,20 +1,17 @@
 """Whether a rise of the whole line, or of a mode, is a problem of its own or the shadow of another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import log
 
 import numpy as np
-from scipy.special import rel_entr
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.cells import Cells, Mask
 from qcanalysis.problems.measure import leading_mode, rose_with_others
-from qcanalysis.problems.problem import Problem, Where
-from qcanalysis.problems.shapes import is_lasting
+from qcanalysis.problems.problem import Problem
 
-_AS_WELL = 0.9  # of the fit of a stretch of time, that a lot must reach to be named for it
 _SHORT = 14  # periods
 _CLEAR = 2.5  # standard errors
 
@@ -23,7 +20,7 @@ def is_explained(cells: Cells, problem: Problem, narrower: Sequence[Problem]) ->
     """Whether less than half of a rise, or nothing clear, is left without the narrower problems of the same time."""
     defects = left = cells.defects_of(problem.mode)
     units = cells.inspected
-    for cause in (other for other in narrower if not other.standing and _overlap(problem, other)):
+    for cause in (other for other in narrower if not other.standing and problem.overlaps(other)):
         inside = cells.inside(cause.where)
         if cause.mode in (None, problem.mode):
             left, units = left * ~inside, units * ~inside
@@ -40,7 +37,7 @@ def is_explained(cells: Cells, problem: Problem, narrower: Sequence[Problem]) ->
 
 def follows_line(cells: Cells, problem: Problem, line: Sequence[Problem]) -> bool:
     """Whether a mode rose only as the others did, in a rise of the whole line."""
-    overlaps = any(_overlap(problem, other) for other in line)
+    overlaps = any(problem.overlaps(other) for other in line)
     return overlaps and rose_with_others(cells, cells.defects_of(problem.mode), *_sides(cells, problem))
 
 
@@ -52,62 +49,8 @@ def is_mix(problem: Problem, counts: Counts, relative: Floats) -> bool:
     return bool(not problem.early and (now / before) ** 2 * problem.usual > problem.rate)
 
 
-def with_cause(cells: Cells, problem: Problem, narrower: Sequence[Problem]) -> Problem:
-    """Names the leading mode of a rise, and the lot that came and went with it.
-
-    Lots that follow each other hardly run side by side, so this is the only way to tell that one was bad.
-    """
-    during, before = _sides(cells, problem)
-    problem = replace(problem, mostly=None if problem.mode else leading_mode(cells, during, before))
-    defects = cells.defects_of(problem.mode)
-    if problem.early or problem.standing or any(_overlap(problem, other) for other in narrower if not other.standing):
-        return problem
-    # Any rise that goes on includes the latest lot, so there the lot must fit fully as well.
-    lots = list(_lots_that_fit(cells, defects, during, before, 0.999 if problem.open else _AS_WELL))
-    if not lots:
-        return problem
-    own = cells.inside(lots[0])
-    start, stop = int(cells.period[own].min()), int(cells.period[own].max()) + 1
-    earlier = range(int(cells.period[before].min()), start)
-    if not earlier:
-        return problem
-    usual = cells.during(earlier.start, earlier.stop)
-    return replace(
-        problem,
-        where=lots[0],
-        alike=tuple(lots[1:]),
-        passing=True,
-        start=start,
-        stop=stop,
-        open=stop == cells.periods,
-        inspected=int(cells.inspected[own].sum()),
-        defective=int(defects[own].sum()),
-        usual=float(defects[usual].sum() / cells.inspected[usual].sum()),
-        usual_periods=earlier,
-        left_out=0,
-    )
-
-
-def _lots_that_fit(cells: Cells, defects: Floats, during: Mask, before: Mask, part: float) -> Iterator[Where]:
-    """For each column of lots, the commonest in a stretch, if it sets the defects apart as well as the stretch does."""
-    for heading in (heading for heading in cells.headings if not is_lasting(cells, heading)):
-        column = cells.columns[heading]
-        code = int(np.bincount(column.codes, cells.inspected * during).argmax())
-        own = column.codes == code
-        among = during | before | own
-        by_lot, by_time = (_separation(defects, cells.inspected, side, among & ~side) for side in (own, during))
-        if by_lot > part * by_time:
-            yield ((heading, (column.names[code],)),)
-
-
-def _separation(defects: Floats, units: Floats, one: Mask, other: Mask) -> float:
-    """The log-likelihood that giving each part its own rate gains."""
-    found, inspected = (np.array([values[one].sum(), values[other].sum()]) for values in (defects, units))
-    return float(rel_entr(found, inspected * found.sum() / inspected.sum()).sum())
-
-
-def _overlap(problem: Problem, other: Problem) -> bool:
-    return problem.start < other.stop and other.start < problem.stop
+def with_leading_mode(cells: Cells, problem: Problem) -> Problem:
+    return problem if problem.mode else replace(problem, mostly=leading_mode(cells, *_sides(cells, problem)))
 
 
 def _sides(cells: Cells, problem: Problem) -> tuple[Mask, Mask]:

@@ -40,6 +40,9 @@ class ModeCounts:
         return np.bincount(self.mode, self.count * cells[self.cell], len(self.names))
 
 
+_NO_MODES = ModeCounts((), np.zeros(0, int), np.zeros(0, int), np.zeros(0))
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """Each combination of a period and the columns' values that has units."""
@@ -103,7 +106,7 @@ class Cells:
         return replace(self, columns={**self.columns, WEEKDAY: Labels(weekday_of(counts.slots)[self.period], WEEKDAYS)})
 
 
-def gather_cells(inspections: Inspections, counts: Counts, headings: Sequence[str]) -> Cells:
+def gather_cells(inspections: Inspections, counts: Counts, headings: Sequence[str], by_mode: bool = True) -> Cells:
     """`counts` are those of all the inspections."""
     columns = [inspections.data.attributes[heading] for heading in headings]
     key, parts = _number_rows(inspections, columns)
@@ -119,7 +122,7 @@ def gather_cells(inspections: Inspections, counts: Counts, headings: Sequence[st
         columns={name: Labels(code, column.names) for name, code, column in zip(headings, codes, columns, strict=True)},
         inspected=inspected[used],
         defective=np.bincount(cells, inspections.defective[faulty], size),
-        modes=_count_modes(inspections, inspections.rows[faulty], cells),
+        modes=_count_modes(inspections, inspections.rows[faulty], cells) if by_mode else _NO_MODES,
     )
 
 

@@ -9,15 +9,15 @@ import numpy as np
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.cells import Cells, Indices, Mask
 from qcanalysis.problems.expected import fit_weights, log_likelihood
-from qcanalysis.problems.leads import Lead, tabulate
+from qcanalysis.problems.leads import SURE, Lead, tabulate
 from qcanalysis.problems.levels import level_leads, standing_leads
+from qcanalysis.problems.lots import lot_leads
 from qcanalysis.problems.shapes import Slices, is_lasting, lasting_codes
 from qcanalysis.problems.stretches import stretch_leads
 
 _MOST_LEADS = 8
-_MOST_RIVALS = 5
+_MOST_RIVALS = 7
 _RIVAL_MARGIN = 2.0  # of evidence, that a rival may lack and still fit better
-_SAME_DEFECTS = 0.4  # of the smaller lead's units, that the other covers too
 _MOST_STANDING = 3  # values of one column
 
 
@@ -39,6 +39,18 @@ class Model:
             return replace(self, sets=False).explain(known, least)
         for _ in range(len(leads) if len(leads) > 1 else 0):
             leads = [*leads[1:], *filter(None, [self._next([*known, *leads[1:]], least)])]
+        return self._with_lots(known, leads)
+
+    def _with_lots(self, known: Sequence[Lead], leads: list[Lead]) -> list[Lead]:
+        """Adds the lots that stand out from those around them, even where they seemed ordinary side by side."""
+        named: list[Lead] = []
+        for heading in (heading for heading in self.cells.headings if not is_lasting(self.cells, heading)):
+            sure = [lead for lead in [*known, *leads] if lead.evidence > SURE and lead.moved and not lead.ordinary]
+            found = lot_leads(self.cells, heading, self.defects, self.fit(sure))
+            # The fit cannot take out a lot that ran alone, as its days account for it.
+            lots = [lot for lot in found if not any(self._is_inside(lot, lead) for lead in [*sure, *named])]
+            named += lots
+            leads = [lead for lead in leads if all(lead.where != lot.where for lot in lots)] + lots
         return leads
 
     def standing(self, headings: Sequence[str], given: Sequence[str], known: Sequence[Lead]) -> list[Lead]:
@@ -75,9 +87,11 @@ class Model:
         return first and self._best_rival(first, found, factors, weights)
 
     def _best_rival(self, first: Lead, leads: Sequence[Lead], factors: Sequence[Indices], weights: Floats) -> Lead:
-        """Leads that point at the same defects, such as a machine and its usual product, are each fitted in full."""
-        strong = [lead for lead in leads if lead is not first and lead.evidence > first.evidence / 4 - _RIVAL_MARGIN]
-        rivals = [first, *(lead for lead in strong if self._compete(lead, first))][:_MOST_RIVALS]
+        """The strongest leads of each kind may all point at the same defects, so each is fitted in full."""
+        strong = [lead for lead in leads if lead.evidence > first.evidence / 4 - _RIVAL_MARGIN]
+        best_of_kind = {_kind(lead): lead for lead in reversed([first, *strong])}
+        rivals = [first, *(lead for lead in strong if lead is best_of_kind[_kind(lead)] and lead is not first)]
+        rivals = rivals[:_MOST_RIVALS]
         if len(rivals) == 1:
             return first
         block = self.plans[0].block
@@ -88,11 +102,8 @@ class Model:
         scores = [scale * fit - lead.cost - lead.handicap for fit, lead in zip(after, rivals, strict=True)]
         return rivals[int(np.argmax(scores))]
 
-    def _compete(self, one: Lead, other: Lead) -> bool:
-        if dict(one.where).keys() == dict(other.where).keys():  # one machine's fall is the others' rise
-            return True
-        units, own, others = self.cells.inspected, self._covered(one), self._covered(other)
-        return bool(units @ (own & others) > _SAME_DEFECTS * min(units @ own, units @ others))
+    def _is_inside(self, lead: Lead, other: Lead) -> bool:
+        return not (self._covered(lead) & ~self._covered(other)).any()
 
     def _covered(self, lead: Lead) -> Mask:
         return self.cells.inside(lead.where) & self.cells.during(lead.start, lead.stop)
@@ -100,6 +111,10 @@ class Model:
     def _factors(self, headings: Sequence[str], leads: Sequence[Lead]) -> list[Indices]:
         columns = [lasting_codes(self.cells, heading) for heading in headings]
         return [codes for codes in columns if codes.any()] + [self._covered(lead) + 1 for lead in leads]
+
+
+def _kind(lead: Lead) -> tuple[object, ...]:
+    return tuple((heading, len(values) > 1) for heading, values in lead.where), lead.size > 0, lead.moved
 
 
 def _takes_part(lead: Lead, other: Lead) -> bool:

@@ -11,9 +11,11 @@ from qcanalysis.problems.problem import Where
 from qcanalysis.problems.shapes import Slices
 
 # Evidence is the log of a Bayes factor times the slice's prior, added up over the periods on which it could have begun.
-ALARM = 4.0  # for an early alarm: a few false ones in ten years
-SURE = 7.0  # for a confirmed problem: about one file in a hundred has a false one
+ALARM = 4.8  # for an early alarm: a few false ones in ten years
+SURE = 7.5  # for a confirmed problem: about one file in a hundred has a false one
 FINALISTS = 8  # slices that get more than a quick score
+OWN_STEP = 0.25  # of a step against the rest, that must show in the slice's own rate
+NEAR = 20  # blocks on each side of a step, which show whether it was the slice or the rest that moved
 _PAIRS_DIFFER = 0.12  # how far a pair's usual rate lies from what its two values suggest, on the log scale
 _WRONG_SIDE = 4.0  # the handicap of a slice that only stands out because the rest moved
 
@@ -30,6 +32,11 @@ class Lead:
     passing: bool = False  # whether the slice comes or goes within the data
     moved: bool = True  # False where it only stands out because the rest moved
     ordinary: bool = False  # no further out than such slices often are
+
+    @property
+    def is_event(self) -> bool:
+        """Whether it began or ended within the data."""
+        return self.has_past or self.passing
 
     @property
     def handicap(self) -> float:

@@ -8,14 +8,14 @@ import numpy as np
 
 from qcanalysis.problems.cells import Mask
 from qcanalysis.problems.comparison import compare
-from qcanalysis.problems.leads import FINALISTS, SURE, Lead, Tables
+from qcanalysis.problems.leads import FINALISTS, NEAR, OWN_STEP, SURE, Lead, Tables
 from qcanalysis.problems.problem import LEAST_RATIO
 
 WHOLE_LIFE = 4.5  # what a slice gains by having no start to choose
 LOTS_DIFFER = 0.1  # at the least, on the log scale, with nothing wrong
-_MANY_VALUES = 6  # from which the ordinary differences between them can be measured
+MANY_VALUES = 6  # from which the ordinary differences between them can be measured
 _OUT_OF_LINE = 2.5  # the log of the odds against the furthest of them lying so far out
-_MEDIAN_SQUARE = 0.455  # of a standard normal
+MEDIAN_SQUARE = 0.455  # of a standard normal
 
 
 def level_leads(tables: Tables, least: float) -> Iterator[Lead]:
@@ -28,9 +28,11 @@ def level_leads(tables: Tables, least: float) -> Iterator[Lead]:
         ran = np.flatnonzero(tables.weights[at])
         span = slices.period(int(ran[0])), slices.period(int(ran[-1]) + 1)
         lead = Lead(slices.where([at]), *span, evidence[at], costs[at], sizes[at], False, bool(slices.passing[at]))
-        # Of four combinations that misfit equally, the culprit is the one with the high rate.
-        moved = (tables.defects[at].sum() - slices.units[at] @ rate) * sizes[at] > 0
-        yield replace(lead, moved=moved, ordinary=_is_ordinary(tables, at, sizes[at], candidates, LOTS_DIFFER**2))
+        # A bad lot makes the next look good, and four combinations misfit alike: the cause is the one whose rate moved.
+        usual = np.median(rate[max(ran[0] - NEAR, 0) : ran[-1] + NEAR])
+        own = log((tables.defects[at].sum() + 0.5) / (slices.units[at].sum() * usual + 0.5))
+        ordinary = _is_ordinary(tables, at, sizes[at], candidates, LOTS_DIFFER**2)
+        yield replace(lead, moved=own * sizes[at] > OWN_STEP * sizes[at] ** 2, ordinary=ordinary)
 
 
 def standing_leads(tables: Tables) -> Iterator[Lead]:
@@ -47,13 +49,13 @@ def _is_ordinary(tables: Tables, at: int, size: float, among: Mask, least_varian
     family, information = tables.slices.family, tables.comparison.information
     peers = among & (family == family[at]) & (information > 1)
     peers[at], count = False, int(peers.sum())
-    sampling = 1 / information[at] if least_variance else 0
+    sampling = 1 / max(information[at], 1e-9) if least_variance else 0
     bar = size**2 / (2 * (log(max(count, 1)) + _OUT_OF_LINE)) - sampling
-    if bar < least_variance or count <= _MANY_VALUES:
+    if bar < least_variance or count <= MANY_VALUES:
         return bool(bar < least_variance)
     # A spread that was measured on few is drawn towards the least.
     return bool(
-        bar < (count * _variance_between(tables, peers, at) + _MANY_VALUES * least_variance) / (count + _MANY_VALUES)
+        bar < (count * _variance_between(tables, peers, at) + MANY_VALUES * least_variance) / (count + MANY_VALUES)
     )
 
 
@@ -64,4 +66,4 @@ def _variance_between(tables: Tables, peers: Mask, without: int) -> float:
     others = compare(tables.defects[peers], trials, shares, np.zeros(len(shares), np.intp))
     sizes, variances = others.level()[1], np.append(0, np.geomspace(1e-3, 2, 30))
     squares = (sizes - np.median(sizes)) ** 2 / (1 / np.maximum(others.information, 1e-9) + variances[:, None])
-    return float(variances[np.abs(np.median(squares, axis=1) - _MEDIAN_SQUARE).argmin()])
+    return float(variances[np.abs(np.median(squares, axis=1) - MEDIAN_SQUARE).argmin()])

@@ -83,11 +83,7 @@ def _without_repeats(problems: list[Problem]) -> list[Problem]:
 
 def _replaces(problem: Problem, other: Problem) -> bool:
     """Whether a problem tells the story of another in the same slice, and tells it better."""
-    if (
-        problem.where != other.where
-        or other.standing
-        or not (problem.start < other.stop and other.start < problem.stop)
-    ):
+    if problem.where != other.where or other.standing or not problem.overlaps(other):
         return False
     if problem.mode == other.mode:  # of two rises without a fall between, the later is the news
         return other.start < problem.start and other.stop <= problem.stop

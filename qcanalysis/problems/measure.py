@@ -8,13 +8,14 @@ import numpy as np
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.cells import Cells, Indices, Mask
-from qcanalysis.problems.leads import SURE, Lead
+from qcanalysis.problems.leads import NEAR, SURE, Lead
 from qcanalysis.problems.problem import LEAST_RATIO, Problem, Where
 from qcanalysis.problems.series import YOUNG
 from qcanalysis.problems.shapes import is_lasting
 
 _PAUSE = 4  # periods
 _AS_THE_OTHERS = 0.4  # of a mode's rise, on the log scale
+_ALONE = 0.25  # of a lot's units: with less than this beside it, it is compared with what ran before it
 _MOSTLY = 0.6  # of the extra defects
 _ALIKE = 0.85  # of the units in either of two slices, that are in both
 _MOST_ALIKE = 3  # values
@@ -43,12 +44,16 @@ def measure_lead(
     ran = np.flatnonzero(cells.by_period(cells.inspected * inside))
     if not (problem := _place_in_time(cells, counts, lead, ran)):
         return None
-    during, before = cells.during(problem.start, problem.stop), _usual_periods(lead, others, ran, problem.start)
-    chosen = inside & during
-    compared = inside & cells.during(before.start, before.stop) if before else during & _rest(cells, lead.where, within)
+    during = cells.during(problem.start, problem.stop)
+    chosen, rest = inside & during, _rest(cells, lead.where, within)
+    before = _usual_periods(lead, others, ran, problem.start)
+    compared = inside & cells.during(before.start, before.stop) if before else rest & during
+    if lead.passing and problem.start and cells.inspected @ compared < _ALONE * (cells.inspected @ chosen):
+        before = range(max(problem.start - NEAR, 0), problem.start)
+        compared = rest & cells.during(before.start, before.stop)
     if not compared.any() or _rate(cells, defects, chosen) <= _rate(cells, defects, compared) * LEAST_RATIO:
         return None
-    if mode and rose_with_others(cells, defects, chosen, compared):
+    if _within_larger(cells, chosen, lead, others) or (mode and rose_with_others(cells, defects, chosen, compared)):
         return None
     return replace(
         problem,
@@ -69,7 +74,7 @@ def _place_in_time(cells: Cells, counts: Counts, lead: Lead, ran: Indices) -> Pr
         return None
     is_open = bool(own[-1] == ran[-1] and _still_runs(cells, lead.where, ran))
     early = bool(lead.evidence < SURE) or (lead.has_past and len(own) < fewest_periods(counts))
-    standing = not (lead.has_past or lead.passing)
+    standing = not lead.is_event
     if early and (standing or not is_open or len(own) > min(YOUNG, len(ran) - 3 * lead.has_past)):
         return None
     start, stop = (0, cells.periods) if standing else (own[0], own[-1] + 1)
@@ -102,6 +107,21 @@ def rose_with_others(cells: Cells, defects: Floats, chosen: Mask, compared: Mask
         for part in (defects, np.maximum(cells.defective - defects, 0))
     )
     return bool(others > _AS_THE_OTHERS * own)
+
+
+def _within_larger(cells: Cells, chosen: Mask, lead: Lead, others: Sequence[Lead]) -> bool:
+    """Whether a lead is only the worst part of a larger fault in another slice, which no fault strikes evenly."""
+    larger = [
+        other
+        for other in others
+        if other.size > lead.size
+        and other.where != lead.where
+        and other.is_event
+        and other.evidence > max(lead.evidence, SURE)
+        and other.moved
+    ]
+    covered = (cells.inside(other.where) & cells.during(other.start, other.stop) for other in larger)
+    return any(cells.inspected @ (chosen & each) > _MOSTLY * (cells.inspected @ chosen) for each in covered)
 
 
 def _rate(cells: Cells, defects: Floats, chosen: Mask) -> float:
@@ -148,7 +168,8 @@ def slices_alike(cells: Cells, chosen: Mask, among: Mask, where: Where) -> tuple
         shared, all_units = (np.bincount(column.codes, cells.inspected * part) for part in (chosen, among))
         members = np.flatnonzero(shared > all_units / 2)
         either = shared.sum() + (all_units - shared)[members].sum()
-        if len(members) <= _MOST_ALIKE and shared[members].sum() >= _ALIKE * either:
+        few = len(members) <= min(_MOST_ALIKE, np.count_nonzero(cells.units[heading].any(axis=1)) - 1)
+        if few and shared[members].sum() >= _ALIKE * either:
             found.append(((heading, tuple(column.names[code] for code in members)),))
     return tuple(found)
 

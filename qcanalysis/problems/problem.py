@@ -26,7 +26,8 @@ class Problem:
     passing: bool = False  # the slice came or went with the problem, like a lot or a new product
     since: date | None = None  # None where it was there all along, or the file has no dates
     until: date | None = None  # None while it is open, or where the file has no dates
-    usual_periods: range | None = None  # the slice's own periods that give `usual`; None for the rest at the same time
+    # The periods that give `usual`: the slice's own or, if it is passing, the rest's. None for the rest meanwhile.
+    usual_periods: range | None = None
     left_out: int = 0  # unusual periods that the two rates leave out, as the levels of a trend do
     mostly: str | None = None  # the mode or type that holds most of the extra defects
     alike: tuple[Where, ...] = ()  # other slices that fit as well
@@ -39,3 +40,7 @@ class Problem:
     def extra(self) -> float:
         """Defects beyond the usual rate."""
         return self.defective - self.usual * self.inspected
+
+    def overlaps(self, other: "Problem") -> bool:
+        """In time."""
+        return self.start < other.stop and other.start < self.stop

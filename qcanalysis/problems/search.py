@@ -6,24 +6,26 @@ from math import log
 
 import numpy as np
 
+from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.inspections import Inspections
 from qcanalysis.changes.mix import mix_between
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.trend import Trend, find_trend
-from qcanalysis.problems.blame import follows_line, is_explained, is_mix, with_cause
+from qcanalysis.problems.blame import follows_line, is_explained, is_mix, with_leading_mode
 from qcanalysis.problems.cells import Cells
 from qcanalysis.problems.comparison import compare
 from qcanalysis.problems.local import Local, search_slices
 from qcanalysis.problems.measure import dated
-from qcanalysis.problems.problem import Problem
+from qcanalysis.problems.problem import WEEKDAY, Problem
 from qcanalysis.problems.series import as_trials, confirmed_rises, early_alarm
 from qcanalysis.problems.suspects import gather_suspects
 from qcanalysis.problems.weekdays import weekday_pattern
 
 # The evidence for an early alarm on the whole line: about one false alarm a year where there is nothing else to watch.
-LINE_ALARM = 4.3
+LINE_ALARM = 4.2
 SHARED_ALARM = 5.5  # where slices and modes raise their share of the false alarms too
 _ONE_MODE = 0.25  # how likely a rise is to be in some one mode, beside one in all
+_ROUGH = 3.0  # how far a mode's quick score may fall short of the evidence
 _MOST_TRENDS = 6  # modes that get a change model of their own
 
 
@@ -37,7 +39,8 @@ def find_problems(inspections: Inspections, trend: Trend) -> tuple[Problem, ...]
         problems = _in_parts(inspections, trend, by_weekday)
     else:
         problems = _in_series(trend, None, by_weekday, LINE_ALARM)
-    problems += [weekdays] if weekdays else []
+    on_weekdays = sum(problem.extra for problem in problems if WEEKDAY in dict(problem.where))
+    problems += [weekdays] if weekdays and weekdays.extra > 2 * on_weekdays else []
     problems.sort(key=lambda problem: (problem.standing, not problem.open, -problem.extra))
     return tuple(dated(problem, trend.counts) for problem in problems)
 
@@ -59,7 +62,7 @@ def _in_parts(inspections: Inspections, trend: Trend, by_weekday: Floats) -> lis
     ]
     unexplained = [problem for problem in line if not is_explained(cells, problem, local.problems + modes)]
     real = [problem for problem in unexplained if not _only_mix(inspections, trend, problem)]
-    return local.problems + [with_cause(cells, problem, local.problems) for problem in modes + real]
+    return local.problems + [with_leading_mode(cells, problem) for problem in modes + real]
 
 
 def _only_mix(inspections: Inspections, trend: Trend, problem: Problem) -> bool:
@@ -70,16 +73,24 @@ def _only_mix(inspections: Inspections, trend: Trend, problem: Problem) -> bool:
 
 
 def _in_modes(cells: Cells, trend: Trend, by_weekday: Floats, local: Local) -> Iterator[Problem]:
-    """Every mode gets a quick score, and the few that stand out get the change model."""
+    """The few modes whose quick score stands out get the change model."""
     counts, present = trend.counts, cells.modes.present
     if len(present) < 2:
         return
     table, looks = cells.modes_by_period()[present], len(present) / _ONE_MODE
-    rates = table.sum(axis=1, keepdims=True) / counts.inspected.sum() * by_weekday
-    gains = np.abs(compare(table, *as_trials(counts, rates), np.arange(len(present))).screen()[0]).max(axis=0)
     least = SHARED_ALARM + log(looks)
-    for at in np.argsort(-gains)[: min(_MOST_TRENDS, np.count_nonzero(gains > least - 2))]:
+    scores = _score_modes(table, counts, by_weekday)
+    for at in np.argsort(-scores)[: min(_MOST_TRENDS, np.count_nonzero(scores > least - _ROUGH))]:
         mode, own = cells.modes.names[present[at]], find_trend(replace(counts, defective=table[at].astype(int)), looks)
         relative = local.relative(mode)
         found = _in_series(own, mode, by_weekday * relative, least)
         yield from (problem for problem in found if not is_mix(problem, counts, relative))
+
+
+def _score_modes(table: Floats, counts: Counts, by_weekday: Floats) -> Floats:
+    """A mode has a story of its own only if both its rate and its part of all the defects moved."""
+    totals, each = table.sum(axis=1, keepdims=True), np.arange(len(table))
+    rates = compare(table, *as_trials(counts, totals / counts.inspected.sum() * by_weekday), each)
+    parts = compare(table, table.sum(axis=0), totals / totals.sum(), each)
+    moved, apart = (np.abs(comparison.screen()[0]).max(axis=0) for comparison in (rates, parts))
+    return np.minimum(moved, apart + _ROUGH / 2)

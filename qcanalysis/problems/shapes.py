@@ -54,6 +54,13 @@ class Slices:
         return np.array([len(shape.headings) == 2 for shape in self.shapes])[self.family]
 
     @cached_property
+    def has_past(self) -> Mask:
+        """The slices that can change within their own life. A lot or a weekday is judged only as a whole."""
+        cells = self.cells
+        lasting = {heading for heading in cells.headings if is_lasting(cells, heading)}
+        return np.array([{*shape.headings} <= lasting for shape in self.shapes])[self.family]
+
+    @cached_property
     def units(self) -> Floats:
         return self.table(self.cells.inspected)
 

@@ -10,14 +10,12 @@ import numpy as np
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.cells import Indices
 from qcanalysis.problems.comparison import Comparison, compare
-from qcanalysis.problems.leads import FINALISTS, SURE, Lead, Tables
+from qcanalysis.problems.leads import FINALISTS, NEAR, OWN_STEP, SURE, Lead, Tables
 from qcanalysis.problems.shapes import SET, SINGLE
 
 _ENDING = 4.0  # what a stretch must gain by ending before the data do, in up to a hundred periods
 _MOST_VALUES = 4  # in a set
-_OWN_STEP = 0.25  # of a step against the rest, that must show in the slice's own rate
 _ROUGH = 3.0  # how far the quick score may fall short of the evidence
-_NEAR = 20  # blocks on each side of a step, which show whether it was the slice or the rest that moved
 
 
 class _Stretch(NamedTuple):
@@ -32,6 +30,7 @@ def stretch_leads(tables: Tables, least: float, sets: bool) -> Iterator[Lead]:
     slices, comparison = tables.slices, tables.comparison
     gains, starts, stops = comparison.screen()
     promise = np.abs(gains) - slices.cost - _ending(stops, comparison.periods)
+    promise[:, ~slices.has_past] = -np.inf
     bar, seen, families = max(least + _ROUGH, promise.max() / 3), set(), set()
     for kind, at in zip(
         *np.unravel_index(np.argsort(-promise, axis=None)[: 2 * FINALISTS], promise.shape), strict=True
@@ -92,9 +91,9 @@ def _lead(tables: Tables, members: list[int], stretch: _Stretch, cost: float) ->
     defects, weights = tables.defects[members].sum(axis=0), tables.weights[members].sum(axis=0)
     ran = np.flatnonzero(weights)
     before, inside, after = np.split(ran, np.searchsorted(ran, [start, stop]))
-    sides = (inside[:_NEAR], before[-_NEAR:]) if len(before) > 2 or not len(after) else (inside[-_NEAR:], after[:_NEAR])
+    sides = (inside[:NEAR], before[-NEAR:]) if len(before) > 2 or not len(after) else (inside[-NEAR:], after[:NEAR])
     # A small slice is likelier to have moved than all the others together, so it need show less of the step itself.
-    part = np.clip(weights.sum() / tables.all_weights.sum(), _OWN_STEP, 1 - _OWN_STEP)
+    part = np.clip(weights.sum() / tables.all_weights.sum(), OWN_STEP, 1 - OWN_STEP)
     return replace(lead, moved=_step(defects, weights, *sides) * size > part * size**2)
 
 

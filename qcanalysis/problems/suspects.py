@@ -32,7 +32,8 @@ def gather_suspects(inspections: Inspections, counts: Counts) -> Cells:
         if not is_quantity(heading, column.names, len(column.codes))
     ]
     equipment = inspections.data.equipment if isinstance(inspections.data, AttemptLog) else ()
-    packs = [gather_cells(inspections, counts, pack) for pack in _packs(inspections, named)]
+    groups = list(_packs(inspections, named))
+    packs = [gather_cells(inspections, counts, group, by_mode=len(groups) == 1) for group in groups]
     homes = {
         heading: cells
         for cells in packs

@@ -48,8 +48,8 @@ def suspect_section(results: DefectResults, problem: Problem, stamp: Stamp) -> S
         title = f"The rate by {first[0]} and {second[0]}, {naming.name_time(problem, counts)}"
         during = scoped(stamp, counts.take(slice(problem.start, problem.stop)))
         charts = [replace(charts[0], half=True), Chart("suspect-grid", title, figure, during, height=260, half=True)]
-    notes = filter(None, [naming.name_alike(problem), CAUTION if problem.where else ""])
-    return Section("suspect", "", charts=tuple(charts), notes=(" ".join(notes),))
+    note = f"{naming.name_alike(problem)} {CAUTION}".strip()
+    return Section("suspect", "", charts=tuple(charts), notes=(note,) if problem.where else ())
 
 
 def reported_suspects(results: DefectResults, stamp: Stamp) -> Section | None:

@@ -20,6 +20,7 @@ from qcanalysis.problems.problem import Problem
 from qcanalysis.problems.slices import rest_of, rows_during, rows_of
 
 MOST_TYPES = 10
+_ALIKE = 0.15  # by which a type's part of a move may pass its usual part of the defects, and still be as the others
 
 
 class _Split(NamedTuple):
@@ -40,7 +41,7 @@ def pareto_section(results: DefectResults, stamp: Stamp) -> Section | None:
         return None
     finding, problem = _finding(rates, split, counts.counted), results.situation.problem
     if problem and problem.mode in rates.index and len(split.sides) > 1:
-        finding = _finding(rates.loc[[problem.mode]], split, counts.counted).replace(" most", "", 1)
+        finding = _finding(rates.loc[[problem.mode]], split, counts.counted)
     shown = rates if len(rates) <= MOST_TYPES + 1 else _with_others(rates)
     height = max(50 + len(shown) * (14 + 14 * len(shown.columns)), 200)
     figure, stamp = _figure(shown, split, counts.counted), scoped(stamp, counts, split.left_out)
@@ -68,12 +69,13 @@ def _split(results: DefectResults) -> _Split:
 def _split_by_problem(results: DefectResults, problem: Problem) -> _Split:
     inspections, place = results.inspections, name_slice(problem.where)
     inside, during = rows_of(inspections, problem.where), rows_during(inspections, range(problem.start, problem.stop))
+    usual = inside if problem.usual_periods and not problem.passing else rest_of(inspections, problem.where)
     if problem.usual_periods:
-        sides = {"Before": inside & rows_during(inspections, problem.usual_periods), "After": inside & during}
+        sides = {"Before": usual & rows_during(inspections, problem.usual_periods), "After": inside & during}
     else:
-        sides = {"The rest": rest_of(inspections, problem.where) & during, "Suspect": inside & during}
+        sides = {"The rest": usual & during, "Suspect": inside & during}
     subject = f"{place or 'the whole line'}, {name_time(problem, results.trend.counts)}"
-    against = "its own time before" if problem.usual_periods else "the rest"
+    against = "the time before" if problem.usual_periods else "the rest"
     return _Split(sides, f"Defects per unit inspected for {subject}, against {against}.", place=place)
 
 
@@ -97,12 +99,13 @@ def _finding(rates: pd.DataFrame, split: _Split, counted: Counted) -> str:
         return (
             f"“{rates.index[0]}” is the commonest defect: {words.rate(rates.iloc[0, 0] / rates['Rate'].sum())} of all"
         )
-    leader = ((rates.iloc[:, 1] - rates.iloc[:, 0]) * (1 if split.rises else -1)).idxmax()
-    usual, changed = rates.loc[leader]
-    place = f" for {split.place}" if split.place else ""
-    if "Before" not in split.sides:
-        return f"“{leader}” stands out most{place}: {words.rate_pair(changed, 'against', usual, counted)}"
-    return f"“{leader}” {'rose' if split.rises else 'fell'} most{place}: {words.move(usual, changed, counted)}"
+    moves = (rates.iloc[:, 1] - rates.iloc[:, 0]) * (1 if split.rises else -1)
+    leader, place = moves.idxmax(), f" for {split.place}" if split.place else ""
+    usual, changed = words.alike(*rates.loc[leader], counted=counted)
+    verb = "is up" if "Before" not in split.sides else "rose" if split.rises else "fell"
+    if len(rates) > 1 and moves[leader] < moves.sum() * (rates.loc[leader].iloc[0] / rates.iloc[:, 0].sum() + _ALIKE):
+        return f"No one type stands out{place}; the largest, “{leader}”, {verb} from {usual} to {changed}"
+    return f"“{leader}” {verb}{' most' * (len(rates) > 1)}{place}: from {usual} to {changed}"
 
 
 def _with_others(rates: pd.DataFrame) -> pd.DataFrame:
