@@ -1,5 +1,6 @@
 """What a problem is called, the same in every sentence and chart."""
 
+import re
 from collections.abc import Sequence
 
 from qcanalysis.changes.counts import Counts
@@ -7,6 +8,7 @@ from qcanalysis.present import words
 from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS, Problem, Where
 
 WHOLE_LINE = "the whole line"
+_SELF_NAMING = re.compile(r"[^\W\d]{4,} (.* )?\S{1,3}")  # such as "Tester 4", which needs no heading before it
 _MOST_NAMED = 4  # values of one column
 
 
@@ -20,7 +22,8 @@ def name_slice(where: Where) -> str:
 
 def _name_values(heading: str, values: tuple[str, ...]) -> str:
     listed = words.listed(values, _MOST_NAMED)
-    return listed if all(value.casefold().startswith(heading.casefold()) for value in values) else f"{heading} {listed}"
+    said = all(value.casefold().startswith(heading.casefold()) or _SELF_NAMING.fullmatch(value) for value in values)
+    return listed if said else f"{heading} {listed}"
 
 
 def name_problem(problem: Problem) -> str:

@@ -78,10 +78,9 @@ def measure_noise(residuals: Residuals, family: Indices) -> Noise:
     neighbours, distant = (_Pairs.of(residuals, lag) for lag in (1, FAR))
     for _ in range(3):
         near = neighbours.weighed(variance)
-        variance, error = near.variance(family)
-    own, own_error = near.variance(np.arange(len(family)))
+        (shared, error), (own, own_error) = near.variance(family), near.variance(np.arange(len(family)))
+        variance = np.maximum(shared, own - _NOISIER * own_error)
     pairs = np.bincount(family[near.owner], minlength=len(family))[family]
-    variance = np.maximum(variance, own - _NOISIER * own_error)
     return Noise(family, variance, error, pairs, distant.weighed(2 * variance), variance).apart_from()
 
 

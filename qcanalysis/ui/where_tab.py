@@ -36,14 +36,18 @@ def where(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
 def _show_suspect(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
     problems = label_problems(results.problems, results.trend.counts)
     chosen = next(iter(problems))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         if len(problems) > MOST_RANKED:
-            chosen = controls.select("Look at", SUSPECT, problems, chosen, width=420)
+            chosen = controls.select("Look at", SUSPECT, problems, chosen, width=420, label_visibility="collapsed")
         elif len(problems) > 1:
-            chosen = controls.pills("Look at", SUSPECT, problems, chosen, format_func=escape)
+            chosen = controls.pills(
+                "Look at", SUSPECT, problems, chosen, format_func=escape, label_visibility="collapsed"
+            )
         if place := problems[chosen].where:
             label = f"Show only {escape(name_slice(place))}"
-            st.button(label, icon=":material/filter_list:", on_click=filters.show_only, args=(dict(place),))
+            st.button(
+                label, icon=":material/filter_list:", type="tertiary", on_click=filters.show_only, args=(dict(place),)
+            )
     display.show(space.cached(suspect_section, results, problems[chosen], stamp))
 
 

@@ -79,3 +79,7 @@ def test_users_text_stays_text_in_the_charts():
     charts = suspects_section(results, STAMP).charts + suspect_section(results, results.problems[0], STAMP).charts
     texts = [note.text for chart in charts for note in chart.figure.layout.annotations]
     assert any("&lt;a" in text for text in texts) and not any("<a" in text for text in texts)
+
+
+def test_a_value_that_says_what_it_is_needs_no_heading():
+    assert name_slice((("station", ("Tester 4",)), ("shift", ("Night",)))) == "Tester 4, shift Night"
