@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 START = date(2026, 1, 5)
-DAYS = 120
+DAYS = 117  # to a Friday, so that the last week is a working week
 LIMIT = 3  # tests of an untouched board; it then goes to repair, or is scrapped
 LINES = ("Line A", "Line B", "Line C")
 SHIFTS = ("Night", "Early", "Late")
@@ -42,8 +42,8 @@ _SHORT, _CONTACT, _POWER, _BOOT, _CHECKSUM, _MISSING = range(6)
 _PASS = len(MODES)
 _REPAIRS = tuple(dict.fromkeys(repair for mode in MODES for repair in mode.repairs))
 _BAD_STATION, _MENDED_STATION, _BAD_LINE = 3, 1, 1
-_RISE, _FIX = 49, 77  # days from the start
-_WORN, _MENDED, _FAILING = 84, 98, 106
+_RISE, _FIX = 21, 42  # days from the start
+_WORN, _MENDED, _FAILING = 56, 70, 105
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def _worn_probes(second: pd.Series, station: NDArray | pd.Series) -> pd.Series:
 
 def _first_results(tests: pd.DataFrame, troubled: bool, rng: np.random.Generator) -> NDArray:
     factors = {
-        _CONTACT: np.where(_worn_probes(tests.second, tests.station), 11, 1),
+        _CONTACT: np.where(_worn_probes(tests.second, tests.station), 14, 1),
         _POWER: np.where((tests.line == _BAD_LINE) & tests.second.between(_RISE * DAY, _FIX * DAY), 9, 1),
     }
     draw, mode = rng.random(len(tests)), np.zeros(len(tests), np.int8)

@@ -51,7 +51,7 @@ def test_every_chart_is_valid_plotly_with_a_key_of_its_own(sample):
     charts = [chart for section in sections_of(sample).values() for chart in section.charts]
     for chart in charts:
         assert go.Figure(chart.figure.to_plotly_json()).data
-        assert "5 Jan – 4 May 2026" in chart.stamp.scope
+        assert "5 Jan – 1 May 2026" in chart.stamp.scope
     assert len({chart.key for chart in charts}) == len(charts)
 
 
