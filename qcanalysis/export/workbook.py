@@ -26,6 +26,7 @@ MIME = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 SHEET_ROWS = 1_000_000  # Excel's limit, less room for the headings
 HEADING_ROW = 4  # as Excel counts
 WIDEST = 60  # of a column, in digits; longer texts wrap
+MARGINS = 2.5  # of a cell with its indent, in digits
 DIGIT_EMS = 0.5  # the width of a digit in Excel's font, as `frame.ems` measures text
 LINE_HEIGHT, MOST_LINES = 15, 27  # in points; Excel allows a row 409
 
@@ -124,7 +125,7 @@ def _width(heading: object, column: Column) -> float:
     texts = [f"{heading}____", *filter(None, longest.to_pylist())]
     # A number is about as wide as its format, and one that does not fit would show as ###.
     least = 0 if column.is_text else max([12, *(len(form) for form in set(column.formats) if "[" not in form)]) + 4
-    return min(max(least, max(frame.ems(text[: 4 * WIDEST]) for text in texts) / DIGIT_EMS + 1), WIDEST)
+    return min(max(least, max(frame.ems(text[: 4 * WIDEST]) for text in texts) / DIGIT_EMS + MARGINS), WIDEST)
 
 
 def _rows(columns: Sequence[Column], widths: Sequence[float], style: Style, first: int) -> Xml:
@@ -133,7 +134,7 @@ def _rows(columns: Sequence[Column], widths: Sequence[float], style: Style, firs
     cells = []
     for column in columns:
         # The indent keeps a heading clear of its filter button, and its numbers beneath it.
-        align = {} if column.is_text else {"align": "right", "indent": 2}
+        align = {"align": "left", "indent": 1} if column.is_text else {"align": "right", "indent": 2}
         styles = [style(num_format=form, valign="top", text_wrap=True, **align) for form in column.formats]
         cells.append(sheet_xml.Cells(column.texts, column.numbers, styles))
     lines = np.max([_lines(column.texts, width) for column, width in zip(columns, widths, strict=True)], axis=0)
@@ -143,12 +144,16 @@ def _rows(columns: Sequence[Column], widths: Sequence[float], style: Style, firs
 def _lines(texts: pa.Array, width: float) -> NDArray[np.int64]:
     """How many lines each text wraps to. Excel works that out only for a cell that is edited."""
     lines = np.ones(len(texts), np.int64)
-    may_wrap = pc.or_(pc.greater(pc.utf8_length(texts), WIDEST * DIGIT_EMS - 1), pc.match_substring(texts, "\n"))
+    may_wrap = pc.or_(
+        pc.greater(pc.utf8_length(texts), (WIDEST - MARGINS) * DIGIT_EMS), pc.match_substring(texts, "\n")
+    )
     places = np.flatnonzero(np.asarray(may_wrap.fill_null(False)))
 
     @functools.cache
     def count(text: str) -> int:
-        return sum(len(frame.wrap(line, width * DIGIT_EMS, 1, MOST_LINES)) or 1 for line in text.split("\n"))
+        return sum(
+            len(frame.wrap(line, (width - MARGINS + 0.5) * DIGIT_EMS, 1, MOST_LINES)) or 1 for line in text.split("\n")
+        )
 
     lines[places] = [min(count(text), MOST_LINES) for text in texts.take(places).to_pylist()]
     return lines

@@ -82,7 +82,8 @@ def _spread(plot: RatePlot, heights: list[float]) -> list[float]:
     if not heights:
         return []
     order, room = np.argsort(heights), np.arange(len(heights)) * _LABEL_GAP * (plot.top - plot.bottom)
-    spread = np.maximum.accumulate(np.array(heights)[order] - room) + room
+    packed = np.array(heights)[order] - room
+    spread = (np.maximum.accumulate(packed) + np.minimum.accumulate(packed[::-1])[::-1]) / 2 + room  # up and down alike
     return (spread - max(spread[-1] - plot.top, 0))[np.argsort(order)].tolist()
 
 
