@@ -73,7 +73,7 @@ class Column:
 
     def score(self, *words: str) -> float:
         """How well the heading matches the best of these lists in the vocabulary; 0 for not at all."""
-        return max((self.meanings.get(word, 0) for word in words), default=0)
+        return max([0, *(score for word, score in self.meanings.items() if word in words)])
 
     @cached_property
     def filled(self) -> list[str]:

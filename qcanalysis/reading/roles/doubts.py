@@ -174,7 +174,7 @@ def _tests_after_passes(plan: Plan, draft: Draft, log: AttemptLog) -> Doubt | No
     rivals = list(itertools.chain.from_iterable(_explained_by(heading, plan, draft) for heading in moving))
     rivals += [] if draft.chose("unit") or plan.row != "test" else [plan.changed(unit=(), attempt=())]
     other = f', with another value of "{moving[0]}"' if moving else ""
-    reason = f'Many units in "{plan.roles["unit"]}" are tested again after passing{other}. These may be no retests.'
+    reason = f'Many units in "{plan.roles["unit"]}" are tested again after passing{other}. These may not be retests.'
     return Doubt(reason, [replace(rival, guessed=True) for rival in rivals]) if rivals else None
 
 

@@ -47,8 +47,8 @@ class Draft:
 
     def named(self, word: str, suits: Test, least: float = PART) -> list[Column]:
         """The free columns that suit, the best match for this list in the vocabulary first."""
-        named = [column for column in self.free() if column.score(word) >= least]
-        return [column for column in sorted(named, key=lambda column: -column.score(word)) if suits(column)]
+        named = [column for column in self.free() if column.meanings.get(word, 0) >= least and suits(column)]
+        return sorted(named, key=lambda column: -column.meanings.get(word, 0))
 
     def giving(self, role: str, columns: Iterable[Column]) -> "Draft":
         headings = tuple(column.heading for column in columns)
