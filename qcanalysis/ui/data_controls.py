@@ -42,7 +42,11 @@ ROLE_NAMES = {
 }
 WIDTH = 190
 # Every other role is shown at first only if the file has it.
-_MAIN_ROLES = ("time", "inspected", "defective", "unit", "result", "mode", "attempt", "count")
+_MAIN_ROLES = {
+    "daily": ("time", "inspected", "defective"),
+    "log": ("time", "unit", "result", "mode", "attempt"),
+    "summary": ROLES["summary"],
+}
 
 
 def name_role(role: str) -> str:
@@ -55,7 +59,7 @@ def show_roles(file: FileReport) -> None:
         kind = st.selectbox(
             "Choose the columns of", kinds, kinds.index(file.kind), KINDS.__getitem__, f"kind:{file.kind}", width=WIDTH
         )
-        others = [role for role in ROLES[kind] if role not in _MAIN_ROLES and role not in file.roles]
+        others = [role for role in ROLES[kind] if role not in _MAIN_ROLES[kind] and role not in file.roles]
         for role in ROLES[kind]:
             if role not in others:
                 _show_role(file, kind, role)

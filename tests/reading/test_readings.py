@@ -248,6 +248,19 @@ OPEN = {
         by_test("Time,SN,Result", lambda s, t, bad: f"{t},{s if bad else '0000'},{word(bad)}"),
         (70, 15),
     ),
+    "numbered steps at one time": (
+        "Serial,Time,No2,Result\n"
+        + "".join(f"B{n // 40},{START + timedelta(hours=n // 40)},{n % 40 * 7},{word(n == 70)}\n" for n in range(400)),
+        (10, 1),
+    ),
+    "defects found, each beside the day's units": (
+        each_defect("Date,Inspected,Defect type", lambda n, d, t: f"{d},{200 + DAYS.index(d)},{t}"),
+        (5799, 165),
+    ),
+    "a lot's size on each of its days": (
+        month("Date,Lot,Lot size,Rejects", lambda d, y: f"{d},L{(n := DAYS.index(d) // 3)},{200 + n},{y}"),
+        (6135, 165),
+    ),
     "lots or units": (month("Date,Order,Qty,Result", lambda d, y: f"{d},A{d:%j},200,{word(y > 8)}"), (30, 6)),
     "steps under an unknown heading": (
         by_step("SN,Time,What,Result", lambda s, t, n, f, _: f"{s},{t},{n},{word(f)}"),

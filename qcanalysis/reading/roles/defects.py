@@ -48,8 +48,14 @@ def propose_list(draft: Draft) -> list[Plan]:
     if not (draft.has("defect_type") or ids):
         return []
     amounts = [column for column in draft.free() if _could_be_amounts(column) and draft.is_open("defective")]
-    why_ask = "A column of unknown meaning could say how many defects a row stands for."
-    return [*(draft.giving("defective", [c]).plan("defect", True, why_ask) for c in amounts[:3]), draft.plan("defect")]
+    why_ask = "The table seems to list defects, but it also has a column of counts."
+    guesses = [draft.giving("defective", [column]) for column in amounts[:3]]
+    guesses += [
+        draft.giving("inspected", [c])
+        for c in draft.named("inspected", is_count, PADDED)[:1]
+        if draft.is_open("inspected")
+    ]
+    return [*(guess.plan("defect", True, why_ask) for guess in guesses), draft.plan("defect")]
 
 
 def _could_be_amounts(column: Column) -> bool:

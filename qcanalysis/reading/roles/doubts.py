@@ -1,6 +1,5 @@
 """Whether a reading accounts for the whole table, and which other readings would if it does not."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,9 +12,10 @@ from qcanalysis.reading.cells.serials import number_units
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.records import PASSED, AttemptLog, DailyCounts, Records
 from qcanalysis.reading.roles.draft import Draft
-from qcanalysis.reading.roles.measurements import as_measurements, changing_columns, units_in_blocks
+from qcanalysis.reading.roles.measurements import as_measurements, changing_columns, differ_at_one_time, units_in_blocks
 from qcanalysis.reading.roles.plan import PLUS, Plan
 from qcanalysis.reading.roles.tests import propose_tests
+from qcanalysis.reading.rows import REPEATED, groups
 from qcanalysis.reading.shapes.modes import failing_rows
 from qcanalysis.reading.shapes.references import PLACEHOLDER, REFERENCE
 from qcanalysis.reading.table import Table
@@ -24,7 +24,7 @@ from qcanalysis.reading.vocabulary import PADDED, plain
 _FEWEST = 3  # retests that show anything
 _CANDIDATES = 8
 _MANY = 0.25  # of the rows, to leave out without asking
-_ROWS_A_TEST = 1.5  # a table with fewer has no steps
+_SEVERAL = 1.5  # rows for each test or lot, on average
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def examine(table: Table, draft: Draft, records: Records) -> Doubt | None:
     """`records` are what the table gave under its plan. What the user chose is not doubted."""
     draft = draft.holding(table.plan)
     if records.daily:
-        return _every_unit_defective(draft, records.daily)
+        return _every_unit_defective(draft, records.daily) or _lots_counted_again(draft, records.daily)
     if not (log := records.log):
         return None
     return (
@@ -47,7 +47,7 @@ def examine(table: Table, draft: Draft, records: Records) -> Doubt | None:
         or _ignored_serial(table, draft, log)
         or _ignored_blocks(table.plan, draft, log)
         or _mostly_placeholders(table.plan, draft, records)
-        or _tests_after_passes(table.plan, draft, log)
+        or _tests_after_passes(table.plan, draft, log, records.rows.set_aside.get(REPEATED, 0))
         or _nameless_failures(table.plan, draft, log)
     )
 
@@ -60,9 +60,21 @@ def _every_unit_defective(draft: Draft, daily: DailyCounts) -> Doubt | None:
     return Doubt("Read by its headings, the table makes nearly every unit defective.", (), True) if nearly_all else None
 
 
+def _lots_counted_again(draft: Draft, daily: DailyCounts) -> Doubt | None:
+    """A lot's size may stand on each of the days on which defects were found in it."""
+    if not (draft.has("inspected") and draft["inspected"].says("lots")) or draft.chose("inspected"):
+        return None
+    for heading, lots in daily.attributes.items():
+        one_size = groups(lots.codes, daily.inspected).max() + 1 == len(lots.names) < len(lots.codes) / _SEVERAL
+        if one_size and draft.columns[heading].says("lots") and len(np.unique(daily.inspected)) > _FEWEST:
+            reason = f'Each "{heading}" has its whole size on several rows, so its units would count more than once.'
+            return Doubt(f"{reason} Give each row its own units, or go on with these.", (), True)
+    return None
+
+
 def _steps_alone(plan: Plan, draft: Draft, log: AttemptLog, rows: int) -> Doubt | None:
     """A column may name the one step at which a test ended."""
-    if plan.row != "measurement" or draft.chose("step") or rows >= _ROWS_A_TEST * len(log.mode.codes):
+    if plan.row != "measurement" or draft.chose("step") or rows >= _SEVERAL * len(log.mode.codes):
         return None
     if rows == len(log.mode.codes) and "mode" not in plan.parts and "low" in plan.parts:
         return None  # one measurement a test
@@ -156,8 +168,8 @@ def _mostly_placeholders(plan: Plan, draft: Draft, records: Records) -> Doubt | 
     return Doubt(reason, [replace(plan.changed(unit=(), attempt=()), guessed=True)])
 
 
-def _tests_after_passes(plan: Plan, draft: Draft, log: AttemptLog) -> Doubt | None:
-    """Few units are tested again once they have passed. If many are, the rows are not all retests."""
+def _tests_after_passes(plan: Plan, draft: Draft, log: AttemptLog, copies: int) -> Doubt | None:
+    """Few units are tested again once they have passed. If many are, the rows are not all retests, or copies."""
     units = len(log.starts) - 1
     if log.serials is None or "operation" in draft.chosen or (plan.row == "test" and "step" in draft.chosen):
         return None
@@ -166,16 +178,26 @@ def _tests_after_passes(plan: Plan, draft: Draft, log: AttemptLog) -> Doubt | No
     rows = np.flatnonzero(follows_pass)
     certain = draft.chose("unit") or (draft["unit"].score("unit") and not draft["unit"].score("vague", "group"))
     share = 0.5 if certain or len(rows) < (len(log.mode.codes) - units) / 2 else 0.05
-    if len(rows) < max(2 * _FEWEST, share * units):
+    if len(rows) + (copies if copies and differ_at_one_time(draft) else 0) < max(2 * _FEWEST, share * units):
         return None
-    moving = [name for name, c in log.attributes.items() if np.mean(c.codes[rows] != c.codes[rows - 1]) > 0.9]
-    moving = [name for name in moving if len(log.attributes[name].names) < max(units / 4, 3) and name in draft.columns]
-    moving = list(dict.fromkeys([*(c.heading for c in changing_columns(draft) if plan.row == "test"), *moving]))[:2]
-    rivals = list(itertools.chain.from_iterable(_explained_by(heading, plan, draft) for heading in moving))
+    moving = _moving_columns(plan, draft, log, rows)
+    rivals = [rival for heading in moving for rival in _explained_by(heading, plan, draft)]
     rivals += [] if draft.chose("unit") or plan.row != "test" else [plan.changed(unit=(), attempt=())]
     other = f', with another value of "{moving[0]}"' if moving else ""
     reason = f'Many units in "{plan.roles["unit"]}" are tested again after passing{other}. These may not be retests.'
     return Doubt(reason, [replace(rival, guessed=True) for rival in rivals]) if rivals else None
+
+
+def _moving_columns(plan: Plan, draft: Draft, log: AttemptLog, rows: NDArray) -> list[str]:
+    """Those that nearly always change between a pass and the unit's next row, which is among `rows`."""
+    most = max((len(log.starts) - 1) / 4, _FEWEST)
+    moving = [
+        heading
+        for heading, labels in log.attributes.items()
+        if len(labels.names) < most and np.count_nonzero(labels.codes[rows] != labels.codes[rows - 1]) > 0.9 * len(rows)
+    ]
+    in_the_sample = [column.heading for column in changing_columns(draft)] if plan.row == "test" else []
+    return list(dict.fromkeys([*in_the_sample, *moving]))[:2]
 
 
 def _explained_by(heading: str, plan: Plan, draft: Draft) -> list[Plan]:

@@ -59,6 +59,14 @@ def changing_columns(draft: Draft) -> list[Column]:
     return sorted((c for c in names if one_unit or c.variety < 0.7), key=lambda c: (-c.score("step"), not c.is_text))
 
 
+def differ_at_one_time(draft: Draft) -> bool:
+    """Whether a unit often has rows with the same time that are no copies of each other."""
+    times = draft["time"].cells if draft.has("time") else None
+    rows = [row for row in _neighbours(draft) if not times or times[row] == times[row - 1]]
+    differing = [row for row in rows if any(column.cells[row] != column.cells[row - 1] for column in draft.free())]
+    return len(differing) > len(draft["unit"].runs) / 4
+
+
 def units_in_blocks(draft: Draft) -> list[Plan]:
     """Readings as measurements in which a column that holds still for some rows, and then moves on, names the unit."""
     draft, plans = draft.without("unit"), []

@@ -34,7 +34,7 @@ def propose(draft: Draft, options: ReadOptions) -> list[Plan]:
         plans = tests_or_counts(draft, tests, options)
     else:
         plans = propose_counts(draft, options)
-    if not plans and not draft.chose("inspected"):
+    if not plans and (draft.chose("defect_type") or not draft.chose("inspected")):
         plans = propose_list(start_counts(draft)[0])
     _refuse_other_tables(draft, plans)
     found = ", ".join(f'"{heading[:40]}"' for heading in list(draft.columns)[:12])

@@ -84,4 +84,6 @@ def _describe_counts(plan: Plan) -> str:
         return f"{roles['defective']} counts the defective units{out_of or good or unsized}"
     if "good" in roles:
         return f"{roles['good']} counts the good units{out_of}"
-    return f"{roles['rate']} is the defect rate or yield{out_of}" if "rate" in roles else "each row is one defect found"
+    if "rate" in roles:
+        return f"{roles['rate']} is the defect rate or yield{out_of}"
+    return f"each row is one defect found{out_of.replace(' out of', ', among the units in')}"

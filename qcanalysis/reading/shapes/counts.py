@@ -1,7 +1,8 @@
 """Columns of counts."""
 
+import operator
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -17,8 +18,9 @@ from qcanalysis.reading.totals import describe_counts
 from qcanalysis.reading.vocabulary import VALUES, plain
 
 Counts = dict[str, NDArray[np.float64]]  # NaN for a cell that is blank or unusable
-_FEW = 2  # blanks may be slips; and where counts fall this low, a 0 is to be expected
-_MANY = 0.2  # of the rows
+_SLIPS = 2  # so few blanks may have been forgotten, unless the counts fall as low as 1
+_NEAR_ZERO = 2  # where counts fall this low, a 0 is to be expected
+_MANY = 0.2  # of the rows: too many to have gone uncounted
 
 
 def read_counts(table: Table, headings: Sequence[str]) -> tuple[Counts, list[Fault]]:
@@ -53,9 +55,7 @@ def read_count_roles(table: Table, options: ReadOptions, remarks: list[str]) -> 
     columns, faults = read_counts(table, list(headings))
     counts = {role: _added_up([columns[heading] for heading in each]) for role, each in parts.items()}
     if "defective" in counts and len(counts) > 1:
-        usable = ~np.logical_or.reduce([fault.rows for fault in faults])
-        written = np.array([columns[heading] for heading in parts["defective"]])
-        counts["defective"][_unwritten_zeros(table, counts, written, usable, options, remarks)] = 0
+        counts["defective"][_unwritten_zeros(table, counts, columns, options, remarks)] = 0
     if len(parts.get("defective", ())) > 1 and table.plan.tallies:
         remarks.append(f"The defects are the sum of {', '.join(parts['defective'])}. A unit with two counts twice.")
     return counts, {heading: columns[heading] for heading in table.plan.tallies}, faults
@@ -75,35 +75,27 @@ def _added_up(parts: Sequence[NDArray]) -> NDArray[np.float64]:
 
 
 def _unwritten_zeros(
-    table: Table,
-    counts: Mapping[str, NDArray],
-    written: NDArray,
-    usable: NDArray,
-    options: ReadOptions,
-    remarks: list[str],
-) -> NDArray[np.bool_]:
+    table: Table, counts: Counts, columns: Counts, options: ReadOptions, remarks: list[str]
+) -> NDArray:
     """A blank count of defects is a gap, unless the table shows that it is 0."""
-    size = counts.get("inspected", counts.get("good", np.zeros(0)))
-    unwritten = np.isnan(counts["defective"]) & (size > 0) & usable
-    if not unwritten.any():
+    sized = counts["inspected" if "inspected" in counts else "good"] > 0
+    if not (unwritten := np.isnan(counts["defective"]) & sized).any():
         return unwritten
+    written = np.array([columns[heading] for heading in table.plan.parts["defective"]])
+    blank, dashes = (unwritten & having(table.labels("defective"), test) for test in (operator.not_, _means_none))
     zeros = unwritten & (counts.get("inspected", np.nan) == counts.get("good", np.nan))
     if "defect_type" in table.roles:
         zeros |= unwritten & having(table.labels("defect_type"), _means_none)
-    if options.blank_is_zero:
-        return zeros | (unwritten & (having(table.labels("defective"), lambda text: not text or _means_none(text))))
-    if (written == 0).any() or not (unwritten & ~zeros).any():
-        return zeros
-    if len(written) > 1 and np.isnan(written[:, ~unwritten & (size > 0)]).any():  # a tally sheet never writes 0
+    if options.blank_is_zero is not None or (written == 0).any() or not (unwritten & ~zeros).any():
+        return zeros | blank | dashes if options.blank_is_zero else zeros
+    if len(written) > 1 and np.isnan(written[:, ~unwritten & sized]).any():  # a tally sheet never writes 0
         remarks.append("A row with units inspected and no defects entered was read as 0 defects.")
         return unwritten
-    if (dashes := unwritten & having(table.labels("defective"), _means_none)).any():
+    if dashes.any():
         remarks.append(f'A dash or a word for none in the column "{table.roles["defective"]}" was read as 0.')
-        return zeros | dashes
-    if options.blank_is_zero is None and table.plan.row == "sample":
-        blank = unwritten & ~zeros & having(table.labels("defective"), lambda text: not text)
-        _ask_about_blanks(table.roles["defective"], counts, size, blank)
-    return zeros
+    elif table.plan.row == "sample":
+        _ask_about_blanks(table.roles["defective"], counts, blank & ~zeros)
+    return zeros | dashes
 
 
 def _means_none(text: str) -> bool:
@@ -111,14 +103,15 @@ def _means_none(text: str) -> bool:
     return plain(text) in VALUES["zero"]
 
 
-def _ask_about_blanks(heading: str, counts: Mapping[str, NDArray], size: NDArray, blank: NDArray[np.bool_]) -> None:
+def _ask_about_blanks(heading: str, counts: Counts, blank: NDArray[np.bool_]) -> None:
     """For a column that never writes 0. Blanks at its end are days still to be filled in."""
+    size = counts["inspected" if "inspected" in counts else "good"]
     counted = np.isfinite(counts["defective"]) & (size > 0)
     if not counted.any():
         return
     defects = counts["defective"][counted]
     among = np.count_nonzero(blank[counted.argmax() : len(blank) - counted[::-1].argmax()])
-    if among <= _FEW * (defects.min() > 1) or (defects.min() > _FEW and among < _MANY * len(blank)):
+    if among <= _SLIPS * (defects.min() > 1) or (defects.min() > _NEAR_ZERO and among < _MANY * len(blank)):
         return
     units = size[counted].sum() + defects.sum() * ("inspected" not in counts)
     as_zero, as_gap = (describe_counts(whole, defects.sum()) for whole in (units + size[blank].sum(), units))

@@ -84,7 +84,9 @@ def _defective(
         return defective
     found = np.ones(len(table))
     if "defect_type" in labels:
-        found[having(labels["defect_type"], lambda name: name != BLANK and is_missing(name))] = 0
+        found[
+            having(labels["defect_type"], lambda name: "inspected" in counts if name == BLANK else is_missing(name))
+        ] = 0
     if "unit" in table.roles and options.counts == "units":
         found[occurrence(table.labels("unit").codes) > 0] = 0
     return found
