@@ -53,7 +53,7 @@ def find_mix(inspections: Inspections, trend: Trend) -> Mix | None:
 
     def between(first: int, second: int) -> Mix | None:
         stages = trend.stages[first], trend.stages[second]
-        return mix_between(inspections, *(trend.usual_in(range(stage.start, stage.stop)) for stage in stages))
+        return mix_between(inspections, *(trend.usual_in(stage.periods) for stage in stages))
 
     baseline = trend.standings[-1].baseline
     mix = between(baseline, -1)

@@ -47,6 +47,10 @@ class Stage:
     stop: int
     level: Level
 
+    @property
+    def periods(self) -> range:
+        return range(self.start, self.stop)
+
 
 def measure_level(counts: Counts, scatter: Scatter) -> Level:
     """Defective over inspected. Scatter only widens the range, the more so where one sample outweighs the others."""

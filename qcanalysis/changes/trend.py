@@ -112,6 +112,13 @@ class Trend:
                 found.append(Standing("better", at, at if undone is None else undone))
         return tuple(found)
 
+    def usual_stage(self, stage: int) -> int:
+        """A short return between two bad spells says less of the usual level than the longer stage it came back to."""
+        standing = self.standings[stage - 1] if stage else None
+        if not standing or standing.outcome != "back_to_normal":
+            return stage
+        return max(stage, self.usual_stage(standing.baseline), key=lambda at: len(self.stages[at].periods))
+
     def _is_back(self, stage: int, earlier: int) -> bool:
         peak = max(each.level.value for each in self.stages[earlier:stage])
         return is_back(self.stages[stage].level, self.stages[earlier].level, peak)

@@ -28,7 +28,7 @@ def _stage(trend: Trend, at: int, label: str, unlike: int | None = None) -> KeyF
     stage, counts = trend.stages[at], trend.counts
     other = stage if unlike is None else trend.stages[unlike]
     detail = f"likely {words.rate_range(stage.level.estimate, counts.counted)}"
-    if left_out := trend.left_out(range(stage.start, stage.stop)):
+    if left_out := trend.left_out(stage.periods):
         detail += f", without {unusual(counts, left_out, named=False)}"
     return KeyFigure(label, words.rates(stage.level.value, other.level.value, counted=counts.counted)[0], detail)
 
@@ -60,6 +60,8 @@ def _of_change(trend: Trend) -> tuple[KeyFigure, ...]:
     assert trend.main is not None
     at, change, counts = trend.main, trend.changes[trend.main], trend.counts
     before = _stage(trend, at, "Before", unlike=at + 1)
+    if change is trend.changes[-1] and change.rises and not change.gradual and (usual := trend.usual_stage(at)) != at:
+        before = _stage(trend, usual, f"Usual, {stretch(counts, trend.stages[usual].periods)}", unlike=at + 1)
     if change is not trend.changes[-1]:
         since = _since(counts, trend.changes[-1], "Down since")
         return before, _stage(trend, at + 1, "After the rise", unlike=at), current_rate(trend, "Now"), since
@@ -81,7 +83,8 @@ def _of_problem(situation: Situation) -> tuple[KeyFigure, ...]:
     name, (rate, usual) = name_problem(problem), words.rates(problem.rate, problem.usual, counted=counts.counted)
     tally = words.tally(problem.defective, problem.inspected, counts.counted)
     extra = KeyFigure(f"Extra {words.DEFECT[counts.counted]}s", words.about(problem.extra), "among those inspected")
-    now = KeyFigure(f"{title_problem(problem)}, {name_time(problem, counts)}", rate, tally)
+    when = name_time(problem, counts)
+    now = KeyFigure(f"{title_problem(problem)}, {when}" if name else when[0].upper() + when[1:], rate, tally)
     before = problem.usual_periods
     then = (
         KeyFigure("Before", usual, name_periods(counts, before))

@@ -42,6 +42,10 @@ class Situation:
         return self.kind in ("local_problem", "early_alarm")
 
     @property
+    def is_about_a_slice(self) -> bool:
+        return self.is_local and self.problem is not None and is_slice(self.problem)
+
+    @property
     def change(self) -> Change | None:
         """The change in the total that the verdict is about."""
         if not self.trend.changes:

@@ -27,7 +27,7 @@ def positions(counts: Counts, shift: float = 0.0) -> NDArray[np.float64]:
 
 def time_axis(counts: Counts, ticks: int = _TICKS) -> Part:
     span = [float(positions(counts, -0.7)[0]), float(positions(counts, 0.7)[-1])]
-    if counts.dated and len(counts) > 2 * ticks:
+    if counts.dated and len(counts) > (ticks if counts.period == "week" else 2 * ticks):
         stops = [{"dtickrange": [None, 86_399_999], "value": "%H:%M\n%-d %b"}]
         stops += [{"dtickrange": [86_400_000, 2_000_000_000], "value": "%-d %b"}]
         stops += [
@@ -35,7 +35,7 @@ def time_axis(counts: Counts, ticks: int = _TICKS) -> Part:
             {"dtickrange": ["M12", None], "value": "%Y"},
         ]
         return {"type": "date", "range": span, "tickformatstops": stops, "nticks": ticks + 3, "tickangle": 0}
-    marked = np.unique(np.linspace(0, len(counts) - 1, ticks).round().astype(int))
+    marked = np.arange(0, len(counts), -(-len(counts) // ticks))
     names = [theme.plain(counts.name(int(index)), 14) for index in marked]
     named_by_start = counts.dated and counts.period in ("hour", "week")
     return {

@@ -84,8 +84,8 @@ class RatePlot:
         self.traces.append(line(*outline, colour, 0, fill="toself", fillcolor=theme.faded(colour, 0.16)))
         self.traces.append(line(x, middle, colour, 3))
 
-    def add_stages(self, trend: Trend, last: str = "") -> None:
-        """`last` goes before the rate of the last stage."""
+    def add_stages(self, trend: Trend, last: str = "", judged: bool = True) -> None:
+        """`last` goes before the rate of the last stage. Unless `judged`, none is coloured as good or bad news."""
         curves = np.array([trend.curve(), trend.curve("low"), trend.curve("high")])
         levels = [stage.level.value for stage in trend.stages]
         # Each needs only the digits that tell it from the level before it, or the first from the second.
@@ -95,7 +95,8 @@ class RatePlot:
             for pair in zip(levels, neighbours, strict=True)
         ]
         x = positions(self.counts)
-        for at, (stage, colour) in enumerate(zip(trend.stages, stage_colours(trend), strict=True)):
+        colours = stage_colours(trend) if judged else [theme.NEUTRAL] * len(levels)
+        for at, (stage, colour) in enumerate(zip(trend.stages, colours, strict=True)):
             periods = slice(stage.start, stage.stop)
             self.add_level(periods, curves[:, periods], colour)
             wide = place(self.drawn, x[stage.stop - 1]) - place(self.drawn, x[stage.start]) > _LABEL_ROOM / 2
@@ -163,11 +164,11 @@ class RatePlot:
             placing = {"xref": "x domain", "yanchor": "top" if dots_above else "bottom", **BACKING}
             self.labels.append(label(text, 0.35, target * self.scale, theme.UNSURE_INK, **placing))
 
-    def add_changes(self, trend: Trend) -> None:
+    def add_changes(self, trend: Trend, judged: bool = True) -> None:
         """Named above the plot from the latest back, as far as there is room."""
         counts, x, last_named = trend.counts, positions(trend.counts, -0.5), np.inf
         for change in reversed(trend.changes):
-            colour = theme.WORSE if change.rises else theme.BETTER
+            colour = (theme.WORSE if change.rises else theme.BETTER) if judged else theme.NEUTRAL
             name = "drift" if change.gradual else theme.plain(counts.name(change.index), 24, 1)
             text, along = f"{'▲' if change.rises else '▼'} {name}", place(self.drawn, x[change.index])
             has_room = last_named - along > 0.02 + len(text) * 0.012

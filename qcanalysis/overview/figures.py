@@ -21,7 +21,8 @@ from qcanalysis.present.section import KeyFigure, Table, Tone
 def usual_stage(situation: Situation) -> Stage:
     """While a rise stands, the usual is the level from before it."""
     trend = situation.trend
-    return trend.stages[trend.main if situation.kind in ("worse", "partly_back") and trend.main is not None else -1]
+    stands = situation.kind in ("worse", "partly_back") and trend.main is not None
+    return trend.stages[trend.usual_stage(trend.main or 0) if stands else -1]
 
 
 def latest_spans(counts: Counts, fresh: Freshness) -> dict[str, range]:

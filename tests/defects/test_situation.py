@@ -28,6 +28,7 @@ def situation_of(*stages, problems=()):
         ([(60, 0.03)], "steady", "no_change", "about 3.0% for 60 days"),
         ([(100, 0.08), (280, 0.02), (20, 0.04)], "worse", "worse", "Defects rose from 2.0% to 4.0%"),
         ([(30, 0.1), (30, 0.03), (30, 0.1)], "worse", "worse", "Defects rose from 3.0% to 10.0% on 2 Mar"),
+        ([(50, 0.03), (20, 0.08), (7, 0.028), (20, 0.07)], "worse", "worse", "again, to 7.0% from the usual 3.0%"),
         ([(30, 0.04), (20, 0.16), (30, 0.08)], "partly_back", "worse", "still above the 4.0%"),
         ([(30, 0.02), (30, 0.05), (20, 0.11), (20, 0.05)], "partly_back", "worse", "before they rose on 31 Jan"),
         ([(30, 0.02), (200, 0.05), (20, 0.11), (20, 0.05)], "back_to_normal", "back_to_normal", "came back to 5.0%"),

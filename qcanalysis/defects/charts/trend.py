@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from qcanalysis.changes.counts import Counts, Event
 from qcanalysis.changes.trend import Trend
-from qcanalysis.defects.situation import Situation, is_slice
+from qcanalysis.defects.situation import Situation
 from qcanalysis.drawing.axis import BACKING, Part, label, line, place, positions
 from qcanalysis.drawing.rate_plot import RatePlot, plot_for, stage_colours
 from qcanalysis.present import theme, words
@@ -25,11 +25,10 @@ def main_figure(
 ) -> go.Figure:
     """The rate with its stages, the chance of a change beneath it, and the rates before and after beside it."""
     trend, plot = situation.trend, _rate_and_stages(situation, drawn, events, target)
-    news_is_a_slice = situation.is_local and situation.problem and is_slice(situation.problem)
-    if trend.posterior is None or news_is_a_slice:  # the chances are those of the total
+    if trend.posterior is None or situation.is_about_a_slice or situation.mix:  # the chances are those of the total
         return plot.figure(margin={"t": 24})
     lower = _add_posterior(plot, trend)
-    news_is_the_change = trend.changes and not (trend.is_long_held or situation.is_local or situation.mix)
+    news_is_the_change = trend.changes and not (trend.is_long_held or situation.is_local)
     beside = _add_distributions(plot, trend) if news_is_the_change else {}
     xaxis = {"domain": [0, _MAIN_WIDTH if beside else 1], "anchor": "y2"}
     yaxis = {"domain": [0.27, 1], "nticks": 6}
@@ -43,17 +42,21 @@ def plain_figure(situation: Situation, drawn: Counts, events: Sequence[Event], t
 
 def _rate_and_stages(situation: Situation, drawn: Counts, events: Sequence[Event], target: float | None) -> RatePlot:
     trend, problem = situation.trend, situation.problem if situation.is_local else None
-    levels = (target, problem.rate if problem else None)
+    like_for_like = situation.mix.like_for_like if situation.mix and situation.kind != "back_to_normal" else None
+    levels = (target, problem.rate if problem else None, *(like_for_like or ()))
     plot = plot_for(trend, *(level for level in levels if level is not None), drawn=drawn)
     plot.add_points()
-    plot.add_stages(trend, ("Total " if name_problem(problem) else "Usual ") if problem else "")
+    last = "Total " if situation.is_about_a_slice or situation.mix else "Usual " if problem else ""
+    plot.add_stages(trend, last, judged=not situation.mix)
     if drawn.period == trend.counts.period:
         plot.add_flags(trend.one_off, trend.curve(), named=problem is None)
     else:
-        _name_latest(plot, trend)
+        _name_latest(plot, trend, beneath=problem is not None)
     plot.add_events(events)
     plot.add_target(target)
-    plot.add_changes(trend)
+    plot.add_changes(trend, judged=not situation.mix)
+    if like_for_like and situation.change:
+        _add_like_for_like(plot, situation.change.onset, *like_for_like)
     if problem:
         _add_problem(plot, problem)
     return plot
@@ -67,19 +70,27 @@ def small_figure(trend: Trend, *levels: float) -> go.Figure:
     return plot.figure(3, yaxis={"nticks": 5})
 
 
-def _name_latest(plot: RatePlot, trend: Trend) -> None:
+def _name_latest(plot: RatePlot, trend: Trend, beneath: bool) -> None:
     """A level spans many of the periods drawn, so the latest one gets a label of its own, on the far side of it."""
     drawn, rate = plot.drawn, float(plot.drawn.rates[-1])
     unfinished = " so far" * (trend.counts.last_day < drawn.last_day)
     text = f"Latest {drawn.period}{unfinished}: <b>{words.rate(rate, plot.top, drawn.counted)}</b>"
     clear_of_level = rate > trend.now.estimate.high + (plot.top - plot.bottom) * 0.15
     height = min(rate if clear_of_level else min(rate, trend.now.estimate.low), plot.top) * plot.scale
-    side = {"xshift": -8} if clear_of_level else {"yanchor": "top", "yshift": -6}
+    side = {"xshift": -8} if clear_of_level and not beneath else {"yanchor": "top", "yshift": -10}
     x = float(positions(drawn)[-1])
     plot.labels.append(label(text, x, height, theme.INK, xanchor="right", **side, **BACKING))
     marker = {"color": theme.INK, "size": 9}
     point = {"x": [x], "y": [min(rate, plot.top) * plot.scale], "marker": marker, "hoverinfo": "skip"}
     plot.traces.append({"type": "scatter", "mode": "markers", **point})
+
+
+def _add_like_for_like(plot: RatePlot, index: int, before: float, after: float) -> None:
+    starts, end = positions(plot.counts, -0.5), float(positions(plot.counts, 0.5)[-1])
+    colour, heights = theme.WORSE if after > before else theme.BETTER, np.repeat([before, after], 2) * plot.scale
+    plot.traces.append(line([starts[0], starts[index], starts[index], end], heights, colour, 2.5, "dash"))
+    text = f"Like for like <b>{words.rate(after, plot.top, plot.counts.counted)}</b>"
+    plot.labels.append(label(text, end, heights[-1], colour, 15, xanchor="right", yanchor="bottom", **BACKING))
 
 
 def _add_problem(plot: RatePlot, problem: Problem) -> None:
@@ -124,13 +135,16 @@ def _add_posterior(plot: RatePlot, trend: Trend) -> Part:
 
 def _add_distributions(plot: RatePlot, trend: Trend) -> dict[str, Part]:
     assert trend.main is not None
-    pair = slice(trend.main, trend.main + 2)
-    levels = [stage.level for stage in trend.stages[pair]]
+    rose_last = trend.main == len(trend.changes) - 1 and trend.changes[-1].rises
+    pair = trend.usual_stage(trend.main) if rose_last else trend.main, trend.main + 1
+    levels, colours = [trend.stages[at].level for at in pair], [stage_colours(trend)[at] for at in pair]
     reaches = [(level.value - 4 * level.variance**0.5, level.value + 4 * level.variance**0.5) for level in levels]
     scale, axis = theme.rate_axis(max(high for _, high in reaches), trend.counts.counted)
     names = words.rates(*(level.value for level in levels), counted=trend.counts.counted)
     refs = {"xref": "x3", "yref": "y3", "yanchor": "bottom"}
-    for row, (word, colour) in enumerate(zip(("Before", "After"), stage_colours(trend)[pair], strict=True)):
+    for row, (word, colour) in enumerate(
+        zip(("Before" if pair[0] == trend.main else "Usual", "After"), colours, strict=True)
+    ):
         rates = np.linspace(max(reaches[row][0], 0), min(reaches[row][1], trend.counts.sampling.ceiling), 60)
         density, floor = levels[row].density(rates), 1 - row
         outline = np.concatenate([rates[:1], rates, rates[-1:]]) * scale

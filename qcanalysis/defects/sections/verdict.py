@@ -61,7 +61,7 @@ def _reading(results: DefectResults) -> str:
     dots = f"the share of each {drawn.period}'s units that {what}"
     if own.counted == "defects":
         dots = f"each {drawn.period}'s defects per unit"
-    if results.situation.is_local:
+    if results.situation.is_about_a_slice or results.situation.mix:
         dots += ", in total"
     judged = "" if drawn.period == own.period else f", judged by {own.period}"
     return f"Dots: {dots}. Lines: the level{judged}, with its 95% range."

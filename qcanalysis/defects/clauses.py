@@ -1,0 +1,107 @@
+"""The clauses that verdicts share. Each is empty where it has nothing to say."""
+
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.naming import around, between, moved, on, unusual
+from qcanalysis.changes.posterior import SHORTEST_STAGE
+from qcanalysis.changes.trend import Change, Trend
+from qcanalysis.defects.situation import Situation
+from qcanalysis.present import words
+from qcanalysis.problems.naming import name_problem, name_rates, name_time
+
+USUAL_CAUSES = "material, settings, tooling or crew"
+_BEYOND_DOUBT = 0.95  # the probability of a change from which its figure is not worth a sentence
+
+
+def changed(trend: Trend, change: Change) -> str:
+    return f"{moved(trend.counts, change)} {around(trend.counts, change)}"
+
+
+def dating(counts: Counts, change: Change) -> str:
+    if change.gradual:
+        return f", gradually {between(counts, change)}, with no single date"
+    if change.earliest == change.latest:
+        return f" {on(counts, change.index)}"
+    return f", most likely {on(counts, change.index)} ({between(counts, change)})"
+
+
+def without(trend: Trend, stage: int | None, named: bool = True) -> str:
+    """Names the periods that the levels from this stage on leave out."""
+    left_out = trend.left_out(range(trend.stages[stage or 0].start, len(trend.counts)))
+    return f", not counting {unusual(trend.counts, left_out, named)}" if left_out else ""
+
+
+def suspect(situation: Situation) -> str:
+    """A problem that did not begin with the rise is not called its suspect."""
+    problem, rise, counts = situation.problem, situation.change, situation.trend.counts
+    if not (problem and rise):
+        return ""
+    with_rise = rise.earliest - SHORTEST_STAGE <= problem.start <= rise.latest + SHORTEST_STAGE
+    lead = f"The {'top suspect' if with_rise else 'largest problem'} {'is' if problem.open else 'was'}"
+    if problem.early:
+        lead = "There is an early alarm for"
+    elif problem.open and problem.start > rise.latest + SHORTEST_STAGE:
+        lead = "On top of that, defects are up for"
+    return f"{lead} {name_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts)}"
+
+
+def lasting(situation: Situation) -> str:
+    if not (problem := situation.problem):
+        return ""
+    counts = situation.trend.counts
+    return (
+        f"Defects run higher for {name_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts)}"
+    )
+
+
+def the_total(situation: Situation) -> str:
+    """What the total did, beside a local problem."""
+    trend = situation.trend
+    if not trend.changes or trend.is_long_held:
+        rate = words.rate(trend.now.value, counted=trend.counts.counted)
+        return f"The total shows no clear change, at about {rate}{without(trend, -1, named=False)}"
+    through = f", through the mix by {situation.mix.heading}" if situation.mix else ""
+    return f"The total {changed(trend, trend.changes[-1])}{through}{without(trend, -2, named=False)}"
+
+
+def hint(trend: Trend) -> str:
+    counts, hint = trend.counts, trend.hint
+    if not hint or hint.index == len(counts) - 1:
+        return ""
+    rate = words.rate(counts.take(slice(hint.index, None)).pooled, counted=counts.counted)
+    doubt = "too early to say" if hint.index > len(counts) * 2 / 3 else "the evidence is too weak to say"
+    return (
+        f"It has possibly been {'higher' if hint.rises else 'lower'} ({rate}) since {counts.name(hint.index)}; {doubt}"
+    )
+
+
+def certainty(change: Change) -> str:
+    if change.probability >= _BEYOND_DOUBT:
+        return "This is very unlikely to be chance"
+    return f"The chance that this is a real change is {words.chance(change.probability)}"
+
+
+def unseen(trend: Trend) -> str:
+    counts, visible = trend.counts, trend.smallest_visible_rise()
+    if trend.now.value == counts.sampling.ceiling:
+        return ""
+    if visible > 0.99 * counts.sampling.ceiling:
+        return "With so few units, even a large rise could have gone unseen"
+    shown = words.rates(trend.now.value, visible, counted=counts.counted)[1]
+    return f"A lasting rise to less than about {shown} could have gone unseen"
+
+
+def look_into(situation: Situation, rise: Change) -> str:
+    counts, problem = situation.trend.counts, situation.problem
+    place = f" for {name_problem(problem)}" if problem else ""
+    if rise.gradual:
+        return f"Look for something that wears or builds up{place}."
+    when = f"around {counts.name(problem.start)}" if problem else around(counts, rise)
+    return f"Check what changed{place} {when}: {USUAL_CAUSES}."
+
+
+def calm_step(situation: Situation) -> str:
+    trend = situation.trend
+    if situation.problem:
+        return f"Compare {name_problem(situation.problem)} with the rest."
+    recent = [index for index in trend.one_off if not trend.is_long_ago(index)]
+    return f"Find out what happened {on(trend.counts, recent[-1])}." if recent else ""
