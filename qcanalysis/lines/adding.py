@@ -18,10 +18,12 @@ from qcanalysis.lines.effect import Effect, compare
 from qcanalysis.lines.line import Line, SavedFile
 from qcanalysis.reading import limits
 from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.files.opening import open_source
 from qcanalysis.reading.source import Overlap, ReadOptions, Source
 from qcanalysis.settings.answers import ANSWERS, as_texts, read_options
 from qcanalysis.settings.setting import Stored
 
+NO_ANSWERS = ReadOptions()
 _NAME_KEPT = 50  # characters of a file's name that its copy keeps, well within Windows' longest path
 
 
@@ -57,7 +59,7 @@ def create(name: str, files: Sequence[Source], settings: Stored) -> Added:
     return _finish(saved, plan, read, effect)
 
 
-def add(line: Line, files: Sequence[Source], answers: ReadOptions = ReadOptions()) -> Added:  # noqa: B008
+def add(line: Line, files: Sequence[Source], answers: ReadOptions = NO_ANSWERS, may_be_empty: bool = False) -> Added:
     """`answers` join those that the line has. An InputError's `source` is a place in `files`."""
     contents = [_in_memory(file) for file in files]
     while True:
@@ -67,6 +69,8 @@ def add(line: Line, files: Sequence[Source], answers: ReadOptions = ReadOptions(
         if plan.after.revision == line.revision:
             return Added(line, (), Effect())
         read, effect = _check(plan)
+        if effect == Effect() and len(contents) == 1 and not may_be_empty:
+            _refuse_if_empty(*contents[0], plan.after.answers())
         with writing() as database:
             if store.load(database, line.id).revision != line.revision:
                 continue  # another tab changed it meanwhile, so check again
@@ -92,7 +96,7 @@ def _in_memory(file: Source) -> tuple[str, bytes]:
         limits.check(file.content.stat().st_size, limits.FILE_BYTES, f"bytes in {name}", "Export a shorter period.")
         return name, file.content.read_bytes()
     except OSError as error:
-        raise InputError(f"The file {name} cannot be opened: {error.strerror}.") from error
+        raise InputError(f"The file {file.content} cannot be opened: {error.strerror}.") from error
 
 
 def _plan(
@@ -134,6 +138,12 @@ def _check(plan: _Plan) -> tuple[Derived, Effect]:
         place = None if error.source is None else plan.places.get(plan.after.files[error.source].path)
         raise InputError(str(error), error.question, place) from None
     return read, compare(before, read.days)
+
+
+def _refuse_if_empty(name: str, content: bytes, answers: ReadOptions) -> None:
+    """Among others an export without rows is harmless. Added by itself, it is most likely an export that failed."""
+    if not any(sheet.head for sheet in open_source(Source(name, content), answers)):
+        raise InputError(f"{name} has no data rows under its headings.", source=0)
 
 
 def _save(database: sqlite3.Connection, plan: _Plan, effect: Effect) -> Line:

@@ -69,8 +69,8 @@ def analyze(
     name: str, answers: ReadOptions, where: Mapping[str, tuple[str, ...]], **chosen: Any
 ) -> tuple[Analysis, Stored]:
     """Up to date with the line's folder. `answers` and the `chosen` fields of a View hold for this once."""
-    line = _catch_up(store.require(name), ReadOptions())
-    if answers == ReadOptions():
+    line = _catch_up(store.require(name), adding.NO_ANSWERS)
+    if answers == adding.NO_ANSWERS:
         records = read_line(line)
     else:
         options = replace(read_options(adding.with_answers(line, answers)), overlap=answers.overlap)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from qcanalysis.lines import adding, store
-from qcanalysis.lines.adding import Added
+from qcanalysis.lines.adding import NO_ANSWERS, Added
 from qcanalysis.lines.database import StoreError, home, reading, writing
 from qcanalysis.lines.folder import LONGEST_WAIT, Entry, finished_content, list_exports
 from qcanalysis.lines.line import Line
@@ -18,7 +18,6 @@ from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.source import ReadOptions, Source
 
 State = Literal["added", "waiting", "refused"]
-_NO_ANSWERS = ReadOptions()
 _BYTES_PER_SECOND_OF_REST = 1_000_000  # so that a large log that keeps growing is not read again without a pause
 
 
@@ -67,14 +66,14 @@ def check_folder(folder: Path) -> Path:
     return Path(full)
 
 
-def look(line: Line, answers: ReadOptions = _NO_ANSWERS) -> Look:
+def look(line: Line, answers: ReadOptions = NO_ANSWERS) -> Look:
     """Adds what is ready. With nothing new it only lists the folder, so it may be called every few seconds."""
     if line.folder is None:
         return Look(line)
     added: list[Added] = []
     try:
         entries = list_exports(line.folder)
-        for due in _due(line, entries, retry=answers != _NO_ANSWERS):
+        for due in _due(line, entries, retry=answers != NO_ANSWERS):
             added += _add(line, _ready(line, due), answers)
         return _outcome(line, entries, added)
     except OSError as error:
@@ -129,7 +128,8 @@ def _add(line: Line, ready: dict[Entry, bytes], answers: ReadOptions) -> list[Ad
     """All together, but for those at fault. Where no one file is to blame, all of them wait."""
     while entries := list(ready):
         try:
-            added = adding.add(line, [Source(entry.name, ready[entry]) for entry in entries], answers)
+            files = [Source(entry.name, ready[entry]) for entry in entries]
+            added = adding.add(line, files, answers, may_be_empty=True)  # a scheduled export runs on holidays too
         except StoreError:
             raise
         except InputError as error:

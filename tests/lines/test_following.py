@@ -123,6 +123,13 @@ def test_two_lines_in_one_folder_are_asked_about_once(folder):
     assert (look().question, totals()[0]) == (None, truth(range(2))[0] + 1000)
 
 
+def test_a_holidays_empty_export_is_no_trouble(folder):
+    write(folder / "a.csv", text(range(5)))
+    look()
+    write(folder / "b.csv", text([]))
+    assert (look().unread, totals()) == ({}, truth(range(5)))
+
+
 def test_a_file_that_was_taken_out_stays_out(folder):
     write(folder / "a.csv", text(range(5)))
     write(folder / "b.csv", text([5]), age=60)

@@ -62,6 +62,12 @@ def test_a_file_that_cannot_be_read_changes_nothing(line, home, content):
     assert (caught.value.source, on_disk(home)) == (1, before)
 
 
+def test_an_export_without_rows_is_refused_unless_it_comes_with_others(line):
+    with pytest.raises(InputError, match=r"export\.csv has no data rows"):
+        adding.add(line, [export([])])
+    assert adding.add(line, [export([], "sunday.csv"), export([10], "monday.csv")]).effect.new_days
+
+
 def test_another_lines_file_is_asked_about_and_the_answer_kept(line):
     other = [export(range(10), "lathe.csv", {n: (500 + n, 9) for n in range(10)})]
     with pytest.raises(InputError) as caught:

@@ -30,6 +30,10 @@ def line():
     return adding.create("Press", [export(range(10))], {"note": ["2026-03-02 New die"]}).line
 
 
+def copy_folder(folder, to):
+    return shutil.copytree(folder, to, copy_function=shutil.copyfile)  # Wine lacks the call that the default makes
+
+
 @contextmanager
 def every_state_of(home):
     """What a kill would leave: a copy of the folder, taken whenever it has changed from one statement to the next."""
@@ -42,7 +46,7 @@ def every_state_of(home):
         now = {path: path.stat()[6:9:2] for path in home.rglob("*")}
         if now != last:
             last = now
-            states.append(shutil.copytree(home, home.with_name(f"killed-{len(states)}")))
+            states.append(copy_folder(home, home.with_name(f"killed-{len(states)}")))
         return trace
 
     earlier = sys.gettrace()
@@ -173,7 +177,7 @@ def test_another_answer_or_program_reads_the_originals_again(monkeypatch):
 
 
 def test_a_line_saved_in_format_1_opens_whole(home):
-    shutil.copytree(Path(__file__).with_name("format-1"), home)
+    copy_folder(Path(__file__).with_name("format-1"), home)
     line = store.require("Línea 1/A")
     assert [(file.name, file.overlap) for file in line.files] == [("a.csv", None), ("a.csv", None), ("b.csv", "add")]
     assert totals(line.name) == (700, 23)
