@@ -6,7 +6,7 @@ function describeLoss(names) {
   const named = more > 0 ? [...names.slice(0, MOST_NAMED), `${more} more`] : names;
   return (
     `No longer here: ${new Intl.ListFormat("en-GB").format(named)}. Uploads are held only while the dashboard runs, ` +
-    `and for a day at most. Drop ${names.length > 1 ? "them" : "it"} in again: your settings are kept.`
+    `and for a day after their last use. Drop ${names.length > 1 ? "them" : "it"} in again: your settings are kept.`
   );
 }
 
