@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qcanalysis.reading import limits
-from qcanalysis.reading.files import pieces
+from qcanalysis.reading.files import delimited, pieces
 from qcanalysis.reading.files.pieces import Body, parse_body
 from qcanalysis.reading.files.text import Text
 from qcanalysis.reading.stopping import stoppable
@@ -61,6 +61,7 @@ def test_a_log_in_many_pieces_is_the_same_log(monkeypatch, footer):
     content = TEMPLATES["log"] + footer.encode()
     whole = read(content)
     monkeypatch.setattr(pieces, "PIECE", len(content) // 7)
+    monkeypatch.setattr(delimited, "_WORTH_PACKING", 0)
     packed = read(content)
     assert (histories(packed), packed.rows) == (histories(whole), whole.rows)
     assert packed.log.time.ticks.tolist() == whole.log.time.ticks.tolist()

@@ -1,5 +1,6 @@
 """Finding the headings among the first rows of a grid."""
 
+import itertools
 import math
 import re
 import statistics
@@ -26,7 +27,7 @@ def is_figure(cell: str) -> bool:
 
 def lay_out(rows: Grid) -> tuple[tuple[str, ...], int, Grid]:
     """The headings, the number of rows before the data, and the first data rows."""
-    rows = [[cell.strip() for cell in row] for row in rows]
+    rows = [[*map(str.strip, row)] for row in rows]
     filled = [row for row in rows if any(row)]
     if not filled:
         raise InputError("The file is empty.")
@@ -158,7 +159,8 @@ def _joined(name: str, lower: str, spans: bool) -> str:
 
 def lies_sideways(rows: Grid) -> bool:
     """Whether the days run across the top, with a row for each count."""
-    filled = [[cell.strip() for cell in row] for row in rows if sum(bool(cell.strip()) for cell in row) > 3]
+    trimmed = ([*map(str.strip, row)] for row in rows if len(row) > 3)
+    filled = [*itertools.islice((row for row in trimmed if len(row) - row.count("") > 3), HEAD_ROWS)]
     if not 1 < len(filled) < HEAD_ROWS:
         return False
     top, below = filled[0], filled[1:]

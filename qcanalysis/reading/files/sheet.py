@@ -63,7 +63,7 @@ def as_grid(table: pa.Table) -> Grid:
 
 def squared(rows: Iterable[Sequence[str]], width: int) -> Grid:
     """Trimmed and equally wide, without the blank ones."""
-    trimmed = (list(map(trim, row)) for row in rows)
+    trimmed = ([*map(str.strip if "".join(row).isprintable() else trim, row)] for row in rows)
     return [row if len(row) == width else fit(row, width) for row in trimmed if any(row)]
 
 
