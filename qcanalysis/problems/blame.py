@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import log
 
 import numpy as np
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.sampling import Floats
+from qcanalysis.problems.alike import ALIKE
 from qcanalysis.problems.cells import Cells, Mask
-from qcanalysis.problems.measure import leading_mode, rose_with_others
-from qcanalysis.problems.problem import Problem
+from qcanalysis.problems.measure import leading_mode, log_ratio, rose_with_others
+from qcanalysis.problems.problem import WEEKDAY, Problem
 
 _SHORT = 14  # periods
 _CLEAR = 2.5  # standard errors
@@ -41,6 +41,17 @@ def follows_line(cells: Cells, problem: Problem, line: Sequence[Problem]) -> boo
     return overlaps and rose_with_others(cells, cells.defects_of(problem.mode), *_sides(cells, problem))
 
 
+def explains_weekdays(cells: Cells, weekdays: Problem, narrower: Sequence[Problem]) -> bool:
+    """Whether slices that run only on those weekdays, such as a weekend crew, hold most of their extra defects."""
+    if WEEKDAY in map(str.casefold, cells.headings):  # the file's own column, which is searched like any other
+        return True
+    days, found = cells.inside(weekdays.where), 0.0
+    for problem in narrower:
+        units = cells.inspected * cells.inside(problem.where)
+        found += problem.extra * (units @ days >= ALIKE * units.sum())
+    return found > weekdays.extra / 2
+
+
 def is_mix(problem: Problem, counts: Counts, relative: Floats) -> bool:
     """Whether most of a mode's rise was to be expected, from more of a product that has always had it."""
     assert problem.usual_periods
@@ -61,9 +72,4 @@ def _sides(cells: Cells, problem: Problem) -> tuple[Mask, Mask]:
 
 def _rise(cells: Cells, problem: Problem, defects: Floats, units: Floats) -> tuple[float, float]:
     """The log of the ratio by which a rate rose with a problem, and its standard error."""
-    sides = _sides(cells, problem)
-    found, inspected = (np.array([values[side].sum() for side in sides]) for values in (defects, units))
-    if not inspected.all():
-        return 0.0, np.inf
-    now, before = (found + 0.5) / inspected
-    return log(now / before), float(np.sqrt((1 / (found + 0.5)).sum()))
+    return log_ratio(defects, units, *_sides(cells, problem))

@@ -86,7 +86,7 @@ def _replaces(problem: Problem, other: Problem) -> bool:
     if problem.where != other.where or other.standing or not problem.overlaps(other):
         return False
     if problem.mode == other.mode:  # of two rises without a fall between, the later is the news
-        return other.start < problem.start and other.stop <= problem.stop
+        return other.start < problem.start and other.stop <= problem.stop and not problem.early
     if problem.mode is None:
         return problem.early and other.early
     return other.mode is None and other.early and not (problem.early or problem.standing)

@@ -9,6 +9,7 @@ from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS, Problem, Where
 
 WHOLE_LINE = "the whole line"
 _SELF_NAMING = re.compile(r"[^\W\d]{4,} (.* )?\S{1,3}")  # such as "Tester 4", which needs no heading before it
+_MATERIAL = re.compile(r"(?i)(\b|_)(lot|lote|batch|charge|resin|material|reel|coil)")  # headings of what gets used up
 _MOST_NAMED = 4  # values of one column
 
 
@@ -41,7 +42,7 @@ def name_time(problem: Problem, counts: Counts) -> str:
     """Such as "since 6 Nov", "used 6–18 Nov" or "all along". `counts` are the whole line's."""
     if problem.standing and not problem.usual_periods:
         return "all along"
-    lead = "used " * problem.passing
+    lead = "used " * (problem.passing and bool(_MATERIAL.search(problem.where[0][0])))
     if problem.open and (problem.start < len(counts) - 1 or problem.passing):
         return f"{lead}since {counts.name(problem.start)}"
     return lead + name_periods(counts, range(problem.start, problem.stop))

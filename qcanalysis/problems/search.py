@@ -11,12 +11,12 @@ from qcanalysis.changes.inspections import Inspections
 from qcanalysis.changes.mix import mix_between
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.trend import Trend, find_trend
-from qcanalysis.problems.blame import follows_line, is_explained, is_mix, with_leading_mode
+from qcanalysis.problems.blame import explains_weekdays, follows_line, is_explained, is_mix, with_leading_mode
 from qcanalysis.problems.cells import Cells
 from qcanalysis.problems.comparison import compare
 from qcanalysis.problems.local import Local, search_slices
 from qcanalysis.problems.measure import dated
-from qcanalysis.problems.problem import WEEKDAY, Problem
+from qcanalysis.problems.problem import Problem
 from qcanalysis.problems.series import as_trials, confirmed_rises, early_alarm
 from qcanalysis.problems.suspects import gather_suspects
 from qcanalysis.problems.weekdays import weekday_pattern
@@ -36,11 +36,9 @@ def find_problems(inspections: Inspections, trend: Trend) -> tuple[Problem, ...]
     """
     by_weekday, weekdays = weekday_pattern(trend)
     if inspections.has_breakdown:
-        problems = _in_parts(inspections, trend, by_weekday)
+        problems = _in_parts(inspections, trend, by_weekday, weekdays)
     else:
-        problems = _in_series(trend, None, by_weekday, LINE_ALARM)
-    on_weekdays = sum(problem.extra for problem in problems if WEEKDAY in dict(problem.where))
-    problems += [weekdays] if weekdays and weekdays.extra > 2 * on_weekdays else []
+        problems = _in_series(trend, None, by_weekday, LINE_ALARM) + weekdays
     problems.sort(key=lambda problem: (problem.standing, not problem.open, -problem.extra))
     return tuple(dated(problem, trend.counts) for problem in problems)
 
@@ -49,7 +47,7 @@ def _in_series(trend: Trend, mode: str | None, relative: Floats, least: float) -
     return [*confirmed_rises(trend, mode), *filter(None, [early_alarm(trend, mode, relative, least)])]
 
 
-def _in_parts(inspections: Inspections, trend: Trend, by_weekday: Floats) -> list[Problem]:
+def _in_parts(inspections: Inspections, trend: Trend, by_weekday: Floats, weekdays: list[Problem]) -> list[Problem]:
     """The narrowest explanation wins: a slice before a mode, and a mode before the whole line."""
     cells = gather_suspects(inspections, trend.counts).with_weekday(trend.counts)
     local = search_slices(inspections, cells, trend.counts)
@@ -62,7 +60,8 @@ def _in_parts(inspections: Inspections, trend: Trend, by_weekday: Floats) -> lis
     ]
     unexplained = [problem for problem in line if not is_explained(cells, problem, local.problems + modes)]
     real = [problem for problem in unexplained if not _only_mix(inspections, trend, problem)]
-    return local.problems + [with_leading_mode(cells, problem) for problem in modes + real]
+    weekdays = [problem for problem in weekdays if not explains_weekdays(cells, problem, local.problems)]
+    return local.problems + [with_leading_mode(cells, problem) for problem in modes + real] + weekdays
 
 
 def _only_mix(inspections: Inspections, trend: Trend, problem: Problem) -> bool:

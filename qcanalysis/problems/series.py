@@ -15,7 +15,7 @@ from qcanalysis.problems.problem import Problem
 
 YOUNG = 30  # periods, after which a rise that the change model has not confirmed is no alarm
 _FEWEST_BEFORE = 5  # periods at the usual level
-_LEAST_RISE = 1.15
+_LEAST_RISE = 1.15  # a huge sample can be sure of a trifle
 _LAPSE = 2.5  # the evidence that a rise has ended, at which its alarm lapses
 _RARE = 1e-3  # defects per unit are compared as if each unit had this many chances for each defect that it usually has
 

@@ -14,26 +14,27 @@ _CLEAR = 4.0  # standard errors
 _SHARED_DAYS = 4  # how many days' worth of the scatter of all weekdays goes into the estimate for one
 
 
-def weekday_pattern(trend: Trend) -> tuple[Floats, Problem | None]:
+def weekday_pattern(trend: Trend) -> tuple[Floats, list[Problem]]:
     """How each period's rate is expected to differ for its weekday, and the weekdays that are clearly worse."""
     counts = trend.counts
     if not (counts.dated and counts.period == "day" and len(counts) >= 5 * _FEWEST_WEEKS):
-        return np.ones(len(counts)), None
+        return np.ones(len(counts)), []
     weekday = weekday_of(counts.slots)
     ratio, errors = _weekday_ratios(weekday, counts.defective, np.maximum(trend.curve() * counts.inspected, 1e-9))
     odd = np.abs(errors) > _CLEAR
     if not odd.any():
-        return np.ones(len(counts)), None
+        return np.ones(len(counts)), []
     ordinary = np.median(ratio[weekday])
     worse = odd & (ratio > LEAST_RATIO * ordinary)
-    return np.where(odd, ratio, ordinary)[weekday], _measure(counts, worse, worse[weekday]) if worse.any() else None
+    return np.where(odd, ratio, ordinary)[weekday], _measure(counts, worse, worse[weekday]) if worse.any() else []
 
 
-def _measure(counts: Counts, weekdays: Mask, periods: Mask) -> Problem | None:
+def _measure(counts: Counts, weekdays: Mask, periods: Mask) -> list[Problem]:
     own, usual = counts.take(periods), counts.take(~periods).pooled
     where = ((WEEKDAY, tuple(name for name, worse in zip(WEEKDAYS, weekdays, strict=True) if worse)),)
     sums = int(own.inspected.sum()), int(own.defective.sum())
-    return Problem(where, None, 0, len(counts), *sums, usual, open=True, standing=True) if own.pooled > usual else None
+    problem = Problem(where, None, 0, len(counts), *sums, usual, open=True, standing=True)
+    return [problem] * (problem.extra > 0)
 
 
 def _weekday_ratios(weekday: Indices, defects: Indices, expected: Floats) -> tuple[Floats, Floats]:

@@ -31,6 +31,10 @@ CASES = {
     "one improves": (1 - 0.6 * (LATE & M1), []),
     "all but one improve": (1 - 0.6 * (LATE & ~M1), []),
     "worse still": (1 + (M3 & (DAY >= 20)) + 3 * (M3 & (DAY >= 50)), [("machine M3", "Open")]),
+    "jump on a rise": (
+        1 + (M3 & (DAY >= 20)) + 6 * (M3 & (DAY == 59)),
+        [("machine M3", "Open"), ("machine M3", "Early alarm")],
+    ),
     "since yesterday": (1 + 2 * (M3 & (DAY >= 58)), [("machine M3", "Early alarm")]),
     "one bad day, past": (1 + 4 * (M3 & (DAY == 58)), []),
     "two bad days, past": (1 + 4 * (M3 & DAY.isin([30, 31])), []),
@@ -212,3 +216,15 @@ def test_simulated_plants_of_every_layout(layout):
         plants.is_right(plants.simulate(plants.LAYOUTS[layout], fault, [5, at])) for at, fault in enumerate(faults)
     ]
     assert sum(right) >= len(right) - (layout in ("wandering", "taking turns"))
+
+
+@pytest.mark.parametrize("heading", ["crew", "weekday"])
+def test_a_column_that_follows_the_weekday_is_named_once(heading):
+    weekend = DAY % 7 >= 5
+    table = PLANT.assign(**{heading: np.where(weekend, "B", "A")})
+    assert told(draw(table, 0.03 * (1 + weekend), scatter=0.1)) == [(f"{heading} B", "Standing")]
+
+
+def test_a_machine_that_stands_still_for_a_day_or_two_is_not_mended():
+    table = draw(PLANT, 0.03 * (1 + (LATE & M3)))
+    assert [told(table[~M3 | (last > DAY)])[0][1] for last in (58, 50)] == ["Open", "Over"]

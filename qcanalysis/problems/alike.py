@@ -1,0 +1,39 @@
+"""Other slices that hold nearly the same units as a problem, so that the data cannot tell them apart."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from qcanalysis.problems.cells import Cells, Mask
+from qcanalysis.problems.problem import Where
+from qcanalysis.problems.shapes import is_lasting
+
+ALIKE = 0.85  # of the units in either of two slices, that are in both
+_MOST_VALUES = 3  # more would be no name to give anyone
+
+
+def slices_alike(cells: Cells, where: Where, during: Mask) -> tuple[Where, ...]:
+    inside = cells.inside(where)
+    others = [heading for heading in cells.headings if heading not in dict(where)]
+    same = [found for heading in others for found in _same_units(cells, heading, inside & during, during)]
+    narrower = [found for heading in others for found in _only_value(cells, heading, inside & during, inside)]
+    return (*same, *((*where, *found) for found in narrower if len(where) == 1))
+
+
+def _same_units(cells: Cells, heading: str, chosen: Mask, during: Mask) -> Iterator[Where]:
+    column = cells.columns[heading]
+    shared, all_units = (np.bincount(column.codes, cells.inspected * part) for part in (chosen, during))
+    members = np.flatnonzero(shared > all_units / 2)
+    either = shared.sum() + (all_units - shared)[members].sum()
+    few = len(members) <= min(_MOST_VALUES, np.count_nonzero(cells.units[heading].any(axis=1)) - 1)
+    if few and shared[members].sum() >= ALIKE * either:
+        yield ((heading, tuple(column.names[code] for code in members)),)
+
+
+def _only_value(cells: Cells, heading: str, chosen: Mask, inside: Mask) -> Iterator[Where]:
+    """A machine that ran one product while it was bad, and others the rest of the time, may be bad only at that."""
+    column = cells.columns[heading]
+    during, ever = (np.bincount(column.codes, cells.inspected * part) for part in (chosen, inside))
+    code = int(during.argmax())
+    if during[code] >= ALIKE * during.sum() and ever[code] < ALIKE * ever.sum() and is_lasting(cells, heading):
+        yield ((heading, (column.names[code],)),)
