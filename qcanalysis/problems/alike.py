@@ -25,7 +25,7 @@ def _same_units(cells: Cells, heading: str, chosen: Mask, during: Mask) -> Itera
     shared, all_units = (np.bincount(column.codes, cells.inspected * part) for part in (chosen, during))
     members = np.flatnonzero(shared > all_units / 2)
     either = shared.sum() + (all_units - shared)[members].sum()
-    few = len(members) <= min(_MOST_VALUES, np.count_nonzero(cells.units[heading].any(axis=1)) - 1)
+    few = len(members) <= min(_MOST_VALUES, int(cells.units[heading].any(axis=1).sum()) - 1)
     if few and shared[members].sum() >= ALIKE * either:
         yield ((heading, tuple(column.names[code] for code in members)),)
 

@@ -11,15 +11,19 @@ from numpy.typing import NDArray
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.inspections import Inspections
 from qcanalysis.changes.sampling import Floats
+from qcanalysis.problems.noise import Indices
 from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS, Where
 from qcanalysis.problems.slices import weekday_of
 from qcanalysis.reading.records import DailyCounts, Labels
 
-Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 MOST_COMBINATIONS = 1_000_000  # that are counted in a plain table; beyond this, only those that occur are numbered
 _CHUNK = 1 << 20  # rows counted at a time, since counting copies them
+
+
+def sum_by(places: NDArray[np.integer], values: NDArray, size: int = 0) -> Floats:
+    return np.bincount(places, values, size).astype(float, copy=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +41,7 @@ class ModeCounts:
         return np.flatnonzero(np.bincount(self.mode))
 
     def totals(self, cells: Mask) -> Floats:
-        return np.bincount(self.mode, self.count * cells[self.cell], len(self.names))
+        return sum_by(self.mode, self.count * cells[self.cell], len(self.names))
 
 
 _NO_MODES = ModeCounts((), np.zeros(0, int), np.zeros(0, int), np.zeros(0))
@@ -65,13 +69,13 @@ class Cells:
     def modes_by_period(self) -> Floats:
         """Defects as [mode, period]."""
         places = self.modes.mode * self.periods + self.period[self.modes.cell]
-        return np.bincount(places, self.modes.count, len(self.modes.names) * self.periods).reshape(-1, self.periods)
+        return sum_by(places, self.modes.count, len(self.modes.names) * self.periods).reshape(-1, self.periods)
 
     def defects_of(self, mode: str | None) -> Floats:
         if mode is None:
             return self.defective
         entries = self.modes.mode == self.modes.names.index(mode)
-        return np.bincount(self.modes.cell[entries], self.modes.count[entries], len(self))
+        return sum_by(self.modes.cell[entries], self.modes.count[entries], len(self))
 
     def inside(self, where: Where) -> Mask:
         chosen = np.ones(len(self), bool)
@@ -84,13 +88,13 @@ class Cells:
         return (self.period >= start) & (self.period < stop)
 
     def by_period(self, values: Floats) -> Floats:
-        return np.bincount(self.period, values, self.periods)
+        return sum_by(self.period, values, self.periods)
 
     def table(self, heading: str, values: Floats) -> Floats:
         """Sums as [value of the column, period]."""
         column = self.columns[heading]
         places = column.codes * self.periods + self.period
-        return np.bincount(places, values, len(column.names) * self.periods).reshape(-1, self.periods)
+        return sum_by(places, values, len(column.names) * self.periods).reshape(-1, self.periods)
 
     @cached_property
     def units(self) -> dict[str, Floats]:
@@ -121,7 +125,7 @@ def gather_cells(inspections: Inspections, counts: Counts, headings: Sequence[st
         period=np.searchsorted(counts.slots, inspections.calendar.axis.slots[slots]),
         columns={name: Labels(code, column.names) for name, code, column in zip(headings, codes, columns, strict=True)},
         inspected=inspected[used],
-        defective=np.bincount(cells, inspections.defective[faulty], size),
+        defective=sum_by(cells, inspections.defective[faulty], size),
         modes=_count_modes(inspections, inspections.rows[faulty], cells) if by_mode else _NO_MODES,
     )
 

@@ -58,7 +58,8 @@ class Model:
         leads: list[Lead] = []
         given, left = [*given], [heading for heading in headings if is_lasting(self.cells, heading)]
         while left := [heading for heading in left if heading not in given]:
-            factors, found = self._factors(given, known), []
+            factors = self._factors(given, known)
+            found: list[Lead] = []
             for slices in filter(lambda slices: slices.shapes, (plan.singles(left) for plan in self.plans)):
                 weights = fit_weights(self.defects, slices.block, factors, self.cells.inspected)
                 found += standing_leads(tabulate(slices, self.defects, weights))

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from qcanalysis.changes.sampling import Floats
+from qcanalysis.problems.cells import sum_by
 from qcanalysis.problems.comparison import Comparison, compare
 from qcanalysis.problems.problem import Where
 from qcanalysis.problems.shapes import Slices
@@ -64,5 +65,5 @@ class Tables:
 
 
 def tabulate(slices: Slices, defects: Floats, weights: Floats) -> Tables:
-    totals = (np.bincount(slices.block, values) for values in (defects, weights))
+    totals = (sum_by(slices.block, values) for values in (defects, weights))
     return Tables(slices, slices.table(defects), slices.table(weights), *totals)

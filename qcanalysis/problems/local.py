@@ -44,7 +44,7 @@ def search_slices(inspections: Inspections, cells: Cells, counts: Counts) -> Loc
     if not plans:
         return Local(cells, plans, {}, [])
     operation, equipment = (data.operation, data.equipment) if isinstance(data, AttemptLog) else (None, ())
-    given = [operation] if operation in cells.columns else []  # operations differ by design
+    given = [heading for heading in cells.headings if heading == operation]  # operations differ by design
     model = Model(cells, cells.defective, plans)
     overall = as_rises(cells, model.defects, model.explain([], ALARM))
     overall += model.standing(cells.headings, given, overall)

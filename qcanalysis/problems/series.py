@@ -77,4 +77,4 @@ def as_trials(counts: Counts, rate: Floats) -> tuple[Floats, Floats]:
     if counts.counted == "units":
         return counts.inspected.astype(float), np.minimum(rate, 1 - 1e-6)
     chances = max(counts.pooled, 1.0) / _RARE
-    return counts.inspected * chances, rate / chances
+    return counts.inspected.astype(float) * chances, rate / chances

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from qcanalysis.changes.sampling import Floats
-from qcanalysis.problems.cells import Cells, Indices, Mask
+from qcanalysis.problems.cells import Cells, Indices, Mask, sum_by
 from qcanalysis.problems.problem import WEEKDAY, Where
 
 # Beforehand, how likely a fault is to lie in one value of a column, a pair of columns, or several values of one.
@@ -76,9 +76,7 @@ class Slices:
     def table(self, values: Floats) -> Floats:
         """Sums as [slice, block]."""
         blocks = -(-self.cells.periods // self.grain)
-        sums = [
-            np.bincount(at, values, len(s.values) * blocks) for at, s in zip(self._places, self.shapes, strict=True)
-        ]
+        sums = [sum_by(at, values, len(s.values) * blocks) for at, s in zip(self._places, self.shapes, strict=True)]
         return np.concatenate(sums).reshape(-1, blocks)
 
     def singles(self, headings: Collection[str] | None = None) -> "Slices":

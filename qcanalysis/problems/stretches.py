@@ -31,11 +31,13 @@ def stretch_leads(tables: Tables, least: float, sets: bool) -> Iterator[Lead]:
     gains, starts, stops = comparison.screen()
     promise = np.abs(gains) - slices.cost - _ending(stops, comparison.periods)
     promise[:, ~slices.has_past] = -np.inf
-    bar, seen, families = max(least + _ROUGH, promise.max() / 3), set(), set()
+    bar = max(least - _ROUGH, promise.max() / 3 - 2 * _ROUGH)
+    seen: set[tuple[int, int, int]] = set()
+    families = set()
     for kind, at in zip(
         *np.unravel_index(np.argsort(-promise, axis=None)[: 2 * FINALISTS], promise.shape), strict=True
     ):
-        if promise[kind, at] + 2 * _ROUGH < bar or len(seen) == FINALISTS:
+        if promise[kind, at] < bar or len(seen) == FINALISTS:
             break
         found = _refine(comparison, at, starts[kind, at], np.sign(gains[kind, at]))
         if (at, found.start, found.stop) not in seen:
@@ -47,7 +49,7 @@ def stretch_leads(tables: Tables, least: float, sets: bool) -> Iterator[Lead]:
 
 
 def _ending(stop: Indices | int, periods: int) -> Floats:
-    return (np.asarray(stop) < periods) * (_ENDING + log(max(periods / 100, 1)))
+    return np.where(np.asarray(stop) < periods, _ENDING + log(max(periods / 100, 1)), 0.0)
 
 
 def _refine(comparison: Comparison, at: int, start: int, sign: float) -> _Stretch:

@@ -131,4 +131,4 @@ def _table(heading: str, groups: tuple[Group, ...], suspects: Suspects) -> Table
     formats: dict[str, Format] = dict.fromkeys(
         ["Before", "After", "Overall"], rate_format(groups[0].trend.counts.counted)
     )
-    return Table("groups", f"Each {heading}", pd.DataFrame(rows, columns=columns), formats)
+    return Table("groups", f"Each {heading}", pd.DataFrame(rows, columns=columns).dropna(axis=1, how="all"), formats)
