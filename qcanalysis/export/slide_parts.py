@@ -10,6 +10,7 @@ from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.util import Pt
 
 from qcanalysis.present import frame, theme, words
+from qcanalysis.present.labels import fit_names
 from qcanalysis.present.section import KeyFigure, Tone, Verdict
 from qcanalysis.present.tables import PrintedTable
 
@@ -123,8 +124,10 @@ def add_table(page: Any, box: Box, table: PrintedTable, largest: float = 15) -> 
     grid = page.shapes.add_table(len(rows), len(needs), *box._replace(height=height * len(rows)).lengths()).table
     for column, need in enumerate(needs):
         width = grid.columns[column].width = Pt(box.width * need / sum(needs))
-        for row, texts in enumerate(rows):
-            text = frame.shorten(texts[column], width.pt - 8, size, lines=2 if height > 2.2 * size or not row else 1)
+        texts = [row[column] for row in table.rows]
+        fitted = fit_names(texts, width.pt - 8, size, lines=2 if height > 2.1 * size else 1)
+        shown = [" ".join(cut) if "…" in "".join(cut) else text for text, cut in zip(texts, fitted, strict=True)]
+        for row, text in enumerate([table.headings[column], *(texts if table.numeric[column] else shown)]):
             _fill_cell(grid.cell(row, column), Line(text, size), row, table.numeric[column])
 
 

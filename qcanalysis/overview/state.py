@@ -10,6 +10,7 @@ from qcanalysis.overview.freshness import Freshness
 from qcanalysis.present import words
 from qcanalysis.present.section import Tone, Verdict
 
+_DATING_SLACK = 2  # periods by which a slice and the total may date one event apart
 _ALL_CLEAR: tuple[str, Tone] = ("Nothing needs you today", "better")
 
 
@@ -34,9 +35,10 @@ def tell_state(results: DefectResults, problems: list[OpenProblem], basis: Basis
 
 
 def _the_news(results: DefectResults, problems: list[OpenProblem], basis: Basis) -> str:
-    """What the whole line did. Where the lists give that in full, this only points to it."""
+    """What the whole line did. Where the lists give that, or the top problem is a later event, this names that."""
     situation = results.situation
-    if problems and (situation.is_local or any(each.problem is None for each in problems)):
+    began_later = problems and situation.change and problems[0].start > situation.change.latest + _DATING_SLACK
+    if began_later or (problems and (situation.is_local or any(each.problem is None for each in problems))):
         top = problems[0]
         worse = "Possibly worse" if top.problem and top.problem.early else "Worse"
         return f"{worse} since {results.trend.counts.name(top.start)}: {top.name}"
@@ -47,7 +49,7 @@ def _the_news(results: DefectResults, problems: list[OpenProblem], basis: Basis)
 
 def headline(results: DefectResults, problems: list[OpenProblem], basis: Basis, fresh: Freshness) -> tuple[str, Tone]:
     """Old data never get the all-clear."""
-    trend, when = results.trend, fresh.as_of and f"on {words.day(fresh.as_of, year=False)}"
+    trend, when = results.trend, f"on {words.day(fresh.as_of, year=False)}" if fresh.as_of else ""
     if trend.verdict == "too_little_data":
         return wording.label(results.situation), "unsure"
     if problems:
@@ -59,7 +61,7 @@ def headline(results: DefectResults, problems: list[OpenProblem], basis: Basis, 
     return (f"No problem was open {when}", "unsure" if fresh.overdue else "better") if when else _ALL_CLEAR
 
 
-def _count(problems: list[OpenProblem], when: str | None) -> str:
+def _count(problems: list[OpenProblem], when: str) -> str:
     one, new = len(problems) == 1, sum(each.is_new for each in problems)
     number = words.counted(len(problems), "new problem" if new == len(problems) else "problem")
     text = f"{number} {'was' if one else 'were'} open {when}" if when else f"{number} need{'s' * one} you today"

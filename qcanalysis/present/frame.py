@@ -126,11 +126,6 @@ def _pieces(text: str, room: float, breaks: tuple[str, ...]) -> list[str]:
     return [piece for part in re.split(f"(?<={breaks[0]})", text) for piece in _pieces(part, room, breaks[1:])]
 
 
-def shorten(text: str, width: float, size: float, lines: int) -> str:
-    wrapped = wrap(text, width, size, lines)
-    return " ".join(wrapped) if wrapped and wrapped[-1].endswith("…") else text
-
-
 def ems(text: str) -> float:
     """The width of text in font sizes, for the widest of the fonts that a viewer is likely to have."""
     return sum(map(_letter_ems, text))

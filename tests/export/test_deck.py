@@ -1,11 +1,12 @@
 import io
 
+import pandas as pd
 import pytest
 from PIL import Image
 from pptx import Presentation
 
 from qcanalysis.export import deck
-from qcanalysis.present.section import Report, Section, Topic
+from qcanalysis.present.section import Report, Section, Table, Topic
 from tests.export import hostile
 
 
@@ -63,3 +64,15 @@ def test_everything_is_on_a_wide_slide_and_no_placeholder_is_left_empty(slides):
         for shape in slide.shapes:
             assert shape.left + shape.width <= slides.slide_width
             assert shape.top + shape.height <= slides.slide_height
+
+
+def test_long_names_in_a_table_keep_the_words_that_differ():
+    names = [
+        f"Transmit power out of range on radio A, {'with the cover on, ' * 20}at the {end} channel"
+        for end in ("lowest", "highest")
+    ]
+    section = Section("modes", "Modes", tables=(Table("modes", "Modes", pd.DataFrame({"Mode": names})),))
+    (slide,) = built(deck.plan(Report(hostile.STAMP, (), (Topic("Retests", section, hostile.STAMP),), (), ()))).slides
+    (table,) = [shape.table for shape in slide.shapes if shape.has_table]
+    low, high = (table.cell(row, 0).text for row in (1, 2))
+    assert ("lowest" in low, "highest" in high, "…" in low) == (True, True, True)

@@ -1,13 +1,12 @@
 """Pieces that several retest charts share."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from qcanalysis.present import frame, theme
+from qcanalysis.present import theme
+from qcanalysis.present.labels import fit_names
 from qcanalysis.retest.models.modes import Mode
 from qcanalysis.retest.wording import KINDS, kind
 
@@ -18,8 +17,6 @@ LABEL_SIZE = 13
 MOST_ROWS = 12  # as many as stay readable on a slide; tables have the rest
 PERCENT = {"tickformat": ".0%", "range": [-0.03, 1.03], "dtick": 0.25}
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star")
-
-_WORD = re.compile(r"[^\W_]{1,14}[\W_]*|[\W_]+")  # with what follows it; a longer one is taken in pieces
 
 
 def colour(mode: Mode) -> str:
@@ -32,38 +29,8 @@ def mode_labels(modes: Iterable[Mode], width: int = LABEL_WIDTH, lines: int = 2)
 
 
 def labels(names: Sequence[str], width: int = LABEL_WIDTH, lines: int = 2) -> list[str]:
-    """Ready for Plotly. A name that is too long keeps the words that tell it from the others."""
-    split = {name: _WORD.findall(name) for name in names}
-    shown = {name: _shortened(name, own, split.values(), width, lines) for name, own in split.items()}
-    for label, count in Counter(shown.values()).items():
-        alike = [name for name in shown if shown[name] == label] if count > 1 else []
-        shown |= {name: f"{label} ({number})" for number, name in enumerate(alike, 1)}
-    return [shown[name] for name in names]
-
-
-def _shortened(name: str, own: list[str], others: Iterable[list[str]], width: int, lines: int) -> str:
-    """The first words to be kept are those at which another name departs from this one, then the opening words."""
-
-    def wrapped(kept: set[int], most: int) -> list[str]:
-        text = "".join(word if at in kept else "…" for at, word in enumerate(own))
-        return frame.wrap(re.sub(r" ?…+", "…", text), width, LABEL_SIZE, most)
-
-    if len(best := frame.wrap(name, width, LABEL_SIZE, lines + 1)) > lines:
-        telling = {at for other in others for at in _first_difference(own, other)}
-        rest = sorted({*range(len(own))} - telling, key=lambda at: (at > 0, at + 1 not in telling, at))
-        order = [*sorted(telling, reverse=True), *rest]
-        kept = set(order[:1])
-        for at in order[1:]:
-            if len(wrapped(kept | {at}, lines + 1)) <= lines:
-                kept.add(at)
-            elif at and not telling & {at, at + 1}:
-                break
-        best = wrapped(kept, lines)
-    return "<br>".join(map(theme.plain, best))
-
-
-def _first_difference(words: list[str], other: list[str]) -> list[int]:
-    return [at for at, (one, two) in enumerate(zip(words, [*other, ""], strict=False)) if one != two][:1]
+    """Ready for Plotly."""
+    return ["<br>".join(map(theme.plain, name)) for name in fit_names(names, width, LABEL_SIZE, lines)]
 
 
 def key_above(entries: Mapping[str, str]) -> Part:
