@@ -28,7 +28,7 @@ def _open_and_analyze():
 
 
 def _add(path):
-    assert adding.add(store.require("Line"), [Source(path.name, path)]).effect.new_days
+    assert adding.add(store.require("Line"), [Source(path.name, path)]).files
 
 
 def _afresh(paths):
