@@ -9,7 +9,7 @@ from PIL import Image
 from tests.browser.driving import Tab, browsing, serving
 
 FOLDER = Path(__file__).parent / "pictures"
-PAGES = ("Overview", "Daily defects", "Retest summary", "Mode comparison", "Your data")
+PAGES = ("Overview", "Weekly review", "Daily defects", "Retest summary", "Mode comparison")
 
 
 def save(name, png, width=1366):
