@@ -1,5 +1,6 @@
 """Any week or month against the one before it and against the target, ready to save as one slide."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -14,6 +15,8 @@ from qcanalysis.ui.daily_controls import daily_settings
 from qcanalysis.ui.text import write
 
 space = session.require("defects")
+# A review looks back from the chosen dates, so only their end applies.
+space = replace(space, view=replace(space.view, selection=replace(space.view.selection, start=None)))
 results = space.defects()
 assert results
 inspections, counts = results.inspections, results.trend.counts
@@ -41,5 +44,3 @@ with tools:
     exports.slide_button(briefing, f"{length}ly review {start}")
 display.set_table_source(briefing.stamp)
 briefings.show(briefing)
-if space.view.selection.start and start == starts[-1]:
-    write("note", "The date filter hides the time before this. Clear it to compare with that.")

@@ -15,7 +15,7 @@ from qcanalysis.changes.counts import PERIODS, Period, shortest_period
 from qcanalysis.changes.inspections import gather_inspections
 from qcanalysis.defects.models.groups import Group, break_down, count_groups
 from qcanalysis.defects.plain_values import defects_to_dict, situation_to_dict
-from qcanalysis.defects.results import DefectResults, measure_defects
+from qcanalysis.defects.results import DefectResults, LeadUp, measure_defects
 from qcanalysis.defects.situation import classify
 from qcanalysis.estimates import Counted
 from qcanalysis.present import words
@@ -158,13 +158,28 @@ def analyze_defects(records: Records, selection: Selection) -> DefectResults | N
     data = defect_data(records)
     if not data:
         return None
-    return measure_defects(gather_inspections(data, _keep(data, selection)), _applied(selection, data).where)
+    selection = _applied(selection, data)
+    results = measure_defects(gather_inspections(data, _keep(data, selection)), selection.where)
+    if not (selection.start and results.trend.verdict == "too_little_data"):
+        return results
+    wider = replace(selection, start=None)
+    whole = measure_defects(gather_inspections(data, _keep(data, wider)), selection.where)
+    if whole.trend.verdict == "too_little_data":
+        return results
+    counts = whole.trend.counts
+    chosen = range(min(counts.index_from(selection.start), len(counts) - 1), len(counts))
+    return replace(results, lead_up=LeadUp(whole, chosen, wider.describe()))
 
 
 def by_period(defects: DefectResults | None, period: Period | None) -> DefectResults | None:
     """The same results, to be drawn by another period."""
     if not (defects and period) or period == defects.drawn.period:
         return defects
+    lead_up = defects.lead_up and replace(defects.lead_up, results=_drawn_by(defects.lead_up.results, period))
+    return replace(_drawn_by(defects, period), lead_up=lead_up)
+
+
+def _drawn_by(defects: DefectResults, period: Period) -> DefectResults:
     return replace(defects, drawn=defects.inspections.by_period(period).counts)
 
 

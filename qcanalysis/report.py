@@ -42,8 +42,13 @@ def build_report(
 
 def _briefings(analysis: Analysis, daily: DailySettings) -> Iterator[Briefing]:
     yield overview(analysis, daily)
-    if analysis.defects and (choice := usual_choice(analysis.defects)):
-        weekly = review(analysis.defects, stamp_defects(analysis.records, analysis.view), daily, choice)
+    if not (defects := analysis.defects):
+        return
+    stamp = stamp_defects(analysis.records, analysis.view)
+    if lead_up := defects.lead_up:
+        defects, stamp = lead_up.results, lead_up.restamp(stamp)
+    if choice := usual_choice(defects):
+        weekly = review(defects, stamp, daily, choice)
         if weekly.lead.charts:  # a first week has nothing to be compared with
             yield weekly
 

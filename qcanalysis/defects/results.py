@@ -1,12 +1,13 @@
 """The analysis of a defect rate, as every page and export sees it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.inspections import Inspections
 from qcanalysis.changes.mix import find_mix
 from qcanalysis.changes.trend import Trend, find_trend
 from qcanalysis.defects.situation import Situation, classify
+from qcanalysis.present.section import Stamp
 from qcanalysis.problems.problem import Problem, Where
 from qcanalysis.problems.search import find_problems
 
@@ -20,6 +21,7 @@ class DefectResults:
     problems: tuple[Problem, ...]  # the most urgent first
     drawn: Counts  # by the period that the user chose
     where: Where = ()  # the filters in force, other than dates
+    lead_up: "LeadUp | None" = None
 
     @property
     def trend(self) -> Trend:
@@ -31,6 +33,18 @@ class DefectResults:
         mix, problem = self.situation.mix, self.situation.problem
         headings = [mix.heading] if mix else [heading for heading, _ in problem.where] if problem else []
         return next((heading for heading in headings if heading in self.inspections.data.attributes), None)
+
+
+@dataclass(frozen=True, eq=False)
+class LeadUp:
+    """All the time up to the end of dates that are too few to be judged alone, such as yesterday or last week."""
+
+    results: DefectResults
+    chosen: range  # the periods of those dates
+    filters: tuple[str, ...]  # as its stamp names them
+
+    def restamp(self, stamp: Stamp) -> Stamp:
+        return replace(stamp, filters=self.filters)
 
 
 def measure_defects(inspections: Inspections, where: Where = ()) -> DefectResults:

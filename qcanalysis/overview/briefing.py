@@ -32,11 +32,12 @@ def overview(analysis: Analysis, settings: DailySettings, today: date | None = N
         assert analysis.retests
         lead, lists = _of_summary(analysis.retests, stamp_retests(records, view)), []
     else:
-        problems = agenda.open_problems(results)
+        judged = results.lead_up.results if results.lead_up else results
+        problems = agenda.open_problems(judged)
         lead = _lead(analysis, results, problems, settings, today)
         lists = [
             *_first("Open problems", [each.finding for each in problems], MOST_OPEN),
-            *_first("Just cleared", agenda.just_cleared(results), MOST_CLEARED),
+            *_first("Just cleared", agenda.just_cleared(judged), MOST_CLEARED),
         ]
     room = MOST_FINDINGS - sum(len(listed.findings) for listed in lists)
     return Briefing(lead, (*lists, *_losses(analysis, room)), stamp_all(records, view))
@@ -48,12 +49,16 @@ def _lead(
     view = analysis.view
     basis, fresh = basis_of(results.inspections, settings), freshness(results.inspections, view, today)
     is_short_range = view.selection.start and results.trend.counts.dated and results.situation.kind == "too_little_data"
+    verdict = tell_short_range(results, basis) if is_short_range else tell_state(results, problems, basis, fresh)
+    stamp = stamp_defects(analysis.records, view)
+    if lead_up := results.lead_up:
+        results, stamp = lead_up.results, lead_up.restamp(stamp)
     return Section(
         KEY,
         fresh.text,
-        tell_short_range(results, basis) if is_short_range else tell_state(results, problems, basis, fresh),
+        verdict,
         tuple(figures.key_figures(results, basis, fresh)),
-        _charts(results, problems, basis, stamp_defects(analysis.records, view)),
+        _charts(results, problems, basis, stamp),
         tuple(filter(None, [figures.operations_table(results, fresh)])),
     )
 

@@ -7,10 +7,10 @@ import plotly.graph_objects as go
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.defects.situation import Situation
+from qcanalysis.defects.usual import usual_stage
 from qcanalysis.drawing.axis import label, line, positions
 from qcanalysis.drawing.rate_plot import RatePlot, rate_plot, stage_colours
 from qcanalysis.overview.basis import Basis
-from qcanalysis.overview.figures import usual_stage
 from qcanalysis.present import frame, theme, words
 
 RECENT_PERIODS = 42

@@ -8,21 +8,15 @@ import pandas as pd
 
 from qcanalysis.changes.counts import Counts, add_up
 from qcanalysis.changes.naming import stretch, unusual
-from qcanalysis.changes.stages import Stage
 from qcanalysis.defects.models.recent import Sums, recent
 from qcanalysis.defects.results import DefectResults
-from qcanalysis.defects.situation import Situation
+from qcanalysis.defects.usual import against_usual, usual_stage
 from qcanalysis.overview.basis import Basis, operation_of
 from qcanalysis.overview.freshness import Freshness
 from qcanalysis.present import words
-from qcanalysis.present.section import KeyFigure, Table, Tone
+from qcanalysis.present.section import KeyFigure, Table
 
-
-def usual_stage(situation: Situation) -> Stage:
-    """While a rise stands, the usual is the level from before it."""
-    trend = situation.trend
-    stands = situation.kind in ("worse", "partly_back") and trend.main is not None
-    return trend.stages[trend.usual_stage(trend.main or 0) if stands else -1]
+_REMARKS = {"worse": "Worse than usual", "better": "Better than usual", "neutral": "Normal variation"}
 
 
 def latest_spans(counts: Counts, fresh: Freshness) -> dict[str, range]:
@@ -51,14 +45,16 @@ def _periods(counts: Counts, total: Sums) -> range:
 
 def key_figures(results: DefectResults, basis: Basis, fresh: Freshness) -> Iterator[KeyFigure]:
     trend, counts = results.trend, results.trend.counts
+    is_judged = trend.verdict != "too_little_data"
     for label, periods in latest_spans(counts, fresh).items():
         within = counts.take(np.array(periods))
         tally = basis.tally(int(within.defective.sum()), int(within.inspected.sum()))
-        remark, tone = _against_usual(results, periods, within.pooled)
+        tone = against_usual(results, periods) if is_judged else "neutral"
+        remark = _REMARKS[tone] * is_judged
         if basis.target is not None:
             remark = ", ".join(filter(None, [remark, "on target" if basis.meets(within.pooled) else "off target"]))
         yield KeyFigure(label, basis.show(within.pooled), tally, remark[:1].upper() + remark[1:], tone)
-    if trend.verdict != "too_little_data":
+    if is_judged:
         stage = usual_stage(results.situation)
         periods = range(stage.start, stage.stop)
         without = f", without {unusual(counts, odd, named=False)}" if (odd := trend.left_out(periods)) else ""
@@ -66,18 +62,6 @@ def key_figures(results: DefectResults, basis: Basis, fresh: Freshness) -> Itera
         yield KeyFigure(f"Usual {basis.measure}", value, detail, "Per operation" * basis.per_operation)
     if basis.target is not None:
         yield basis.target_figure()
-
-
-def _against_usual(results: DefectResults, periods: range, rate: float) -> tuple[str, Tone]:
-    """No new test: a span stands out only where the trend or the search for problems has already said so."""
-    trend = results.trend
-    if trend.verdict == "too_little_data":
-        return "", "neutral"
-    usual, levels = usual_stage(results.situation).level.value, trend.curve()[periods.start : periods.stop]
-    in_problem = any(p.start < periods.stop and periods.start < p.stop for p in results.problems if not p.standing)
-    if trend.left_out(periods) or (levels != usual).any() or (in_problem and rate > usual):
-        return ("Worse than usual", "worse") if rate > usual else ("Better than usual", "better")
-    return "Normal variation", "neutral"
 
 
 def operations_table(results: DefectResults, fresh: Freshness) -> Table | None:

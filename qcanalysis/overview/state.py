@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from qcanalysis.defects import wording
 from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.usual import against_usual, compare_in_words, usual_stage
 from qcanalysis.overview.agenda import OpenProblem, just_cleared
 from qcanalysis.overview.basis import Basis
 from qcanalysis.overview.freshness import Freshness
@@ -16,12 +17,17 @@ _ALL_CLEAR: tuple[str, Tone] = ("Nothing needs you today", "better")
 
 def tell_short_range(results: DefectResults, basis: Basis) -> Verdict:
     """For dates that the user narrowed to less than a trend needs, such as yesterday or last week."""
-    counts = results.trend.counts
+    counts, lead_up = results.trend.counts, results.lead_up
     dates, rate = words.day_range(counts.when(0), counts.last_day), counts.pooled
-    text = f"{dates}: the {basis.name} was {basis.show(rate)}"
+    if lead_up:
+        way, usual = against_usual(lead_up.results, lead_up.chosen), usual_stage(lead_up.results.situation).level.value
+        verdict = Verdict(f"{basis.show(rate, usual)}, {compare_in_words(way, basis.show(usual, rate))}", way)
+    else:
+        verdict = Verdict(basis.show(rate), prompt="Widen the dates to compare with the usual and to see what is open.")
+    text = f"{dates}: the {basis.name} was {verdict.text}."
     if basis.target is not None:
-        text += f", which {'meets' if basis.meets(rate) else 'misses'} the target of {basis.goal}"
-    return Verdict(f"{text}.", prompt="Widen the dates to compare with the usual and to see what is open.")
+        text += f" That {'meets' if basis.meets(rate) else 'misses'} the target of {basis.goal}."
+    return replace(verdict, text=text)
 
 
 def tell_state(results: DefectResults, problems: list[OpenProblem], basis: Basis, fresh: Freshness) -> Verdict:

@@ -182,12 +182,29 @@ def test_the_overview_counts_the_open_problems_that_the_search_found():
     assert len(overview(analysis, DailySettings()).lists[0].findings) == len(found)
 
 
-def test_a_few_chosen_days_get_their_own_figure_and_no_call_for_more_data():
-    records = analyze(daily([*STEADY[:-2], 40, 50])).records
+def test_a_few_chosen_days_get_their_own_figure_against_the_time_before_them():
+    records = analyze(daily([*STEADY[:-4], 80, 80, 80, 90])).records
     analysis = analyze_records(records, View(Selection(start=LAST_DAY - timedelta(1))))
-    verdict = overview(analysis, DailySettings(target=0.04), MORNING).lead.verdict
-    assert verdict.text == "10 Mar – 11 Mar 2026: the defect rate was 4.5%, which misses the target of 4%."
-    assert verdict.prompt.startswith("Widen the dates")
+    briefing = overview(analysis, DailySettings(target=0.04), MORNING)
+    assert briefing.lead.verdict.text == (
+        "10 Mar – 11 Mar 2026: the defect rate was 8.5%, worse than the usual 3.0%. That misses the target of 4%."
+    )
+    assert tags(briefing) == {"Open problems": ["New"]}
+    assert briefing.lead.charts[0].stamp.filters == ()
+
+
+def test_chosen_days_are_not_judged_by_what_came_after_them():
+    records = analyze(daily([*STEADY, *[90] * 10])).records
+    day = LAST_DAY - timedelta(12)
+    briefing = overview(analyze_records(records, View(Selection(start=day, end=day))), DailySettings(), MORNING)
+    assert briefing.lead.verdict.text.endswith("was 2.9%, within normal variation of the usual 3.0%.")
+    assert briefing.lead.charts[0].stamp.filters == ("up to 27 Feb 2026",)
+
+
+def test_rounding_in_the_level_never_makes_an_ordinary_day_stand_out():
+    for last in range(24, 37):
+        briefing = briefed(daily([*STEADY[:-1], last]).assign(inspected=997 + last))
+        assert {figure.remark for figure in briefing.lead.figures} == {"Normal variation", ""}
 
 
 def test_a_high_yield_keeps_the_digits_of_its_defect_rate():

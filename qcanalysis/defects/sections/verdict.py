@@ -13,10 +13,11 @@ from qcanalysis.changes.trend import Trend
 from qcanalysis.defects import wording
 from qcanalysis.defects.charts.trend import main_figure, plain_figure
 from qcanalysis.defects.key_figures import key_figures
-from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.results import DefectResults, LeadUp
+from qcanalysis.defects.usual import against_usual, compare_in_words, usual_stage
 from qcanalysis.drawing.axis import scoped
 from qcanalysis.present import words
-from qcanalysis.present.section import Chart, Format, Section, Stamp, Table
+from qcanalysis.present.section import Chart, Format, KeyFigure, Section, Stamp, Table, Verdict
 from qcanalysis.present.tables import rate_format
 from qcanalysis.reading.records import DAY, AttemptLog
 
@@ -24,6 +25,9 @@ _NAMED_NOTES = 3  # beyond this, notes are numbered on the chart
 
 
 def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ...], target: float | None) -> Section:
+    if lead_up := results.lead_up:
+        whole = verdict_section(lead_up.results, lead_up.restamp(stamp), typed, target)
+        return _of_chosen_days(results.trend.counts, lead_up, whole)
     situation, trend, events = results.situation, results.trend, gather_events(results, typed)
     figure = main_figure(situation, results.drawn, events, target)
     stamp = scoped(stamp, trend.counts, trend.one_off)
@@ -33,10 +37,27 @@ def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
     return Section("verdict", "Has the defect rate changed?", verdict, figures, (chart,), tuple(tables), _notes(trend))
 
 
+def _of_chosen_days(counts: Counts, lead_up: LeadUp, whole: Section) -> Section:
+    """Their own figures, above the chart of all the time up to their end."""
+    situation, dates = lead_up.results.situation, words.day_range(counts.when(0), counts.last_day)
+    stage, way = usual_stage(situation), against_usual(lead_up.results, lead_up.chosen)
+    rate, usual = words.rates(counts.pooled, stage.level.value, counted=counts.counted)
+    text = f"{dates}: the defect rate was {rate}, {compare_in_words(way, usual)}."
+    verdict = Verdict(text, way, prompt="Clear the date filter to see the latest verdict and its suspects.")
+    if situation.is_worse or situation.is_local:
+        verdict = replace(told := wording.verdict(situation), text=f"{text} {told.text}")
+    figures = (
+        KeyFigure(dates, rate, words.tally(counts.defective.sum(), counts.inspected.sum(), counts.counted)),
+        KeyFigure("Usual", usual, stretch(situation.trend.counts, stage.periods)),
+    )
+    return replace(whole, verdict=verdict, figures=figures)
+
+
 def with_plain_chart(
     section: Section, results: DefectResults, typed: tuple[Event, ...], target: float | None
 ) -> Section:
     """The verdict for an export, which leads with a chart that needs no explaining."""
+    results = results.lead_up.results if results.lead_up else results
     figure = plain_figure(results.situation, results.drawn, gather_events(results, typed), target)
     return replace(section, charts=(replace(section.charts[0], key="plain-rate", figure=figure), *section.charts))
 

@@ -1,0 +1,34 @@
+"""The usual level, and whether some periods stand out from it."""
+
+from typing import Literal
+
+import numpy as np
+
+from qcanalysis.changes.stages import Stage
+from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.situation import Situation
+
+Way = Literal["worse", "better", "neutral"]
+_SENTENCES: dict[Way, str] = {"worse": "worse than", "better": "better than", "neutral": "within normal variation of"}
+
+
+def usual_stage(situation: Situation) -> Stage:
+    """While a rise stands, the usual is the level from before it."""
+    trend = situation.trend
+    stands = situation.kind in ("worse", "partly_back") and trend.main is not None
+    return trend.stages[trend.usual_stage(trend.main or 0) if stands else -1]
+
+
+def against_usual(results: DefectResults, periods: range) -> Way:
+    """No new test: periods stand out only where the trend or the search for problems has already said so."""
+    trend, usual = results.trend, usual_stage(results.situation).level.value
+    rate = trend.counts.take(np.array(periods)).pooled
+    at_usual_level = np.allclose(trend.curve()[periods.start : periods.stop], usual, atol=0)
+    in_problem = any(p.start < periods.stop and periods.start < p.stop for p in results.problems if not p.standing)
+    if trend.left_out(periods) or not at_usual_level or (in_problem and rate > usual):
+        return "worse" if rate > usual else "better"
+    return "neutral"
+
+
+def compare_in_words(way: Way, usual: str) -> str:
+    return f"{_SENTENCES[way]} the usual {usual}"
