@@ -158,7 +158,7 @@ class Column:
     def holds_blocks(self) -> bool:
         """Whether each value fills some neighbouring rows, and seldom comes back."""
         blocks = len([value for value, _ in itertools.groupby(self.runs)])
-        return 2 < blocks <= len(self.runs) / 2 and len(self.different) > 0.6 * blocks
+        return 2 < blocks <= len(self.runs) / 2 and len(self.different) > 0.3 * blocks
 
     @cached_property
     def has_passes(self) -> bool:
@@ -259,5 +259,6 @@ class Column:
 def columns_of(sheets: Sequence[Sheet]) -> list[Column]:
     """Of sheets that have the same headings."""
     chosen = [*sheets[: -1 : len(sheets) // RUNS + 1], sheets[-1]]
-    rows = [row for sheet in chosen for row in sheet.sample(max(RUNS // len(chosen), 1))]
+    samples = (tuple(map(tuple, sheet.sample(max(RUNS // len(chosen), 1)))) for sheet in chosen)
+    rows = [row for sample in dict.fromkeys(samples) for row in sample]  # a file given twice shows nothing more
     return [Column(heading, [row[place] for row in rows]) for place, heading in enumerate(sheets[0].headings)]

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from qcanalysis.reading import stacks
@@ -131,6 +131,7 @@ SETTLED = {
     "measurements that stop at a failure": (by_step(LIMITS, measured, stop_at_failure=True), UNITS),
     "measurements sorted by step": (by_step(LIMITS, measured, key=lambda row: row.split(",")[2]), UNITS),
     "measurements pasted twice": (by_step(LIMITS, measured) + "\n" + by_step(LIMITS, measured), UNITS),
+    "carriers in a file given twice": ([by_step(LIMITS.replace("Serial", "Carrier tag"), measured)] * 2, UNITS),
     "measurements by day": (by_step(LIMITS, lambda s, t, *rest: measured(s, t.date(), *rest)), UNITS),
     "measurements with no times, sorted": (
         by_step("SN,Parameter,Result", lambda s, t, n, f, _: f"{s},{n},{word(f)}", key=lambda row: row.split(",")[:2]),
@@ -307,6 +308,7 @@ def test_what_it_leaves_open_is_asked_and_each_answer_gives_what_it_says(form):
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
+@example(1448)
 @given(st.integers(0, 10**6))
 def test_a_plant_in_any_layout_gives_its_totals_or_a_question(seed):
     assert try_reading(write_export(seed)) in ("right", "asked")

@@ -70,21 +70,27 @@ def differ_at_one_time(draft: Draft) -> bool:
 def units_in_blocks(draft: Draft) -> list[Plan]:
     """Readings as measurements in which a column that holds still for some rows, and then moves on, names the unit."""
     draft, plans = draft.without("unit"), []
-    for column in draft.free():
-        named_otherwise = column.meanings.keys() - {"unit", "vague"} and not column.score("vague") and not column.is_id
-        if named_otherwise or column.score("station", "equipment") or not (column.is_full and column.holds_blocks):
-            continue
+    for column in filter(_could_name_blocks, draft.free()):
         blocks = draft.giving("unit", [column])
         steps = [c for c in changing_columns(blocks) if c.is_text and (c.score("step") or _come_round(c))]
         steps = [c for c in steps if not c.score("station", "equipment", "group") and len(c.different) > 2]
-        if blocks.has("step") or steps:
-            moved = (
-                blocks.without("operation")
-                if steps and blocks.parts.get("operation") == (steps[0].heading,)
-                else blocks
-            )
-            plans.append(as_measurements(moved.giving("step", steps[:1])))
+        if steps and blocks.parts.get("operation") == (steps[0].heading,):
+            blocks = blocks.without("operation")
+        blocks = blocks.giving("step", steps[:1])
+        if blocks.has("step") and (not column.score("group") or _has_one_round(column, blocks["step"])):
+            plans.append(as_measurements(blocks))
     return plans[:2]
+
+
+def _could_name_blocks(column: Column) -> bool:
+    named_otherwise = column.score("time", "station", "equipment", "unrelated", "mode") and not column.score("group")
+    plausible = (column.is_text or column.is_whole) and not (column.is_dates or column.is_verdicts)
+    return column.is_full and column.holds_blocks and plausible and not named_otherwise
+
+
+def _has_one_round(column: Column, steps: Column) -> bool:
+    """A carrier that holds one unit goes through the steps about once, and a lot many times."""
+    return len({*zip(column.runs, steps.runs, strict=True)}) > 0.7 * len(steps.runs)
 
 
 def _with_step(draft: Draft) -> Draft:
