@@ -10,7 +10,7 @@ from qcanalysis.reading.columns import Column
 from qcanalysis.reading.records import Labels
 from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.table import Table
-from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, fold
+from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, VALUES, fold, plain
 
 _NUMBERED = 24  # an unknown heading over more different numbers than this is a measurement, unless they come in blocks
 _MEASURES = (*COUNT_ROLES, "rate", "yield", "flaw", "running", "unrelated", "value", "low", "high", "x", "y")
@@ -49,7 +49,8 @@ def _most_groups(column: Column, rows: int) -> int:
 
 def _could_group(column: Column, plan: Plan) -> bool:
     about_failures = plan.kind == "log" and column.score("mode", "result", "repair", "defect_detail") >= PADDED
-    if about_failures or (column.is_verdicts and plan.kind != "summary"):
+    disposes = plan.kind == "log" and not column.names_groups and _holds_disposals(column)
+    if about_failures or disposes or (column.is_verdicts and plan.kind != "summary"):
         return False  # it would only sort the failures from the passes
     if column.names_groups and not column.is_numeric:
         return True
@@ -59,7 +60,13 @@ def _could_group(column: Column, plan: Plan) -> bool:
         return not column.score("note")
     if column.names_groups and not column.is_measured:
         return column.is_whole or len(column.different) <= _NUMBERED
-    return column.is_whole and not (column.score(*_MEASURES) or column.says("amounts")) and _are_codes(column)
+    measured = column.score(*_MEASURES) or column.says("amounts") or column.says("measured")
+    return column.is_whole and not measured and _are_codes(column)
+
+
+def _holds_disposals(column: Column) -> bool:
+    """As a grade of A, B or Scrap does."""
+    return column.is_text and any(plain(text) in VALUES["disposals"] for text in column.different[:_NUMBERED])
 
 
 def _are_codes(column: Column) -> bool:

@@ -88,7 +88,8 @@ def _broken_column(sheet: Sheet) -> InputError | None:
     for heading, cells in _needed_columns(sheet):
         errors = list(filter(is_error, cells))
         if len(errors) > sum(map(bool, cells)) / 3:
-            return InputError(f"The file {describe_error(errors[0], heading)}")
+            place = f'The sheet "{sheet.worksheet}"' if len(sheet.worksheets) > 1 else "The file"
+            return InputError(f"{place} {describe_error(errors[0], heading)}")
     return None
 
 

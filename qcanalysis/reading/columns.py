@@ -29,6 +29,7 @@ from qcanalysis.reading.vocabulary import (
 
 _MOST = 0.6  # of a column's values; the rest may be slips, totals or footers
 _LOOKED_AT = 30
+_LONG_NUMBER = 100_000
 _VERDICTS = VALUES["pass"] | VALUES["fail"]
 _BARE_DATE = re.compile(r"[345]\d{4}([.,]\d+)?|1\d{9}(\d{3}|\.\d+)?|(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6}|\d{9})?")
 
@@ -170,7 +171,11 @@ class Column:
 
     @property
     def is_flag(self) -> bool:
-        return self.is_whole and {*self.different} <= {"0", "1"}
+        return self.is_whole and {*map(parse_number, self.different[:5])} <= {0, 1}
+
+    @property
+    def is_mostly_zero(self) -> bool:
+        return self.is_whole and self.numbers[: len(self.runs)].count(0) > _MOST * len(self.runs)
 
     @cached_property
     def failing(self) -> list[bool]:
@@ -201,6 +206,15 @@ class Column:
             or last in VALUES["identifiers"]
             or (last in VALUES["numbers"] and self._only_rises)
         )
+
+    @property
+    def is_code(self) -> bool:
+        """Numbers that name something, by their heading ("Loop number") or as orders do: long, and all much alike."""
+        if self.score(*COUNT_ROLES, "flaw") or not self.is_whole:
+            return False
+        numbers = sorted(filter(math.isfinite, self.numbers))
+        alike = len(self.different) > 3 and _LONG_NUMBER < numbers[-1] < 1.1 * numbers[len(numbers) // 10]
+        return alike or (len(self.words) > 1 and self.words[-1] in VALUES["numbers"])
 
     @property
     def is_id_number(self) -> bool:

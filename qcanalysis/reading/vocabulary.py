@@ -134,9 +134,10 @@ def _readings(heading: str, words: list[str]) -> list[tuple[str, int]]:
 
 
 def _without_filler(words: list[str]) -> str:
-    """In "n.i.O. qty" and "no good qty", the first word is no filler."""
-    negated = " ".join(word for word in words if word not in VALUES["filler"] - {"n", "no"})
-    return negated if negated in _BY_PHRASE else " ".join(word for word in words if word not in VALUES["filler"])
+    """In "n.i.O. qty" and "no good qty", the first word is no filler. A heading in two languages may repeat a word."""
+    once = dict.fromkeys(words)
+    negated = " ".join(word for word in once if word not in VALUES["filler"] - {"n", "no"})
+    return negated if negated in _BY_PHRASE else " ".join(word for word in once if word not in VALUES["filler"])
 
 
 def _as_share(scores: dict[str, float], words: list[str]) -> dict[str, float]:

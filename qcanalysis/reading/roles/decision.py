@@ -45,7 +45,8 @@ def decide(table: Table, draft: Draft, plans: Sequence[Plan], read: Callable[[Ta
     for trial in offered:  # it is the same under every reading, and their totals wait on it
         if isinstance(trial.outcome, InputError) and (asked := trial.outcome.question) and asked.option == "day_first":
             raise trial.outcome
-    reasons = [*(trial.doubt.reason for trial in offered if trial.doubt), *(trial.plan.why_ask for trial in trials)]
+    doubts = [trial.doubt.reason for trial in offered if trial.doubt and not trial.plan.guessed]
+    reasons = [*doubts, *(trial.plan.why_ask for trial in trials)]
     offered = offered if len(offered) <= _MOST_OFFERED else [*offered[: _MOST_OFFERED - 1], offered[-1]]
     raise ask_which(
         [(trial.plan, trial.outcome) for trial in offered],

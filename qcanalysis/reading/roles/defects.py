@@ -60,6 +60,7 @@ def propose_list(draft: Draft) -> list[Plan]:
 
 def _could_be_amounts(column: Column) -> bool:
     named = not column.meanings or column.says("amounts")
+    named = named and not (column.is_code or column.says("measured"))
     return named and is_count(column) and not column.is_row_numbers and any(number > 1 for number in column.numbers)
 
 

@@ -24,6 +24,7 @@ from qcanalysis.reading.vocabulary import PADDED, plain
 _FEWEST = 3  # retests that show anything
 _CANDIDATES = 8
 _MANY = 0.25  # of the rows, to leave out without asking
+_NEARLY_ALL = 0.95
 _SEVERAL = 1.5  # rows for each test or lot, on average
 
 
@@ -42,7 +43,8 @@ def examine(table: Table, draft: Draft, records: Records) -> Doubt | None:
     if not (log := records.log):
         return None
     return (
-        _steps_alone(table.plan, draft, log, records.rows.used)
+        _every_unit_failed(table.plan, log)
+        or _steps_alone(table.plan, draft, log, records.rows.used)
         or _false_operations(table.plan, draft, log)
         or _ignored_serial(table, draft, log)
         or _ignored_blocks(table.plan, draft, log)
@@ -56,8 +58,13 @@ def _every_unit_defective(draft: Draft, daily: DailyCounts) -> Doubt | None:
     plain_headings = all(draft.has(role) and draft[role].score(role) >= PADDED for role in ("inspected", "defective"))
     if daily.counted == "defects" or plain_headings or draft.chose("defective", "good", "rate"):
         return None
-    nearly_all = daily.defective.sum() >= 0.95 * daily.inspected.sum()
+    nearly_all = daily.defective.sum() >= _NEARLY_ALL * daily.inspected.sum()
     return Doubt("Read by its headings, the table makes nearly every unit defective.", (), True) if nearly_all else None
+
+
+def _every_unit_failed(plan: Plan, log: AttemptLog) -> Doubt | None:
+    nearly_all = plan.guessed and len(log.starts) > 2 * _FEWEST and np.mean(log.mode.codes != PASSED) >= _NEARLY_ALL
+    return Doubt("", (), True) if nearly_all else None
 
 
 def _lots_counted_again(draft: Draft, daily: DailyCounts) -> Doubt | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.records import Records
-from qcanalysis.reading.roles.plan import OUTCOMES, ROLES, UNUSED, Plan
+from qcanalysis.reading.roles.plan import OUTCOMES, PLUS, ROLES, UNUSED, Plan
 from qcanalysis.reading.totals import describe_totals
 
 # The roles on which the totals, or the modes, depend.
@@ -13,6 +13,7 @@ _DECISIVE = {
     "log": ("result", "unit", "step", "operation", "mode", "value"),
     "summary": ("mode", "result", "attempt", "count"),
 }
+_MOST_NAMED = 4  # of the columns that share a role
 _LOG_PHRASES = {  # with the role, and without it
     "step": ('each row is one measurement, named in "{}"', ""),
     "operation": ('"{}" names the operation', ""),
@@ -57,12 +58,16 @@ def _answer(plan: Plan, plans: Sequence[Plan]) -> tuple[tuple[str, str], ...]:
     return tuple((role, plan.roles.get(role, UNUSED)) for role in roles if role in ROLES[plan.kind])
 
 
+def _shortened(headings: Sequence[str]) -> str:
+    return PLUS.join(headings if len(headings) <= _MOST_NAMED else [*headings[:2], "…", headings[-1]])
+
+
 def _describe_log(plan: Plan, plans: Sequence[Plan], retested: bool) -> str:
     differing = _differing(plan, plans) or (["result"] if plan.guessed else [])
     if {"step", "operation"} & {*differing} and len(plan.parts.get("unit", ())) == 1:
         differing = [role for role in differing if role != "unit"]
     phrases = [
-        having.format(plan.roles[role]) if role in plan.roles else lacking
+        having.format(_shortened(plan.parts[role])) if role in plan.roles else lacking
         for role, (having, lacking) in _LOG_PHRASES.items()
         if role in differing
     ]
@@ -72,7 +77,7 @@ def _describe_log(plan: Plan, plans: Sequence[Plan], retested: bool) -> str:
 
 
 def _describe_counts(plan: Plan) -> str:
-    roles = {role: f'"{heading}"' for role, heading in plan.roles.items()}
+    roles = {role: f'"{_shortened(headings)}"' for role, headings in plan.parts.items()}
     out_of = f" out of {roles['inspected']}" if "inspected" in roles else ""
     if plan.kind == "summary":
         return f"{roles['count']} counts the units at the attempt in {roles['attempt']}"

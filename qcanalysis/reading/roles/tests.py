@@ -1,5 +1,6 @@
 """Reading a table as a row for each test: which column is the result, and which names the unit."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,6 +14,8 @@ from qcanalysis.reading.vocabulary import PADDED, VALUES, WHOLE, attempt_number,
 
 _PRODUCTS = 8  # a "Board" or "Device" with no more values than this, each on many rows, names the product
 _ROWS_A_UNIT = 25
+_USUAL = 0.3  # a column of results has one value, the pass, on more of its rows than this
+_TICKS = 5  # different values. A unit may have one type of defect two or three times
 
 
 def start_tests(draft: Draft) -> Draft:
@@ -29,6 +32,7 @@ def propose_tests(draft: Draft) -> list[Plan]:
     drafts = [_completed(draft.giving("result", columns)) for columns in results or [[]]]
     judged = [each for each in drafts if each.has("result", "mode") or (each.has("value") and each.has("low", "high"))]
     plans = [plan for each in judged for plan in plan_tests(each)]
+    plans = [*_without_serials(draft, plans), *plans]
     if len(results) < 2 or not verdicts:
         return plans
     names = " and ".join(f'"{column.heading}"' for column in verdicts[:2])
@@ -36,12 +40,33 @@ def propose_tests(draft: Draft) -> list[Plan]:
     return [replace(plan, why_ask=why_ask, guessed=plan.guessed or by_attempt) for plan in plans]
 
 
+def _without_serials(draft: Draft, plans: Sequence[Plan]) -> list[Plan]:
+    """A column that is mostly empty cannot name the units, whatever its heading."""
+    if not draft.has("unit") or draft.chose("unit") or sum(draft["unit"].present) > len(draft["unit"].cells) / 2:
+        return []
+    why_ask = f'The column "{draft["unit"].heading}" is empty in most rows, so retests cannot be followed.'
+    tests = [plan for plan in plans[:1] if plan.row == "test"]
+    return [replace(plan.changed(unit=(), attempt=()), guessed=True, why_ask=why_ask) for plan in tests]
+
+
 def guess_tests(draft: Draft) -> list[Plan]:
     draft = start_tests(draft)
     unknown = [c for c in draft.free() if draft.has("unit") or not c.meanings or c.score("defective", "flaw", "result")]
     flags = [c for c in unknown if 1 < len(c.different) <= (2 if c.is_numeric else 20) and not c.score("group")]
-    flags.sort(key=lambda column: (not column.score("defective", "good"), -column.commonest_share))
-    return [_with_details(each).plan("test", guessed=True) for each in draft.each("result", flags[:4]) if flags]
+    flags = [column for column in flags if column.commonest_share > _USUAL and not column.is_clock]
+    flags.sort(key=lambda column: (not column.score("defective", "good"), not column.is_flag, -column.commonest_share))
+    results = [*_tick_boxes(draft), *([column] for column in flags)][:4] if draft.is_open("result") else []
+    return [_with_details(draft.giving("result", columns)).plan("test", guessed=True) for columns in results]
+
+
+def _tick_boxes(draft: Draft) -> list[list[Column]]:
+    """Neighbouring columns that are nearly always 0, one for each type of defect that a unit may have."""
+    blocks = [list(block) for ticked, block in itertools.groupby(draft.free(), _is_tick_box) if ticked]
+    return [block for block in blocks if len(block) > 2 and any(c.score("flaw", "defective") for c in block)]
+
+
+def _is_tick_box(column: Column) -> bool:
+    return column.is_mostly_zero and len(column.different) <= _TICKS
 
 
 def _is_verdicts(column: Column) -> bool:
@@ -75,7 +100,14 @@ def _verdicts_on_the_unit(verdicts: list[Column]) -> list[list[Column]]:
         first = next((column for column in overall if column in covering), covering[0])
         return [[first], *([column] for column in overall if column not in covering)]
     singly = [[column] for column in dict.fromkeys([*overall, *named, *covering, *verdicts]) if failures[column]]
-    return [*singly[:6], verdicts] if overall or named else [verdicts, *singly[:6]]
+    all_checks = all(map(_has_only_verdicts, verdicts))
+    return [*singly[:6], verdicts] if overall or named or not all_checks else [verdicts, *singly[:6]]
+
+
+def _has_only_verdicts(column: Column) -> bool:
+    """Unlike a "Machine status" of Good, Warning or Critical."""
+    failures = {*itertools.compress(column.cells, column.failing)}
+    return not failures or any(plain(text) in VALUES["fail"] for text in failures)
 
 
 def _completed(draft: Draft) -> Draft:
@@ -139,7 +171,8 @@ def _is_stations(column: Column) -> bool:
 
 
 def _is_operations(column: Column) -> bool:
-    return column.is_full and is_relevant(column) and not (column.is_dates or column.is_clock or column.is_verdicts)
+    measured = column.is_dates or column.is_clock or (column.is_numeric and column.says("measured"))
+    return column.is_full and is_relevant(column) and not (measured or column.is_verdicts)
 
 
 def _looks_like_serials(column: Column) -> bool:

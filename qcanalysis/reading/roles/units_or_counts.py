@@ -23,7 +23,7 @@ def propose_counts(draft: Draft, options: ReadOptions) -> list[Plan]:
     plans = propose_bookings(*started) or propose_samples(*started)
     if not plans or not plans[0].lacks_size or options.sample_size:
         return plans
-    guesses = guess_sizes(draft, plans[0])
+    guesses = guess_sizes(draft, plans[0], options)
     return [*(replace(plan, why_ask="No column was recognised as the units inspected.") for plan in guesses), *plans]
 
 

@@ -1,0 +1,108 @@
+"""Where the headings say little, the question's first answer is the true one, and none is absurd."""
+
+import random
+
+import pytest
+
+from qcanalysis.reading.totals import add_up
+from tests.reading.reading_helpers import DAYS, DEFECTS, month, read, refusal, workbook
+
+SIZES = {day: 180 + day.day * 7 % 41 for day in DAYS}
+COUNTS = (sum(SIZES.values()), sum(DEFECTS))
+
+
+def order(day):
+    return 4100200300 + DAYS.index(day) * 7919 % 1000
+
+
+def shots(header, row):
+    """Three hundred, of which every tenth is bad."""
+    rng = random.Random(2)
+    times = [f"2026-03-{2 + n // 30:02} 08:{n % 30:02}:11" for n in range(300)]
+    return "\n".join([header, *(row(n, time, n % 10 == 3, rng) for n, time in enumerate(times))])
+
+
+def ticks(n, bad):
+    return ",".join(str(int(bad and n // 10 % 4 == place)) for place in range(4))
+
+
+FIRST = {
+    "an order number before the units": (
+        month("date,Zakazka,Kusy,rejects", lambda day, bad: f"{day},{order(day)},{SIZES[day]},{bad}"),
+        COUNTS,
+    ),
+    "no headings, and a yield that bears two columns out": (
+        month(
+            "",
+            lambda d, bad: f"{d},{order(d)},0,{SIZES[d]},{bad % 3},{SIZES[d] - bad},{100 - 100 * bad / SIZES[d]:.2f}",
+        ),
+        COUNTS,
+    ),
+    "three columns that add up, beside kinds of defect": (
+        month(
+            "date,Aa,Bb,Cc,paint,label",
+            lambda day, bad: f"{day},{SIZES[day]},{SIZES[day] - bad},{bad},{bad % 2},{bad % 3}",
+        ),
+        COUNTS,
+    ),
+    "a flag beside a shot counter": (
+        shots("time,count,q", lambda n, time, bad, _: f"{time},{n % 70 + 1},{float(bad)}"),
+        (300, 30),
+    ),
+    "a tick box for each type of defect": (
+        shots(
+            "time,Gate,Cold lap,Blister,Drag,Crack",
+            lambda n, time, bad, rng: f"{time},{rng.randrange(200, 260)},{ticks(n, bad)}",
+        ),
+        (300, 30),
+    ),
+    "a machine's state beside the result": (
+        shots(
+            "time,Inspection result,Maintenance status",
+            lambda n, time, bad, rng: f"{time},{'Fail' if bad else 'Pass'},{rng.choice(['Good', 'Warning'])}",
+        ),
+        (300, 30),
+    ),
+    "a barcode that is seldom read": (
+        shots(
+            "time,Barcode,Status", lambda n, time, bad, _: f"{time},{f'B{n}' * (n % 4 == 0)},{'NG' if bad else 'OK'}"
+        ),
+        (300, 30),
+    ),
+}
+
+
+@pytest.mark.parametrize("form", FIRST)
+def test_the_first_answer_gives_the_true_totals(form):
+    text, expected = FIRST[form]
+    question = refusal(text).question
+    found = add_up(read(text, columns=question.choices[0][1], pass_values=("0",)).datasets[0])
+    assert (found.units, found.failed) == expected
+
+
+def test_codes_measurements_and_constants_are_not_offered_as_counts():
+    text = month(
+        "date,Zakazka,Loop number,Wall thickness,Spare,Setting,Aa,Bb",
+        lambda day, bad: f"{day},{order(day)},{bad % 3 + 1},{20 + bad},0,5,{SIZES[day]},{bad}",
+    )
+    offered = {heading for _, answer in refusal(text).question.choices for role, heading in answer if role != "result"}
+    assert offered - {""} == {"Aa", "Bb"}
+
+
+def test_a_heading_in_two_languages_is_known():
+    header = "Data/Date,Total piese Total parts,Total piese OK Total parts OK"
+    found = add_up(read(month(header, lambda day, bad: f"{day},{SIZES[day]},{SIZES[day] - bad}")).daily)
+    assert (found.units, found.failed) == COUNTS
+
+
+def test_grades_and_measurements_are_no_filters_or_operations():
+    def row(n, time, bad, _):
+        return f"{time},{'Dent' * bad},{'Scrap' if n % 20 == 3 else 'AB'[n % 2]},{250 + n % 3},{n % 2 + 5},{n % 3}"
+
+    log = read(shots("time,defect type,Grade,Clamping force,Pump operation time,line", row)).log
+    assert (list(log.attributes), log.operation) == (["line"], None)
+
+
+def test_a_broken_column_is_placed_in_its_sheet():
+    rows = [["date", "inspected", "defective"], *([day, "#N/A", 3] for day in DAYS)]
+    assert 'sheet "Daily"' in str(refusal(workbook(Cover=[["Scrap report"]], Daily=rows)))
