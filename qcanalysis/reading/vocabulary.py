@@ -56,6 +56,11 @@ def is_missing(text: str) -> bool:
     return not text or (plain(text) in VALUES["missing"] and not is_error(text))
 
 
+def names_no_defect(text: str) -> bool:
+    """A placeholder in a column of defects, where "Missing" is a part that is not there."""
+    return is_missing(text) and plain(text) != "missing"
+
+
 def comparable(value: str) -> str:
     """The same for a value as the user gave it and as a file has it."""
     return re.sub(r"(?<=\d)[.,]0+$", "", fold(str(value))) or "(blank)"

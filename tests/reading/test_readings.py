@@ -367,6 +367,44 @@ def test_a_repair_belongs_to_the_test_after_it_whichever_row_records_it(on_the_f
     assert (repair.codes.tolist(), repair.names) == ([-1, 0, -1, -1] * 3, ("Reseal",))
 
 
+def repairs_read(heading, unit, good):
+    rows = "".join(unit.replace("#", str(n)) + "".join(f"G{n}{k},{good}\n" for k in range(3)) for n in range(5))
+    repair = read(f"{heading},Repair code\n{rows}").log.repair
+    return [repair.names[code] for code in repair.codes if code >= 0]
+
+
+@pytest.mark.parametrize(
+    ("entry", "repaired"),
+    [
+        *((entry, False) for entry in ("N.F.F.", "NFF - No fault found", "Re-test OK", "No repair needed", "R00")),
+        *((entry, True) for entry in ("Retest after repair", "No solder", "Repaired OK", "R10", "10", "U5 reseated")),
+    ],
+)
+def test_an_entry_that_says_that_nothing_was_done_is_no_repair(entry, repaired):
+    assert repairs_read("Serial,Result", f"A#,Leak,{entry}\nA#,PASS,\n", "PASS,") == [entry] * 5 * repaired
+
+
+def test_the_entry_beside_the_good_units_is_no_repair():
+    unit = "A#,Leak,ZZ\nA#,PASS,R7\nB#,Leak,ZZ\nB#,PASS,ZZ\n"
+    assert repairs_read("Serial,Result", unit, "PASS,ZZ") == ["R7"] * 5
+
+
+def test_a_repair_copied_to_all_of_a_units_rows_is_one_repair():
+    assert repairs_read("Serial,Result", "A#,Leak,R7\nA#,Leak,R7\nA#,PASS,R7\n", "PASS,") == ["R7"] * 5
+
+
+def test_a_repair_at_another_operation_counts_only_between_the_failure_and_the_retest():
+    between = "A#,FCT,Leak,\nA#,Bench,PASS,R7\nA#,FCT,PASS,\n"
+    before = "B#,Bench,PASS,R8\nB#,FCT,Leak,\nB#,FCT,PASS,\n"
+    assert repairs_read("Serial,Operation,Result", between + before, "FCT,PASS,") == ["R7"] * 5
+
+
+@pytest.mark.parametrize(("heading", "good"), [("Result", "PASS"), ("Failure mode", ""), ("Failure mode", "None")])
+def test_a_missing_part_is_a_failure_mode(heading, good):
+    rows = "".join(f"U{n},{['Missing', 'Bridge', *[good] * 8][n % 10]}\n" for n in range(60))
+    assert totals(f"Serial,{heading}\n{rows}") == (60, 12)
+
+
 def test_a_reference_unit_is_counted_among_the_rows_set_aside_with_its_serial():
     records = read(by_step(LIMITS, lambda s, *rest: measured("GOLD-1" if s[-1] == "1" else s, *rest)))
     assert records.rows.set_aside == {"Reference unit": 24}

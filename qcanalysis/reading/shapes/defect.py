@@ -20,7 +20,7 @@ from qcanalysis.reading.shapes.rates import defective_from_rate
 from qcanalysis.reading.shapes.repeated_sizes import count_sizes_once
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
-from qcanalysis.reading.vocabulary import VALUES, booked_as, is_missing, names_samples, plain
+from qcanalysis.reading.vocabulary import VALUES, booked_as, names_no_defect, names_samples, plain
 
 NO_TYPE = "No type given"
 _TYPE_CELLS = 50_000_000
@@ -84,9 +84,8 @@ def _defective(
         return defective
     found = np.ones(len(table))
     if "defect_type" in labels:
-        found[
-            having(labels["defect_type"], lambda name: "inspected" in counts if name == BLANK else is_missing(name))
-        ] = 0
+        types = labels["defect_type"]
+        found[having(types, lambda name: "inspected" in counts if name == BLANK else names_no_defect(name))] = 0
     if "unit" in table.roles and options.counts == "units":
         found[occurrence(table.labels("unit").codes) > 0] = 0
     return found

@@ -75,7 +75,7 @@ def build_log(rows: Rows, operation: str | None, station: str | None, ledger: Le
     if len(order) < len(rows):
         attributes = {heading: tidy(labels) for heading, labels in attributes.items()}
     log = AttemptLog(starts, time, modes, serials, units, attributes, operation, station)
-    repair = repairs_before(rows.labels["repair"].take(order), starts, modes) if "repair" in rows.labels else None
+    repair = repairs_before(rows.labels["repair"].take(order), log, ledger) if "repair" in rows.labels else None
     return replace(log, equipment=_equipment(rows, station), repair=repair, measurements=_measurements(rows, order))
 
 

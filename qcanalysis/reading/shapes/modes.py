@@ -23,6 +23,7 @@ from qcanalysis.reading.vocabulary import (
     heading_words,
     is_missing,
     is_pass,
+    names_no_defect,
     plain,
 )
 
@@ -53,12 +54,14 @@ def read_verdicts(table: Table, role: str, heading: str, pass_values: Sequence[s
     special = dict.fromkeys(passes, PASSED) | dict.fromkeys(statuses, NO_VERDICT)
     codes = np.array([special.get(name, code) for code, name in enumerate(results.names)], results.codes.dtype)
     repeated_heading = "" if plain(heading) in VALUES["fail"] else fold(heading)
-    names = tuple("" if fold(name) == repeated_heading or _is_no_result(name, role) else name for name in results.names)
+    blanks = _no_results(results.names, role)
+    names = tuple("" if fold(name) == repeated_heading or name in blanks else name for name in results.names)
     return Labels(look_up(codes, results.codes), names)
 
 
-def _is_no_result(name: str, role: str) -> bool:
-    return is_error(name) or (role == "result" and is_missing(name))
+def _no_results(names: Sequence[str], role: str) -> set[str]:
+    is_blank = is_missing if any(plain(name) in VALUES["fail"] for name in names) else names_no_defect
+    return {name for name in names if is_error(name) or (role == "result" and is_blank(name))}
 
 
 def _first_failed(table: Table, checks: Mapping[str, Labels]) -> Labels:
@@ -113,7 +116,7 @@ def _passes(table: Table, role: str, heading: str, results: Labels, pass_values:
     if role == "result" and passes and not answered:
         _ask_about_lookalikes(heading, words, passes | {*pass_values})
     if role == "mode" and table.kind == "log":  # with no result column, a row without a failure mode is a pass
-        blanks = {name for name in words if is_missing(name)}
+        blanks = {name for name in words if names_no_defect(name)}
         passes |= blanks if passes or having(results, blanks.__contains__).mean() > 0.5 else set()
     only_failures = all(word in VALUES["fail"] | VALUES["status"] or not word for word in words.values())
     if passes or only_failures or (table.kind == "summary" and (role == "mode" or not pass_values)):

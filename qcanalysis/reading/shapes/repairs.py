@@ -1,28 +1,72 @@
-"""Repairs, which a log records beside the failure or beside the test that follows it."""
+"""Repairs, which a log records beside the failure, beside the test that follows it, or at another operation."""
+
+import re
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.labels import BLANK, having, tidy
-from qcanalysis.reading.records import NOT_REPAIRED, PASSED, Labels
+from qcanalysis.reading.ledger import Ledger
+from qcanalysis.reading.records import NOT_REPAIRED, PASSED, AttemptLog, Labels
 from qcanalysis.reading.vocabulary import VALUES, is_missing, plain
 
+_NOTHING_DONE = re.compile(rf"\b({'|'.join(sorted(VALUES['no_repair'], key=len, reverse=True))}|[a-z]*0+)\b")
 
-def repairs_before(written: Labels, starts: NDArray, modes: Labels) -> Labels:
-    """For each test, what was done to the unit since the one before. The rows are in the order of their histories."""
-    noted = having(written, _names_a_repair)
-    first = np.zeros(len(noted), bool)
-    first[starts[:-1]] = True
-    passed = modes.codes == PASSED
+
+def repairs_before(written: Labels, log: AttemptLog, ledger: Ledger) -> Labels:
+    """For each test, what was done to the unit since the one before. `written` is in the order of the log's rows."""
+    first, passed = np.zeros(len(written.codes), bool), log.mode.codes == PASSED
+    first[log.starts[:-1]] = True
+    placeholders = _placeholders(written, first & passed)
+    if shown := sorted(placeholders - {"", BLANK}):
+        ledger.remarks.append(f"Read as no repair: {', '.join(shown[:8])}.")
+    noted = having(written, lambda name: name not in placeholders)
     # An entry beside a first failure must be about what came next, and one beside a pass about what came before.
     beside_failures = np.count_nonzero(noted & first & ~passed) > np.count_nonzero(noted & passed & ~first) / 2
     looks_ahead = noted & ~passed & (first | beside_failures)
+    noted &= first | ~_copied_to_every_row(written, log)
     codes = np.where(noted & ~looks_ahead, written.codes, NOT_REPAIRED)
-    rows = np.flatnonzero(looks_ahead[:-1])
+    rows = np.flatnonzero((noted & looks_ahead)[:-1])
     codes[rows + 1] = written.codes[rows]
     codes[first] = NOT_REPAIRED
+    if log.operation:
+        retests = np.flatnonzero(~first[1:] & ~passed[:-1] & (codes[1:] == NOT_REPAIRED)) + 1
+        codes[retests] = _noted_meanwhile(written, log, np.flatnonzero(noted), retests)
     return tidy(Labels(codes, written.names))
 
 
-def _names_a_repair(text: str) -> bool:
-    return not (text == BLANK or is_missing(text) or plain(text) in VALUES["no"] | VALUES["no_repair"])
+def _placeholders(written: Labels, never_failed: NDArray[np.bool_]) -> set[str]:
+    """The entries that say so in words, and whatever stands beside most of the tests that need no repair."""
+    counts = np.bincount(written.codes[never_failed], minlength=len(written.names))
+    return {
+        name for name, count in zip(written.names, counts, strict=True) if 2 * count > counts.sum() or _says_none(name)
+    }
+
+
+def _says_none(text: str) -> bool:
+    """Such as "NFF - no fault found", but not "Retest after repair"."""
+    if text == BLANK or is_missing(text) or plain(text) in VALUES["no"]:
+        return True
+    rest, phrases = _NOTHING_DONE.subn("", plain(text))
+    return phrases > 0 and all(word.isdigit() or word in VALUES["no_repair_padding"] for word in rest.split())
+
+
+def _copied_to_every_row(written: Labels, log: AttemptLog) -> NDArray[np.bool_]:
+    """The rows of the units that end in a pass with one entry throughout, as a join on the serial leaves them."""
+    starts = log.starts[:-1]
+    same = np.minimum.reduceat(written.codes, starts) == np.maximum.reduceat(written.codes, starts)
+    return np.repeat(same & (log.mode.codes[log.starts[1:] - 1] == PASSED), np.diff(log.starts))
+
+
+def _noted_meanwhile(written: Labels, log: AttemptLog, noted: NDArray, retests: NDArray) -> NDArray:
+    """For each retest, the serial's latest entry since the failure before it, such as one at a repair bench."""
+    assert log.unit is not None
+    unit, ticks = np.repeat(log.unit, np.diff(log.starts)), log.time.ticks
+    tests, entries = (
+        pd.DataFrame({"unit": unit[rows], "time": ticks[rows], name: rows}).sort_values("time")
+        for name, rows in (("retest", retests), ("entry", noted))
+    )
+    latest = pd.merge_asof(tests, entries, on="time", by="unit", allow_exact_matches=False).sort_values("retest")
+    entry = latest.entry.fillna(latest.retest - 1).to_numpy(np.intp)
+    return np.where(ticks[entry] > ticks[retests - 1], written.codes[entry], NOT_REPAIRED)
