@@ -17,6 +17,7 @@ from qcanalysis.problems.shapes import is_lasting
 _PAUSE = 4  # periods for which a machine or a product may stand still and its problem stay open
 _AS_THE_OTHERS = 0.4  # of a mode's rise, on the log scale, that the other modes rose too
 _ALONE = 0.25  # of a lot's units: with less than this beside it, it is compared with what ran before it
+_MENDED = 0.65  # of its earlier rate, under which a fall makes the time before it a problem
 _MOSTLY = 0.6
 _SHORTEST_PAST = 3  # periods, to give a usual rate
 
@@ -79,13 +80,8 @@ def as_rises(cells: Cells, defects: Floats, leads: Sequence[Lead]) -> list[Lead]
     """A slice that fell from above the rest was a problem until then, and is one again if it went back up."""
     found = []
     for lead in leads:
-        fell = (
-            lead.has_past
-            and lead.moved
-            and lead.size < 0
-            and lead.evidence > SURE
-            and lead.stop - lead.start >= _SHORTEST_PAST
-        )
+        fell = lead.has_past and lead.moved and lead.size < np.log(_MENDED) and lead.evidence > SURE
+        fell = fell and lead.stop - lead.start >= _SHORTEST_PAST
         inside, highs = cells.inside(lead.where), []
         for start, stop in ((0, lead.start), (lead.stop, cells.periods)) * bool(fell):
             own, rest = (part & cells.during(start, stop) for part in (inside, ~inside))
@@ -115,8 +111,10 @@ def _within_larger(cells: Cells, chosen: Mask, lead: Lead, others: Sequence[Lead
     """Whether a lead is only the worst part of a larger fault in another slice, which no fault strikes evenly."""
     faults = [other for other in others if other.is_event and other.moved and other.where != lead.where]
     larger = [other for other in faults if other.size > lead.size and other.evidence > max(lead.evidence, SURE)]
-    covered = (cells.inside(other.where) & cells.during(other.start, other.stop) for other in larger)
-    return any(cells.inspected @ (chosen & each) > _MOSTLY * (cells.inspected @ chosen) for each in covered)
+    # How a new product does on each machine is not known yet, so an early alarm must stand well clear of one.
+    parts = [_MOSTLY / 2 if other.passing and lead.evidence < SURE else _MOSTLY for other in larger]
+    shared = [cells.inspected @ (chosen & cells.inside(o.where) & cells.during(o.start, o.stop)) for o in larger]
+    return bool((np.array(shared) > np.array(parts) * (cells.inspected @ chosen)).any())
 
 
 def _rate(cells: Cells, defects: Floats, chosen: Mask) -> float:

@@ -21,8 +21,9 @@ _ROUGH = 3.0  # how far the quick score may fall short of the evidence
 class _Stretch(NamedTuple):
     start: int
     stop: int
-    evidence: float
+    evidence: float  # over all the starts
     size: float
+    leeway: float  # the log of the number of starts that fit about as well
 
 
 def stretch_leads(tables: Tables, least: float, sets: bool) -> Iterator[Lead]:
@@ -65,8 +66,9 @@ def _refine(comparison: Comparison, at: int, start: int, sign: float) -> _Stretc
     starts = np.arange(stop)[::-1]  # among equals the latest, as the slice may not have run in between
     start = int(starts[weigh(starts, stop).argmax()])
     comparison = comparison.apart_from(start, stop)
-    total = np.logaddexp.reduce(weigh(starts, stop))
-    return _Stretch(start, stop, float(total), float(comparison.stretch(at, start, stop)[1]))
+    evidence = weigh(starts, stop)
+    total, size = float(np.logaddexp.reduce(evidence)), float(comparison.stretch(at, start, stop)[1])
+    return _Stretch(start, stop, total, size, total - evidence.max())
 
 
 def _set_leads(tables: Tables, at: int, stretch: _Stretch) -> Iterator[Lead]:
@@ -87,9 +89,9 @@ def _set_leads(tables: Tables, at: int, stretch: _Stretch) -> Iterator[Lead]:
 
 
 def _lead(tables: Tables, members: list[int], stretch: _Stretch, cost: float) -> Lead:
-    slices, (start, stop, evidence, size) = tables.slices, stretch
+    slices, (start, stop, evidence, size, leeway) = tables.slices, stretch
     span, ending = (slices.period(start), slices.period(stop)), float(_ending(stop, len(tables.all_defects)))
-    lead = Lead(slices.where(members), *span, evidence - cost, cost + ending, size, has_past=True)
+    lead = Lead(slices.where(members), *span, evidence - cost, cost + ending - leeway, size, has_past=True)
     defects, weights = tables.defects[members].sum(axis=0), tables.weights[members].sum(axis=0)
     ran = np.flatnonzero(weights)
     before, inside, after = np.split(ran, np.searchsorted(ran, [start, stop]))
