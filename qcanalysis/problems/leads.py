@@ -12,7 +12,7 @@ from qcanalysis.problems.problem import Where
 from qcanalysis.problems.shapes import Slices
 
 # Evidence is the log of a Bayes factor times the slice's prior, added up over the periods on which it could have begun.
-ALARM = 4.8  # for an early alarm: a few false ones in ten years
+ALARM = 5.3  # for an early alarm: a few false ones in ten years
 SURE = 7.5  # for a confirmed problem: about one file in a hundred has a false one
 FINALISTS = 8  # slices that get more than a quick score
 OWN_STEP = 0.25  # of a step against the rest, that must show in the slice's own rate

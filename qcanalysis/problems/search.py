@@ -23,7 +23,7 @@ from qcanalysis.problems.weekdays import weekday_pattern
 
 # The evidence for an early alarm on the whole line: about one false alarm a year where there is nothing else to watch.
 LINE_ALARM = 4.2
-SHARED_ALARM = 5.5  # where slices and modes raise their share of the false alarms too
+SHARED_ALARM = 6.2  # where slices and modes raise their share of the false alarms too
 _ONE_MODE = 0.25  # how likely a rise is to be in some one mode, beside one in all
 _ROUGH = 3.0  # how far a mode's quick score may fall short of the evidence
 _MOST_TRENDS = 6  # modes that get a change model of their own

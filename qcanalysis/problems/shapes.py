@@ -13,7 +13,6 @@ from qcanalysis.problems.problem import WEEKDAY, Where
 
 # Beforehand, how likely a fault is to lie in one value of a column, a pair of columns, or several values of one.
 SINGLE, PAIR, SET = 0.6, 0.25, 0.15
-_WEEKDAY_PAIR = 0.1  # as likely as any other pair
 _MOST_WORK = 600_000  # cells and table entries, over all pairs of columns
 _LASTING = 0.7  # of the periods, from a value's first to its last
 _MEETS_OTHERS = 0.3  # of what a column could tell, that it tells within blocks of time
@@ -157,7 +156,7 @@ def _pair_shapes(cells: Cells) -> Iterator[Shape]:
     pairs, work = sorted(combinations(lasting, 2), key=lambda pair: lasting.index(pair[1])), 0
     ordinary = max(sum(WEEKDAY not in pair for pair in pairs), 1)
     for pair in pairs:
-        shape = _shape(cells, pair, PAIR / ordinary * (_WEEKDAY_PAIR if WEEKDAY in pair else 1))
+        shape = _shape(cells, pair, PAIR / ordinary)
         nested = len(shape.values) == max(np.count_nonzero(cells.units[heading].any(axis=1)) for heading in pair)
         size = len(cells) + len(shape.values) * cells.periods
         if not nested and work + size <= _MOST_WORK:
