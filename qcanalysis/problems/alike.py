@@ -8,7 +8,7 @@ from qcanalysis.problems.cells import Cells, Mask
 from qcanalysis.problems.problem import Where
 from qcanalysis.problems.shapes import is_lasting
 
-ALIKE = 0.85  # of the units in either of two slices, that are in both
+_ALIKE = 0.85  # of the units in either of two slices, that are in both
 _MOST_VALUES = 3  # more would be no name to give anyone
 
 
@@ -26,7 +26,7 @@ def _same_units(cells: Cells, heading: str, chosen: Mask, during: Mask) -> Itera
     members = np.flatnonzero(shared > all_units / 2)
     either = shared.sum() + (all_units - shared)[members].sum()
     few = len(members) <= min(_MOST_VALUES, int(cells.units[heading].any(axis=1).sum()) - 1)
-    if few and shared[members].sum() >= ALIKE * either:
+    if few and shared[members].sum() >= _ALIKE * either:
         yield ((heading, tuple(column.names[code] for code in members)),)
 
 
@@ -35,5 +35,5 @@ def _only_value(cells: Cells, heading: str, chosen: Mask, inside: Mask) -> Itera
     column = cells.columns[heading]
     during, ever = (np.bincount(column.codes, cells.inspected * part) for part in (chosen, inside))
     code = int(during.argmax())
-    if during[code] >= ALIKE * during.sum() and ever[code] < ALIKE * ever.sum() and is_lasting(cells, heading):
+    if during[code] >= _ALIKE * during.sum() and ever[code] < _ALIKE * ever.sum() and is_lasting(cells, heading):
         yield ((heading, (column.names[code],)),)

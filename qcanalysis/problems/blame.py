@@ -7,7 +7,6 @@ import numpy as np
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.sampling import Floats
-from qcanalysis.problems.alike import ALIKE
 from qcanalysis.problems.cells import Cells, Mask
 from qcanalysis.problems.measure import leading_mode, log_ratio, rose_with_others
 from qcanalysis.problems.problem import WEEKDAY, Problem
@@ -41,15 +40,13 @@ def follows_line(cells: Cells, problem: Problem, line: Sequence[Problem]) -> boo
     return overlaps and rose_with_others(cells, cells.defects_of(problem.mode), *_sides(cells, problem))
 
 
-def explains_weekdays(cells: Cells, weekdays: Problem, narrower: Sequence[Problem]) -> bool:
-    """Whether slices that run only on those weekdays, such as a weekend crew, hold most of their extra defects."""
+def is_weekly_mix(cells: Cells, weekdays: Problem, relative: Floats) -> bool:
+    """Whether most of those weekdays' excess comes with what runs on them, such as a weekend crew."""
     if WEEKDAY in map(str.casefold, cells.headings):  # the file's own column, which is searched like any other
         return True
-    days, found = cells.inside(weekdays.where), 0.0
-    for problem in narrower:
-        units = cells.inspected * cells.inside(problem.where)
-        found += problem.extra * (units @ days >= ALIKE * units.sum())
-    return found > weekdays.extra / 2
+    days, expected = cells.inside(weekdays.where), relative[cells.period]
+    own, rest = (np.average(expected[side], weights=cells.inspected[side]) for side in (days, ~days))
+    return bool((own / rest) ** 2 * weekdays.usual > weekdays.rate)
 
 
 def is_mix(problem: Problem, counts: Counts, relative: Floats) -> bool:

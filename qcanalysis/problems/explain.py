@@ -12,6 +12,7 @@ from qcanalysis.problems.expected import fit_weights, log_likelihood
 from qcanalysis.problems.leads import SURE, Lead, tabulate
 from qcanalysis.problems.levels import level_leads, standing_leads
 from qcanalysis.problems.lots import lot_leads
+from qcanalysis.problems.noise import clumping
 from qcanalysis.problems.shapes import Slices, is_lasting, lasting_codes
 from qcanalysis.problems.stretches import stretch_leads
 
@@ -70,6 +71,16 @@ class Model:
             leads += [lead for lead in found if lead.where[0][0] == given[-1]][:_MOST_STANDING]
         return leads
 
+    def unclumped(self) -> "Model":
+        """With the defects counted as the independent events that they amount to."""
+        cells = self.cells
+        if clumping(self.defects, cells.inspected * self.defects.sum() / cells.inspected.sum()) == 1:
+            return self
+        # At the middle rate of five parts of the time, since a bad stretch would make all the rest look too clean.
+        weights, part = self.fit([]), cells.period * min(5, cells.periods) // cells.periods
+        usual = np.median(np.bincount(part, self.defects) / np.bincount(part, weights))
+        return replace(self, defects=self.defects / clumping(self.defects, weights * usual))
+
     def fit(self, leads: Sequence[Lead]) -> Floats:
         factors = self._factors(self.cells.headings, leads)
         return fit_weights(self.defects, self.plans[0].block, factors, self.cells.inspected)
@@ -85,7 +96,17 @@ class Model:
             (lead for lead in found if (lead.where, lead.start, lead.stop) not in taken), key=lambda lead: -lead.rank
         )
         first = next((lead for lead in found if lead.evidence > least and not lead.ordinary), None)
-        return first and self._best_rival(first, found, factors, weights)
+        if first:
+            return self._best_rival(first, found, factors, weights)
+        doubtful = next((lead for lead in found if lead.evidence > SURE and lead.moved and lead.size > 0), None)
+        return doubtful and self._second_look(doubtful, factors)
+
+    def _second_look(self, lead: Lead, factors: Sequence[Indices]) -> Lead | None:
+        """A bad lot lifts the usual rate of its machines, and so seems ordinary. Here it has no say in the fit."""
+        say, plan = np.where(self._covered(lead), 1e-9, 1.0), self.plans[-1]
+        weights = fit_weights(self.defects * say, plan.block, factors, self.cells.inspected * say) / say
+        found = level_leads(tabulate(plan, self.defects, weights), SURE)
+        return next((each for each in found if each.where == lead.where and not each.ordinary), None)
 
     def _best_rival(self, first: Lead, leads: Sequence[Lead], factors: Sequence[Indices], weights: Floats) -> Lead:
         """The strongest leads of each kind may all point at the same defects, so each is fitted in full."""

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.cells import sum_by
 from qcanalysis.problems.comparison import Comparison, compare

@@ -45,7 +45,7 @@ def search_slices(inspections: Inspections, cells: Cells, counts: Counts) -> Loc
         return Local(cells, plans, {}, [])
     operation, equipment = (data.operation, data.equipment) if isinstance(data, AttemptLog) else (None, ())
     given = [heading for heading in cells.headings if heading == operation]  # operations differ by design
-    model = Model(cells, cells.defective, plans)
+    model = Model(cells, cells.defective, plans).unclumped()
     overall = as_rises(cells, model.defects, model.explain([], ALARM))
     overall += model.standing(cells.headings, given, overall)
     leads: dict[str | None, list[Lead]] = {None: overall}
@@ -54,7 +54,7 @@ def search_slices(inspections: Inspections, cells: Cells, counts: Counts) -> Loc
     known = [lead for lead, found in zip(overall, problems, strict=True) if not _is_weak_rise(lead, found)]
     modes, singles = _modes_to_search(cells), [plan.singles() for plan in plans if not plan.is_pair.all()]
     for mode in modes:
-        model, cost = Model(cells, cells.defects_of(mode), singles), log(len(modes) / _ONE_MODE)
+        model, cost = Model(cells, cells.defects_of(mode), singles).unclumped(), log(len(modes) / _ONE_MODE)
         own = as_rises(cells, model.defects, model.explain(known, ALARM + cost))
         # Every product has modes of its own, so a lasting excess of one is news only for test equipment.
         own += model.standing([heading for heading in cells.headings if heading in equipment], given, known + own)

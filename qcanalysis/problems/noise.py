@@ -14,6 +14,7 @@ _WILD = 8.0  # a squared difference beyond this many variances is a step or a on
 _FIRST_GUESS = 0.1  # of the variance, from which two refinements are enough
 _NOISIER = 1.5  # standard errors by which a slice's own variance must pass its family's
 _CARRIES = 0.5  # and the variance between distant periods that between neighbours
+_CLUMPED = 4.0  # standard errors
 _MOST_CARRY_OVER = 0.8
 
 
@@ -70,6 +71,19 @@ class Noise:
             weight = weight * ((distant.earlier >= edge) | (distant.later < edge))
         variance, error = replace(distant, weight=weight).variance(self.family)
         return replace(self, slow=np.maximum(variance - _CARRIES * np.hypot(error, self.error) - self.near, 0))
+
+
+def clumping(defects: Floats, expected: Floats) -> float:
+    """How many defects tell as much as one would, where they come in clumps, as when a whole order is rejected.
+
+    Clumps show as more samples without any defect than chance allows. A fault adds defects, so it hardly shows there.
+    """
+    clean, chance = np.count_nonzero(defects == 0), np.exp(-expected)
+    if clean - chance.sum() < _CLUMPED * np.sqrt(chance @ (1 - chance) + 1):
+        return 1.0
+    sizes = np.geomspace(1, 1000, 40)
+    size = np.interp(clean, [np.exp(-expected / size).sum() for size in sizes], sizes)
+    return float(2 * size - 1)  # the variance over the mean, if the clumps' sizes are geometric
 
 
 def measure_noise(residuals: Residuals, family: Indices) -> Noise:

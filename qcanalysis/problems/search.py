@@ -11,7 +11,7 @@ from qcanalysis.changes.inspections import Inspections
 from qcanalysis.changes.mix import mix_between
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.trend import Trend, find_trend
-from qcanalysis.problems.blame import explains_weekdays, follows_line, is_explained, is_mix, with_leading_mode
+from qcanalysis.problems.blame import follows_line, is_explained, is_mix, is_weekly_mix, with_leading_mode
 from qcanalysis.problems.cells import Cells
 from qcanalysis.problems.comparison import compare
 from qcanalysis.problems.local import Local, search_slices
@@ -52,7 +52,8 @@ def _in_parts(inspections: Inspections, trend: Trend, by_weekday: Floats, weekda
     cells = gather_suspects(inspections, trend.counts).with_weekday(trend.counts)
     local = search_slices(inspections, cells, trend.counts)
     alone = not local.searched and len(cells.modes.present) < 2
-    line = _in_series(trend, None, by_weekday * local.relative(None), LINE_ALARM if alone else SHARED_ALARM)
+    relative = local.relative(None)
+    line = _in_series(trend, None, by_weekday * relative, LINE_ALARM if alone else SHARED_ALARM)
     modes = [
         problem
         for problem in _in_modes(cells, trend, by_weekday, local)
@@ -60,7 +61,7 @@ def _in_parts(inspections: Inspections, trend: Trend, by_weekday: Floats, weekda
     ]
     unexplained = [problem for problem in line if not is_explained(cells, problem, local.problems + modes)]
     real = [problem for problem in unexplained if not _only_mix(inspections, trend, problem)]
-    weekdays = [problem for problem in weekdays if not explains_weekdays(cells, problem, local.problems)]
+    weekdays = [problem for problem in weekdays if not is_weekly_mix(cells, problem, relative)]
     return local.problems + [with_leading_mode(cells, problem) for problem in modes + real] + weekdays
 
 

@@ -10,7 +10,7 @@ from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.trend import Trend
 from qcanalysis.problems.comparison import Comparison, compare
-from qcanalysis.problems.noise import Indices
+from qcanalysis.problems.noise import Indices, clumping
 from qcanalysis.problems.problem import Problem
 
 YOUNG = 30  # periods, after which a rise that the change model has not confirmed is no alarm
@@ -52,7 +52,8 @@ def early_alarm(trend: Trend, mode: str | None, relative: Floats, least: float) 
         return None
     expected = np.maximum(trend.curve(), 0.5 / counts.inspected.sum()) * relative
     trials, share = as_trials(counts, expected)
-    comparison = compare(counts.defective[None].astype(float), trials, share, np.zeros(1, np.intp)).since(first)
+    clump = clumping(counts.defective.astype(float), trend.curve() * counts.inspected)
+    comparison = compare(counts.defective[None] / clump, trials / clump, share, np.zeros(1, np.intp)).since(first)
     evidence = _rising(comparison, starts - first)
     if evidence.max() < 0:
         return None

@@ -11,7 +11,6 @@ from qcanalysis.problems.slices import weekday_of
 
 _FEWEST_WEEKS = 3
 _CLEAR = 4.0  # standard errors
-_SHARED_DAYS = 4  # how many days' worth of the scatter of all weekdays goes into the estimate for one
 
 
 def weekday_pattern(trend: Trend) -> tuple[Floats, list[Problem]]:
@@ -21,7 +20,7 @@ def weekday_pattern(trend: Trend) -> tuple[Floats, list[Problem]]:
         return np.ones(len(counts)), []
     weekday = weekday_of(counts.slots)
     ratio, errors = _weekday_ratios(weekday, counts.defective, np.maximum(trend.curve() * counts.inspected, 1e-9))
-    odd = np.abs(errors) > _CLEAR
+    odd = errors > _CLEAR
     if not odd.any():
         return np.ones(len(counts)), []
     ordinary = np.median(ratio[weekday])
@@ -44,9 +43,12 @@ def _weekday_ratios(weekday: Indices, defects: Indices, expected: Floats) -> tup
     """
     days, exposure = np.bincount(weekday, minlength=7), np.bincount(weekday, expected, 7)
     ratio = (np.bincount(weekday, defects, 7) + 0.5) / (exposure + 0.5)
-    fitted = expected * ratio[weekday]
-    squares = np.bincount(weekday, (defects - fitted) ** 2 / np.maximum(fitted, 0.5), 7)
-    shared = max(squares.sum() / max(len(weekday) - 7, 1), 1)
-    scatter = np.maximum((squares + _SHARED_DAYS * shared) / (days - 1 + _SHARED_DAYS), shared)
-    errors = 2 * (np.sqrt(ratio) - np.sqrt(np.median(ratio[days > 0]))) * np.sqrt(exposure / scatter)
+    fitted, freedom = expected * ratio[weekday], max(len(weekday) - 7, 1)
+    excess = np.bincount(weekday, (defects - fitted) ** 2 * len(weekday) / freedom - fitted, 7)
+    sizes = np.bincount(weekday, fitted**2, 7) + 1e-12
+    wobble = np.maximum(excess / sizes, max(excess.sum() / sizes.sum(), 0))  # the variance of a day's log rate
+    middle = np.median(ratio[days > 0])
+    exposure = exposure + 1e-12
+    variance = 2 / ((ratio + middle) * exposure) + wobble * np.bincount(weekday, expected**2, 7) / exposure**2
+    errors = np.sqrt(freedom * np.log1p(np.log(ratio / middle) ** 2 / variance / freedom))  # as in a t-test
     return ratio, errors * (days >= _FEWEST_WEEKS)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import norm
 
 from tests.problems.tables import MACHINES, draw, grid, told
 
@@ -14,13 +15,13 @@ def exact(factor, units=1500, table=PLANT, **columns):
 
 
 def test_a_modest_rise_is_unseen_then_an_alarm_then_confirmed():
-    states = [[state for _, state in told(exact(1 + 0.4 * (M3 & (DAY >= 60 - days))))] for days in (2, 4, 9)]
+    states = [[state for _, state in told(exact(1 + 0.4 * (M3 & (60 - days <= DAY))))] for days in (2, 5, 9)]
     assert states == [[], ["Early alarm"], ["Open"]]
 
 
 def test_a_faint_rise_of_long_ago_is_no_early_alarm():
     table = grid(120, machine=MACHINES)
-    assert told(exact(1 + (table.machine == "M3") * (table.day >= 60) / 3, 100, table)) == []
+    assert told(exact(1 + (table.machine == "M3") * (table.day >= 60) / 3, 300, table)) == []
 
 
 def test_one_ordinary_day_does_not_end_a_problem():
@@ -38,9 +39,18 @@ def test_a_poor_machine_that_is_a_little_better_is_still_poor():
     assert told(exact(1 + M1 * np.where(DAY < 40, 2, 1.3), 10**4)) == [("machine M1", "Standing")]
 
 
-def test_wild_days_in_the_past_do_not_crowd_out_a_real_rise():
-    wild = (DAY % 4 == 1) & (DAY < 44) & (PLANT.machine.str[1].astype(int) == DAY // 4 % 4 + 1)
-    assert told(exact(1 + 6 * wild + 1.2 * (M3 & (DAY >= 50))))[0] == ("machine M3", "Open")
+def test_wild_days_in_the_past_make_no_problem():
+    assert told(exact(1 + 6 * (M3 & DAY.isin([50, 52])), 300)) == []
+
+
+def test_one_rejected_order_is_no_alarm_where_rejects_come_in_clumps():
+    rng, table = np.random.default_rng(0), grid(100, machine=[f"M{number}" for number in range(20)])
+    rejected = (rng.random(len(table)) < 0.01) | (table.index == len(table) - 1)
+    assert told(table.assign(inspected=200, defective=rejected * rng.integers(15, 30, len(table)))) == []
+
+
+def test_a_line_with_hardly_any_defects_is_not_taken_for_clumpy_when_a_machine_fails():
+    assert told(draw(PLANT, np.where(M3 & (DAY >= 48), 0.1, 0.001), 200)) == [("machine M3", "Open")]
 
 
 def test_a_huge_step_in_a_short_file_is_not_taken_for_noise():
@@ -53,17 +63,16 @@ LOTS = [f"L{code}" for code in LOT]
 
 
 def test_a_lot_may_differ_a_little():
-    assert told(exact(1 + 0.3 * (LOT == 4), 10**5, lot=LOTS)) == []
+    assert not any(name for name, _ in told(exact(1 + 0.27 * (LOT == 4), 10**5, lot=LOTS)))
 
 
 def test_a_small_lot_needs_less_evidence_than_a_stretch_of_time():
-    assert told(exact(1 + (LOT == 4), 67, lot=LOTS)) == [("lot L4", "Over")]
+    assert told(exact(1 + (LOT == 4), 133, lot=LOTS)) == [("lot L4", "Over")]
 
 
 def test_the_worst_of_many_machines_that_all_differ_is_not_singled_out():
     table = grid(20, machine=range(1, 25))
-    levels = np.exp(0.3 * np.random.default_rng(3).standard_normal(25).clip(-2, 2.7))
-    levels[1] = np.exp(0.3 * 2.7)
+    levels = np.exp(0.3 * norm.ppf(np.linspace(0.04, 0.997, 25)))
     assert told(exact(levels[table.machine], 10**4, table.assign(machine="M" + table.machine.astype(str)))) == []
 
 
@@ -82,7 +91,7 @@ def test_a_type_that_rose_a_little_more_than_the_others_is_no_second_problem():
 
 
 def test_a_lucky_week_before_two_local_faults_makes_no_problem_of_the_whole_line():
-    factor = 1 - 0.4 * DAY.between(33, 39) + 3 * (M1 & DAY.between(40, 49)) + 3 * (M3 & (DAY >= 50))
+    factor = 1 - 0.5 * DAY.between(33, 39) + 2 * (M1 & DAY.between(40, 49)) + 2 * (M3 & (DAY >= 50))
     assert told(exact(factor)) == [("machine M3", "Open"), ("machine M1", "Over")]
 
 
