@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from qcanalysis.changes.stages import Stage
+from qcanalysis.changes.stages import Z_95, Stage, measure_level
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.situation import Situation
 
@@ -20,13 +20,13 @@ def usual_stage(situation: Situation) -> Stage:
 
 
 def against_usual(results: DefectResults, periods: range) -> Way:
-    """No new test: periods stand out only where the trend or the search for problems has already said so."""
-    trend, usual = results.trend, usual_stage(results.situation).level.value
-    rate = trend.counts.take(np.array(periods)).pooled
-    at_usual_level = np.allclose(trend.curve()[periods.start : periods.stop], usual, atol=0)
+    """Periods stand out where the trend or the search for problems says so, and their own figure bears that out."""
+    trend, usual = results.trend, usual_stage(results.situation).level
+    errors = measure_level(trend.counts.take(np.array(periods)), trend.scatter).errors_above(usual)
+    at_usual_level = np.allclose(trend.curve()[periods.start : periods.stop], usual.value, atol=0)
     in_problem = any(p.start < periods.stop and periods.start < p.stop for p in results.problems if not p.standing)
-    if trend.left_out(periods) or not at_usual_level or (in_problem and rate > usual):
-        return "worse" if rate > usual else "better"
+    if abs(errors) > Z_95 and (trend.left_out(periods) or not at_usual_level or (in_problem and errors > 0)):
+        return "worse" if errors > 0 else "better"
     return "neutral"
 
 

@@ -36,7 +36,11 @@ def overview(analysis: Analysis, settings: DailySettings, today: date | None = N
         problems = agenda.open_problems(judged)
         lead = _lead(analysis, results, problems, settings, today)
         lists = [
-            *_first("Open problems", [each.finding for each in problems], MOST_OPEN),
+            *_first(
+                "Open problems" + ", by defect rate" * settings.target_is_yield,
+                [each.finding for each in problems],
+                MOST_OPEN,
+            ),
             *_first("Just cleared", agenda.just_cleared(judged), MOST_CLEARED),
         ]
     room = MOST_FINDINGS - sum(len(listed.findings) for listed in lists)
@@ -74,9 +78,8 @@ def _losses(analysis: Analysis, most: int) -> tuple[FindingList, ...]:
         return ()
     one_source = defects and (not retests or (retests.histories and not analysis.records.daily))
     span = f", over {defects.trend.counts.length(len(defects.trend.counts))}" if defects and one_source else ""
-    return (
-        FindingList(f"Largest standing losses{span}", tuple(losses), "retest_summary" if retests else "daily_defects"),
-    )
+    title = "Largest losses" if defects and defects.trend.verdict == "too_little_data" else "Largest standing losses"
+    return (FindingList(title + span, tuple(losses), "retest_summary" if retests else "daily_defects"),)
 
 
 def _charts(results: DefectResults, problems: list[OpenProblem], basis: Basis, stamp: Stamp) -> tuple[Chart, ...]:
@@ -88,7 +91,8 @@ def _charts(results: DefectResults, problems: list[OpenProblem], basis: Basis, s
     shown = charts.recent_periods(situation)
     recent, left_out = counts.take(shown), [at - shown.start for at in results.trend.one_off if at >= shown.start]
     latest = f"{basis.show(recent.rates[-1])} {on(counts, len(counts) - 1)}"
-    title = f"{basis.name.capitalize()} in the last {counts.length(len(recent))}: {latest}"
+    span = f" in the last {counts.length(len(recent))}" * (len(recent) > 1)
+    title = f"{basis.name.capitalize()}{span}: {latest}"
     line = Chart("latest", title, charts.recent_figure(situation, basis), scoped(stamp, recent, left_out), "", height)
     return (line, problem_chart(results.inspections, counts, top, stamp, "top-problem", height)) if top else (line,)
 

@@ -1,6 +1,6 @@
 """A line in one row, for a page that lists several."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from qcanalysis.analysis import Analysis
@@ -20,7 +20,7 @@ class Glance:
     state: str
     tone: Tone
     freshness: str
-    figure: KeyFigure | None  # the latest day, or other period
+    figure: KeyFigure | None  # the latest day, or other period, with the name of its basis as its detail
     trend: tuple[float, ...]  # the latest periods, on the same basis as `figure`
     top_problem: str  # a sentence; the largest standing loss where nothing is open
 
@@ -38,7 +38,7 @@ def glance(analysis: Analysis, settings: DailySettings, today: date) -> Glance:
     return Glance(
         *headline(results, problems, basis, fresh),
         fresh.text,
-        next(figures.key_figures(results, basis, fresh)),
+        replace(next(figures.key_figures(results, basis, fresh)), detail=basis.measure),
         trend,
         top,
     )

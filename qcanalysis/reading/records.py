@@ -17,6 +17,7 @@ PASSED = -1  # the code of a pass in a column of failure modes
 NOT_REPAIRED = -1  # the code of a test that follows no repair
 
 Kind = Literal["daily", "log", "summary"]
+KIND_NAMES: Mapping[Kind, str] = {"daily": "daily counts", "log": "a test log", "summary": "a retest summary"}
 
 
 @dataclass(frozen=True, eq=False)

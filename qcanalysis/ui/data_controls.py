@@ -7,13 +7,12 @@ import streamlit as st
 
 from qcanalysis.reading.files.choice import ALL_SHEETS, SheetChoice
 from qcanalysis.reading.files.encodings import ENCODINGS, name_encoding
-from qcanalysis.reading.records import FileReport, Kind
+from qcanalysis.reading.records import KIND_NAMES, FileReport, Kind
 from qcanalysis.reading.roles.plan import OUTCOMES, PLUS, ROLES, UNUSED, find_headings
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.settings.answers import ANSWERS
 from qcanalysis.ui import controls, session, settings, visits
 
-KINDS: Mapping[Kind, str] = {"daily": "daily counts", "log": "a test log", "summary": "a retest summary"}
 ROLE_NAMES = {
     "time": "Date or time",
     "clock": "Time of day",
@@ -55,9 +54,14 @@ def name_role(role: str) -> str:
 
 def show_roles(file: FileReport) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        kinds = list(KINDS)
+        kinds = list(KIND_NAMES)
         kind = st.selectbox(
-            "Choose the columns of", kinds, kinds.index(file.kind), KINDS.__getitem__, f"kind:{file.kind}", width=WIDTH
+            "Choose the columns of",
+            kinds,
+            kinds.index(file.kind),
+            KIND_NAMES.__getitem__,
+            f"kind:{file.kind}",
+            width=WIDTH,
         )
         others = [role for role in ROLES[kind] if role not in _MAIN_ROLES[kind] and role not in file.roles]
         for role in ROLES[kind]:

@@ -7,10 +7,10 @@ import streamlit as st
 
 from qcanalysis.present import words
 from qcanalysis.reading.read import describe_sources
-from qcanalysis.reading.records import FileReport
+from qcanalysis.reading.records import KIND_NAMES, FileReport
 from qcanalysis.reading.roles.plan import find_headings
 from qcanalysis.ui import data_controls, session
-from qcanalysis.ui.data_controls import KINDS, name_role
+from qcanalysis.ui.data_controls import name_role
 from qcanalysis.ui.text import write
 
 PREVIEW_COLUMNS = 60
@@ -32,7 +32,7 @@ def show(files: Sequence[FileReport]) -> None:
     if file:
         alike = sum(other.headings == file.headings for other in files) - 1
         others = f", like {words.counted(alike, 'other file')} with the same headings" if alike else ""
-        write("table-title", f"{file.name} is read as {KINDS[file.kind]}{others}")
+        write("table-title", f"{file.name} is read as {KIND_NAMES[file.kind]}{others}")
         st.html(_preview(file))
         data_controls.show_roles(file)
     data_controls.show_options(file, has_several=len(files) > 1)

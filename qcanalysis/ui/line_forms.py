@@ -1,7 +1,9 @@
-"""Making a saved line: from the files on show, or from a folder."""
+"""Making and naming a saved line: from the files on show, or from a folder."""
 
+import itertools
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path, PurePath
 
 import streamlit as st
@@ -15,6 +17,7 @@ from qcanalysis.ui.text import escape, write
 from qcanalysis.ui.trays import Upload
 from qcanalysis.ui.visits import UPLOADS, Notice, Subject, Visit
 
+LONGEST_SUGGESTION = 60
 FOLDER_EXAMPLE = r"S:\Quality\Exports"
 
 
@@ -41,13 +44,12 @@ def typed_folder(text: str) -> Path:
 
 def offer_to_keep(visit: Visit) -> None:
     files = visit.tray.in_use()
-    with st.popover("Save as a line", icon=":material/bookmark_add:", width="stretch"):
-        with st.form("keep", border=False, width=330):
-            name = st.text_input("Name of the line", _suggest_name(files), store.LONGEST_NAME, autocomplete="off")
-            write("note", "Keeps the files with your answers, target and notes. Tomorrow, drop in only the new export.")
-            submit("Save", lambda: _keep(visit, name, files))
-        if visit.lines:
-            write("side-title", "Or add to a line that you have")
+    about = "Keeps the files with your answers, target and notes. Tomorrow, drop in only the new export."
+    st.button(
+        "Save as a line", on_click=_keep, args=(visit,), icon=":material/bookmark_add:", help=about, width="stretch"
+    )
+    if visit.lines:
+        with st.popover("Add to a line", icon=":material/playlist_add:", width="stretch"):
             for line in visit.lines.values():
                 st.button(
                     escape(line.name), key=f"add-to:{line.id}", on_click=deliveries.move_into, args=(visit, line, files)
@@ -55,20 +57,44 @@ def offer_to_keep(visit: Visit) -> None:
 
 
 def _suggest_name(files: Sequence[Upload]) -> str:
-    """ "Press 3_2026-03-02.csv" suggests "Press 3"."""
+    """ "Press 3_2026-03-02.csv" suggests "Press 3", or "Press 3 (2)" if there is such a line."""
     undated = re.sub(r"\d{1,4}([-_.]\d{1,4}){2,}|\d{6,}", "", PurePath(files[0].name).stem)
-    return " ".join(undated.replace("_", " ").split()).strip("-. ")[: store.LONGEST_NAME] or "My line"
+    name = " ".join(undated.replace("_", " ").split()).strip("-. ")[:LONGEST_SUGGESTION] or "My line"
+    numbered = (f"{name} ({number})" for number in itertools.count(2))
+    return next(each for each in itertools.chain([name], numbered) if not store.find(each))
 
 
-def _keep(visit: Visit, name: str, files: Sequence[Upload]) -> None:
+def _keep(visit: Visit) -> None:
     from qcanalysis.lines import adding
 
+    if visit.subject != UPLOADS or not (files := visit.tray.in_use()):  # the second click of two
+        return
     kept, view = lasting.split(visit.address_settings())
-    with st.spinner("Saving…"):
-        line = adding.create(name, [file.source for file in files], kept).line
-        _move_to(visit, line)
-        visit.address_settings().update(view)
-        visit.notice = Notice(f"Saved as “{line.name}”. From now on, drop each new export on this page.")
+    try:
+        line = adding.create(_suggest_name(files), [file.source for file in files], kept).line
+    except InputError as error:
+        visit.notice = Notice(str(error), "worse")
+        return
+    _move_to(visit, line)
+    visit.address_settings().update(view)
+    _announce_saved(visit, line)
+
+
+def _announce_saved(visit: Visit, line: Line) -> None:
+    text = f"Saved as “{line.name}”. From now on, drop each new export on this page."
+    visit.notice = Notice(text, tools=partial(offer_to_rename, visit, line))
+
+
+def offer_to_rename(visit: Visit, line: Line) -> None:
+    def rename(name: str) -> None:
+        visit.take_line(renamed := store.rename(line, name))
+        if visit.notice and visit.notice.tools:
+            _announce_saved(visit, renamed)
+
+    popover = st.popover("Rename", icon=":material/edit:", key=f"rename:{line.name}")
+    with popover, st.form(f"name:{line.id}", border=False, width=330):
+        name = st.text_input("New name", line.name, store.LONGEST_NAME, autocomplete="off")
+        submit("Save the name", lambda: rename(name))
 
 
 def _move_to(visit: Visit, line: Line) -> None:

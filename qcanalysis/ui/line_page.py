@@ -12,7 +12,7 @@ from qcanalysis.present import words
 from qcanalysis.present.section import Table
 from qcanalysis.present.tables import print_table
 from qcanalysis.ui import server
-from qcanalysis.ui.line_forms import FOLDER_EXAMPLE, submit, typed_folder
+from qcanalysis.ui.line_forms import FOLDER_EXAMPLE, offer_to_rename, submit, typed_folder
 from qcanalysis.ui.text import write
 from qcanalysis.ui.visits import Notice, Visit
 
@@ -31,7 +31,7 @@ def show(visit: Visit, line: Line) -> None:
             _offer_to_take_out(visit, line)
         if not server.is_shared():
             _offer_folder(visit, line)
-        _offer_to_rename(visit, line)
+        offer_to_rename(visit, line)
         _offer_to_delete(visit, line)
 
 
@@ -84,13 +84,6 @@ def _offer_folder(visit: Visit, line: Line) -> None:
             submit("Follow", lambda: follow(text))
             if line.folder:
                 submit("Stop following", lambda: follow(None), primary=False)
-
-
-def _offer_to_rename(visit: Visit, line: Line) -> None:
-    popover = st.popover("Rename", icon=":material/edit:", key=f"rename:{line.name}")
-    with popover, st.form(f"name:{line.id}", border=False, width=330):
-        name = st.text_input("New name", line.name, store.LONGEST_NAME, autocomplete="off")
-        submit("Save the name", lambda: visit.take_line(store.rename(line, name)))
 
 
 def _offer_to_delete(visit: Visit, line: Line) -> None:

@@ -35,4 +35,6 @@ def show_latest(visit: Visit, page: str) -> None:
     with box("news", notice.tone, notice.text):
         for place, (label, action) in enumerate(notice.actions):
             st.button(escape(label), key=f"action:{place}", on_click=action, size="small")
+        if notice.tools:
+            notice.tools()
         st.button("Close", key="icon-close", on_click=visit.close_notice, type="tertiary", icon=":material/close:")

@@ -36,6 +36,7 @@ def run(page: Page, pages: Mapping[str, Page]) -> None:
     visit = visits.current()
     visit.refresh()
     _take_in_uploads(visit)
+    uploads.announce_joined(visit)
     visit.write_address()
     uploads.attach(visit)
     with st.sidebar:
@@ -64,7 +65,7 @@ def _take_in_uploads(visit: Visit) -> None:
         if visit.line:
             deliveries.begin(visit, visit.line, files)
         elif visit.subject == ALL_LINES:
-            deliveries.ask_which_line(visit, files)
+            deliveries.sort_out(visit, files)
         else:
             uploads.put_on_show(visit, files)
         uploads.empty_uploader()
@@ -94,8 +95,7 @@ def _run_with_data(visit: Visit, page: Page, name: str) -> None:
 
 def _read(visit: Visit) -> "tuple[InputError | None, Workspace | None]":
     warmup.wait()
-    if visit.line:
-        deliveries.complete(visit, visit.line)
+    deliveries.complete(visit)
     if not visit.has_looked:
         watching.look_into_folders(visit)
     visit.write_address()

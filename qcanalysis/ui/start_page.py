@@ -64,7 +64,8 @@ def _folder_trouble(visit: Visit, line: Line) -> str:
 
 def _row(seen: Glance) -> str:
     state = f"<div><b>{as_html(seen.state)}</b><p>{as_html(seen.top_problem)}</p></div>"
-    figure = f"<span>{as_html(seen.figure.label)}</span><b>{as_html(seen.figure.value)}</b>" if seen.figure else ""
+    parts = (seen.figure.label, seen.figure.value, seen.figure.detail) if seen.figure else ("", "", "")
+    figure = "<span>{}</span><b>{}</b><span>{}</span>".format(*map(as_html, parts))
     return f'<div class="qc-glance">{state}<div class="qc-latest">{figure}</div>{_sparkline(seen.trend)}</div>'
 
 

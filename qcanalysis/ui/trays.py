@@ -40,7 +40,9 @@ class Delivery:
 
     files: tuple[Upload, ...]
     answers: ReadOptions = field(default_factory=ReadOptions)
+    vouched: frozenset[Upload] = frozenset()  # those that the user says are this line's, whatever they look like
     error: InputError | None = None  # why they wait
+    was_shown: bool = False  # that error
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 

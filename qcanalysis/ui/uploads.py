@@ -53,6 +53,27 @@ def put_on_show(visit: Visit, files: Sequence[Upload]) -> list[Upload]:
     return listed
 
 
+def announce_joined(visit: Visit) -> None:
+    """New files join those on show, which may be yesterday's from a bookmark. That must not go unnoticed."""
+    known, visit.known_files = visit.known_files, frozenset(visit.tray.files)
+    in_use = visit.tray.in_use()
+    earlier, new = [file for file in in_use if file in known], [file for file in in_use if file not in known]
+    if not (earlier and new and visit.subject == UPLOADS):
+        return
+    from qcanalysis.present import words
+
+    def leave_out() -> None:
+        for file in earlier:
+            visit.tray.use(file, False)
+        visit.close_notice()
+
+    old_names, new_names = (words.listed([file.name for file in files]) for files in (earlier, new))
+    text = f"{new_names} joined {old_names}, from before. The results cover them all."
+    notice = visit.notice or Notice("")
+    show_new = f"Show only the new {'file' if len(new) == 1 else 'files'}", leave_out
+    visit.notice = Notice(f"{notice.text} {text}".strip(), "unsure", [*notice.actions, show_new])
+
+
 def go_on_without(visit: Visit, file: Upload) -> None:
     def undo() -> None:
         visit.tray.use(file, True)

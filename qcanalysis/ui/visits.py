@@ -16,7 +16,7 @@ from qcanalysis.lines.line import Line, SavedFile
 from qcanalysis.settings import lasting
 from qcanalysis.ui import server, trays
 from qcanalysis.ui.samples import SAMPLES
-from qcanalysis.ui.trays import Tray
+from qcanalysis.ui.trays import Tray, Upload
 
 if TYPE_CHECKING:
     from qcanalysis.lines.following import Look
@@ -43,6 +43,7 @@ class Notice:
     text: str
     tone: "Tone" = "neutral"
     actions: Sequence[tuple[str, Callable[[], None]]] = ()  # (a button's label, what it does)
+    tools: Callable[[], None] | None = None  # draws any other controls
     page: str | None = None  # where it was first shown
 
 
@@ -59,6 +60,7 @@ class Visit:
     lines_trouble: str = ""
     looks: dict[str, "Look"] = field(default_factory=dict)  # the latest into each line's folder
     has_looked: bool = False
+    known_files: frozenset[Upload] = frozenset()  # of the tray, which another tab at this address may add to
     notice: Notice | None = None
 
     @property
@@ -145,6 +147,7 @@ def _arrive(address: dict[str, list[str]]) -> Visit:
     sample, line, token = (address.pop(key, [""])[0] for key in ("sample", "line", TRAY_KEY))
     tray = trays.find(server.browser_id(), token)
     visit = Visit(server.browser_id(), tray or Tray(), has_lost_files=bool(token and not tray))
+    visit.known_files = frozenset(visit.tray.files)
     visit.load_lines()
     visit.settings[UPLOADS] = dict(visit.tray.settings)
     if sample in SAMPLES:

@@ -29,12 +29,8 @@ def _look(visit: Visit, line: Line, answers: ReadOptions) -> None:
 
     look = visit.looks[line.id] = following.look(line, answers)
     if look.added:
+        deliveries.tell(visit, look.added)
         visit.take_line(look.line)
-        notice = deliveries.announce(look.added)
-        if not visit.line:  # on the list of lines, several may have news
-            earlier = visit.notice.text if visit.notice and visit.notice.page is None else ""
-            notice.text = f"{earlier} {line.name}: {notice.text}".strip()
-        visit.notice = notice
 
 
 def ask_folder_question(visit: Visit) -> None:

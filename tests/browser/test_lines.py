@@ -17,8 +17,9 @@ def test_a_morning_takes_one_drop_or_none_with_a_folder(browser, tmp_path):
         tab.upload(("history.csv", files.daily()))
         tab.sees("history.csv")
         tab.click("Save as a line")
-        tab.type("Name of the line", "Press **3**")
-        tab.sees("Saved as")
+        tab.click("Rename")
+        tab.type("New name", "Press **3**")
+        tab.sees("Saved as “Press **3**”")
     with serving(home=home) as server, Tab(browser, server.url) as tab:
         expect(tab.charts.first).to_contain_text("Press **3**")
         expect(tab.charts.first).to_contain_text("Target 4")

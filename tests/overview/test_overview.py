@@ -172,7 +172,8 @@ def test_a_glance_says_what_the_overview_says():
     analysis = analyze(daily(STEADY[:50] + [70] * 10))
     row, page = glance(analysis, DailySettings(), MORNING), overview(analysis, DailySettings(), MORNING)
     assert page.lead.verdict.text.startswith(row.state)
-    assert (row.figure, row.top_problem) == (page.lead.figures[0], page.lists[0].findings[0].verdict.text)
+    assert row.figure == replace(page.lead.figures[0], detail="defect rate")
+    assert row.top_problem == page.lists[0].findings[0].verdict.text
     assert row.trend[-1] == 0.07
 
 
@@ -199,6 +200,13 @@ def test_chosen_days_are_not_judged_by_what_came_after_them():
     briefing = overview(analyze_records(records, View(Selection(start=day, end=day))), DailySettings(), MORNING)
     assert briefing.lead.verdict.text.endswith("was 2.9%, within normal variation of the usual 3.0%.")
     assert briefing.lead.charts[0].stamp.filters == ("up to 27 Feb 2026",)
+
+
+def test_a_problem_in_one_small_place_does_not_make_an_ordinary_total_worse_than_usual():
+    small = daily([1] * 50 + [9] * 10, machine="Small").assign(inspected=30)
+    briefing = briefed(pd.concat([daily(STEADY, machine="Large"), small]))
+    assert "Open problems" in tags(briefing)
+    assert figures(briefing)["Latest day"].remark == "Normal variation"
 
 
 def test_rounding_in_the_level_never_makes_an_ordinary_day_stand_out():

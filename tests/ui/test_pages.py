@@ -86,6 +86,21 @@ def test_an_upload_ends_the_sample_and_takes_none_of_its_settings():
     assert set(app.query_params) == {"files"}
 
 
+def test_a_file_that_joins_earlier_ones_says_so_and_can_be_shown_alone():
+    app = upload(start("daily_defects"), yesterday=files.daily())
+    upload(app, today=files.daily().replace(b"2026", b"2025"))
+    assert "today.csv joined yesterday.csv" in text(app)
+    click(app, "Show only the new file")
+    assert all("today.csv" in chart and "yesterday.csv" not in chart for chart in charts(app))
+
+
+@pytest.mark.parametrize("page", ["overview", "daily_defects", "weekly_review"])
+def test_a_preset_is_compared_with_the_time_before_it(page):
+    app = upload(start(page, dates="last_week"), counts=files.daily(after=40))
+    assert "Too little" not in text(app)
+    assert ("the week before" if page == "weekly_review" else "worse than the usual 2.5%") in text(app)
+
+
 def test_a_failed_upload_hides_the_old_charts_and_loses_nothing():
     app = upload(start("daily_defects"), good=files.daily())
     upload(app, scan=b"%PDF-1.7\n\x00\x01")
@@ -168,10 +183,10 @@ def test_excluding_every_day_is_no_dead_end():
 def test_a_date_preset_is_kept_by_name_and_gives_way_to_a_typed_date():
     app = upload(start("daily_defects"), counts=files.daily())
     checked(control(app.radio, "Dates").set_value("Last week: 16 Feb – 22 Feb 2026").run())
-    assert "1,400 inspected" in charts(app)[0]
+    assert "of 1,400 inspected" in text(app)
     assert set(app.query_params) == {"dates", "files"}
     checked(control(app.date_input, "From").set_value(date(2026, 2, 21)).run())
-    assert "400 inspected" in charts(app)[0]
+    assert "of 400 inspected" in text(app)
     assert set(app.query_params) == {"from", "to", "files"}
 
 

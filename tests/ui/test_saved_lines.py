@@ -38,12 +38,44 @@ def test_nothing_is_saved_until_asked_and_then_the_dashboard_opens_on_the_line()
     address = {"sample_size": "100", "target": "4", "note": "2026-01-12 New ink", "period": "week"}
     app = upload(start("daily_defects", **address), **{"Press_3 2026-01-30": NO_SAMPLE_SIZE})
     assert not home().exists()
-    click(app, "Save")
+    click(app, "Save as a line")
     assert store.find("Press 3").settings == {"sample_size": ["100"], "target": ["4"], "note": ["2026-01-12 New ink"]}
     assert set(app.query_params) == {"line", "period"}
     tomorrow = start("daily_defects")
     assert all("Press 3" in chart and ".csv" not in chart for chart in charts(tomorrow))
     assert "New ink" in charts(tomorrow)[0]
+
+
+def test_one_click_saves_under_a_free_name_which_can_be_changed_on_the_spot():
+    saved()
+    app = click(upload(start(target="4"), **{"Press 3": files.daily(after=5)}), "Save as a line")
+    assert "Saved as “Press 3 (2)”" in text(app)
+    click(fill(app, "New name", "Lathe"), "Save the name")
+    assert "Saved as “Lathe”" in text(app)
+    assert [line.name for line in store.all_lines()] == ["Lathe", "Press 3"]
+
+
+def test_another_lines_export_waits_until_the_user_says_whose_it_is():
+    saved()
+    adding.create("Lathe", [Source("lathe 2026-03-01.csv", files.daily(after=5))], {})
+    app = upload(start(line=store.find("Press 3").id), **{"lathe 2026-03-02": NEXT_DAY})
+    assert "named like the exports of “Lathe”" in text(app)
+    click(app, "add to “Lathe”")
+    assert (file_names(), file_names("Lathe")[-1]) == (["history.csv"], "lathe 2026-03-02.csv")
+    app = upload(start(line=store.find("Press 3").id), **{"lathe 2026-03-02": NEXT_DAY})
+    click(app, "Yes")
+    assert file_names() == ["history.csv", "lathe 2026-03-02.csv"]
+
+
+def test_on_the_list_of_lines_exports_find_their_own_lines_by_name():
+    for name in ("Press", "Lathe"):
+        adding.create(f"{name} shop", [Source(f"{name} 2026-03-01.csv", files.daily())], {})
+    app = upload(start(), **{"Press 2026-03-02": NEXT_DAY, "Lathe 2026-03-02": NEXT_DAY})
+    assert "Added Lathe 2026-03-02.csv to “Lathe shop”. 1 new day" in text(app)
+    assert file_names("Press shop") == ["Press 2026-03-01.csv", "Press 2026-03-02.csv"]
+    upload(app, **{"Press 2026-03-03": NEXT_DAY.replace(b"-02", b"-03"), "Lathe 2026-03-03": b"\0\1"})
+    assert "Not added: Lathe 2026-03-03.csv" in text(app)
+    assert (len(file_names("Press shop")), len(file_names("Lathe shop"))) == (3, 2)
 
 
 def test_a_dropped_export_says_what_it_changed_and_can_be_undone():
@@ -160,7 +192,7 @@ def test_open_to_the_network_lines_are_off_until_turned_on_and_no_folder_can_be_
     monkeypatch.setattr(options[option], "_get_val_func", lambda: value)
     app = start(line=line.id)
     assert "Press 3" not in text(app)
-    assert not {"Save", "Folder"} & {*labels(app), *labels(upload(app, counts=files.daily()))}
+    assert not {"Save as a line", "Folder"} & {*labels(app), *labels(upload(app, counts=files.daily()))}
     monkeypatch.setenv("QCANALYSIS_SAVED_LINES", "on")
     app = start("saved_line")
     assert "Press 3" in text(app)

@@ -79,6 +79,10 @@ def export_of_row(exports: Sequence[Export], places: NDArray) -> NDArray[np.intp
 
 
 def name_difference(one: Export, other: Export) -> frozenset[str]:
+    return names_apart(one.name, other.name)
+
+
+def names_apart(one: str, other: str) -> frozenset[str]:
     """The words that tell two names apart, such as "line1" and "line2". None for two editions of one export."""
-    words = [{*re.findall(r"[^\W_]+", _EDITION.sub(" ", each.name.lower()))} for each in (one, other)]
+    words = [{*re.findall(r"[^\W_]+", _EDITION.sub(" ", name.lower()))} for name in (one, other)]
     return frozenset("#" if word.isdecimal() and len(word) > 2 else word for word in words[0] ^ words[1])

@@ -10,16 +10,31 @@ function describeLoss(names) {
   );
 }
 
+const FIELD = ".st-key-uploader input[type=file]";
+const AT_REST = '[data-test-connection-state="CONNECTED"][data-test-script-state="notRunning"]';
+
+// After a sleep or a restart the tab reconnects and gets a new uploader, and the old one would lose the files.
+async function handOver(files) {
+  if (document.querySelector(FIELD)?.disabled ?? true) {
+    for (let calm = 0; calm < 10; calm = document.querySelector(AT_REST) ? calm + 1 : 0) {
+      await new Promise((resolve) => setTimeout(resolve, 100));
+    }
+  }
+  const [field, transfer] = [document.querySelector(FIELD), new DataTransfer()];
+  for (const file of files) transfer.items.add(file);
+  field.files = transfer.files;
+  field.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
 // A file that misses the uploader would otherwise be opened by the browser, in place of the dashboard.
 function takeDropsAnywhere() {
   const hasFiles = (event) => event.dataTransfer.types.includes("Files");
   document.ondragover = (event) => void (hasFiles(event) && event.preventDefault());
   document.ondrop = (event) => {
-    const field = document.querySelector(".st-key-uploader input[type=file]");
-    if (!field || !hasFiles(event) || event.target.closest?.(".st-key-uploader section")) return;
+    const isTaken = event.target.closest?.(".st-key-uploader section") && !document.querySelector(FIELD).disabled;
+    if (!hasFiles(event) || isTaken) return;
     event.preventDefault();
-    field.files = event.dataTransfer.files;
-    field.dispatchEvent(new Event("change", { bubbles: true }));
+    handOver([...event.dataTransfer.files]);
   };
 }
 
