@@ -26,6 +26,7 @@ from qcanalysis.reading.parallel import side_by_side
 from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.records import DAY, AttemptLog, AttemptSummary, DailyCounts, Records
 from qcanalysis.reading.source import Overlap, ReadOptions, Source
+from qcanalysis.retest.models.problems import Search
 from qcanalysis.retest.results import RepairedModes, RetestResults, measure_retests, require_modes
 from qcanalysis.selection import Selection, find_attribute, has_attribute
 
@@ -142,6 +143,13 @@ def analyze_records(records: Records, view: View) -> Analysis:
         lambda: by_period(analyze_defects(records, view.selection), view.period),
         lambda: analyze_retests(records, view.selection, view.max_attempts, view.repaired_modes),
     )
+    return combine(records, view, defects, retests)
+
+
+def combine(records: Records, view: View, defects: DefectResults | None, retests: RetestResults | None) -> Analysis:
+    """Where both results are of one log, its problems are searched for once."""
+    if defects and retests and defect_data(records) is retest_data(records):
+        retests = replace(retests, known_search=Search(defects.inspections, defects.trend.counts, defects.problems))
     return Analysis(records, view, defects, retests)
 
 

@@ -70,7 +70,7 @@ def _of_retests(results: RetestResults) -> Iterator[_Loss]:
 
     if results.modes and (worst := results.modes[0]).lost:
         yield of_mode(worst, f"{worst.lost:,} lost", summary.losing_most(results))
-    if (mended := max(results.modes, key=lambda mode: mode.repaired, default=None)) and mended.repaired:
+    if mended := results.most_repaired:
         yield of_mode(mended, f"{mended.repaired:,} repaired", summary.repairing_most(mended))
     if wasteful := results.most_wasteful:
         yield of_mode(wasteful, words.counted(wasteful.wasted, "retest"), summary.wasting_most(wasteful))

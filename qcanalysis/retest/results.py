@@ -37,6 +37,7 @@ class RetestResults:
     modes: tuple[Mode, ...]  # most units lost first
     yields: Yields | None  # None for a summary with no pass rows
     histories: Histories | None = None  # None for a summary
+    known_search: Search | None = None  # where the analysis of defects has searched these first tests already
 
     @property
     def measurable(self) -> tuple[Mode, ...]:
@@ -55,13 +56,17 @@ class RetestResults:
         return max((mode for mode in self.modes if mode.wasted), key=lambda mode: mode.wasted, default=None)
 
     @property
+    def most_repaired(self) -> Mode | None:
+        return max((mode for mode in self.modes if mode.repaired), key=lambda mode: mode.repaired, default=None)
+
+    @property
     def equipment(self) -> tuple[str, ...]:
         return equipment_of(self.histories.log) if self.histories else ()
 
     @cached_property
     def search(self) -> Search:
         assert self.histories
-        return search_log(self.histories)
+        return self.known_search or search_log(self.histories)
 
     @cached_property
     def count_fits(self) -> dict[str, CountFit]:

@@ -14,7 +14,7 @@ from qcanalysis.retest.models.histories import NEVER_PASSED, OPEN, PASSED_UNTOUC
 from qcanalysis.retest.models.modes import Label, Mode
 from qcanalysis.retest.results import RetestResults
 
-Kind = Label | Literal["needs_repair", "maybe_repaired", "seldom_retested", "retest_only"]
+Kind = Label | Literal["needs_repair", "maybe_repaired", "clears_late", "seldom_retested", "retest_only"]
 
 KINDS: dict[Kind, tuple[str, Tone]] = {
     "persistent": ("Keeps failing", "worse"),
@@ -22,6 +22,7 @@ KINDS: dict[Kind, tuple[str, Tone]] = {
     "mixed": ("Mixed", "unsure"),
     "recovers": ("Usually clears", "better"),
     "maybe_repaired": ("Clears, or is repaired", "neutral"),
+    "clears_late": ("Clears beyond the limit", "unsure"),
     "too_few": ("Too few to say", "neutral"),
     "not_retested": ("Not retested", "neutral"),
     "seldom_retested": ("Often not retested", "neutral"),
@@ -45,6 +46,8 @@ def kind(mode: Mode) -> Kind:
         return "retest_only"
     if mode.lost_untried and mode.label in ("persistent", "mixed"):
         return "seldom_retested"
+    if mode.clears_late and mode.label in ("persistent", "mixed"):
+        return "clears_late"
     if mode.label == "persistent" and mode.repaired > mode.lost:
         return "needs_repair"
     return "maybe_repaired" if mode.maybe_repaired else mode.label

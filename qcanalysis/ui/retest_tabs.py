@@ -54,11 +54,18 @@ class RetestTabs:
         display.show_all(self.workspace.cached(escapes.escape_sections, self.results, self.stamp))
 
     def stations(self) -> None:
-        heading, mode = retest_controls.station_view(self.results)
-        display.show(self.workspace.cached(stations.station_section, self.results, self.stamp, heading, mode))
+        results = self._searched()
+        heading, mode = retest_controls.station_view(results)
+        display.show(self.workspace.cached(stations.station_section, results, self.stamp, heading, mode))
 
     def trends(self) -> None:
-        display.show_all(self.workspace.cached(trends.trend_sections, self.results, self.stamp))
+        display.show_all(self.workspace.cached(trends.trend_sections, self._searched(), self.stamp))
+
+    def _searched(self) -> RetestResults:
+        """The results with the problems that the other pages have found."""
+        results = self.workspace.analysis().retests
+        assert results
+        return results
 
     def units(self) -> None:
         histories = self.results.histories

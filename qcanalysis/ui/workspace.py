@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import streamlit as st
 
-from qcanalysis.analysis import Analysis, View, analyze_defects, analyze_retests, by_period
+from qcanalysis.analysis import Analysis, View, analyze_defects, analyze_retests, by_period, combine
 from qcanalysis.reading.records import Records
 from qcanalysis.ui.cache import Shelf
 
@@ -44,4 +44,4 @@ class Workspace:
         return self.cached(analyze_retests, self.records, view.selection, view.max_attempts, view.repaired_modes)
 
     def analysis(self) -> Analysis:
-        return self.cached(Analysis, self.records, self.view, self.defects(), self.retests())
+        return self.cached(combine, self.records, self.view, self.defects(), self.retests())

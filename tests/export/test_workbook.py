@@ -28,6 +28,14 @@ def test_numbers_and_dates_are_real_and_labels_are_as_typed():
     assert rows[2][2] is None
 
 
+def test_the_rows_that_are_written_past_xlsxwriter_get_its_styles_and_keep_its_layout():
+    sheet = opened(workbook.of_tables([hostile.TABLE], hostile.STAMP)).active
+    assert (sheet["A1"].font.b, sheet["A1"].font.sz, sheet["A5"].font.b) == (True, 14, False)
+    assert (sheet["A4"].fill.fill_type, sheet["A5"].fill.fill_type) == ("solid", None)
+    assert [sheet[cell].number_format for cell in ("B5", "D5")] == ["#,##0", "d mmm yyyy"]
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A5", "A4:D12")
+
+
 def test_no_cell_is_a_formula_or_a_link():
     cells = [cell for sheet in opened(workbook.of_report(hostile.report())) for row in sheet.rows for cell in row]
     assert any(cell.value == hostile.FORMULA for cell in cells)

@@ -31,7 +31,7 @@ def sampler(monkeypatch):
     [
         ("retest_summary", {"retest_tab": "Yield"}, "Where every unit ended up"),
         ("retest_summary", {"retest_tab": "Attempt by attempt"}, "later retests pass less often"),
-        ("retest_summary", {"retest_tab": "Stations"}, "Service “Tester 4”"),
+        ("retest_summary", {"retest_tab": "Stations"}, "Service Tester 4"),
         ("retest_summary", {"retest_tab": "Over time"}, "RF power low"),
         ("retest_summary", {"retest_tab": "Repairs"}, "is the commonest repair"),
         ("retest_summary", {"retest_tab": "Escapes"}, "Passed within 5% of the limit"),

@@ -127,6 +127,9 @@ def test_markup_in_a_mode_is_inert_in_every_chart():
         (from_histories([["PASS", *["leak"] * 3]] * 25 + [["hum", "PASS"]] * 9), "retests", "25 units passed, failed"),
         (from_histories([["leak", "+PASS"]] * 30), "retests", "“leak” takes most repairs"),
         (from_histories([["leak", "+PASS"]] * 30), "modes", "“leak” needs a repair"),
+        (from_histories([["leak", "PASS"]] * 30, limit=1), "modes", "“leak” often clears only beyond"),
+        (from_histories([["leak", "+PASS"]] * 30 + [["hum"] * 2]), "ranking", "“leak”: 30 units needed a repair"),
+        (from_histories([["leak", "+PASS"]] * 30 + [["leak"] * 2] * 2), "ranking", "Another 30 needed a repair"),
         (from_counts(leak=(30, 60, 90)), "retests", "do not show what became"),
         (from_counts(leak=(0, 0, 0), PASS=(0, 0, 0)), "retests", "no first tests"),
         (from_counts(leak=(0, 9, 4)), "retests", "no first tests"),
@@ -136,6 +139,17 @@ def test_markup_in_a_mode_is_inert_in_every_chart():
 def test_edge_cases_get_a_sentence_that_fits(results, key, sentence):
     assert sentence in sections_of(results)[key].verdict.text
     assert_readable(results)
+
+
+@pytest.mark.parametrize(
+    ("histories", "key", "finding"),
+    [
+        ([["leak", "PASS"]] * 30, "policy", "Stopping every mode at 1 attempt would have saved 30 tests"),
+        ([["leak", "PASS"]] * 30 + [["PASS", "hum"]] * 50, "yields", "bring it down to 50.0%"),
+    ],
+)
+def test_a_chart_cropped_out_alone_has_a_true_finding(histories, key, finding):
+    assert finding in sections_of(from_histories(histories))[key].charts[0].finding
 
 
 def test_three_hundred_modes_and_twenty_attempts_give_charts_of_a_readable_size():

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import qcanalysis
 from qcanalysis.present.section import Stamp
 from qcanalysis.retest.models.grids import count_by_mode, count_by_station
 from qcanalysis.retest.models.stations import Moved
@@ -43,15 +44,39 @@ def test_a_station_that_is_failing_is_told_from_one_that_was_mended():
     bad = ((PLACE == 1) & (DAY >= 8) & (DAY < 20)) | ((PLACE == 3) & (DAY >= 38))
     (section,) = station_sections(line(np.where(bad, 0.3, 0.02)), STAMP)
     assert section.charts[0].finding == "Service now: “3”. Was mended: “1”"
-    assert ("“3”" in section.verdict.next_step, "“1”" in section.verdict.next_step) == (True, False)
+    assert section.verdict.next_step == "Check station 3 and what feeds it."
+    assert section.verdict.text.endswith("Mended after a bad spell: station 1.")
 
 
 def test_every_column_of_equipment_is_looked_at():
     fixture = (MIX * 5).astype(int)
     assert findings(line(np.where(fixture == 2, 0.08, 0.02), fixture=fixture)) == [
         "Always worse: “2”",
-        "No station stands out",
+        "No “station” stands out",
     ]
+
+
+def test_moving_is_not_credited_to_the_tester_where_it_leaves_a_bad_fixture():
+    fixture = (MIX * 5).astype(int)
+    first = pd.DataFrame({"serial": np.arange(len(DAY)), "station": PLACE, "fixture": fixture, "day": DAY})
+    first["result"] = np.where(np.where(fixture == 2, 0.3, 0.02) > LUCK, "leak", "PASS")
+    failed = first[first.result == "leak"]
+    moved = failed.serial % 2
+    again = failed.assign(station=(failed.station + moved) % 4, fixture=(failed.fixture + moved) % 5)
+    again["result"] = np.where((failed.fixture == 2) & (moved == 0), "leak", "PASS")
+    table = pd.concat([first, again])
+    days = (table.pop("day") + 4).to_numpy().astype("datetime64[D]")
+    fixtures, testers = station_sections(from_table(table.astype(str).assign(timestamp=days)), STAMP)
+    assert fixtures.verdict.next_step.startswith("Service fixture 2: of the units that fail there, 100% pass")
+    assert not [note for note in testers.notes if note.startswith("Moving")]
+
+
+def test_the_analysis_searches_a_log_once():
+    rows = "".join(
+        f"{np.datetime64(20_000 + n // 20, 'D')},U{n},T{n % 2},{'PASS' if n % 9 else 'leak'}\n" for n in range(400)
+    )
+    analysis = qcanalysis.analyze(f"Date,Serial,Station,Result\n{rows}".encode())
+    assert analysis.retests.search.inspections is analysis.defects.inspections
 
 
 def test_a_mode_has_only_its_own_problems():

@@ -61,6 +61,11 @@ class Mode:
         return bool(self.lost) and self.evidence.decided - self.evidence.retested > self.evidence.not_cleared / 2
 
     @property
+    def clears_late(self) -> bool:
+        """Whether most of the units not cleared did pass untouched, only beyond the limit."""
+        return self.overrun.passed > self.evidence.not_cleared / 2
+
+    @property
     def measurable(self) -> bool:
         """Whether a persistence means anything here."""
         return self.retests.total > 0 and self.label not in ("unclear", "not_retested")

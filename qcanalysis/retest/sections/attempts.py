@@ -120,16 +120,12 @@ def _still_failing(modes: list[Mode], stamp: Stamp) -> Chart:
 def _count_fits(modes: list[Mode], fits: dict[str, CountFit], stamp: Stamp) -> Chart:
     figure, height = charts.count_fits(modes, fits)
     fastest = min(modes, key=lambda mode: fits[mode.name].persistence.high)
-    fall = percent(1 - fits[fastest.name].persistence.value)
+    fit, name = fits[fastest.name], quoted(fastest.name)
+    finding = f"{name} failures fall by about {percent(1 - fit.persistence.value)} per attempt"
+    if fit.degenerate:
+        finding = f"{name} occurs at the first attempt only"
     reading = "Bars count the failures with each code; the line is the Poisson fit, with its 95% range"
-    return Chart(
-        "poisson-fits",
-        f"{quoted(fastest.name)} failures fall by about {fall} per attempt",
-        figure,
-        stamp,
-        reading,
-        height,
-    )
+    return Chart("poisson-fits", finding, figure, stamp, reading, height)
 
 
 def _residuals(fits: dict[str, CountFit], stamp: Stamp) -> Chart:

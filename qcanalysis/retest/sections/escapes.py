@@ -24,6 +24,7 @@ NARROW = 0.05  # a pass this near its limit, as a share of the tolerance, is poi
 BANDS = {"Within 5%": NARROW, "5% to 10%": 0.1, "10% to 25%": 0.25, "Further in": np.inf}
 MOST_FIRST_PASSES = 200_000  # evenly spread ones, which give their share to a tenth of a point
 
+_UNTOUCHED = "failed and then passed with no known repair"
 _BOUND = (
     "A log cannot tell a false failure from a faulty unit that passed by luck, so this is an upper bound and no "
     "estimate. It does not cover faults that the test never finds."
@@ -43,7 +44,7 @@ def escape_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]
         return (Section("escapes", TITLE, Verdict("No unit is known to have failed and then passed untouched.")),)
     totals = np.sum(list(rows.values()), axis=0)
     figures = (
-        KeyFigure("Retested until they passed", f"{totals.sum():,}", _of_good_units(results, totals.sum())),
+        KeyFigure("Retested until they passed", f"{totals.sum():,}", _of_all_passes(results, totals.sum())),
         KeyFigure("Failed more than once", f"{totals[1:].sum():,}"),
     )
     verdict, chart = _verdict(totals, listed=bool(histories)), _failures_chart(totals, stamp)
@@ -73,14 +74,14 @@ def _with_serials(section: Section, histories: Histories, later: escapes.Untouch
 
 def _verdict(totals: NDArray[np.int64], listed: bool) -> Verdict:
     units = words.counted(totals.sum(), "faulty unit")
-    text = f"At most {units} could have been retested until passing: that many failed, and then passed with no repair."
+    text = f"At most {units} could have been retested until passing: that many {_UNTOUCHED}."
     step = f"To audit them, start with the {totals[1:].sum():,} that failed more than once." * bool(totals[1:].any())
     return Verdict(text, "neutral", step, "" if listed else "A log of single tests would give their serials.")
 
 
-def _of_good_units(results: RetestResults, count: int) -> str:
-    good = results.yields.good if results.yields else 0
-    return f"{words.rate(count / good)} of the {good:,} counted as good" if good >= count else ""
+def _of_all_passes(results: RetestResults, count: int) -> str:
+    passed = results.yields.good + results.yields.failed_after_passing if results.yields else 0
+    return f"{words.rate(count / passed)} of the {passed:,} that passed" if passed >= count else ""
 
 
 def _lumped(by_failures: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -99,7 +100,7 @@ def _table(rows: dict[str, NDArray[np.int64]]) -> Table:
 def _failures_chart(totals: NDArray[np.int64], stamp: Stamp) -> Chart:
     rows = [(name, n, f"<b>{n:,}</b>", theme.NEUTRAL) for name, n in zip(FAILURES, totals.tolist(), strict=True)]
     figure, height = bars(rows[: np.flatnonzero(totals)[-1] + 1])
-    finding = f"{words.counted(totals.sum(), 'unit')} failed and then passed with no repair"
+    finding = f"{words.counted(totals.sum(), 'unit')} {_UNTOUCHED}"
     return Chart("possible-escapes", finding, figure, stamp, "By the failures before the pass", height, half=True)
 
 

@@ -21,6 +21,7 @@ _MEANINGS: dict[Kind, str] = {
     "persistent": "{names} keep{s} failing, which points to a real defect.",
     "recovers": "{names} usually clear{s} on retest, which points to the test or an intermittent fault.",
     "mixed": "{names} clear{s} on some units and not on others.",
+    "clears_late": "{names} often clear{s} only beyond the attempt limit, so check that the limit is right.",
     "maybe_repaired": "{names} may clear by {itself} or be repaired: the file does not say.",
     "seldom_retested": "{names} may be either: most of {its} lost units got no retest.",
 }

@@ -189,14 +189,17 @@ def _why_no_cut(results: RetestResults, prices: Prices) -> str:
 
 def _limits_chart(results: RetestResults, stamp: Stamp) -> Chart:
     today = results.max_attempts
-    limits = sorted({*range(1, min(today, MOST_ROWS - 2)), today - 1, today, today + 1})
+    mildest = max(
+        limit for limit in range(1, today) for mode in results.measurable if effect_of(mode, limit).tests_saved
+    )
+    limits = sorted({*range(1, min(today, MOST_ROWS - 2)), mildest, today, today + 1})
     effects = {limit: total(effect_of(mode, limit) for mode in results.measurable) for limit in limits}
     marks = {
         1: " (no retest)",
         today: " <b>(today, if enforced)</b>" if effects[today].tests_saved else " <b>(today)</b>",
     }
     figure, height = trade_off([(attempts(limit) + marks.get(limit, ""), each) for limit, each in effects.items()])
-    finding = f"One attempt fewer for every mode {_trade(effects[today - 1])}"
+    finding = f"Stopping every mode at {attempts(mildest)} {_trade(effects[mildest])}"
     reading = "The same limit for all modes, against the tests that were made"
     return Chart("attempt-limits", finding, figure, stamp, reading, height)
 

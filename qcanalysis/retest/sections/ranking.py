@@ -11,6 +11,7 @@ from qcanalysis.retest.charts.outcomes import bars
 from qcanalysis.retest.models.code_changes import CodeChange, count_code_changes
 from qcanalysis.retest.models.modes import Mode
 from qcanalysis.retest.results import RetestResults
+from qcanalysis.retest.sections.summary import outweighing_repairs
 from qcanalysis.retest.wording import percent, quoted
 
 WORTH_SAYING = 0.05  # a smaller gap between the models changes no decision
@@ -67,20 +68,24 @@ def _priority(results: RetestResults) -> Verdict:
     if unclear := [mode for mode in results.modes if mode.label == "unclear"]:
         said.append(f"The counts for {wording.named(unclear)} cannot be followed, so this covers the others.")
     if worst.lost:
-        fails = f", and fails {percent(q.value)} of its retests" if (q := worst.geometric) else ""
-        fails = ", most of them with no retest" if worst.lost_untried else fails
-        caution = " The counts are too small to call it a real defect." if worst.label == "too_few" else ""
-        said.append(
-            f"Start with {quoted(worst.name)}: it has lost {worst.lost:,} of {words.counted(worst.units, 'unit')}"
-            f"{fails}.{caution}"
-        )
-    elif worst.repaired:
-        said.append(f"Start with {quoted(worst.name)}: {words.counted(worst.repaired, 'unit')} needed a repair.")
+        said.append(_on_worst(worst))
+    if mended := outweighing_repairs(results):
+        lead = "Then look at" if worst.lost else "Start with"
+        said.append(f"{lead} {quoted(mended.name)}: {words.counted(mended.repaired, 'unit')} needed a repair.")
     if wasteful and wording.kind(wasteful) == "recovers" and (q := wasteful.geometric):
         said.append(f"For {quoted(wasteful.name)}, look at the test: {percent(1 - q.value)} of its retests pass.")
     return Verdict(
         " ".join(said) or "No mode has lost a unit so far.", "worse" if worst.lost or worst.repaired else "neutral"
     )
+
+
+def _on_worst(mode: Mode) -> str:
+    fails = f", and fails {percent(q.value)} of its retests" if (q := mode.geometric) else ""
+    fails = ", most of them with no retest" if mode.lost_untried else fails
+    repairs = f" Another {mode.repaired:,} needed a repair." * bool(mode.repaired)
+    caution = " The counts are too small to call it a real defect." * (mode.label == "too_few")
+    lost = f"it has lost {mode.lost:,} of {words.counted(mode.units, 'unit')}"
+    return f"Start with {quoted(mode.name)}: {lost}{fails}.{repairs}{caution}"
 
 
 def _tally(results: RetestResults) -> tuple[KeyFigure, ...]:
@@ -89,12 +94,13 @@ def _tally(results: RetestResults) -> tuple[KeyFigure, ...]:
         units, lost = sum(mode.units for mode in modes), sum(mode.lost for mode in modes)
         detail = words.counted(units, "unit") if modes else ""
         if modes and all(mode.label != "unclear" for mode in modes):
-            detail = f"{lost:,} of {detail} lost"
+            repaired = sum(mode.repaired for mode in modes)
+            detail = f"{lost:,} of {detail} lost" + f", {repaired:,} repaired" * bool(repaired)
         return KeyFigure(title, f"{len(modes):,}", detail)
 
     return (
         figure("Modes that keep failing", "persistent", "needs_repair"),
-        figure("Mixed modes", "mixed"),
+        figure("Mixed modes", "mixed", "clears_late"),
         figure("Modes that usually clear", "recovers"),
         figure("Cannot say yet", "too_few", "not_retested", "seldom_retested", "maybe_repaired", "unclear"),
     )
@@ -117,11 +123,13 @@ def _ranking_chart(estimates: dict[Mode, Estimate], stamp: Stamp) -> Chart:
 
 
 def _map_chart(estimates: dict[Mode, Estimate], results: RetestResults, stamp: Stamp) -> Chart:
-    worst, finding = next(iter(estimates)), "No retested mode has lost a unit"
+    worst, finding = next(iter(estimates)), "The modes drawn here have lost no unit"
     if worst.lost:
         part = percent(worst.lost / sum(mode.lost for mode in results.modes))
         finding = f"{quoted(worst.name)} accounts for {part} of {wording.losses(results)}"
     reading = "The larger the bubble, the more units lost"
+    if undrawn := [mode for mode in results.modes if mode.lost > worst.lost]:
+        reading += f"; not drawn, with more lost: {wording.named(undrawn, 2)}"
     return Chart("what-to-fix-first", finding, persistence.priority_map(estimates), stamp, reading, 270, half=True)
 
 

@@ -1,5 +1,6 @@
 """Testers, fixtures and sockets as they are now: which to service, and which were mended."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -43,6 +44,7 @@ _NOTE = (
 @dataclass(frozen=True)
 class _Trouble:
     problem: Problem
+    heading: str
     stations: tuple[str, ...]
     moved: Moved
 
@@ -52,7 +54,12 @@ class _Trouble:
 
     @property
     def name(self) -> str:
-        return wording.listed(list(map(quoted, self.stations)))
+        return _name(self.heading, self.stations)
+
+
+def _name(heading: str, stations: Iterable[str]) -> str:
+    """Such as "Socket 5", as a bare number could be any kind of equipment."""
+    return name_slice(((heading, tuple(dict.fromkeys(stations))),))
 
 
 def _state(problem: Problem) -> State:
@@ -83,7 +90,7 @@ def station_section(results: RetestResults, stamp: Stamp, heading: str, mode_nam
     place = results.equipment.index(heading)
     suffix, troubles = f"-{place + 1}" * bool(place), _troubles(histories, results.search, heading, mode)
     grid = count_by_station(histories, histories.log.attributes[heading], mode.code if mode else None)
-    charts = [_heat_chart(f"stations{suffix}", grid, troubles, mode, stamp)]
+    charts = [_heat_chart(f"stations{suffix}", grid, _noun(results, heading), troubles, mode, stamp)]
     if helped := next((trouble for trouble in troubles if trouble.moved.helps()), None):
         charts.append(_moved_chart(f"moved-units{suffix}", helped, stamp))
     tables = [_trouble_table(f"station-problems{suffix}", troubles, results.search)] if troubles else []
@@ -95,14 +102,14 @@ def station_section(results: RetestResults, stamp: Stamp, heading: str, mode_nam
     helps = [(name, moved) for name, moved in moves.items() if name not in told and moved.helps(len(moves))]
     notes = (*(f"Moving {quoted(name)} units helps: {_moved_rates(moved)}." for name, moved in helps), _NOTE)
     title = "Stations" if len(results.equipment) == 1 else f"Stations, by {heading}"
-    verdict = _verdict(results, troubles, grid)
+    verdict = _verdict(results, heading, troubles, grid)
     return Section(f"stations{suffix}", title, verdict, (), tuple(charts), tuple(tables), notes)
 
 
 def _troubles(histories: Histories, search: Search, heading: str, mode: Mode | None) -> list[_Trouble]:
     stations = histories.log.attributes[heading]
     troubles = [
-        _Trouble(problem, names, count_moved(histories, stations, failed_within(histories, search, problem)))
+        _Trouble(problem, heading, names, count_moved(histories, stations, failed_within(histories, search, problem)))
         for problem in search.problems
         if (names := stations_of(problem, heading)) and (mode is None or mode_of(problem) in (mode.name, None))
     ]
@@ -110,32 +117,43 @@ def _troubles(histories: Histories, search: Search, heading: str, mode: Mode | N
 
 
 def _moves_by_mode(results: RetestResults, heading: str, only: Mode | None) -> dict[str, Moved]:
+    """Without the failures put down to other equipment: a unit that changes tester also leaves a bad fixture."""
     histories = results.histories
     assert histories
+    chosen = np.ones(len(histories.failed.mode), bool)
+    for problem in results.search.problems:
+        if not stations_of(problem, heading) and any(stations_of(problem, other) for other in results.equipment):
+            chosen &= ~failed_within(histories, results.search, problem)
+    stations = histories.log.attributes[heading]
     return {
-        mode.name: count_moved(histories, histories.log.attributes[heading], histories.failed.mode == mode.code)
+        mode.name: count_moved(histories, stations, chosen & (histories.failed.mode == mode.code))
         for mode in results.measurable
         if mode.units >= FEWEST_FAILURES and only in (None, mode)
     }
 
 
-def _verdict(results: RetestResults, troubles: list[_Trouble], grid: Grid) -> Verdict:
+def _verdict(results: RetestResults, heading: str, troubles: list[_Trouble], grid: Grid) -> Verdict:
     mended = [trouble for trouble in troubles if trouble.state == "Was mended"]
     failing = [trouble for trouble in troubles if trouble not in mended]
     still = {name for trouble in failing for name in trouble.stations}
-    over = list(dict.fromkeys(quoted(name) for trouble in mended for name in trouble.stations if name not in still))
-    past = f" {wording.listed(over)} had a bad spell, and {'was' if len(over) == 1 else 'were'} mended." * bool(over)
+    over = [name for trouble in mended for name in trouble.stations if name not in still]
+    past = f" Mended after a bad spell: {_name(heading, over)}." * bool(over)
     if failing:
         top = failing[0]
-        others = list(dict.fromkeys(quoted(n) for each in failing for n in each.stations if n not in top.stations))
-        also = f" Look at {wording.listed(others)} too." * bool(others)
+        others = [name for trouble in failing for name in trouble.stations if name not in top.stations]
+        also = f" Look at {_name(heading, others)} too." * bool(others)
         text = describe_problem(top.problem, results.search.counts)
         return Verdict(f"{text}{also}{past}", STATES[top.state][0], _next_step(results, top))
     if np.count_nonzero(grid.units.any(1)) < 2:
-        return Verdict("There is only one station, so there is none to compare it with.")
+        return Verdict(f"There is only one {_noun(results, heading)}, so there is none to compare it with.")
     if grid.failures.sum() < FEWEST_FAILURES:
         return Verdict("There are too few failures to compare the stations.")
-    return Verdict(f"No station stands out now.{past}", "better")
+    return Verdict(f"No {_noun(results, heading)} stands out now.{past}", "better")
+
+
+def _noun(results: RetestResults, heading: str) -> str:
+    """All is well with one kind of equipment at most."""
+    return "station" if len(results.equipment) == 1 else quoted(heading)
 
 
 def _next_step(results: RetestResults, trouble: _Trouble) -> str:
@@ -151,7 +169,7 @@ def _next_step(results: RetestResults, trouble: _Trouble) -> str:
     return f"Check {name} and what feeds it."
 
 
-def _heat_chart(key: str, grid: Grid, troubles: list[_Trouble], mode: Mode | None, stamp: Stamp) -> Chart:
+def _heat_chart(key: str, grid: Grid, noun: str, troubles: list[_Trouble], mode: Mode | None, stamp: Stamp) -> Chart:
     states = {grid.names.index(name): each.state for each in reversed(troubles) for name in each.stations}
     ran = np.flatnonzero(grid.units.any(1)).tolist()
     lately = (grid.failures - grid.units * grid.usual[:, None])[:, -MOST_PERIODS:].sum(1)
@@ -161,10 +179,10 @@ def _heat_chart(key: str, grid: Grid, troubles: list[_Trouble], mode: Mode | Non
     marks = {station: parts.mark(f"<b>{state}</b>", STATES[state][1]) for station, state in states.items()}
     figure, height, scale = heat_map(grid, shown, marks)
     failing = f"with {quoted(mode.name)}" if mode else "for any reason"
-    reading = f"First tests that fail {failing}, {scale}"
+    reading = f"First tests that fail {failing} at each {noun}, {scale}"
     if len(shown) < len(ran):
         reading += f"; the worst {len(shown)} of {len(ran):,}"
-    return Chart(key, _heat_finding(grid, states), figure, stamp, reading, height)
+    return Chart(key, _heat_finding(grid, states) or f"No {noun} stands out", figure, stamp, reading, height)
 
 
 def _heat_finding(grid: Grid, states: dict[int, State]) -> str:
@@ -173,7 +191,7 @@ def _heat_finding(grid: Grid, states: dict[int, State]) -> str:
         for state in STATES
         if (names := [quoted(grid.names[station]) for station in reversed(states) if states[station] == state])
     ]
-    return ". ".join(said) or "No station stands out"
+    return ". ".join(said)
 
 
 def _moved_rates(moved: Moved) -> str:

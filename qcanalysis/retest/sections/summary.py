@@ -54,6 +54,12 @@ def repairing_most(mode: Mode) -> Verdict:
     return Verdict(text, "worse", _STEPS["needs_repair"].format(name))
 
 
+def outweighing_repairs(results: RetestResults) -> Mode | None:
+    """The mode with most repairs, if they outnumber all that is told of the mode that loses most."""
+    worst, mended = results.modes[0], results.most_repaired
+    return mended if mended and mended.repaired > worst.lost + worst.repaired * bool(worst.lost) else None
+
+
 def wasting_most(mode: Mode) -> Verdict:
     name = quoted(mode.name)
     if mode.maybe_repaired:
@@ -86,7 +92,9 @@ def _headline(results: RetestResults) -> Verdict:
     if wasteful := results.most_wasteful:
         parts.append(_on_waste(results, wasteful))
     parts += map(Verdict, on_splits(results)[:1])
-    if not any(mode.measurable or mode.repaired or mode.label == "unclear" for mode in results.modes):
+    if not any(
+        mode.measurable or mode.repaired or mode.overrun.tests or mode.label == "unclear" for mode in results.modes
+    ):
         parts.append(Verdict("There are too few retests to tell real defects from false failures."))
     steps = [part.next_step for part in parts if part.next_step]
     return Verdict(" ".join(part.text for part in parts), parts[0].tone, " ".join(steps[:2]), parts[0].prompt)
@@ -101,14 +109,14 @@ def _on_waste(results: RetestResults, mode: Mode) -> Verdict:
 
 def _on_losses(results: RetestResults) -> list[Verdict]:
     """The gravest first. A mode that cannot be followed may be the worst of all."""
-    worst, most_repaired = results.modes[0], max(results.modes, key=lambda mode: mode.repaired)
+    worst = results.modes[0]
     losses = [losing_most(results)] if worst.lost else []
     if unclear := [mode for mode in results.modes if mode.label == "unclear"]:
         text = f"The counts for {wording.named(unclear)} do not show what became of the units."
         doubt = Verdict(text, "unsure", "Upload the log of single tests, which follows each unit.")
         return [doubt, *(replace(loss, text=f"Of the others, {loss.text}") for loss in losses)]
-    if most_repaired.repaired > worst.lost + worst.repaired * bool(worst.lost):
-        losses.append(repairing_most(most_repaired))
+    if mended := outweighing_repairs(results):
+        losses.append(repairing_most(mended))
     if results.yields and (later := results.yields.failed_after_passing) > worst.lost:
         losses.insert(0, hold(f"{words.counted(later, 'unit')} passed, failed a later test and did not pass again."))
     waiting = sum(mode.open for mode in results.modes)

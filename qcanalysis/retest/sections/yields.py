@@ -42,7 +42,8 @@ def _yield_section(yields: Yields, stamp: Stamp, per_operation: bool) -> Section
     if late := yields.outcomes[Outcome.PASSED_BEYOND_LIMIT]:
         text += f" That includes {words.counted(late, 'unit')} that passed only beyond the attempt limit."
     if yields.failed_after_passing:
-        text += f" Failures after a pass bring it down to {words.rate(yields.final.value)}."
+        fall = f"Failures after a pass bring it down to {words.rate(yields.final.value)}"
+        text, finding = f"{text} {fall}.", f"{finding}. {fall}"
     ledger, table = (
         _ledger(yields, per_operation),
         Table("yield-by-attempt", "Yield step by step", steps, {"Yield": "rate"}),
