@@ -143,6 +143,10 @@ class Column:
     def is_full(self) -> bool:
         return sum(self.present[: len(self.runs)]) > 0.9 * len(self.runs)
 
+    @property
+    def is_mostly_filled(self) -> bool:
+        return sum(self.present[: len(self.runs)]) > len(self.runs) / 2
+
     @cached_property
     def commonest(self) -> str:
         return statistics.mode(self.runs or [""])

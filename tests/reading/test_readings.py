@@ -496,3 +496,20 @@ def test_a_large_table_is_loaded_once_however_many_readings_are_tried(monkeypatc
     monkeypatch.setattr(stacks, "_SMALL", 0)
     monkeypatch.setattr(stacks, "load_table", lambda *args: loads.append(1) or load_table(*args))
     assert (totals(SETTLED["a serial under an unknown heading"][0]), loads) == (UNITS, [1])
+
+
+def test_good_units_booked_in_equal_amounts_all_count():
+    def bookings(day, bad):
+        made = [f"{day},{100 + day.day},,"] * 6 + [f"{day},2,,"] * 2
+        return "\n".join([*made, f"{day},,{bad + 1},Burr", f"{day},,1,Dent"])
+
+    good, scrap = sum(6 * (100 + day.day) + 4 for day in DAYS), sum(DEFECTS) + 2 * len(DAYS)
+    assert totals(month("date,good,scrap,reason", bookings)) == (good + scrap, scrap)
+
+
+def test_hours_that_often_make_the_same_number_are_not_merged_unasked():
+    def hours(day, bad):
+        return "\n".join(f"{day},{made},{bad + n},Burr" for n, made in enumerate([50 + day.day, 110, 110, 110, 93]))
+
+    labels = [label for label, _ in refusal(month("date,produced,scrap,reason", hours)).question.choices]
+    assert f"of {sum(473 + day.day for day in DAYS):,} " in labels[-1]

@@ -89,6 +89,27 @@ def test_codes_measurements_and_constants_are_not_offered_as_counts():
     assert offered - {""} == {"Aa", "Bb"}
 
 
+def answers(text, **options):
+    found = (add_up(read(text, columns=answer, **options).datasets[0]) for _, answer in refusal(text).question.choices)
+    return [(each.units, each.failed) for each in found]
+
+
+def test_one_size_beside_unknown_names_may_be_one_sample_or_several():
+    text = month(
+        "date,Vika,inspected,defective",
+        lambda day, bad: "\n".join(f"{day},{name},200,{bad}" for name in ("Naarmu", "Lommo", "Vuoto")),
+    )
+    assert answers(text) == [(6000, 495), (18000, 495)]
+
+
+def test_a_status_without_passes_does_not_hide_the_error_codes():
+    text = shots(
+        "time,Status,Error code",
+        lambda n, time, bad, _: f"{time},{'Setup' if n % 50 == 7 else 'Auto'},{'E4' * bad}",
+    )
+    assert answers(text, pass_values=("Auto",))[-1] == (300, 30)
+
+
 def test_a_heading_in_two_languages_is_known():
     header = "Data/Date,Total piese Total parts,Total piese OK Total parts OK"
     found = add_up(read(month(header, lambda day, bad: f"{day},{SIZES[day]},{SIZES[day] - bad}")).daily)

@@ -50,12 +50,14 @@ def propose_list(draft: Draft) -> list[Plan]:
     amounts = [column for column in draft.free() if _could_be_amounts(column) and draft.is_open("defective")]
     why_ask = "The table seems to list defects, but it also has a column of counts."
     guesses = [draft.giving("defective", [column]) for column in amounts[:3]]
+    likely = 0 if len(amounts) > 1 else len(amounts)  # of several unknown columns, none is likely to be the quantity
     guesses += [
         draft.giving("inspected", [c])
         for c in draft.named("inspected", is_count, PADDED)[:1]
         if draft.is_open("inspected")
     ]
-    return [*(guess.plan("defect", True, why_ask) for guess in guesses), draft.plan("defect")]
+    plans = [guess.plan("defect", True, why_ask) for guess in guesses]
+    return [*plans[:likely], draft.plan("defect"), *plans[likely:]] if amounts else [*plans, draft.plan("defect")]
 
 
 def _could_be_amounts(column: Column) -> bool:
@@ -69,6 +71,16 @@ def repeats_sizes(draft: Draft) -> bool:
     typed = _with_type(draft)
     sizes = [typed[role] for role in ("inspected", "good") if typed.has(role)]
     return typed.has("defect_type") and any(_repeating(typed, size) for size in sizes)
+
+
+def possible_types(draft: Draft) -> list[Column]:
+    """Where every size is the same, a period's rows may be its lines or the types of defect in one sample."""
+    if not (draft.has("inspected") and draft.has("defective") and draft.is_open("defect_type")) or draft.tallies:
+        return []
+    rows = _repeating(draft, draft["inspected"])
+    unknown = [c for c in draft.free() if c.is_text and not c.meanings.keys() - {"defect_detail"} and c.variety < 0.7]
+    words = [c for c in unknown if all(len(text) > 2 and not names_samples(text) for text in c.different)]
+    return [column for column in words if _differs(column, rows)]
 
 
 def _with_type(draft: Draft) -> Draft:
@@ -126,6 +138,9 @@ def _repeating(draft: Draft, count: Column) -> list[int]:
 
 
 def _could_be_types(column: Column, repeats: Sequence[int]) -> bool:
-    differs = bool(repeats) and all(column.cells[row] != column.cells[row - 1] for row in repeats)
     unnamed = column.score("vague") > 0 or (column.is_text and not column.meanings)
-    return differs and unnamed and column.variety < 0.7
+    return _differs(column, repeats) and unnamed and column.variety < 0.7
+
+
+def _differs(column: Column, repeats: Sequence[int]) -> bool:
+    return bool(repeats) and all(column.cells[row] != column.cells[row - 1] for row in repeats)

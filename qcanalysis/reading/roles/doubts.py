@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from qcanalysis.reading.cells.serials import number_units
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.records import PASSED, AttemptLog, DailyCounts, Records
+from qcanalysis.reading.roles.defects import possible_types
 from qcanalysis.reading.roles.draft import Draft
 from qcanalysis.reading.roles.measurements import as_measurements, changing_columns, differ_at_one_time, units_in_blocks
 from qcanalysis.reading.roles.plan import PLUS, Plan
@@ -39,7 +40,11 @@ def examine(table: Table, draft: Draft, records: Records) -> Doubt | None:
     """`records` are what the table gave under its plan. What the user chose is not doubted."""
     draft = draft.holding(table.plan)
     if records.daily:
-        return _every_unit_defective(draft, records.daily) or _lots_counted_again(draft, records.daily)
+        return (
+            _every_unit_defective(draft, records.daily)
+            or _lots_counted_again(draft, records.daily)
+            or _sample_counted_again(table.plan, draft)
+        )
     if not (log := records.log):
         return None
     return (
@@ -77,6 +82,13 @@ def _lots_counted_again(draft: Draft, daily: DailyCounts) -> Doubt | None:
             reason = f'Each "{heading}" has its whole size on several rows, so its units would count more than once.'
             return Doubt(f"{reason} Give each row its own units, or go on with these.", (), True)
     return None
+
+
+def _sample_counted_again(plan: Plan, draft: Draft) -> Doubt | None:
+    if plan.row != "sample" or not (types := possible_types(draft)):
+        return None
+    rival = replace(plan.changed(defect_type=[types[0].heading]), row="defect", guessed=True)
+    return Doubt(f'Each period has the same number of units for every "{types[0].heading}".', [rival])
 
 
 def _steps_alone(plan: Plan, draft: Draft, log: AttemptLog, rows: int) -> Doubt | None:

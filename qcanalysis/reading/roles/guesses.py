@@ -13,6 +13,7 @@ from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.vocabulary import COUNT_ROLES
 
 _CANDIDATES = 6
+_HIGH = 0.25  # above this rate, the ways of working one out differ so much that almost any column would match
 _NEARLY_ALL = 0.9  # of the units: no plant would go on making so many defective
 
 
@@ -26,7 +27,7 @@ def _guess_drafts(draft: Draft, options: ReadOptions) -> list[Draft]:
     draft = draft.giving("inspected", size_columns(draft, counts)[:1])
     draft = draft if draft.has("inspected") else draft.best("good", lambda column: column in counts)
     unknown = _could_be_counts(draft)
-    sizes = [column for column in unknown if not column.is_mostly_zero][:4]
+    sizes = [column for column in unknown if column.is_mostly_filled and not column.is_mostly_zero][:4]
     sized = [draft] if draft.has("inspected", "good") or options.sample_size else draft.each("inspected", sizes)
     drafts = [each for whole in sized for each in _as_outcomes(whole, unknown)] or _as_outcomes(draft, unknown)
     drafts.sort(key=_share_defective)
@@ -86,7 +87,7 @@ def _could_be_rates(draft: Draft) -> list[Column]:
 
 def _is_borne_out(draft: Draft) -> bool:
     """Whether a further column, whatever its heading, holds the good units or the rate that these counts give."""
-    if not draft.has("inspected"):
+    if not draft.has("inspected") or _share_defective(draft) > _HIGH:
         return False
     witnesses = {"good": _could_be_counts(draft) if draft.has("defective") else [], "rate": _could_be_rates(draft)[:3]}
     return any(len(c.different) > 3 and bears_out(role, c, draft) for role in witnesses for c in witnesses[role])

@@ -18,7 +18,7 @@ _LOG_PHRASES = {  # with the role, and without it
     "step": ('each row is one measurement, named in "{}"', ""),
     "operation": ('"{}" names the operation', ""),
     "unit": ('"{}" names the unit', "each row is a different unit"),
-    "result": ('"{}" is the result', ""),
+    "result": ('"{}" is the result', "only the rows with a reason failed"),
     "mode": ('"{}" gives the reason', "no column gives the reason"),
     "value": ('"{}" is held to its limits', ""),
 }
@@ -32,7 +32,7 @@ def ask_which(readings: Sequence[tuple[Plan, Records | InputError]], tried: Sequ
         answer = _answer(plan, tried)
         log = outcome.log if isinstance(outcome, Records) else None
         retested = log is not None and len(log.mode.codes) >= len(log.starts)
-        wording = _describe_log(plan, plans, retested) if plan.kind == "log" else _describe_counts(plan)
+        wording = _describe_log(plan, plans, retested) if plan.kind == "log" else _describe_counts(plan, plans)
         totals = f": {describe_totals(outcome.datasets[0])}" if isinstance(outcome, Records) else ""
         choices.append((f"{wording[0].upper()}{wording[1:]}{totals}", answer))
     message = f"{reason or 'The table can be read in more than one way.'} Say how to read it."
@@ -76,11 +76,14 @@ def _describe_log(plan: Plan, plans: Sequence[Plan], retested: bool) -> str:
     return ", and ".join(filter(None, phrases)) or plain + ", and a unit's further rows are retests" * retested
 
 
-def _describe_counts(plan: Plan) -> str:
+def _describe_counts(plan: Plan, plans: Sequence[Plan]) -> str:
     roles = {role: f'"{_shortened(headings)}"' for role, headings in plan.parts.items()}
     out_of = f" out of {roles['inspected']}" if "inspected" in roles else ""
     if plan.kind == "summary":
         return f"{roles['count']} counts the units at the attempt in {roles['attempt']}"
+    if _differing(plan, plans) == ["defect_type"]:
+        types = roles.get("defect_type")
+        return f"one sample, with a row for each type of defect in {types}" if types else "each row is its own sample"
     if "result" in roles and "defective" in roles:
         return f"{roles['defective']} counts the units with each {roles['result']}"
     if "defective" in roles:

@@ -10,7 +10,7 @@ from qcanalysis.reading.roles.draft import ANY_HEADING, Draft, is_attempts, is_r
 from qcanalysis.reading.roles.measurements import plan_tests, with_limits
 from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.roles.time import is_time_of_test, with_time
-from qcanalysis.reading.vocabulary import PADDED, VALUES, WHOLE, attempt_number, plain
+from qcanalysis.reading.vocabulary import PADDED, VALUES, WHOLE, attempt_number, meanings, plain
 
 _PRODUCTS = 8  # a "Board" or "Device" with no more values than this, each on many rows, names the product
 _ROWS_A_UNIT = 25
@@ -30,6 +30,7 @@ def propose_tests(draft: Draft) -> list[Plan]:
     by_attempt = _are_attempts(verdicts, draft)
     results = [[column] for column in verdicts] if by_attempt else _results(draft, verdicts)
     drafts = [_completed(draft.giving("result", columns)) for columns in results or [[]]]
+    drafts += _by_reason_alone(drafts[0])
     judged = [each for each in drafts if each.has("result", "mode") or (each.has("value") and each.has("low", "high"))]
     plans = [plan for each in judged for plan in plan_tests(each)]
     plans = [*_without_serials(draft, plans), *plans]
@@ -40,9 +41,19 @@ def propose_tests(draft: Draft) -> list[Plan]:
     return [replace(plan, why_ask=why_ask, guessed=plan.guessed or by_attempt) for plan in plans]
 
 
+def _by_reason_alone(draft: Draft) -> list[Draft]:
+    """A "Status" with no word for a pass may be the machine's, if the reasons for failures do not go with it."""
+    if not (draft.has("result") and draft.has("mode")) or draft.chose("result") or draft["mode"].is_mostly_filled:
+        return []
+    result = draft["result"]
+    unexplained = any(given > fails for given, fails in zip(draft["mode"].present, result.failing, strict=True))
+    unknown = not (result.has_passes or result.is_verdicts)
+    return [draft.without("result")] if unknown and unexplained else []
+
+
 def _without_serials(draft: Draft, plans: Sequence[Plan]) -> list[Plan]:
     """A column that is mostly empty cannot name the units, whatever its heading."""
-    if not draft.has("unit") or draft.chose("unit") or sum(draft["unit"].present) > len(draft["unit"].cells) / 2:
+    if not draft.has("unit") or draft.chose("unit") or draft["unit"].is_mostly_filled:
         return []
     why_ask = f'The column "{draft["unit"].heading}" is empty in most rows, so retests cannot be followed.'
     tests = [plan for plan in plans[:1] if plan.row == "test"]
@@ -85,8 +96,14 @@ def _results(draft: Draft, verdicts: list[Column]) -> list[list[Column]]:
     if verdicts:
         return _verdicts_on_the_unit([column for column in verdicts if not column.score("first_test")] or verdicts)
     named = draft.named("result", lambda column: column.is_text or (column.is_whole and len(column.different) < 30))
+    named = [column for column in named if column.is_text or _ends_in_result(column)]
     named = [column for column in named if int(column.score("result")) == int(named[0].score("result"))]
     return [[column] for column in named[:4] if draft.is_open("result")]
+
+
+def _ends_in_result(column: Column) -> bool:
+    """Numbers under "Safety door status changes" are about a status, unlike those under "Status code"."""
+    return len(column.words) <= 3 or column.score("result") >= PADDED or "result" in meanings(column.words[-1])
 
 
 def _verdicts_on_the_unit(verdicts: list[Column]) -> list[list[Column]]:

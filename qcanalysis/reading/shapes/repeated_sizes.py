@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.reading.cells.labels import last_written
+from qcanalysis.reading.cells.labels import BLANK, having, last_written
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import Labels
@@ -19,6 +19,7 @@ from qcanalysis.reading.vocabulary import meanings, names_samples
 
 _SELDOM = 0.3  # sizes that are equal less often than this from one period to the next are not equal by chance
 _THE_RULE = 0.9
+_KINDS = ("defect_type", "result")
 _SLIPS = 0.02  # of the rows may name a type twice
 
 
@@ -27,9 +28,10 @@ def count_sizes_once(rows: Rows, table: Table, options: ReadOptions, ledger: Led
     sized = np.flatnonzero(rows.numbers["inspected"] > 0)
     head = last_written(rows.numbers["inspected"] == 0) if rows.untimed else np.arange(len(rows))
     head[sized] = sized
-    if kinds := [rows.labels[role].codes[sized] for role in ("defect_type", "result") if role in rows.labels]:
-        sample, certain = _find_samples(rows.take(sized), groups(*kinds))
-        head[sized] = sized[np.unique(sample, return_index=True)[1]][sample]
+    if len(typed := _typed_rows(rows, sized)):
+        kinds = (rows.labels[role].codes[typed] for role in _KINDS if role in rows.labels)
+        sample, certain = _find_samples(rows.take(typed), groups(*kinds))
+        head[typed] = typed[np.unique(sample, return_index=True)[1]][sample]
         if not certain and "defect_type" in table.roles.keys() - dict(options.columns).keys():
             raise _ask(rows, head, table.roles["defect_type"])
     repeats = np.zeros(len(rows), bool)
@@ -41,6 +43,20 @@ def count_sizes_once(rows: Rows, table: Table, options: ReadOptions, ledger: Led
     }
     numbers = {**rows.numbers, "inspected": np.where(repeats, 0, rows.numbers["inspected"])}
     return replace(rows, time=rows.time.take(head), attributes=attributes, numbers=numbers)
+
+
+def _typed_rows(rows: Rows, sized: NDArray) -> NDArray:
+    """Those that could repeat a size. A row with neither a type nor a defect has no reason to: it books more units.
+
+    The first such row with its size in a period may still head the rows of that sample's defects.
+    """
+    kinds = [rows.labels[role] for role in _KINDS if role in rows.labels]
+    named = np.logical_or.reduce([~having(each, BLANK.__eq__) for each in kinds] + [rows.numbers["defective"] > 0])
+    if not (kinds and named[sized].any()):
+        return sized[:0]
+    lines = (labels.codes[sized] for heading, labels in rows.attributes.items() if names_samples(heading))
+    keys = rows.files[sized], rows.time.ticks[sized], rows.numbers["inspected"][sized], named[sized]
+    return sized[named[sized] | (occurrence(*keys, *lines) == 0)]
 
 
 def _find_samples(rows: Rows, types: NDArray) -> tuple[NDArray, bool]:
@@ -58,7 +74,7 @@ def _find_samples(rows: Rows, types: NDArray) -> tuple[NDArray, bool]:
     turn = occurrence(sample, types)
     if _list_every_type(groups(sample, turn), types):
         return groups(sample, turn), True
-    return sample, bool(chance < _SELDOM or np.mean(turn > 0) <= _SLIPS)
+    return sample, bool((chance < _SELDOM and repeated >= _THE_RULE) or np.mean(turn > 0) <= _SLIPS)
 
 
 def _list_every_type(sample: NDArray, types: NDArray) -> bool:
