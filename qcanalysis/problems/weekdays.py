@@ -41,14 +41,13 @@ def _weekday_ratios(weekday: Indices, defects: Indices, expected: Floats) -> tup
 
     The scatter is measured within weekdays, so that one wild Monday makes no pattern.
     """
-    days, exposure = np.bincount(weekday, minlength=7), np.bincount(weekday, expected, 7)
+    days, exposure = np.bincount(weekday, minlength=7), np.bincount(weekday, expected, 7) + 1e-12
     ratio = (np.bincount(weekday, defects, 7) + 0.5) / (exposure + 0.5)
     fitted, freedom = expected * ratio[weekday], max(len(weekday) - 7, 1)
     excess = np.bincount(weekday, (defects - fitted) ** 2 * len(weekday) / freedom - fitted, 7)
     sizes = np.bincount(weekday, fitted**2, 7) + 1e-12
     wobble = np.maximum(excess / sizes, max(excess.sum() / sizes.sum(), 0))  # the variance of a day's log rate
     middle = np.median(ratio[days > 0])
-    exposure = exposure + 1e-12
     variance = 2 / ((ratio + middle) * exposure) + wobble * np.bincount(weekday, expected**2, 7) / exposure**2
     errors = np.sqrt(freedom * np.log1p(np.log(ratio / middle) ** 2 / variance / freedom))  # as in a t-test
     return ratio, errors * (days >= _FEWEST_WEEKS)
