@@ -116,6 +116,9 @@ def meanings(heading: str) -> Mapping[str, float]:
 def _implied(scores: dict[str, float], words: list[str]) -> dict[str, float]:
     if "flawless" in scores:
         return {"good": scores["flawless"]}
+    if "by" in words[1:]:  # "Produced by" holds a person's number, whereas "Rejected by customer" counts
+        named = ("produced", "inspected", "good", *["defective"] * (words[-1] == "by"))
+        scores = {"group": PART} | {role: score for role, score in scores.items() if role not in named}
     if "good" in scores and {*words} & VALUES["negations"]:
         scores.setdefault("defective", scores.pop("good"))
     if "inspected" in scores:

@@ -110,6 +110,18 @@ def test_a_status_without_passes_does_not_hide_the_error_codes():
     assert answers(text, pass_values=("Auto",))[-1] == (300, 30)
 
 
+@pytest.mark.parametrize("heading", ["Produced by OP", "Checked by operator no", "Passed by", "#"])
+def test_a_persons_or_a_rows_number_is_not_taken_for_the_units(heading):
+    text = month(f"date,{heading},defective", lambda day, bad: f"{day},{300 + day.day % 4},{bad}")
+    assert refusal(text).question.option == "sample_size"
+
+
+def test_the_inspectors_of_a_short_log_are_not_its_units():
+    text = month("date,inspector_id,result", lambda day, bad: f"{day},I{day.day % 8},{'NG' if bad > 8 else 'OK'}")
+    found = add_up(read(text).log)
+    assert (found.units, found.failed) == (30, 6)
+
+
 def test_a_heading_in_two_languages_is_known():
     header = "Data/Date,Total piese Total parts,Total piese OK Total parts OK"
     found = add_up(read(month(header, lambda day, bad: f"{day},{SIZES[day]},{SIZES[day] - bad}")).daily)

@@ -64,7 +64,7 @@ def guess_anything(draft: Draft, options: ReadOptions) -> list[Plan]:
     draft = draft.best("defective", lambda column: column in columns, "count")
     grades = [column for plan in tests if (column := draft.columns[plan.parts["result"][0]]).is_text]
     booked = [draft.giving("result", [column]).plan("defect", guessed=True) for column in grades[:2]]
-    return counts + booked * draft.has("defective") + tests
+    return counts + [*booked, plan_counts(draft, guessed=True)] * draft.has("defective") + tests
 
 
 def _could_be_counts(draft: Draft) -> list[Column]:

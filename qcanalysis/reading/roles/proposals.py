@@ -39,7 +39,8 @@ def propose(draft: Draft, options: ReadOptions) -> list[Plan]:
     _refuse_other_tables(draft, plans)
     found = ", ".join(f'"{heading[:40]}"' for heading in list(draft.columns)[:12])
     unknown = f"No column was recognised as defective units or as a test result. The columns are {found}."
-    plans = plans or [replace(plan, why_ask=unknown) for plan in guess_anything(draft, options)]
+    why_ask = f"{unknown} The file must have one or the other."
+    plans = plans or [replace(plan, why_ask=why_ask) for plan in guess_anything(draft, options)]
     if not plans:
         raise InputError(f"{unknown} The file needs counts of defective units, or a result for each test.")
     return plans

@@ -38,6 +38,7 @@ def size_columns(draft: Draft, counts: Sequence[Column]) -> list[Column]:
     sizes = [column for column in sizes if not column.score("retest")]
     sizes = [column for column in sizes if not column.is_row_numbers] or sizes
     bare = draft.named("count", lambda column: column in counts and not column.score("defective", "good"))
+    bare = [column for column in bare if not column.is_row_numbers and column.words not in (["no"], ["nr"])]
     sizes = [column for column in sizes if column.score("vague") < WHOLE] or bare or sizes
     sizes = [column for column in sizes if not column.score("produced")] or sizes
     return [column for column in sizes if column.score("inspected", "count") >= PADDED] or sizes

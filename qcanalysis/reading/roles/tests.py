@@ -14,7 +14,8 @@ from qcanalysis.reading.vocabulary import PADDED, VALUES, WHOLE, attempt_number,
 
 _PRODUCTS = 8  # a "Board" or "Device" with no more values than this, each on many rows, names the product
 _ROWS_A_UNIT = 25
-_USUAL = 0.3  # a column of results has one value, the pass, on more of its rows than this
+_CREW = 20  # so few inspectors or lots may each have only a few rows of a short log, as a unit would
+_USUAL = 0.5  # a column of results has one value, the pass, on more of its rows than this
 _TICKS = 5  # different values. A unit may have one type of defect two or three times
 
 
@@ -197,4 +198,5 @@ def _looks_like_serials(column: Column) -> bool:
         return False
     long_numbers = all(len(text) >= 5 and text.isdigit() for text in column.sample)
     codes = column.is_text and all(re.search(r"\d", text) for text in column.sample)
-    return column.variety > 0.2 and len(column.different) > 1 and (long_numbers or codes) and is_relevant(column)
+    varied = column.variety > 0.2 and len(column.different) > (_CREW if column.names_groups else 1)
+    return varied and (long_numbers or codes) and is_relevant(column)

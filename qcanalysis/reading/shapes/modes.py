@@ -144,7 +144,7 @@ def _ask_about_lookalikes(heading: str, words: dict[str, str], passes: set[str])
 def _yes_or_no(heading: str, words: dict[str, str]) -> set[str]:
     """TRUE under "Passed" is a pass, and so is FALSE under "Failed"."""
     named = {*heading_words(heading)}
-    says_pass, says_fail = bool(named & VALUES["pass"]), bool(named & VALUES["fail"])
+    says_pass, says_fail = bool(named & VALUES["pass"]), bool(named & (VALUES["fail"] | VALUES["about_defects"]))
     answer = VALUES["yes" if says_pass else "no"]
     return {name for name, word in words.items() if word in answer} if says_pass != says_fail else set()
 
