@@ -77,6 +77,8 @@ def _number(value: object) -> float:
 def _printed_rates(table: Table) -> dict[str, list[str]]:
     """All the table's rates are printed together, since they share a unit."""
     headings = [heading for heading in table.rows if column_format(table, heading) not in _SAME_THROUGHOUT]
+    if not headings:
+        return {}
     rows = print_table(replace(table, rows=table.rows[headings]), len(table.rows)).rows
     return {heading: [row[place] for row in rows] for place, heading in enumerate(headings)}
 

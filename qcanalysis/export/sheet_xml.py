@@ -19,7 +19,7 @@ from qcanalysis.present import words
 
 BLOCK_ROWS = 8192
 MOST_LETTERS = 32_767  # that Excel takes in a cell
-_NEEDS_ESCAPING = r"[^ -~]|[&<>]|_x"
+_NEEDS_CARE = r"[^ -~]|[&<>]|_x|^ | $"  # escaping, or a mark that keeps its outer spaces
 _EXCEL_ESCAPE = re.compile(r"_x[0-9A-Fa-f]{4}_")  # which Excel would turn into another character
 
 
@@ -48,9 +48,7 @@ def _cells(column: Cells, block: slice, letters: str, row: pa.Array) -> pa.Array
     style = str(column.styles[0]) if len(column.styles) == 1 else _as_text(np.array(column.styles[block]))
     opening, kinds = (f'<c r="{letters}', row, '" s="', style), []
     if texts.null_count < len(texts):
-        kinds.append(
-            _joined(*opening, '" t="inlineStr"><is><t xml:space="preserve">', _escaped(texts), "</t></is></c>")
-        )
+        kinds.append(_joined(*opening, '" t="inlineStr"><is>', *_text_element(texts), "</is></c>"))
     if (finite := np.isfinite(numbers)).any():
         kinds.append(_joined(*opening, '"><v>', pa.array(numbers, mask=~finite).cast(pa.string()), "</v></c>"))
     return pc.coalesce(*kinds, "")
@@ -60,15 +58,13 @@ def _as_text(numbers: NDArray[np.int64]) -> pa.Array:
     return pa.array(numbers).cast(pa.string())
 
 
-def _escaped(texts: pa.Array) -> pa.Array:
+def _text_element(texts: pa.Array) -> tuple[str, pa.Array, str]:
     texts = texts.cast(pa.string())
-    awkward = pc.or_(
-        pc.match_substring_regex(texts, _NEEDS_ESCAPING), pc.greater(pc.binary_length(texts), MOST_LETTERS)
-    )
+    awkward = pc.or_(pc.match_substring_regex(texts, _NEEDS_CARE), pc.greater(pc.binary_length(texts), MOST_LETTERS))
     if not pc.any(awkward).as_py():
-        return texts
+        return "<t>", texts, "</t>"
     mended = pa.array(map(functools.cache(_escape), texts.filter(awkward).to_pylist()), pa.string())
-    return pc.replace_with_mask(texts, awkward.fill_null(False), mended)
+    return '<t xml:space="preserve">', pc.replace_with_mask(texts, awkward.fill_null(False), mended), "</t>"
 
 
 def _escape(text: str) -> str:

@@ -36,6 +36,11 @@ def test_the_rows_that_are_written_past_xlsxwriter_get_its_styles_and_keep_its_l
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A5", "A4:D12")
 
 
+def test_outer_spaces_are_kept():
+    content = workbook.of_tables([Table("serials", "Serials", pd.DataFrame({"Serial": [" A1 "]}))], hostile.STAMP)
+    assert load_workbook(io.BytesIO(content)).get_sheet_by_index(0, load_merged_cells=False).to_python()[-1] == [" A1 "]
+
+
 def test_no_cell_is_a_formula_or_a_link():
     cells = [cell for sheet in opened(workbook.of_report(hostile.report())) for row in sheet.rows for cell in row]
     assert any(cell.value == hostile.FORMULA for cell in cells)

@@ -370,7 +370,7 @@ def test_a_repair_belongs_to_the_test_after_it_whichever_row_records_it(on_the_f
 def repairs_read(heading, unit, good):
     rows = "".join(unit.replace("#", str(n)) + "".join(f"G{n}{k},{good}\n" for k in range(3)) for n in range(5))
     repair = read(f"{heading},Repair code\n{rows}").log.repair
-    return [repair.names[code] for code in repair.codes if code >= 0]
+    return [repair.names[code] for code in repair.codes if code >= 0] if repair else []
 
 
 @pytest.mark.parametrize(
@@ -387,6 +387,18 @@ def test_an_entry_that_says_that_nothing_was_done_is_no_repair(entry, repaired):
 def test_the_entry_beside_the_good_units_is_no_repair():
     unit = "A#,Leak,ZZ\nA#,PASS,R7\nB#,Leak,ZZ\nB#,PASS,ZZ\n"
     assert repairs_read("Serial,Result", unit, "PASS,ZZ") == ["R7"] * 5
+
+
+@pytest.mark.parametrize("before", ["PASS", "Leak"])
+def test_an_entry_beside_a_later_failure_comes_before_the_pass(before):
+    rows = "".join(f"A{n},{before},\nA{n},Leak,R7\nA{n},PASS,\nB{n},PASS,\n" for n in range(3))
+    assert read("Serial,Result,Repair code\n" + rows).log.repair.codes.tolist() == [-1, -1, 0, -1] * 3
+
+
+def test_a_pass_that_says_after_rework_follows_a_repair_in_whichever_file_has_one():
+    files = [f"Serial,Result\nA{n},Leak\nA{n},{end}\nB{n},PASS\n" for n, end in enumerate(["PASS", "OK after rework"])]
+    repair = read(*files).log.repair
+    assert (repair.codes.tolist(), repair.names) == ([-1, -1, -1, -1, 0, -1], ("OK after rework",))
 
 
 def test_a_repair_copied_to_all_of_a_units_rows_is_one_repair():

@@ -9,22 +9,20 @@ from numpy.typing import NDArray
 from qcanalysis.reading.cells.labels import BLANK, having, tidy
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import NOT_REPAIRED, PASSED, AttemptLog, Labels
-from qcanalysis.reading.vocabulary import VALUES, is_missing, plain
+from qcanalysis.reading.vocabulary import VALUES, is_missing, is_pass, plain
 
 _NOTHING_DONE = re.compile(rf"\b({'|'.join(sorted(VALUES['no_repair'], key=len, reverse=True))}|[a-z]*0+)\b")
 
 
-def repairs_before(written: Labels, log: AttemptLog, ledger: Ledger) -> Labels:
-    """For each test, what was done to the unit since the one before. `written` is in the order of the log's rows."""
+def repairs_before(written: Labels, log: AttemptLog, ledger: Ledger) -> Labels | None:
+    """For each row of the log, what was done to the unit since its test before. An unused column shows nothing."""
     first, passed = np.zeros(len(written.codes), bool), log.mode.codes == PASSED
     first[log.starts[:-1]] = True
     placeholders = _placeholders(written, first & passed)
     if shown := sorted(placeholders - {"", BLANK}):
         ledger.remarks.append(f"Read as no repair: {', '.join(shown[:8])}.")
     noted = having(written, lambda name: name not in placeholders)
-    # An entry beside a first failure must be about what came next, and one beside a pass about what came before.
-    beside_failures = np.count_nonzero(noted & first & ~passed) > np.count_nonzero(noted & passed & ~first) / 2
-    looks_ahead = noted & ~passed & (first | beside_failures)
+    looks_ahead = _looking_ahead(noted, first, passed)
     noted &= first | ~_copied_to_every_row(written, log)
     codes = np.where(noted & ~looks_ahead, written.codes, NOT_REPAIRED)
     rows = np.flatnonzero((noted & looks_ahead)[:-1])
@@ -33,7 +31,25 @@ def repairs_before(written: Labels, log: AttemptLog, ledger: Ledger) -> Labels:
     if log.operation:
         retests = np.flatnonzero(~first[1:] & ~passed[:-1] & (codes[1:] == NOT_REPAIRED)) + 1
         codes[retests] = _noted_meanwhile(written, log, np.flatnonzero(noted), retests)
-    return tidy(Labels(codes, written.names))
+    return tidy(Labels(codes, written.names)) if (codes != NOT_REPAIRED).any() else None
+
+
+def repairs_in_results(results: Labels) -> Labels | None:
+    """A result such as "OK after rework" records a repair too."""
+    names = tuple(name * bool(is_pass(name) and {*plain(name).split()} & VALUES["repaired"]) for name in results.names)
+    return Labels(results.codes, names) if any(names) else None
+
+
+def _looking_ahead(noted: NDArray[np.bool_], first: NDArray[np.bool_], passed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The entries about what was done after their test.
+
+    One beside a fresh failure must be, and one beside a pass cannot be. The rest follow the habit of the log.
+    """
+    fresh = first | np.roll(passed, 1)
+    then_passed = np.roll(passed & ~noted & ~first, -1)
+    beside_failures = noted & ~passed
+    habit = np.count_nonzero(beside_failures & (fresh | then_passed)) > np.count_nonzero(noted & passed & ~first) / 2
+    return beside_failures & (fresh | habit)
 
 
 def _placeholders(written: Labels, never_failed: NDArray[np.bool_]) -> set[str]:

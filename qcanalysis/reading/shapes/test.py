@@ -16,6 +16,7 @@ from qcanalysis.reading.records import PASSED, Labels
 from qcanalysis.reading.roles.plan import MEASURED
 from qcanalysis.reading.rows import Rows, all_rows, usable_rows
 from qcanalysis.reading.shapes.modes import read_modes, unnamed
+from qcanalysis.reading.shapes.repairs import repairs_in_results
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import retests_among
@@ -46,6 +47,8 @@ def enter_tests(
         numbers["zone"] = zone
     if "repair" in table.roles:
         labels["repair"] = table.labels("repair")
+    elif table.kind == "log" and "result" in table.roles and (repairs := repairs_in_results(table.labels("result"))):
+        labels["repair"] = repairs
     whole = replace(all_rows(table, ledger), numbers=numbers, labels=labels, serials=serials)
     return usable_rows(table, ledger.enter(table, faults), times, ledger, whole)
 

@@ -29,7 +29,8 @@ def after_later_failure(histories: Histories) -> UntouchedPasses:
     log, (history, first_failures), failed = histories.log, histories.relapses, histories.failed
     passed = log.mode.codes == PASSED
     pass_row = next_after(np.flatnonzero(passed[1:] > passed[:-1]) + 1, first_failures, len(passed))
-    chosen = (pass_row < log.starts[history + 1]) & ~np.isin(history, failed.history[failed.passed_untouched])
+    counted_already = np.isin(history, failed.history[failed.passed_untouched], kind="table")
+    chosen = (pass_row < log.starts[history + 1]) & ~counted_already
     if log.repair:
         repairs = np.flatnonzero(log.repair.codes != NOT_REPAIRED)
         chosen &= repairs.searchsorted(first_failures, "right") == repairs.searchsorted(pass_row, "right")

@@ -10,6 +10,7 @@ from qcanalysis.estimates import TAIL, Estimate, share
 
 PRIOR_SD = 2.5  # on the logit scale; 1 would never reach a persistence of 1%
 QUANTILES = 4000
+MOST_TERMS = 300  # neighbouring terms of the mixture are nearly alike, so an even spread of them gives its sum
 LONGEST_SUM = 2_000_000  # terms; beyond this the mixture is not worth the wait
 
 
@@ -86,7 +87,9 @@ class Retests:
         refails = self.passed @ np.arange(len(self.passed)) + (stuck - dead) * rounds
         ways = -gammaln(dead + 1) - gammaln(stuck - dead + 1)
         weights = softmax(ways + betaln(dead + 1, alive + 1) + betaln(refails + 1, sound + 2))
-        dead, alive, weights = (column[weights > 1e-12] for column in (dead, alive, weights))
+        terms = np.flatnonzero(weights > 1e-12)
+        terms = terms[:: len(terms) // MOST_TERMS + 1]
+        dead, alive, weights = dead[terms], alive[terms], weights[terms] / weights[terms].sum()
 
         def beyond(value: float, level: float) -> float:
             return weights @ betainc(dead + 1, alive + 1, value) - level
