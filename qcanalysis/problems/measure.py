@@ -41,7 +41,7 @@ def measure_lead(
 
     The rest is taken `within` the slice's own values of some columns, as a station is compared within its operation.
     """
-    if not (problem := _place_in_time(cells, counts, lead)):
+    if not (problem := _place_in_time(cells, counts, _unless_still_high(cells, mode, lead))):
         return None
     during, defects = cells.during(problem.start, problem.stop), cells.defects_of(mode)
     chosen, (compared, before) = cells.inside(lead.where) & during, _usual_cells(cells, lead, others, problem, within)
@@ -59,6 +59,16 @@ def measure_lead(
         mostly=None if mode else leading_mode(cells, chosen, compared),
         alike=slices_alike(cells, lead.where, during),
     )
+
+
+def _unless_still_high(cells: Cells, mode: str | None, lead: Lead) -> Lead:
+    """A spike in all the rest ends a slice's lead over them, but not its problem."""
+    if not (lead.has_past and 0 < cells.periods - lead.stop <= _PAUSE):
+        return lead
+    inside = cells.inside(lead.where)
+    sides = inside & cells.during(lead.stop, cells.periods), inside & cells.during(lead.start, lead.stop)
+    fall = -log_ratio(cells.defects_of(mode), cells.inspected, *sides)[0]
+    return replace(lead, stop=cells.periods) if fall < np.log(LEAST_RATIO) else lead
 
 
 def _place_in_time(cells: Cells, counts: Counts, lead: Lead) -> Problem | None:

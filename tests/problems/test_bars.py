@@ -24,6 +24,10 @@ def test_a_faint_rise_of_long_ago_is_no_early_alarm():
     assert told(exact(1 + (table.machine == "M3") * (table.day >= 60) / 3, 300, table)) == []
 
 
+def test_a_spike_of_the_whole_line_does_not_end_a_problem():
+    assert ("machine M3", "Open") in told(exact(1 + 1.5 * (M3 & (DAY >= 40)) + 9 * (DAY >= 58)))
+
+
 def test_one_ordinary_day_does_not_end_a_problem():
     assert told(exact(1 + 0.5 * (M3 & DAY.between(40, 58)))) == [("machine M3", "Open")]
 

@@ -49,7 +49,7 @@ def test_types_that_rose_alike_have_no_leader():
     late = 1 + (PLANT.day >= 40)
     results = results_of(10 * late, 15 * late)
     assert pareto_section(results, STAMP).verdict.text.startswith("No one type stands out")
-    assert suspects_section(results, STAMP).verdict.text.startswith("No one part of the line is behind the rise")
+    assert suspects_section(results, STAMP).verdict.text.startswith("No part of the line rose much more than the rest")
 
 
 def test_a_pair_has_a_grid_of_plain_rates():

@@ -85,7 +85,7 @@ def _no_suspects(results: DefectResults) -> Verdict:
     if results.situation.kind == "only_mix":
         return Verdict("No part of the line got worse: only the mix moved.")
     if results.problems:
-        return Verdict("No one part of the line is behind the rise. Look for something that all of it shares.")
+        return Verdict("No part of the line rose much more than the rest. Look for something that all of it shares.")
     return Verdict("No part of the line stands out from the rest.")
 
 
