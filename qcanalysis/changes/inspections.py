@@ -1,16 +1,45 @@
 """The chosen rows of daily counts, or the first attempts of a log, as one kind of thing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.changes.counts import Calendar, Counts, Period, lay_out
+from qcanalysis.changes.counts import Calendar, Counts, Period, add_up, lay_out
+from qcanalysis.changes.sampling import Floats
 from qcanalysis.reading.records import PASSED, AttemptLog, DailyCounts, Labels
 
 MOST_GROUPS = 1000
+_LASTING = 0.7  # of the periods, from a group's first to its last
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """The counts by one column, as [period, group]."""
+
+    heading: str
+    names: tuple[str, ...]
+    inspected: Floats
+    defective: Floats
+
+    @cached_property
+    def lasting(self) -> NDArray[np.bool_]:
+        return lasts(self.inspected.T)
+
+
+def lasts(units: Floats) -> NDArray[np.bool_]:
+    """Which rows of [group, period] run through most of the record, as a product does and a lot does not.
+
+    One that has paused may also have been pausing when the record began or ended.
+    """
+    ran, periods = units > 0, np.arange(units.shape[1])
+    if ran.all():
+        return np.ones(len(ran), bool)
+    latest = np.maximum.accumulate(ran * (periods + 1), axis=1)  # the period last run in, from 1
+    pause = ((periods[1:] - latest[:, :-1]) * (ran[:, 1:] & (latest[:, :-1] > 0))).max(axis=1, initial=0)
+    return ran.any(axis=1) & (latest[:, -1] - ran.argmax(axis=1) + pause >= _LASTING * len(periods))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +77,15 @@ class Inspections:
 
     def count(self, rows: NDArray | slice = slice(None)) -> Counts:
         return self.calendar.count(self.defective, self.inspected, rows)
+
+    def breakdowns(self) -> Iterator[Breakdown]:
+        """One for each of the `groupings`."""
+        calendar = self.calendar
+        for heading, column in self.groupings.items():
+            groups, periods = len(column.names), self.counts.slots - calendar.axis.slots[0]
+            cells, size = calendar.row_period * groups + column.codes[self.rows], len(calendar.axis) * groups
+            sums = (add_up(cells, values, size).reshape(-1, groups) for values in (self.inspected, self.defective))
+            yield Breakdown(heading, column.names, *(table[periods].astype(float) for table in sums))
 
     def labels(self, column: Labels) -> Labels:
         return column.take(self.rows)

@@ -1,5 +1,6 @@
 """What the defect rate did over time: its stages, its changes and its one-off periods."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -162,6 +163,12 @@ class Trend:
                 curve[slope] = np.linspace(heights[at], heights[at + 1], slope.stop - slope.start)
         return curve
 
+    def with_stages(self, stages: Sequence[Stage], changes: Sequence[Change]) -> "Trend":
+        """The changes take their rates from the stages."""
+        levels = [stage.level.estimate for stage in stages]
+        changes = [replace(change, before=levels[at], after=levels[at + 1]) for at, change in enumerate(changes)]
+        return replace(self, stages=tuple(stages), changes=tuple(changes))
+
     def smallest_visible_rise(self, wait: int | None = None) -> float:
         """The rate that a rise must reach to be found reliably: halfway through, or from now within `wait` periods."""
         level = self.stages[-1].level
@@ -231,9 +238,7 @@ def _merge_drifts(trend: Trend) -> Trend:
                 Stage(start, middle, drift.before),
                 Stage(middle, stages[last].stop, drift.after),
             ]
-    levels = [stage.level.estimate for stage in stages]
-    changes = [replace(change, before=levels[at], after=levels[at + 1]) for at, change in enumerate(changes)]
-    return _clear_of_slopes(replace(trend, stages=tuple(stages), changes=tuple(changes)))
+    return _clear_of_slopes(trend.with_stages(stages, changes))
 
 
 def _clear_of_slopes(trend: Trend) -> Trend:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.inspections import Inspections
+from qcanalysis.changes.like_for_like import trend_of_total
 from qcanalysis.changes.mix import find_mix
-from qcanalysis.changes.trend import Trend, find_trend
+from qcanalysis.changes.trend import Trend
 from qcanalysis.defects.situation import Situation, classify
 from qcanalysis.present.section import Stamp
 from qcanalysis.problems.problem import Problem, Where
@@ -48,7 +49,7 @@ class LeadUp:
 
 
 def measure_defects(inspections: Inspections, where: Where = ()) -> DefectResults:
-    trend = find_trend(inspections.counts)
+    trend = trend_of_total(inspections)
     problems = find_problems(inspections, trend)
     situation = classify(trend, problems, find_mix(inspections, trend))
     return DefectResults(inspections, situation, problems, trend.counts, where)

@@ -72,6 +72,7 @@ def check_fix(whole: Trend, index: int, rise: int | None = None) -> FixCheck:
         had_fallen = before.verdict in ("better", "back_to_normal") and not (baseline or before.is_long_held)
         outcome = _decide(old, bad.level, after.level) or _close_case(bad.level, after.level, turn, had_fallen)
         outcome = "already_down" if had_fallen and outcome == "no_better" else outcome
+        outcome = outcome or ("better" if _only_trend_sees_fall(whole, index, bad.level, after.level) else None)
     if not bad.level.value and outcome != "worse":
         outcome = "no_defects"
     wait = None if outcome else _periods_needed(old, bad, after)
@@ -169,6 +170,13 @@ def _close_case(bad: Level, after: Level, turn: Turn | None, had_fallen: bool) -
     if bad.errors_above(after) > _CLEAR:
         return "better"
     return "cut_short" if turn and turn.rises and not had_fallen else "no_better"
+
+
+def _only_trend_sees_fall(whole: Trend, index: int, bad: Level, after: Level) -> bool:
+    """The trend allows for the mix of products, so it can be sure of a fall at the fix that two plain rates are not."""
+    falls = (change for change in whole.changes if not (change.rises or change.gradual))
+    at_fix = any(change.earliest <= index <= change.latest and abs(change.index - index) <= _LAG for change in falls)
+    return at_fix and 0 < bad.errors_above(after) <= _CLEAR
 
 
 def _periods_needed(baseline: Level | None, bad: Stretch, after: Stretch | None) -> int | None:

@@ -1,0 +1,96 @@
+"""Changes that the total hides, because the mix of products moves it about or moves it the other way.
+
+The model is run again with each period's units weighted by how prone to defects its mix is. That run supplies the
+dates; the levels stay plain sums.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.inspections import Breakdown, Inspections
+from qcanalysis.changes.mix import find_mix, restates_result
+from qcanalysis.changes.sampling import Floats
+from qcanalysis.changes.stages import measure_level
+from qcanalysis.changes.trend import Change, Trend, find_trend
+
+_MATTERS = 16  # squared standard errors by which the mix moves the periods in all
+_PER_GROUP = 3  # and those that each group's own rate may add by chance
+_LEAST_RATIO = 1.2  # of a change that only the weighted series shows: one run of a product may differ by nearly as much
+_IDLE = 1 / 3  # of the periods, for which the groups stand still on average where they take turns
+
+
+def trend_of_total(inspections: Inspections) -> Trend:
+    """The total's own trend, unless it has no news or mostly tells which product was running."""
+    total = find_trend(inspections.counts)
+    breakdown = total.posterior and _most_moving(inspections)
+    if not breakdown or (_has_news(total) and np.mean(breakdown.inspected[:, breakdown.lasting] == 0) < _IDLE):
+        return total
+    weighted = _weighted_trend(breakdown, total.counts)
+    if (total.changes or weighted.changes) and not (_has_news(weighted) and _is_large(weighted.changes[-1])):
+        return total
+    trend = _with_plain_levels(weighted, total)
+    if all(plain.rises == change.rises for plain, change in zip(trend.changes, weighted.changes, strict=True)):
+        return trend
+    return trend if (mix := find_mix(inspections, trend)) and mix.like_for_like else total
+
+
+def _is_large(change: Change) -> bool:
+    lower, higher = sorted([change.before.value, change.after.value])
+    return higher > _LEAST_RATIO * lower
+
+
+def _has_news(trend: Trend) -> bool:
+    return bool(trend.changes) and not trend.is_long_held
+
+
+def _most_moving(inspections: Inspections) -> Breakdown | None:
+    """The column whose mix moves the total most, if any does by more than chance."""
+    counts, best, most = inspections.counts, None, float(_MATTERS)
+    for breakdown in inspections.breakdowns():
+        units, defects = breakdown.inspected.sum(axis=0), breakdown.defective.sum(axis=0)
+        if units @ breakdown.lasting < units.sum() / 2 or restates_result(units, defects, counts.sampling):
+            continue
+        moves = (_weigh(breakdown, np.full(len(counts), counts.pooled)) - counts.inspected) * counts.pooled
+        score = float(moves**2 @ (1 / np.maximum(counts.information, 1e-9)) - _PER_GROUP * np.count_nonzero(units))
+        if score > most:
+            best, most = breakdown, score
+    return best
+
+
+def _weigh(breakdown: Breakdown, level: Floats) -> Floats:
+    """Each period's units, each counted by its group's rate over the `level`. They add up as before."""
+    weighted = breakdown.inspected @ ((breakdown.defective.sum(axis=0) + 0.5) / (level @ breakdown.inspected + 0.5))
+    return weighted * breakdown.inspected.sum() / weighted.sum()
+
+
+def _weighted_trend(breakdown: Breakdown, counts: Counts) -> Trend:
+    """A change skews the rates of the groups that ran more after it, so they are measured again beside it."""
+    level = np.full(len(counts), counts.pooled)
+    for _ in range(3):
+        fewest = np.maximum(counts.defective * (counts.counted == "units"), 1)
+        trend = find_trend(replace(counts, inspected=np.maximum(np.rint(_weigh(breakdown, level)), fewest).astype(int)))
+        if not trend.changes:
+            break
+        level = trend.curve()
+    return trend
+
+
+def _with_plain_levels(weighted: Trend, total: Trend) -> Trend:
+    """A period stays unusual only if it is so both ways. The ends of a drift stay as they were fitted."""
+    assert weighted.posterior and total.posterior
+    trend = replace(
+        weighted,
+        counts=total.counts,
+        one_off=tuple(index for index in total.one_off if index in weighted.one_off),
+        scatter=total.scatter,
+        posterior=replace(weighted.posterior, scatters=total.posterior.scatters),
+    )
+    stages = [
+        stage
+        if any(change.gradual for change in trend.changes[max(at - 1, 0) : at + 1])
+        else replace(stage, level=measure_level(trend.usual_in(stage.periods), weighted.scatter))
+        for at, stage in enumerate(trend.stages)
+    ]
+    return trend.with_stages(stages, trend.changes)

@@ -1,0 +1,73 @@
+"""Lines whose mix of products moves the total."""
+
+from datetime import date
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from qcanalysis.defects import wording
+from qcanalysis.defects.sections.fix import fix_section
+from qcanalysis.defects.settings import Fix
+from qcanalysis.present.section import Stamp
+from tests.defects.lines import exact, plant, simulate, stepped
+
+RATES = {"A": 0.015, "B": 0.04, "C": 0.1}
+
+
+def taking_turns(turns, days_each, factor=1.0, seed=0):
+    """One product runs at a time. `factor` multiplies every product's rate, day by day."""
+    running = np.repeat(list(turns), days_each)
+    counts = simulate(np.array([RATES[name] for name in running]) * factor, 2000, seed)
+    return plant("product", **{name: counts.take(running == name) for name in sorted(set(turns))})
+
+
+def daily_turns(seed):
+    return "".join(np.random.default_rng(seed).choice(list(RATES), 90))
+
+
+@pytest.mark.parametrize("turns", ["ABACBACABCAB", "ABACBACABCABC", "CABCBACBACA"])
+def test_a_change_of_product_is_only_the_mix(turns):
+    results = taking_turns(turns, 8)
+    assert not results.situation.is_worse
+    assert results.situation.mix.heading == "product"
+    assert not [problem for problem in results.problems if not problem.where]
+
+
+def test_a_product_that_has_never_run_before_is_not_the_mix():
+    assert taking_turns("ABABABABABC", 8).situation.is_worse
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("factor", "kind"), [(1, "steady"), (1.6, "worse"), (0.5, "better")])
+def test_a_change_in_every_product_shows_through_a_daily_change_of_product(factor, kind, seed):
+    results = taking_turns(daily_turns(seed), 1, stepped((55, 1), (35, factor)), seed)
+    assert results.situation.kind == kind
+    for change in results.trend.changes:
+        assert change.index == approx(55, abs=2)
+        assert change.after.value == approx(results.trend.counts.take(slice(change.index, None)).pooled)
+
+
+def test_the_fix_check_sees_the_fall_that_the_headline_dates():
+    results = taking_turns(daily_turns(0), 1, stepped((55, 1), (35, 0.6)))
+    assert fix_section(results, Stamp(()), Fix(date(2026, 2, 25))).verdict.text.startswith("Better since the fix")
+
+
+def test_a_small_difference_between_runs_is_no_change():
+    assert taking_turns(daily_turns(0), 1, stepped((45, 1), (45, 1.13))).situation.kind != "worse"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rise_in_every_product_is_found_where_a_kinder_mix_keeps_the_total_flat(seed):
+    worse, hard = stepped((50, 1), (30, 1.9)), stepped((50, 1200), (30, 500))
+    results = plant("part", easy=simulate(0.01 * worse, 2000 - hard, seed), hard=simulate(0.08 * worse, hard, seed + 9))
+    situation = results.situation
+    assert (situation.kind, situation.change.index) == ("worse_like_for_like", 50)
+    assert np.divide(*situation.mix.like_for_like[::-1]) == approx(1.9, rel=0.1)
+    assert "The total stayed at about 5." in wording.verdict(situation).text
+
+
+def test_a_last_day_with_only_its_worst_shift_so_far_is_not_unusual():
+    early, late = exact(np.full(60, 0.06), 1000), exact(np.full(59, 0.015), 2000)
+    results = plant("shift", early=early, late=late)
+    assert (results.situation.kind, results.trend.one_off) == ("steady", ())
