@@ -13,6 +13,7 @@ SHORTEST_DRIFT = 10  # periods
 _KNOTS = 17  # places at which a slope may begin or end
 _DRIFT_ODDS = np.log(7)  # how much better a slope must explain the data than the steps do
 _STEP_COST = 2.8  # the log evidence that a further step's own date and level use up
+_ENDS_COST = 2.0  # the log likelihood that a slope must gain by starting late or levelling off
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def find_drift(counts: Counts, weights: Floats, steps: list[int]) -> Drift | Non
     evidence = gains + np.log(np.where(whole, 0.5, 0.5 / len(gains)))
     if logsumexp(evidence) < _step_evidence(centred, weights, steps) + _DRIFT_ODDS:
         return None
-    best = int(evidence.argmax())
+    best = int((gains + _ENDS_COST * whole).argmax())
     return Drift(int(starts[best]), int(stops[best]), *_end_levels(shapes[best], counts, weights))
 
 

@@ -7,9 +7,12 @@ from qcanalysis.changes.trend import Change, Trend
 from qcanalysis.defects.situation import Situation
 from qcanalysis.present import words
 from qcanalysis.problems.naming import name_problem, name_rates, name_time
+from qcanalysis.problems.problem import Problem
 
 USUAL_CAUSES = "material, settings, tooling or crew"
 _BEYOND_DOUBT = 0.95  # the probability of a change from which its figure is not worth a sentence
+# Scatter is wild where the true rate often halves or doubles, and that outweighs sampling.
+_WILD_SPREAD, _WILD_VARIANCE = 0.5, 4
 
 
 def changed(trend: Trend, change: Change) -> str:
@@ -44,13 +47,34 @@ def suspect(situation: Situation) -> str:
     return f"{lead} {name_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts)}"
 
 
-def lasting(situation: Situation) -> str:
+def aside(situation: Situation) -> str:
+    """A lasting difference or a spell that is over, where nothing is getting worse."""
     if not (problem := situation.problem):
         return ""
-    counts = situation.trend.counts
-    return (
-        f"Defects run higher for {name_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts)}"
-    )
+    counts, lead = situation.trend.counts, "run higher" if problem.open else "were up"
+    return f"Defects {lead} for {name_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts)}"
+
+
+def alarm(problem: Problem, counts: Counts) -> str:
+    """Such as "Line C at 9.0% in the last 2 days, against the usual 3.0%"."""
+    periods = len(counts) - problem.start
+    span = f"latest {counts.period}" if periods == 1 else f"last {counts.length(periods)}"
+    rate, usual = words.rates(problem.rate, problem.usual, counted=counts.counted)
+    return f"{name_problem(problem) or 'defects'} at {rate} in the {span}, against the usual {usual}"
+
+
+def answer_alarm(problem: Problem, counts: Counts) -> str:
+    name = name_problem(problem)
+    return f"Find out now what happened{f' to {name}' if name else ''} {on(counts, problem.start)}."
+
+
+def swings(trend: Trend) -> str:
+    """Without this, a wild line with no lasting change would pass for a stable one."""
+    counts, rates = trend.counts, trend.counts.rates[trend.usual]
+    if trend.scatter.spread < _WILD_SPREAD or trend.scatter.inflation(counts, counts.pooled).mean() < _WILD_VARIANCE:
+        return ""
+    low, high = words.rates(rates.min(), rates.max(), counted=counts.counted)
+    return f"But it swings from {low} to {high} between {counts.plural}, far more than chance explains"
 
 
 def the_total(situation: Situation) -> str:
@@ -101,7 +125,11 @@ def look_into(situation: Situation, rise: Change) -> str:
 
 def calm_step(situation: Situation) -> str:
     trend = situation.trend
-    if situation.problem:
-        return f"Compare {name_problem(situation.problem)} with the rest."
+    if (problem := situation.problem) and problem.open:
+        return f"Compare {name_problem(problem)} with the rest."
+    if problem:
+        return f"Find out what happened to {name_problem(problem)}, so that it does not return."
+    if swings(trend):
+        return f"Find out what differs between the good and the bad {trend.counts.plural}."
     recent = [index for index in trend.one_off if not trend.is_long_ago(index)]
     return f"Find out what happened {on(trend.counts, recent[-1])}." if recent else ""

@@ -91,8 +91,9 @@ def _of_problem(situation: Situation) -> tuple[KeyFigure, ...]:
         if before
         else KeyFigure("The rest", usual, "meanwhile")
     )
-    own = now, then, extra
-    return (*own, current_rate(situation.trend, "The total") if name else _latest(counts))
+    if name:
+        return now, then, extra, current_rate(situation.trend, "The total")
+    return (now, then, extra, _latest(counts)) if problem.start < len(counts) - 1 else (now, then, extra)
 
 
 def _of_mix(situation: Situation) -> tuple[KeyFigure, ...]:

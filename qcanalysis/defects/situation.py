@@ -1,6 +1,5 @@
 """What the situation is now. It is classified here, once; every sentence, colour and export looks it up."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,7 +10,7 @@ from qcanalysis.problems.problem import Problem
 Kind = Literal[
     "worse",  # the total's latest change is a rise
     "partly_back",  # it has fallen since a rise, but is still above the level before that
-    "worse_like_for_like",  # it fell through a kinder mix, which hides a rise
+    "worse_like_for_like",  # a kinder mix hides a rise
     "local_problem",  # a slice has got worse, though the total has not
     "early_alarm",  # the latest periods are high, and it is too early to say whether that lasts
     "only_mix",
@@ -31,6 +30,7 @@ class Situation:
     trend: Trend  # of the total, by the file's own period
     problem: Problem | None = None  # the one that the headline names
     mix: Mix | None = None  # where it explains `change`
+    alarm: Problem | None = None  # an early one that is more pressing than the confirmed rise beside it
 
     @property
     def is_worse(self) -> bool:
@@ -61,39 +61,53 @@ class Situation:
 
 def classify(trend: Trend, problems: tuple[Problem, ...] = (), mix: Mix | None = None) -> Situation:
     """The most pressing kind that fits. `problems` are those of the same data, the most urgent first."""
+    slices = [each for each in problems if is_slice(each)]
     if trend.verdict == "too_little_data":
-        return Situation("too_little_data", trend)
+        return Situation("too_little_data", trend, next(iter(slices), None))
     current = [each for each in problems if is_current(trend, each)]
     suspect = next((each for each in current if is_slice(each) and not each.early), None)
-    alarm = next((each for each in current if each.early), None)
-    mix = None if trend.is_long_held or (mix and mix.worse and trend.verdict == "worse") else mix
+    mix = None if trend.is_long_held or (mix and mix.worse and _total_shows_rise(trend)) else mix
     if mix and mix.worse:
         return Situation("worse_like_for_like", trend, suspect, mix)
     if trend.verdict == "worse" and not (mix or trend.is_long_held):
-        named = suspect or _over_since(trend, problems) or next(filter(is_slice, current), None)
-        return Situation("worse" if trend.changes[-1].rises else "partly_back", trend, named)
-    if suspect or alarm:
-        return Situation("local_problem" if suspect else "early_alarm", trend, suspect or alarm, mix)
+        named = suspect or _over_since(trend, slices) or next(filter(is_slice, current), None)
+        kind: Kind = "worse" if trend.changes[-1].rises else "partly_back"
+        return Situation(kind, trend, named, alarm=_pressing_alarm(current, named))
+    if suspect:
+        return Situation("local_problem", trend, suspect, mix, _pressing_alarm(current, suspect))
+    if alarm := next((each for each in current if each.early), None):
+        return Situation("early_alarm", trend, alarm, mix)
     if mix and trend.verdict != "back_to_normal":
         return Situation("only_mix", trend, mix=mix)
-    return _classify_calm(trend, [each for each in problems if is_slice(each)], mix)
+    return _classify_calm(trend, slices, mix)
+
+
+def _total_shows_rise(trend: Trend) -> bool:
+    earlier = trend.stages[trend.standings[-1].baseline].level
+    return trend.verdict == "worse" and trend.now.estimate.low > earlier.estimate.high
+
+
+def _pressing_alarm(current: list[Problem], named: Problem | None) -> Problem | None:
+    """An early alarm that adds more defects in a period than any confirmed problem does."""
+    fastest = max(current, key=lambda each: each.extra / (each.stop - each.start), default=None)
+    return fastest if fastest and fastest.early and fastest is not named else None
 
 
 def _classify_calm(trend: Trend, slices: list[Problem], mix: Mix | None) -> Situation:
-    """Nothing is getting worse. The headline may still name a rise that is over, or a lasting difference."""
-    lasting = next((each for each in slices if each.open), None)
+    """Nothing is getting worse. The headline may still name a recent spell that is over, or a lasting difference."""
+    named = next((each for each in slices if each.open or not trend.is_long_ago(each.stop - 1)), None)
     if trend.main is None or trend.is_long_held:
-        return Situation("steady" if trend.main is None else "long_held", trend, lasting)
+        return Situation("steady" if trend.main is None else "long_held", trend, named)
     if trend.verdict == "better":
-        return Situation("better", trend, lasting)
-    return Situation("back_to_normal", trend, _over_since(trend, slices) or lasting, mix)
+        return Situation("better", trend, named)
+    return Situation("back_to_normal", trend, _over_since(trend, slices) or named, mix)
 
 
-def _over_since(trend: Trend, problems: Sequence[Problem]) -> Problem | None:
+def _over_since(trend: Trend, slices: list[Problem]) -> Problem | None:
     """A slice that was bad during the rise that the verdict is about, and no longer is."""
     assert trend.main is not None
     rise = trend.stages[trend.main + 1]
-    over = (each for each in problems if is_slice(each) and not each.open)
+    over = (each for each in slices if not each.open)
     return next((each for each in over if each.start < rise.stop and each.stop > rise.start), None)
 
 

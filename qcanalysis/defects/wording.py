@@ -1,13 +1,13 @@
 """A situation in words: its label, title, sentence, tone and next step."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
 from qcanalysis.changes.mix import Mix
-from qcanalysis.changes.naming import around, group_name, moved, on
+from qcanalysis.changes.naming import around, group_name, moved
 from qcanalysis.changes.scatter import Scatter
 from qcanalysis.changes.stages import measure_level
 from qcanalysis.defects import clauses
@@ -40,9 +40,20 @@ def title(situation: Situation) -> str:
 
 
 def verdict(situation: Situation) -> Verdict:
-    told = _KINDS[situation.kind][2](situation)
+    told = _with_alarm(_KINDS[situation.kind][2](situation), situation)
     text = " ".join(f"{sentence}." for sentence in (told.first, told.second) if sentence)
     return Verdict(text, tone(situation), told.next_step)
+
+
+def _with_alarm(told: _Told, situation: Situation) -> _Told:
+    """The alarm takes over the second sentence, or joins it where that names the suspect."""
+    if not (problem := situation.alarm):
+        return told
+    counts = situation.trend.counts
+    names_suspect = situation.problem and not situation.is_local
+    lead = f"{told.second}; there" if names_suspect else "There"
+    second = f"{lead} is also an early alarm: {clauses.alarm(problem, counts)}"
+    return replace(told, second=second, next_step=clauses.answer_alarm(problem, counts))
 
 
 def describe_mix(mix: Mix, counts: Counts) -> str:
@@ -80,7 +91,13 @@ def _worse_like_for_like(situation: Situation) -> _Told:
     counts = trend.counts
     title = f"Like for like, defects rose {words.move(*mix.like_for_like, counts.counted)} {around(counts, change)}"
     shares = f"{group_name(mix.heading, mix.name)} went {words.move(*mix.shares)} of the units"
-    second = f"The total {moved(counts, trend.changes[-1])}{clauses.without(trend, -2)} only because {shares}"
+    earlier, latest = trend.stages[trend.standings[-1].baseline].level, trend.changes[-1]
+    did = f"stayed at about {words.rate(trend.now.value, counted=counts.counted)}"
+    if not latest.rises and latest.after.high < latest.before.low:
+        did = moved(counts, latest)
+    elif trend.now.estimate.high < earlier.estimate.low:
+        did = f"went {words.move(earlier.value, trend.now.value, counts.counted)}"
+    second = f"The total {did}{clauses.without(trend, -2)} only because {shares}"
     return _Told(f"{title}; a kinder mix hides it", title, second, clauses.look_into(situation, change))
 
 
@@ -96,17 +113,9 @@ def _local_problem(situation: Situation) -> _Told:
 def _early_alarm(situation: Situation) -> _Told:
     problem, counts = situation.problem, situation.trend.counts
     assert problem
-    name, periods = name_problem(problem), len(counts) - problem.start
-    span = f"latest {counts.period}" if periods == 1 else f"last {counts.length(periods)}"
-    rate, usual = words.rates(problem.rate, problem.usual, counted=counts.counted)
-    title = f"Early alarm: {name or 'defects'} at {rate} in the {span}, against the usual {usual}"
-    step = f"Find out now what happened{f' to {name}' if name else ''} {on(counts, problem.start)}."
-    return _Told(
-        title,
-        title + (f", mostly {problem.mostly}" if problem.mostly else ""),
-        "It is too early to say whether that lasts",
-        step,
-    )
+    title = f"Early alarm: {clauses.alarm(problem, counts)}"
+    first = title + (f", mostly {problem.mostly}" if problem.mostly else "")
+    return _Told(title, first, "It is too early to say whether that lasts", clauses.answer_alarm(problem, counts))
 
 
 def _only_mix(situation: Situation) -> _Told:
@@ -118,7 +127,7 @@ def _only_mix(situation: Situation) -> _Told:
         moved_total = f"went {words.move(earlier.value, trend.now.value, trend.counts.counted)}"
     title = f"Defects {moved_total}, but only through the mix by {mix.heading}"
     first = f"Defects {moved_total}{clauses.without(trend, trend.standings[-1].baseline)}"
-    second = f"Only the mix moved: {describe_mix(mix, trend.counts)}"
+    second = f"{'That is the mix' if mix.like_for_like else 'Only the mix moved'}: {describe_mix(mix, trend.counts)}"
     return _Told(title, first, second, f"Judge each {mix.heading} on its own.")
 
 
@@ -128,7 +137,7 @@ def _better(situation: Situation) -> _Told:
         f"Defects {clauses.changed(trend, change)}",
         f"Defects {moved(trend.counts, change)}{clauses.dating(trend.counts, change)}",
     )
-    second = clauses.hint(trend) or clauses.lasting(situation) or clauses.certainty(change)
+    second = clauses.hint(trend) or clauses.aside(situation) or clauses.certainty(change)
     step = f"Find out what changed {around(trend.counts, change)}, so that it can be kept."
     return _Told(title, first + clauses.without(trend, -2), second, step)
 
@@ -141,10 +150,10 @@ def _back_to_normal(situation: Situation) -> _Told:
     first = f"Defects {clauses.changed(trend, rise)}, and came back to {now} {around(counts, trend.changes[-1])}"
     if situation.mix:
         cause = f"Only the mix had moved: {describe_mix(situation.mix, counts)}"
-    elif problem and not problem.open:
+    elif problem and not problem.open and problem.stop > rise.onset and problem.start < trend.changes[-1].settled:
         cause = clauses.suspect(situation)
     else:
-        cause = clauses.lasting(situation) or clauses.certainty(rise)
+        cause = clauses.aside(situation) or clauses.certainty(rise)
     step = f"Find out what changed {around(counts, rise)}, so that it does not return."
     return _Told(
         title, first + clauses.without(trend, trend.main), clauses.hint(trend) or cause, "" if situation.mix else step
@@ -155,7 +164,7 @@ def _long_held(situation: Situation) -> _Told:
     trend, change, counts = situation.trend, situation.trend.changes[-1], situation.trend.counts
     months = words.counted(trend.days_since(change.settled) / 30.4, "month")
     title = f"The defect rate has held at about {words.rate(trend.now.value, counted=counts.counted)} for {months}"
-    second = clauses.hint(trend) or clauses.lasting(situation) or f"Before that it {clauses.changed(trend, change)}"
+    second = clauses.hint(trend) or clauses.aside(situation) or f"Before that it {clauses.changed(trend, change)}"
     return _Told(title, title + clauses.without(trend, -1), second, clauses.calm_step(situation))
 
 
@@ -171,7 +180,7 @@ def _steady(situation: Situation) -> _Told:
     rate = words.rate(trend.now.value, counted=counts.counted)
     title = f"No clear change: the defect rate is about {rate}{clauses.without(trend, 0, named=False)}"
     first = f"No clear change: the defect rate has been about {rate} for {counts.length(len(counts))}"
-    second = clauses.hint(trend) or clauses.lasting(situation) or clauses.unseen(trend)
+    second = clauses.hint(trend) or clauses.aside(situation) or clauses.swings(trend) or clauses.unseen(trend)
     return _Told(title, first + clauses.without(trend, 0), second, clauses.calm_step(situation))
 
 
@@ -185,6 +194,8 @@ def _too_little_data(situation: Situation) -> _Told:
         second += f", and the latest {counts.period} was far worse than the first, at {rates}"
     needs = f"{lead}: {counts.length(len(counts))}, and it takes at least {FEWEST_PERIODS}"
     step = f"Add at least {counts.length(FEWEST_PERIODS - len(counts))} more, or widen any filter."
+    if situation.problem:
+        second, step = clauses.aside(situation), clauses.calm_step(situation)
     return _Told(f"{lead}: {rate} so far", needs, second, step)
 
 

@@ -11,7 +11,7 @@ from qcanalysis.defects import wording
 from qcanalysis.defects.key_figures import key_figures
 from qcanalysis.defects.situation import classify
 from qcanalysis.problems.problem import Problem
-from tests.defects.lines import exact, plant, simulate, stepped
+from tests.defects.lines import exact, plant, simulate, sloped, stepped
 
 LINE_C = Problem((("line", ("C",)),), None, 40, 60, 1000, 180, 0.04, open=True)
 
@@ -124,3 +124,36 @@ def test_what_a_level_leaves_out_stands_beside_it():
     now, _, total, _ = key_figures(situation)
     assert (now.value, now.detail.endswith("without 1 unusual day"), total.detail) == ("3.0%", True, "4.1% in all")
     assert wording.title(situation).endswith("about 3.0%, not counting 1 unusual day")
+
+
+def told(**lines):
+    return wording.verdict(plant(**{name: exact(rates, 1000) for name, rates in lines.items()}).situation)
+
+
+def test_a_fresh_spike_is_told_beside_an_older_rise_and_takes_the_next_step():
+    verdict = told(A=stepped((40, 0.02), (50, 0.05)), B=stepped((88, 0.02), (2, 0.4)), C=stepped((90, 0.02)))
+    assert "The top suspect is line A" in verdict.text
+    assert "early alarm: line B at 40.0% in the last 2 days" in verdict.text
+    assert verdict.next_step == "Find out now what happened to line B on 30 Mar."
+
+
+def test_the_headline_names_a_short_spell_that_is_over():
+    verdict = told(A=stepped((52, 0.02), (4, 0.3), (4, 0.02)), B=stepped((60, 0.02)))
+    assert "Defects were up for line A, 22–25 Feb: 30.0% against 2.0% before" in verdict.text
+
+
+def test_too_few_days_for_a_trend_are_enough_to_name_a_far_worse_line():
+    verdict = told(A=stepped((6, 0.4)), B=stepped((6, 0.02)), C=stepped((6, 0.02)))
+    assert verdict.text.startswith("Too little data") and "line A, all along: 40.0% against 2.0%" in verdict.text
+
+
+def test_a_line_that_swings_wildly_is_not_passed_off_as_stable():
+    wild, calm = (simulate(stepped((60, 0.1)), 500, 1, spread) for spread in (0.9, 0.2))
+    assert f"swings from {wild.rates.min():.1%} to" in wording.verdict(classify(find_trend(wild))).text
+    assert "swings" not in wording.verdict(classify(find_trend(calm))).text
+
+
+def test_a_drift_that_has_levelled_off_is_not_carried_on():
+    rates = stepped(*sloped(0.02, 0.06, 80), (30, 0.06))
+    ends = [find_trend(simulate(rates, 800, seed)).now.value for seed in range(12)]
+    assert np.mean(ends) == approx(0.06, rel=0.03)

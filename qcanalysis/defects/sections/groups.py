@@ -11,7 +11,7 @@ from qcanalysis.defects import wording
 from qcanalysis.defects.charts.trend import small_figure
 from qcanalysis.defects.models.groups import Group
 from qcanalysis.defects.results import DefectResults
-from qcanalysis.defects.situation import classify
+from qcanalysis.defects.situation import classify, is_current
 from qcanalysis.drawing.axis import scoped
 from qcanalysis.drawing.bars import bar_figure, labelled_bars
 from qcanalysis.drawing.problem import problem_chart, problem_colour
@@ -103,7 +103,7 @@ def _rates_chart(
 
 def _judge(results: DefectResults, heading: str, groups: tuple[Group, ...], suspects: Suspects) -> Verdict:
     named = [f"“{group.name}”" for group in groups if group.name in suspects]
-    others = [group for group in groups if group.name not in suspects]
+    others = [group for group in groups if group.name not in suspects or suspects[group.name].standing]
     moved = {
         phrase: [f"“{g.name}”" for g in others if g.trend.verdict == outcome] for outcome, phrase in _MOVES.items()
     }
@@ -112,10 +112,15 @@ def _judge(results: DefectResults, heading: str, groups: tuple[Group, ...], susp
     text = "; ".join(parts) + "." if parts else f"No {heading} stands out, or shows a clear change of its own."
     if (mix := results.situation.mix) and mix.heading == heading:
         text += f" The total moved with the mix: {wording.describe_mix(mix, results.trend.counts)}."
-    elif moved["got worse"] and not named and (cause := results.situation.problem):
-        text += f" The likelier cause is {name_problem(cause) or 'shared by the whole line'}."
+    elif moved["got worse"] and (causes := [p for p in results.problems if _is_elsewhere(results, p, heading)]):
+        text += f" The likelier cause of that is {name_problem(causes[0])}."
     worse = moved["got worse"] or any(name_state(problem) == "Open" for problem in suspects.values())
     return Verdict(text, "worse" if worse and results.situation.is_worse else "neutral")
+
+
+def _is_elsewhere(results: DefectResults, problem: Problem, heading: str) -> bool:
+    """Whether a current problem lies in another column, and so drags up groups of this one."""
+    return is_current(results.trend, problem) and bool(problem.where) and heading not in dict(problem.where)
 
 
 def _table(heading: str, groups: tuple[Group, ...], suspects: Suspects) -> Table:
