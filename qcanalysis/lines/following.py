@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
-from qcanalysis.lines import adding, store
+from qcanalysis.lines import adding, store, strangers
 from qcanalysis.lines.adding import NO_ANSWERS, Added
 from qcanalysis.lines.database import StoreError, home, reading, writing
 from qcanalysis.lines.folder import LONGEST_WAIT, Entry, finished_content, list_exports
@@ -129,6 +129,7 @@ def _add(line: Line, ready: dict[Entry, bytes], answers: ReadOptions) -> list[Ad
     while entries := list(ready):
         try:
             files = [Source(entry.name, ready[entry]) for entry in entries]
+            strangers.refuse_strangers(store.get(line.id) or line, files, answers)
             added = adding.add(line, files, answers, may_be_empty=True)  # a scheduled export runs on holidays too
         except StoreError:
             raise

@@ -1,7 +1,7 @@
 """Signs that a file belongs to another line than the one it was dropped on."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -28,17 +28,34 @@ class Stranger(NamedTuple):
 
 
 def find_stranger(line: Line, files: Sequence[Source], answers: ReadOptions, lines: Sequence[Line]) -> Stranger | None:
-    """The first file that may not be this line's. `lines` are all the saved ones."""
+    """The first dropped file that may not be this line's. `lines` are all the saved ones."""
+    for place, signs in _compare(line, dict(enumerate(files)), answers):
+        if signs := (*signs, *_by_name(line, files[place].name, lines)):
+            return Stranger(place, f"{files[place].name} {signs[0]}.")
+    return None
+
+
+def refuse_strangers(line: Line, files: Sequence[Source], answers: ReadOptions) -> None:
+    """For a followed folder, where nobody may be there to ask: both the name and the contents must be unfamiliar."""
+    unfamiliar = {place: file for place, file in enumerate(files) if not _is_named_like(line, file.name)}
+    for place, signs in _compare(line, unfamiliar, answers):
+        if signs:
+            why = f"{files[place].name} {signs[0]}. If it does belong to this line, drop it on the page."
+            raise InputError(why, source=place)
+
+
+def _compare(line: Line, files: Mapping[int, Source], answers: ReadOptions) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """How the contents of each file that can be read by itself differ from the line's."""
+    if not files:
+        return
     try:
         own = read_line(line)
     except InputError:  # a line without results has nothing to compare with
-        return None
+        return
     options = read_options(with_answers(line, answers))
-    for place, file in enumerate(files[:_MOST_READ]):
+    for place in list(files)[:_MOST_READ]:
         with suppress(InputError):  # adding it will say what is wrong
-            if signs := (*_by_contents(own, read_sources([file], options)), *_by_name(line, file.name, lines)):
-                return Stranger(place, f"{file.name} {signs[0]}.")
-    return None
+            yield place, tuple(_by_contents(own, read_sources([files[place]], options)))
 
 
 def home_of(name: str, lines: Sequence[Line]) -> Line | None:

@@ -131,6 +131,8 @@ def events(results: DefectResults, settings: DailySettings, first: date, last: d
 def notes(comparison: Comparison, any_fix: bool) -> Iterator[str]:
     if not any_fix:
         yield f"No fix was recorded in this {comparison.length}."
+    if len({move.part.heading for move in comparison.movers() if move.is_beyond_chance}) > 1:
+        yield "These movers share units, so one fault can show in several, and they do not add up."
     if comparison.total.before.inspected:
         parts = sum(bool(move.now.inspected and move.before.inspected) for move in comparison.moves[1:])
         looked = f" and for looking at {parts:,} parts of it" if parts > 1 else ""

@@ -1,7 +1,9 @@
+import os
+
 import pandas as pd
 import pytest
 
-from qcanalysis.lines import adding, strangers
+from qcanalysis.lines import adding, following, strangers
 from qcanalysis.lines.adding import NO_ANSWERS
 from qcanalysis.reading.source import Source
 from tests.browser import files
@@ -51,3 +53,14 @@ def test_another_lines_contents_are_noticed(file, why):
 def test_a_name_counts_once_the_lines_exports_are_named_alike(name, is_doubted):
     earlier = export(range(27), "press 3 2026-03-28.csv"), export([27], "press 3 2026-03-29.csv")
     assert bool(doubt(export([28], name), *earlier)) == is_doubted
+
+
+def test_a_folder_takes_a_changeover_but_holds_another_lines_export_until_it_is_added_by_hand(tmp_path):
+    line = following.follow(adding.create("Press", [export(range(28), "press 2026-03-29.csv")], {}).line, tmp_path)
+    changeover, oven = export([28], "press 2026-03-30.csv", ["M9"]), export([28], "oven 2026-03-30.csv", ["Oven"])
+    for file in (changeover, oven):
+        (tmp_path / file.name).write_bytes(file.content)
+        os.utime(tmp_path / file.name, (0, 1e9))
+    look = following.look(line)
+    assert ([file.name for file in look.line.files[1:]], list(look.unread)) == ([changeover.name], [oven.name])
+    assert not following.look(adding.add(look.line, [oven]).line).unread

@@ -53,12 +53,13 @@ def suspect_section(results: DefectResults, problem: Problem, stamp: Stamp) -> S
 
 
 def reported_suspects(results: DefectResults, stamp: Stamp) -> Section | None:
-    """For a report: the ranking with the first suspect's own chart, or nothing where there is none."""
+    """For a report: any ranking, and the first suspect's own chart; or nothing where there is none."""
     ranking = suspects_section(results, stamp)
     if not ranking.charts:
         return None
     first = suspect_section(results, results.problems[0], stamp)
-    return replace(ranking, charts=ranking.charts + first.charts, notes=first.notes)
+    ranked = ranking.charts if len(results.problems) > 1 else ()  # a lone bar shows nothing
+    return replace(ranking, charts=ranked + first.charts, notes=first.notes)
 
 
 def _finding(first: Problem, counts: Counts) -> str:
