@@ -32,6 +32,7 @@ from qcanalysis.selection import Selection, find_attribute, has_attribute
 
 Input: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame
 Data = DailyCounts | AttemptLog | AttemptSummary
+LONGEST_STRETCH = 31  # days: chosen dates up to a month cannot be their own yardstick, as all of them may be bad
 
 
 @dataclass(frozen=True)
@@ -168,15 +169,20 @@ def analyze_defects(records: Records, selection: Selection) -> DefectResults | N
         return None
     selection = _applied(selection, data)
     results = measure_defects(gather_inspections(data, _keep(data, selection)), selection.where)
-    if not (selection.start and results.trend.verdict == "too_little_data"):
-        return results
+    return replace(results, lead_up=_lead_up(data, selection, results))
+
+
+def _lead_up(data: DailyCounts | AttemptLog, selection: Selection, chosen: DefectResults) -> LeadUp | None:
+    if not (start := selection.start):
+        return None
+    if (chosen.trend.counts.last_day - start).days >= LONGEST_STRETCH and chosen.trend.verdict != "too_little_data":
+        return None
     wider = replace(selection, start=None)
     whole = measure_defects(gather_inspections(data, _keep(data, wider)), selection.where)
-    if whole.trend.verdict == "too_little_data":
-        return results
     counts = whole.trend.counts
-    chosen = range(min(counts.index_from(selection.start), len(counts) - 1), len(counts))
-    return replace(results, lead_up=LeadUp(whole, chosen, wider.describe()))
+    first = min(counts.index_from(start), len(counts) - 1)
+    is_judged = first > 0 and whole.trend.verdict != "too_little_data"
+    return LeadUp(whole, range(first, len(counts)), wider.describe()) if is_judged else None
 
 
 def by_period(defects: DefectResults | None, period: Period | None) -> DefectResults | None:

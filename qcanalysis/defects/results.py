@@ -38,7 +38,7 @@ class DefectResults:
 
 @dataclass(frozen=True, eq=False)
 class LeadUp:
-    """All the time up to the end of dates that are too few to be judged alone, such as yesterday or last week."""
+    """All the time up to the end of a few chosen dates, such as yesterday or last month, which it puts in context."""
 
     results: DefectResults
     chosen: range  # the periods of those dates

@@ -52,7 +52,8 @@ def _lead(
 ) -> Section:
     view = analysis.view
     basis, fresh = basis_of(results.inspections, settings), freshness(results.inspections, view, today)
-    is_short_range = view.selection.start and results.trend.counts.dated and results.situation.kind == "too_little_data"
+    is_too_short = view.selection.start and results.trend.counts.dated and results.situation.kind == "too_little_data"
+    is_short_range = results.lead_up or is_too_short
     verdict = tell_short_range(results, basis) if is_short_range else tell_state(results, problems, basis, fresh)
     stamp = stamp_defects(analysis.records, view)
     if lead_up := results.lead_up:

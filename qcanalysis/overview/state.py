@@ -16,7 +16,7 @@ _ALL_CLEAR: tuple[str, Tone] = ("Nothing needs you today", "better")
 
 
 def tell_short_range(results: DefectResults, basis: Basis) -> Verdict:
-    """For dates that the user narrowed to less than a trend needs, such as yesterday or last week."""
+    """For dates that the user narrowed to a month or less, such as yesterday or last week."""
     counts, lead_up = results.trend.counts, results.lead_up
     dates, rate = words.day_range(counts.when(0), counts.last_day), counts.pooled
     if lead_up:

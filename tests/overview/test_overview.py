@@ -7,6 +7,7 @@ import pytest
 
 from qcanalysis import analyze
 from qcanalysis.analysis import View, analyze_records
+from qcanalysis.defects.sections.verdict import verdict_section
 from qcanalysis.defects.settings import DailySettings
 from qcanalysis.overview.briefing import overview
 from qcanalysis.overview.glance import glance
@@ -192,6 +193,17 @@ def test_a_few_chosen_days_get_their_own_figure_against_the_time_before_them():
     )
     assert tags(briefing) == {"Open problems": ["New"]}
     assert briefing.lead.charts[0].stamp.filters == ()
+
+
+@pytest.mark.parametrize("days", [1, 20], ids=["a day, which has hours enough for a trend", "most of a month"])
+def test_chosen_days_that_were_all_bad_are_never_their_own_usual(days):
+    hours = pd.date_range(end=f"{LAST_DAY} 23:00", periods=80 * 24, freq="h")
+    table = pd.DataFrame({"time": hours, "inspected": 100, "defective": [3] * (55 * 24) + [9] * (25 * 24)})
+    analysis = analyze_records(analyze(table).records, View(Selection(start=LAST_DAY - timedelta(days - 1))))
+    briefing = overview(analysis, DailySettings(), MORNING)
+    for section in (briefing.lead, verdict_section(analysis.defects, briefing.stamp, (), None)):
+        assert "9.0%, worse than the usual 3.0%" in section.verdict.text
+        assert section.verdict.tone == "worse"
 
 
 def test_chosen_days_are_not_judged_by_what_came_after_them():

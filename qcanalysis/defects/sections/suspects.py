@@ -79,7 +79,7 @@ def _sum_up(results: DefectResults) -> Verdict:
 
 
 def _no_suspects(results: DefectResults) -> Verdict:
-    if results.lead_up:
+    if results.lead_up and results.situation.kind == "too_little_data":
         return Verdict("These dates are too few to search by themselves.", prompt="Widen them to see the suspects.")
     if results.situation.kind == "too_little_data":
         return Verdict("There is too little data to name a suspect.")

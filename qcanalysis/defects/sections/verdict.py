@@ -25,9 +25,20 @@ _NAMED_NOTES = 3  # beyond this, notes are numbered on the chart
 
 
 def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ...], target: float | None) -> Section:
-    if lead_up := results.lead_up:
-        whole = verdict_section(lead_up.results, lead_up.restamp(stamp), typed, target)
-        return _of_chosen_days(results.trend.counts, lead_up, whole)
+    if not (lead_up := results.lead_up):
+        return _of_trend(results, stamp, typed, target)
+    if _shown(results) is results:
+        return _in_context(results.trend.counts, lead_up, _of_trend(results, stamp, typed, target))
+    whole = _of_trend(lead_up.results, lead_up.restamp(stamp), typed, target)
+    return _of_chosen_days(results.trend.counts, lead_up, whole)
+
+
+def _shown(results: DefectResults) -> DefectResults:
+    """Chosen dates that are too few for a trend are shown with all the time up to their end."""
+    return results.lead_up.results if results.lead_up and results.trend.verdict == "too_little_data" else results
+
+
+def _of_trend(results: DefectResults, stamp: Stamp, typed: tuple[Event, ...], target: float | None) -> Section:
     situation, trend, events = results.situation, results.trend, gather_events(results, typed)
     figure = main_figure(situation, results.drawn, events, target)
     stamp = scoped(stamp, trend.counts, trend.one_off)
@@ -37,19 +48,30 @@ def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
     return Section("verdict", "Has the defect rate changed?", verdict, figures, (chart,), tuple(tables), _notes(trend))
 
 
-def _of_chosen_days(counts: Counts, lead_up: LeadUp, whole: Section) -> Section:
-    """Their own figures, above the chart of all the time up to their end."""
+def _compare(counts: Counts, lead_up: LeadUp) -> tuple[Verdict, tuple[KeyFigure, ...]]:
+    """The chosen dates against the usual."""
     situation, dates = lead_up.results.situation, words.day_range(counts.when(0), counts.last_day)
     stage, way = usual_stage(situation), against_usual(lead_up.results, lead_up.chosen)
     rate, usual = words.rates(counts.pooled, stage.level.value, counted=counts.counted)
-    text = f"{dates}: the defect rate was {rate}, {compare_in_words(way, usual)}."
-    verdict = Verdict(text, way, prompt="Clear the date filter to see the latest verdict and its suspects.")
-    if situation.is_worse or situation.is_local:
-        verdict = replace(told := wording.verdict(situation), text=f"{text} {told.text}")
-    figures = (
+    return Verdict(f"{dates}: the defect rate was {rate}, {compare_in_words(way, usual)}.", way), (
         KeyFigure(dates, rate, words.tally(counts.defective.sum(), counts.inspected.sum(), counts.counted)),
         KeyFigure("Usual", usual, stretch(situation.trend.counts, stage.periods)),
     )
+
+
+def _in_context(counts: Counts, lead_up: LeadUp, own: Section) -> Section:
+    """ "No clear change" within the chosen dates must not hide that all of them were bad."""
+    compared, _ = _compare(counts, lead_up)
+    if compared.tone == "worse" and own.verdict and own.verdict.tone == "neutral":
+        text = f"{compared.text} Within these dates, {own.verdict.text[0].lower()}{own.verdict.text[1:]}"
+        return replace(own, verdict=Verdict(text, "worse", prompt="Clear the date filter to see when that began."))
+    return own
+
+
+def _of_chosen_days(counts: Counts, lead_up: LeadUp, whole: Section) -> Section:
+    (verdict, figures), situation = _compare(counts, lead_up), lead_up.results.situation
+    if whole.verdict and (situation.is_worse or situation.is_local):
+        verdict = replace(whole.verdict, text=f"{verdict.text} {whole.verdict.text}")
     return replace(whole, verdict=verdict, figures=figures)
 
 
@@ -57,7 +79,7 @@ def with_plain_chart(
     section: Section, results: DefectResults, typed: tuple[Event, ...], target: float | None
 ) -> Section:
     """The verdict for an export, which leads with a chart that needs no explaining."""
-    results = results.lead_up.results if results.lead_up else results
+    results = _shown(results)
     figure = plain_figure(results.situation, results.drawn, gather_events(results, typed), target)
     return replace(section, charts=(replace(section.charts[0], key="plain-rate", figure=figure), *section.charts))
 
