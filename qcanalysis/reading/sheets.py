@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from qcanalysis.reading.columns import columns_of
+from qcanalysis.reading.columns import Column, columns_of
 from qcanalysis.reading.errors import InputError, Origin, Question, blaming
 from qcanalysis.reading.files.choice import ALL_SHEETS, SheetChoice
 from qcanalysis.reading.files.opening import open_source
 from qcanalysis.reading.files.sheet import Sheet
+from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.roles.proposals import draft_of, likeliest_plan, propose_output
 from qcanalysis.reading.source import ReadOptions, Source
 from qcanalysis.reading.stopping import checkpoint
@@ -74,9 +75,15 @@ def _holding_data(sheets: list[Sheet], options: ReadOptions) -> list[Sheet]:
         }
         plans |= {sheet: plan for sheet, plan in outputs.items() if plan}
     usable = [sheet for sheet, plan in plans.items() if "time" in plan.roles] or list(plans)
-    usable = [sheet for sheet in usable if plans[sheet].kind == "log" and "unit" in plans[sheet].roles] or usable
+    usable = [sheet for sheet in usable if _follows_units(plans[sheet], columns[sheet])] or usable
     usable = usable or [max(columns or sheets, key=lambda sheet: sheet.size)]
     return [sheet for sheet in sheets if sheet in usable or (sheet.head and any(_alike(sheet, u) for u in usable))]
+
+
+def _follows_units(plan: Plan, columns: Sequence[Column]) -> bool:
+    """Such a log is what the other sheets report on. A stock list with an empty column for defects is none."""
+    judged = {heading for role in ("result", "mode", "value") for heading in plan.parts.get(role, ())}
+    return plan.kind == "log" and "unit" in plan.roles and any(c.filled for c in columns if c.heading in judged)
 
 
 def _alike(one: Sheet, other: Sheet) -> bool:

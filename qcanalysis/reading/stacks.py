@@ -11,7 +11,7 @@ from qcanalysis.reading.files.sheet import Sheet
 from qcanalysis.reading.roles.draft import Draft
 from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.roles.proposals import draft_of, propose, propose_output
-from qcanalysis.reading.roles.reports import refuse_block_report
+from qcanalysis.reading.roles.reports import refuse_block_report, refuse_second_table
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Table, load_table
 from qcanalysis.reading.vocabulary import PADDED, fold
@@ -57,6 +57,7 @@ def _load(sheets: Sequence[Sheet], options: ReadOptions) -> Table:
             columns = _worth_loading(columns, rows, options)
         table = load_table(filled, columns)
         refuse_block_report(table)
+        refuse_second_table(table)
         return table
 
 

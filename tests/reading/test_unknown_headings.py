@@ -139,3 +139,21 @@ def test_grades_and_measurements_are_no_filters_or_operations():
 def test_a_broken_column_is_placed_in_its_sheet():
     rows = [["date", "inspected", "defective"], *([day, "#N/A", 3] for day in DAYS)]
     assert 'sheet "Daily"' in str(refusal(workbook(Cover=[["Scrap report"]], Daily=rows)))
+
+
+def prober_export(tests):
+    limits = [f"T{n},Leakage {n},V,1.2 V,1.1 V,,," for n in range(tests)]
+    dies = [f"{n % 20},{n // 20},{n},{n % 4},{'NG' if n % 10 == 3 else 'GO'},7,0,0" for n in range(600)]
+    return "\n".join(["TESTNO,COMMENT,MODE,HILIMIT,LOLIMIT,,,", *limits, "X,Y,INDEX,DUT,G/N,C1,FT,ET", *dies])
+
+
+def test_a_list_of_tests_above_the_results_is_not_counted():
+    found = add_up(read(prober_export(tests=20)).log)
+    assert (found.units, found.failed) == (600, 60)
+    assert "Another table begins in row 152" in str(refusal(prober_export(tests=150)))
+
+
+def test_a_stock_list_with_no_defects_entered_does_not_hide_the_other_sheets():
+    stock = [["date", "serial", "defect"], *([DAYS[n % 30], f"R{n}", None] for n in range(90))]
+    counts = [["date", "inspected", "defective"], *([day, 200, bad] for day, bad in zip(DAYS, DEFECTS, strict=True))]
+    assert refusal(workbook(Stock=stock, Daily=counts)).question.option == "sheet"

@@ -66,7 +66,7 @@ def _header_row(rows: Grid, usual: int) -> int | None:
             continue
         known = sum(not cell.endswith(":") and (bool(meanings(cell)) or is_figure(cell)) for cell in {*cells})
         score = known + min(len(cells) / usual, 1)
-        if _heads_key_figures(rows[place:]):
+        if _heads_key_figures(rows[place:]) or _heads_narrower_table(rows[place:], usual):
             score = min(score, 2.4)
         if score > best_score and (known >= 2 or (not data_rows and len(cells) > 0.6 * usual)):
             best, best_score = place, score
@@ -78,6 +78,11 @@ def _heads_key_figures(rows: Grid) -> bool:
     after = next((row for row in rows[3:] if any(row)), ())
     figures = len(rows) > 3 and any(map(is_figure, rows[1])) and not any(rows[2])
     return figures and bool(after) and after != rows[0] and rows[0] not in rows[3:] and not any(map(is_figure, after))
+
+
+def _heads_narrower_table(rows: Grid, usual: int) -> bool:
+    """A tester's export may list its tests and limits above the table of results."""
+    return len(rows) > 3 and all(sum(map(bool, row)) < usual - 1 for row in rows[:4])
 
 
 def _could_be_headings(row: Sequence[str], below: Grid) -> bool:

@@ -1,12 +1,15 @@
-"""Telling a tester's own report, with a block of lines for each unit, from a table."""
+"""Telling a tester's own report, with a block of lines for each unit or several tables, from a table."""
 
 import re
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from qcanalysis.reading.cells.labels import as_text
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.files.headings import is_figure
 from qcanalysis.reading.table import Table
 from qcanalysis.reading.vocabulary import PADDED, SPELLINGS
 
@@ -30,6 +33,18 @@ def refuse_block_report(table: Table) -> None:
             f"This is a tester's report with a block of lines for each unit, not a table: row {row:,} starts with "
             f'"{str(cells[int(tagged[0])].as_py())[:40]}". Export a row for each test or measurement.'
         )
+
+
+def refuse_second_table(table: Table) -> None:
+    """Columns without a heading that fill up from a row of words: that row heads another table."""
+    unnamed = [c for c in table.columns if c.heading.startswith("Column ") and c.is_mostly_filled and not c.cells[0]]
+    if len(unnamed) < 2:
+        return
+    first = pc.index(pc.match_substring_regex(as_text(table.cells[unnamed[-1].heading]), r"\S"), True).as_py()
+    cells = [as_text(column[first : first + 1])[0].as_py() or "" for column in table.cells.columns]
+    if first > 0 and not any(is_figure(cell.strip()) for cell in cells):
+        row = table.locate(np.array([first]))[1][0]
+        raise InputError(f"Another table begins in row {row:,}. If it holds the data, delete the rows above it.")
 
 
 def _is_serials(column: Column) -> bool:
