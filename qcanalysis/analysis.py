@@ -27,7 +27,14 @@ from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.records import DAY, AttemptLog, AttemptSummary, DailyCounts, Records
 from qcanalysis.reading.source import Overlap, ReadOptions, Source
 from qcanalysis.retest.models.problems import Search
-from qcanalysis.retest.results import RepairedModes, RetestResults, measure_retests, require_modes
+from qcanalysis.retest.results import (
+    ALL_MODES,
+    NO_ANSWERS,
+    RepairAnswers,
+    RetestResults,
+    measure_retests,
+    require_modes,
+)
 from qcanalysis.selection import Selection, find_attribute, has_attribute
 
 Input: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame
@@ -45,7 +52,7 @@ class View:
     by: str | None = None
     sample: bool = False
     line: str = ""  # the name of the saved line that the files belong to
-    repaired_modes: RepairedModes = None
+    repairs: RepairAnswers = NO_ANSWERS
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +97,7 @@ class Analysis:
             codes = np.where(keep, codes, -1)
         groups = {
             labels.names[code]: measure_retests(
-                data, codes == code, self.view.max_attempts, self.view.repaired_modes
+                data, codes == code, self.view.max_attempts, self.view.repairs
             ).to_dict()
             for code in np.unique(codes[codes >= 0])
         }
@@ -128,10 +135,10 @@ def analyze(
     options = ReadOptions(roles, _texts(pass_values), sample_size, day_first, sheet, encoding, rate_in_percent, counts)
     selection = Selection(tuple((heading, _texts(values)) for heading, values in (where or {}).items()))
     records = read_sources(_sources(source), replace(options, overlap=overlap, blank_is_zero=blank_is_zero))
-    repaired = None if repaired_modes is None else _texts(repaired_modes)
-    if repaired and (data := retest_data(records)):
-        require_modes(data, repaired)
-    return analyze_records(records, View(selection, period, max_attempts, by, repaired_modes=repaired))
+    repairs = NO_ANSWERS if repaired_modes is None else RepairAnswers(_texts(repaired_modes), (ALL_MODES,))
+    if data := retest_data(records):
+        require_modes(data, repairs.repaired)
+    return analyze_records(records, View(selection, period, max_attempts, by, repairs=repairs))
 
 
 def analyze_records(records: Records, view: View) -> Analysis:
@@ -142,7 +149,7 @@ def analyze_records(records: Records, view: View) -> Analysis:
     defects, retests = side_by_side(
         records.rows.used,
         lambda: by_period(analyze_defects(records, view.selection), view.period),
-        lambda: analyze_retests(records, view.selection, view.max_attempts, view.repaired_modes),
+        lambda: analyze_retests(records, view.selection, view.max_attempts, view.repairs),
     )
     return combine(records, view, defects, retests)
 
@@ -198,10 +205,10 @@ def _drawn_by(defects: DefectResults, period: Period) -> DefectResults:
 
 
 def analyze_retests(
-    records: Records, selection: Selection, max_attempts: int | None, repaired_modes: RepairedModes = None
+    records: Records, selection: Selection, max_attempts: int | None, repairs: RepairAnswers = NO_ANSWERS
 ) -> RetestResults | None:
     data = retest_data(records)
-    return measure_retests(data, _keep(data, selection), max_attempts, repaired_modes) if data else None
+    return measure_retests(data, _keep(data, selection), max_attempts, repairs) if data else None
 
 
 def has_rows(records: Records, selection: Selection) -> bool:

@@ -18,7 +18,7 @@ from qcanalysis.reading.source import ReadOptions, Source
 from qcanalysis.selection import Selection
 from qcanalysis.settings.answers import as_texts, read_options
 from qcanalysis.settings.setting import Stored
-from qcanalysis.settings.view import EXCLUDE, MAX_ATTEMPTS, repaired_modes
+from qcanalysis.settings.view import EXCLUDE, MAX_ATTEMPTS, repair_answers
 
 
 def add(name: str, files: Sequence[Path], answers: ReadOptions, max_attempts: int | None = None) -> None:
@@ -77,7 +77,7 @@ def analyze(
         records = read_sources(line.sources(), options)
     selection = Selection(tuple(where.items()), excluded=EXCLUDE.read(line.settings))
     view = View(selection, max_attempts=MAX_ATTEMPTS.read(line.settings), line=line.name)
-    view = replace(view, repaired_modes=repaired_modes(line.settings))
+    view = replace(view, repairs=repair_answers(line.settings))
     return analyze_records(records, replace(view, **chosen)), line.settings
 
 

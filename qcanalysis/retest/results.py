@@ -27,7 +27,16 @@ from qcanalysis.retest.models.yields import Yields, yields_of_log, yields_of_sum
 MOST_ATTEMPTS = 100
 ALL_MODES = "*"
 
-RepairedModes = tuple[str, ...] | None  # the modes whose units are repaired before a retest; None until the user says
+
+@dataclass(frozen=True)
+class RepairAnswers:
+    """What the user has said of repairs that the file does not record. Modes that the data lack are passed over."""
+
+    repaired: tuple[str, ...] = ()  # the modes whose units are repaired before a retest
+    answered: tuple[str, ...] = ()  # those not to be asked about again; another file's modes still are
+
+
+NO_ANSWERS = RepairAnswers()
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,23 +129,26 @@ def measure_retests(
     data: AttemptLog | AttemptSummary,
     keep: NDArray[np.bool_] | None,
     max_attempts: int | None,
-    repaired_modes: RepairedModes = None,
+    answers: RepairAnswers = NO_ANSWERS,
 ) -> RetestResults:
-    """`keep` picks histories of a log, or rows of a summary. Repaired modes that the data lack are passed over."""
+    """`keep` picks histories of a log, or rows of a summary."""
     if max_attempts is not None and not 1 <= max_attempts <= MOST_ATTEMPTS:
         raise InputError(
             f"The attempt limit is {max_attempts}, but it must be from 1 to {MOST_ATTEMPTS}. "
             "Give the number of tests allowed before scrap, the first included."
         )
-    named = {fold(name) for name in repaired_modes or ()}
-    every = ALL_MODES in (repaired_modes or ())
-    repaired = [code for code, name in enumerate(data.mode.names) if every or fold(name) in named]
+    repaired, answered = _codes(data, answers.repaired), _codes(data, answers.answered)
     if isinstance(data, AttemptSummary):
-        return _measure_summary(data, keep, max_attempts, repaired, ask=repaired_modes is None)
+        return _measure_summary(data, keep, max_attempts, repaired, answered)
     histories = follow_units(data, keep, max_attempts, repaired)
     tally = tally_log(histories)
-    modes = label_modes(tally, suspect_repairs(tally, histories) if repaired_modes is None and not data.repair else ())
+    modes = label_modes(tally, () if data.repair else suspect_repairs(tally, histories) - {*answered})
     return RetestResults(histories.limit, histories.inferred_limit, modes, yields_of_log(histories, tally), histories)
+
+
+def _codes(data: AttemptLog | AttemptSummary, names: tuple[str, ...]) -> list[int]:
+    named = {fold(name) for name in names}
+    return [code for code, name in enumerate(data.mode.names) if ALL_MODES in names or fold(name) in named]
 
 
 def require_modes(data: AttemptLog | AttemptSummary, names: tuple[str, ...]) -> None:
@@ -147,7 +159,11 @@ def require_modes(data: AttemptLog | AttemptSummary, names: tuple[str, ...]) -> 
 
 
 def _measure_summary(
-    summary: AttemptSummary, keep: NDArray[np.bool_] | None, max_attempts: int | None, repaired: list[int], ask: bool
+    summary: AttemptSummary,
+    keep: NDArray[np.bool_] | None,
+    max_attempts: int | None,
+    repaired: list[int],
+    answered: list[int],
 ) -> RetestResults:
     whole, highest = count_summary(summary, None, HORIZON), int(summary.attempt.max())
     inferred = limit_of_summary(whole.codes, whole.retest_passes, highest)
@@ -155,5 +171,5 @@ def _measure_summary(
     limit = min(max_attempts or inferred, max(inferred, int(np.count_nonzero(whole.codes.sum(0) >= FEW))))
     counts = count_summary(summary, keep, max(inferred, min(highest, MOST_ATTEMPTS)))
     tally = tally_summary(summary.mode.names, counts, limit, max(limit, inferred), repaired)
-    modes = label_modes(tally, suspect_repairs(tally, None) if ask else ())
+    modes = label_modes(tally, suspect_repairs(tally, None) - {*answered})
     return RetestResults(limit, inferred, modes, yields_of_summary(counts, tally, max(limit, inferred)))

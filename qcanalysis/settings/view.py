@@ -9,10 +9,10 @@ from qcanalysis.analysis import View, days_with_data, filter_choices, period_cho
 from qcanalysis.changes.counts import PERIODS, Period
 from qcanalysis.present import words
 from qcanalysis.reading.records import Records
-from qcanalysis.retest.results import MOST_ATTEMPTS, RepairedModes
+from qcanalysis.retest.results import MOST_ATTEMPTS, RepairAnswers
 from qcanalysis.selection import Selection
 from qcanalysis.settings import presets
-from qcanalysis.settings.setting import Number, Setting, Stored, day, flag, one_of
+from qcanalysis.settings.setting import Number, Setting, Stored, day, one_of
 
 START = Setting("from", day)
 END = Setting("to", day)
@@ -21,7 +21,7 @@ EXCLUDE = Setting("exclude", day, many=True)
 PERIOD = Setting("period", one_of(*PERIODS))
 MAX_ATTEMPTS = Setting("max_attempts", Number(1, MOST_ATTEMPTS, whole=True))
 REPAIRED = Setting("repaired", many=True)  # the modes whose units are repaired before a retest
-REPAIRS_ANSWERED = Setting("repairs_answered", flag)  # so that naming none is an answer too
+REPAIRS_ANSWERED = Setting("repairs_answered", many=True)  # the modes that were asked about
 BY = Setting("by")
 REVIEW_LENGTH = Setting("review_of", one_of("week", "month"))
 REVIEW_START = Setting("review", day)
@@ -53,8 +53,8 @@ def choices_in(records: Records) -> Choices:
     return Choices(filter_choices(records), days_with_data(records), period_choices(records))
 
 
-def repaired_modes(stored: Stored) -> RepairedModes:
-    return REPAIRED.read(stored) or (() if REPAIRS_ANSWERED.read(stored) else None)
+def repair_answers(stored: Stored) -> RepairAnswers:
+    return RepairAnswers(REPAIRED.read(stored), REPAIRS_ANSWERED.read(stored))
 
 
 def only(heading: str) -> Setting:
@@ -76,7 +76,7 @@ def view(stored: Stored, choices: Choices, sample: bool = False) -> View:
         selection=selection,
         period=PERIOD.read(stored, choices.periods),
         max_attempts=MAX_ATTEMPTS.read(stored),
-        repaired_modes=repaired_modes(stored),
+        repairs=repair_answers(stored),
         by=BY.read(stored, choices.columns),
         sample=sample,
     )

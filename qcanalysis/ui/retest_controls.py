@@ -39,17 +39,17 @@ def ask_about_repairs(results: RetestResults) -> None:
         with st.container(gap=None):
             write("body", "Are these units repaired before they are retested?")
             write("note", f"They pass only after a long wait or at a later retest: {words.listed(quoted, 8)}.")
-        st.button("Yes", on_click=_answer_repairs, args=(names,))
-        st.button("No", on_click=_answer_repairs, args=([],))
+        st.button("Yes", on_click=_answer_repairs, args=(names, names))
+        st.button("No", on_click=_answer_repairs, args=(names, []))
         if len(suspects) > 1:
             with st.popover("Some"):
                 some = st.multiselect("Repaired before a retest", names, select_all=False)
-                st.button("Use these", on_click=_answer_repairs, args=(some,))
+                st.button("Use these", on_click=_answer_repairs, args=(names, some))
 
 
-def _answer_repairs(names: list[str]) -> None:
-    settings.put(REPAIRS_ANSWERED, True)
-    settings.put(REPAIRED, names)
+def _answer_repairs(asked: list[str], repaired: list[str]) -> None:
+    settings.edit(REPAIRS_ANSWERED, add=asked)
+    settings.edit(REPAIRED, add=repaired)
 
 
 def line_rules(results: RetestResults) -> None:

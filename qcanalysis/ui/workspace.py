@@ -41,7 +41,7 @@ class Workspace:
 
     def retests(self) -> "RetestResults | None":
         view = self.view
-        return self.cached(analyze_retests, self.records, view.selection, view.max_attempts, view.repaired_modes)
+        return self.cached(analyze_retests, self.records, view.selection, view.max_attempts, view.repairs)
 
     def analysis(self) -> Analysis:
         return self.cached(combine, self.records, self.view, self.defects(), self.retests())

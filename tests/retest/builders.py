@@ -8,7 +8,7 @@ import pyarrow as pa
 from hypothesis import strategies as st
 
 from qcanalysis.reading.records import AttemptLog, AttemptSummary, Labels, Measurements, Timeline
-from qcanalysis.retest.results import measure_retests
+from qcanalysis.retest.results import ALL_MODES, NO_ANSWERS, RepairAnswers, measure_retests
 
 READINGS = ["reading", "low limit", "high limit"]
 
@@ -61,8 +61,12 @@ def table_of(histories, closing=20, minutes=1):
     return table.assign(timestamp=pd.date_range("2026-05-04", periods=len(table), freq=f"{minutes}min"))
 
 
+def answers(repaired):
+    return NO_ANSWERS if repaired is None else RepairAnswers(tuple(repaired), (ALL_MODES,))
+
+
 def from_table(table, limit=None, repaired=None):
-    return measure_retests(log_of(table), None, limit, repaired)
+    return measure_retests(log_of(table), None, limit, answers(repaired))
 
 
 def from_histories(histories, closing=20, limit=None, repaired=None):
@@ -73,7 +77,7 @@ def from_counts(limit=None, repaired=None, **counts):
     rows = [(mode, rank, count) for mode, row in counts.items() for rank, count in enumerate(row, 1)]
     names, ranks, numbers = zip(*rows, strict=True)
     summary = AttemptSummary(labels_but(names, "PASS"), np.array(ranks), np.array(numbers))
-    return measure_retests(summary, None, limit, repaired)
+    return measure_retests(summary, None, limit, answers(repaired))
 
 
 def named(results, name):

@@ -9,10 +9,11 @@ import qcanalysis
 from qcanalysis.cli import main
 from qcanalysis.present.section import Stamp
 from qcanalysis.present.tables import print_table
+from qcanalysis.retest.results import RepairAnswers, measure_retests
 from qcanalysis.retest.sections.escapes import escape_sections
 from qcanalysis.retest.sections.repairs import repair_sections
 from qcanalysis.retest.sections.summary import answer_section
-from tests.retest.builders import from_counts, from_histories, from_table, named, table_of
+from tests.retest.builders import from_counts, from_histories, from_table, log_of, named, table_of
 
 STAMP = Stamp(("tests.csv",))
 SLOW = table_of([["no part", "PASS"]] * 30, minutes=90)
@@ -50,6 +51,11 @@ def test_the_tester_is_not_blamed_where_repairs_are_likely(results, asked):
         asked,
         False,
     )
+
+
+def test_an_answer_about_other_modes_does_not_settle_the_question():
+    results = measure_retests(log_of(SLOW), None, None, RepairAnswers(("bridge",), ("bridge", "hum")))
+    assert results.modes[0].maybe_repaired
 
 
 def test_the_answer_is_an_option_of_the_call_and_the_command(tmp_path, capsys):
