@@ -83,10 +83,17 @@ def _without_repeats(problems: list[Problem]) -> list[Problem]:
 
 def _replaces(problem: Problem, other: Problem) -> bool:
     """Whether a problem tells the story of another in the same slice, and tells it better."""
-    if problem.where != other.where or other.standing or not problem.overlaps(other):
+    is_same = problem.where == other.where or _is_shadow(other, problem) or _is_shadow(problem, other)
+    if not is_same or other.standing or not problem.overlaps(other):
         return False
     if problem.mode == other.mode:  # of two rises without a fall between, the later is the news
         return other.start < problem.start and other.stop <= problem.stop and not problem.early
     if problem.mode is None:
         return problem.early and other.early
     return other.mode is None and other.early and not (problem.early or problem.standing)
+
+
+def _is_shadow(of_mode: Problem, pair: Problem) -> bool:
+    """Modes are searched by single columns, so a pair's fault shows again as its mode in one half of the pair."""
+    is_half = pair.mode is None and {*of_mode.where} < {*pair.where}
+    return is_half and of_mode.mode is not None and of_mode.mode == pair.mostly and pair.extra > of_mode.extra / 2

@@ -221,6 +221,17 @@ def test_a_problem_in_one_small_place_does_not_make_an_ordinary_total_worse_than
     assert figures(briefing)["Latest day"].remark == "Normal variation"
 
 
+@pytest.mark.parametrize("days", [1, 2, 3])
+def test_one_fault_is_one_problem_from_its_first_morning(days):
+    rng, parts = np.random.default_rng(1), []
+    for line, shift in [("L1", "Day"), ("L1", "Night"), ("L2", "Day"), ("L2", "Night")]:
+        rise = np.repeat([0, 0.06 * ((line, shift) == ("L2", "Night"))], [60 - days, days])
+        types = {"Scratch": rng.binomial(1000, 0.015, 60), "Short shot": rng.binomial(1000, 0.008 + rise)}
+        parts.append(daily(sum(types.values()), line=line, shift=shift, **types))
+    (finding,) = briefed(pd.concat(parts)).lists[0].findings
+    assert all(word in finding.verdict.text for word in ("L2", "Night", "Short shot"))
+
+
 def test_rounding_in_the_level_never_makes_an_ordinary_day_stand_out():
     for last in range(24, 37):
         briefing = briefed(daily([*STEADY[:-1], last]).assign(inspected=997 + last))
