@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from qcanalysis.changes.counts import PERIODS, Period, shortest_period
+from qcanalysis.changes.counts import PERIODS, Period, occupied, shortest_period
 from qcanalysis.changes.inspections import gather_inspections
 from qcanalysis.defects.models.groups import Group, break_down, count_groups
 from qcanalysis.defects.plain_values import defects_to_dict, situation_to_dict
@@ -238,7 +238,7 @@ def filter_choices(records: Records) -> dict[str, tuple[str, ...]]:
 
 def days_with_data(records: Records) -> tuple[date, ...]:
     dated = [data.time.ticks for data in (records.daily, records.log) if data and data.time.kind == "dates"]
-    days = {int(day) for ticks in dated for day in pd.unique(ticks // DAY)}
+    days = {int(day) for ticks in dated for day in occupied(ticks, DAY)}
     return tuple(np.array(sorted(days), "datetime64[D]").tolist())
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from qcanalysis.changes.sampling import SAMPLING, Sampling
 from qcanalysis.estimates import Counted
 from qcanalysis.present import words
+from qcanalysis.reading.blocks import blocks
 from qcanalysis.reading.records import DAY, HOUR, Timeline
 
 Period = Literal["hour", "day", "week", "month"]
@@ -154,33 +155,41 @@ def lay_out(time: Timeline, period: Period | None, single_units: bool, counted: 
     else:
         slots, chosen = _dated_slots(time.ticks, period)
         axis = Counts(nothing, nothing, nothing, chosen, dated=True)
-    first = int(slots.min())
-    return Calendar(slots - first, replace(axis, slots=np.arange(first, int(slots.max()) + 1), counted=counted))
+    first, last = int(slots.min()), int(slots.max())
+    slots -= first
+    return Calendar(slots, replace(axis, slots=np.arange(first, last + 1), counted=counted))
 
 
 def _steps(time: Timeline, single_units: bool, axis: Counts) -> tuple[NDArray[np.int64], Counts]:
     steps = int(time.ticks.max()) + 1
     one_unit_each = single_units and len(time.ticks) < 2 * steps
     size = -(-steps // (BATCHES if one_unit_each else MOST_PERIODS))
-    if size == 1:
-        return time.ticks, replace(axis, names=time.names)
-    return time.ticks // size, replace(axis, period="batch")
+    return time.ticks // size, replace(axis, names=time.names) if size == 1 else replace(axis, period="batch")
 
 
 def _dated_slots(ticks: NDArray[np.int64], period: Period | None) -> tuple[NDArray[np.int64], Period]:
-    days = ticks // DAY
-    first = days.min()
-    seen = first + np.flatnonzero(np.bincount(days - first))
-    period = period or _own_period(ticks, seen)
-    if period == "hour":
-        hours = ticks // HOUR
-        if (hours * HOUR != days * DAY).any() and np.count_nonzero(np.bincount(hours - first * 24)) <= MOST_PERIODS:
-            return hours, "hour"
-    if period in ("hour", "day") and len(seen) <= MOST_PERIODS:
-        return days, "day"
+    days = occupied(ticks, DAY)
+    period = period or _own_period(ticks, days)
+    if period == "hour" and _has_hours(ticks) and len(occupied(ticks, HOUR)) <= MOST_PERIODS:
+        return ticks // HOUR, "hour"
+    if period in ("hour", "day") and len(days) <= MOST_PERIODS:
+        return ticks // DAY, "day"
     if period == "month":
-        return _months(np.arange(first, seen[-1] + 1))[days - first], "month"
-    return (days + _MONDAY) // 7, "week"
+        return _months(np.arange(days[0], days[-1] + 1))[ticks // DAY - days[0]], "month"
+    return (ticks + _MONDAY * DAY) // (7 * DAY), "week"
+
+
+def occupied(ticks: NDArray[np.int64], length: int) -> NDArray[np.int64]:
+    """The days or hours in which these times fall, in order and counted from 1970."""
+    first = ticks.min() // length
+    seen = np.zeros(ticks.max() // length - first + 1, bool)
+    for block in blocks(len(ticks)):
+        seen[ticks[block] // length - first] = True
+    return first + np.flatnonzero(seen)
+
+
+def _has_hours(ticks: NDArray[np.int64]) -> bool:
+    return any((ticks[block] % DAY >= HOUR).any() for block in blocks(len(ticks)))
 
 
 def _months(days: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -189,12 +198,12 @@ def _months(days: NDArray[np.int64]) -> NDArray[np.int64]:
 
 def shortest_period(ticks: NDArray[np.int64]) -> Period:
     """The shortest period that these times can tell apart."""
-    return "hour" if (ticks % DAY >= HOUR).any() else _spacing(np.unique(ticks // DAY))
+    return "hour" if _has_hours(ticks) else _spacing(occupied(ticks, DAY))
 
 
 def _own_period(ticks: NDArray[np.int64], days: NDArray[np.int64]) -> Period:
     """Days, unless the file has one date a week or a month, or too few days but enough hours."""
-    if len(days) < FEWEST_PERIODS and np.count_nonzero(np.bincount(ticks // HOUR - days[0] * 24)) >= FEWEST_PERIODS:
+    if len(days) < FEWEST_PERIODS and len(occupied(ticks, HOUR)) >= FEWEST_PERIODS:
         return "hour"
     return _spacing(days)
 

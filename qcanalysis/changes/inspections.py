@@ -1,6 +1,6 @@
 """The chosen rows of daily counts, or the first attempts of a log, as one kind of thing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.changes.counts import Calendar, Counts, Period, add_up, lay_out
 from qcanalysis.changes.sampling import Floats
+from qcanalysis.reading.blocks import BLOCK, blocks
 from qcanalysis.reading.records import PASSED, AttemptLog, DailyCounts, Labels
 
 MOST_GROUPS = 1000
@@ -78,14 +79,21 @@ class Inspections:
     def count(self, rows: NDArray | slice = slice(None)) -> Counts:
         return self.calendar.count(self.defective, self.inspected, rows)
 
-    def breakdowns(self) -> Iterator[Breakdown]:
+    @cached_property
+    def breakdowns(self) -> tuple[Breakdown, ...]:
         """One for each of the `groupings`."""
-        calendar = self.calendar
-        for heading, column in self.groupings.items():
-            groups, periods = len(column.names), self.counts.slots - calendar.axis.slots[0]
-            cells, size = calendar.row_period * groups + column.codes[self.rows], len(calendar.axis) * groups
-            sums = (add_up(cells, values, size).reshape(-1, groups) for values in (self.inspected, self.defective))
-            yield Breakdown(heading, column.names, *(table[periods].astype(float) for table in sums))
+        return tuple(Breakdown(name, column.names, *self.tabulate(column)) for name, column in self.groupings.items())
+
+    def tabulate(self, column: Labels) -> Floats:
+        """Sums as [inspected or defective, period of `counts`, group]."""
+        groups, size = len(column.names), len(self.counts) * len(column.names)
+        first_cell = np.searchsorted(self.counts.slots, self.calendar.axis.slots) * groups
+        table = np.zeros((2, size))
+        for block in blocks(len(self.rows), max(BLOCK, size)):
+            cells = first_cell.take(self.calendar.row_period[block]) + column.codes.take(self.rows[block])
+            table[0] += add_up(cells, None if self.inspected is None else self.inspected[block], size)
+            table[1] += add_up(cells, self.defective[block], size)
+        return table.reshape(2, -1, groups)
 
     def labels(self, column: Labels) -> Labels:
         return column.take(self.rows)

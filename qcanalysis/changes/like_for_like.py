@@ -48,7 +48,7 @@ def _has_news(trend: Trend) -> bool:
 def _most_moving(inspections: Inspections) -> Breakdown | None:
     """The column whose mix moves the total most, if any does by more than chance."""
     counts, best, most = inspections.counts, None, float(_MATTERS)
-    for breakdown in inspections.breakdowns():
+    for breakdown in inspections.breakdowns:
         units, defects = breakdown.inspected.sum(axis=0), breakdown.defective.sum(axis=0)
         if units @ breakdown.lasting < units.sum() / 2 or restates_result(units, defects, counts.sampling):
             continue

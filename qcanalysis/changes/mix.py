@@ -63,7 +63,7 @@ def find_mix(inspections: Inspections, trend: Trend) -> Mix | None:
 def mix_between(inspections: Inspections, before: Counts, after: Counts) -> Mix | None:
     """Across two stretches of the inspections' periods."""
     periods, found = [inspections.counts.holding(side) for side in (before, after)], []
-    for breakdown in inspections.breakdowns():
+    for breakdown in inspections.breakdowns:
         sides = _add_up_sides(breakdown, *periods, before.sampling)
         if _is_comparable(sides, breakdown, before.sampling) and (mix := _explain(sides, breakdown)):
             found.append(mix)

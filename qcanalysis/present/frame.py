@@ -1,5 +1,6 @@
 """A chart made to stand alone: its finding above it and its source below, wrapped to the size at which it is shown."""
 
+import functools
 import math
 import re
 import unicodedata
@@ -135,6 +136,7 @@ def _is_wide(letter: str) -> bool:
     return unicodedata.east_asian_width(letter) in "WF"
 
 
+@functools.cache
 def _letter_ems(letter: str) -> float:
     if _is_wide(letter) or letter in "MW@%…—ЖШЩЮМжшщю":
         return 1.0

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.changes.counts import add_up
+from qcanalysis.changes.counts import add_up, occupied
 from qcanalysis.changes.inspections import Inspections
 from qcanalysis.problems.slices import weekday_of
 from qcanalysis.reading.records import DAY, DailyCounts
@@ -54,8 +54,8 @@ class History:
 
 def days_with_data(inspections: Inspections) -> NDArray[np.int64]:
     """Counted from 1970."""
-    days = inspections.data.time.ticks[inspections.rows] // DAY
-    return days.min() + np.flatnonzero(np.bincount(days - days.min()))
+    counts = inspections.counts
+    return counts.slots if counts.period == "day" else occupied(inspections.data.time.ticks[inspections.rows], DAY)
 
 
 def span_starts(days: NDArray[np.int64], length: Length) -> NDArray[np.datetime64]:
