@@ -1,4 +1,4 @@
-"""The dashboard in Chromium, each step timed from the click until the last change to the page."""
+"""The dashboard in Chromium, each step timed from the click until all that is in view has been drawn."""
 
 import contextlib
 import sys
@@ -17,9 +17,10 @@ st.plotly_chart(go.Figure(go.Scatter(y=[1, 3, 2])))
 WATCH = """() => {
     window.watcher ??= new MutationObserver(() => (window.changedAt = performance.now()));
     window.watcher.observe(document.querySelector('[data-testid="stMain"]'), { childList: true, subtree: true });
-    return (window.changedAt = performance.now());
+    window.changedAt = window.startedAt = performance.now();
+    window.onpointerdown = () => (window.startedAt = performance.now());
 }"""
-PAGES = ("Daily defects", "Retest summary", "Mode comparison", "Your data", "Overview")
+PAGES = ("Weekly review", "Daily defects", "Retest summary", "Mode comparison", "Your data", "Overview")
 EXPORTS = ("Save PNG", "Report (HTML)", "Slides (PowerPoint)", "Tables (Excel)")
 
 
@@ -66,14 +67,12 @@ def _tour(browser, paths):
         tab.page.wait_for_timeout(4000)  # as long as it takes to find a file
         times = {"Upload to verdict": _timed(tab, lambda: tab.upload(*paths), until=tab.charts.first)}
         for page in PAGES:
-            times[page] = _timed(tab, tab.page.get_by_test_id("stHeader").get_by_role("link", name=page).click)
+            times[page] = _timed(tab, _link(tab, page).click)
             for other in tab.main.get_by_role("tab").all()[1:]:
+                other.evaluate("tab => tab.scrollIntoView({ block: 'center' })")  # so that its first chart is in view
+                tab.settle()
                 times[f"{page}: {other.inner_text()}"] = _timed(tab, other.click)
-        with stopwatch(taken := []):
-            tab.page.get_by_test_id("stHeader").get_by_role("link", name="Daily defects").click()
-            tab.page.wait_for_function("document.querySelector('.st-key-chart-defect-rate .gtitle')")
-        times["Daily defects again, to its main chart"] = taken[0]
-        tab.settle()
+        times["Daily defects again"] = _timed(tab, _link(tab, "Daily defects").click)
         times["Days to weeks"] = _timed(tab, tab.main.get_by_text("Week", exact=True).click)
         if tab.page.get_by_role("button", name="Filter by column").count():
             tab.click("Filter by column")
@@ -87,11 +86,15 @@ def _tour(browser, paths):
     return times
 
 
+def _link(tab, page):
+    return tab.page.get_by_test_id("stHeader").get_by_role("link", name=page)
+
+
 def _timed(tab, action, until=None):
-    start = tab.page.evaluate(WATCH)
+    tab.page.evaluate(WATCH)
     action()
     if until:
         until.wait_for()
     tab.settle()
     tab.page.wait_for_function("performance.now() - window.changedAt > 600")
-    return (tab.page.evaluate("window.changedAt") - start) / 1000
+    return tab.page.evaluate("window.changedAt - window.startedAt") / 1000

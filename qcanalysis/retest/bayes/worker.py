@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from qcanalysis.retest.bayes.jobs import Answer, Job
 
 PATIENCE = 600  # seconds, after which a job counts as hung
-LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 19
+LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
 
 
 class Worker:
