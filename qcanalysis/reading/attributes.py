@@ -52,7 +52,7 @@ def _could_group(column: Column, plan: Plan) -> bool:
     disposes = plan.kind == "log" and not column.names_groups and _holds_disposals(column)
     if about_failures or disposes or (column.is_verdicts and plan.kind != "summary"):
         return False  # it would only sort the failures from the passes
-    if column.names_groups and not column.is_numeric:
+    if column.names_groups and not column.is_numeric and not (column.is_dates and ":" in column.sample[0]):
         return True
     if column.is_dates or column.is_clock:
         return plan.kind == "summary"

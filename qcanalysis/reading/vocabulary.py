@@ -12,6 +12,7 @@ from qcanalysis.reading.cells.errors import is_error
 WHOLE, PADDED, PART = 3, 2, 1  # a heading is the phrase; is the phrase with filler words; or merely contains it
 COUNT_ROLES = ("inspected", "defective", "good", "count")
 GROUP_ROLES = ("group", "station", "equipment", "operation")
+ABOUT_A_REPAIR = ("time", "group", "station", "note")  # "Repair date" shows that there was one, but not what was done
 
 _DATA = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u9fff]")  # scripts written without spaces between words

@@ -405,6 +405,25 @@ def test_a_repair_copied_to_all_of_a_units_rows_is_one_repair():
     assert repairs_read("Serial,Result", "A#,Leak,R7\nA#,Leak,R7\nA#,PASS,R7\n", "PASS,") == ["R7"] * 5
 
 
+@pytest.mark.parametrize("newest_first", [False, True])
+def test_a_repair_on_a_row_of_its_own_belongs_to_the_units_failure(newest_first):
+    steps = ["08:00,A#,Leak,", "08:05,B#,PASS,", "08:10,A#,,R7", "08:20,A#,PASS,"]
+    rows = [f"{day} {step.replace('#', str(day.day))}" for day in DAYS[:5] for step in steps]
+    records = read("\n".join(["Time,Serial,Result,Repair code", *(rows[::-1] if newest_first else rows)]))
+    repair, passed = records.log.repair, records.log.mode.codes < 0
+    assert (repair.names, np.count_nonzero(passed & (repair.codes == 0))) == (("R7",), 5)
+    assert records.rows.set_aside == {"A repair, not a test": 5}
+
+
+@pytest.mark.parametrize(
+    ("heading", "entry"), [("Repair Date", "2026-03-2#"), ("Repaired By", "Tech #"), ("RepairNotes", "new seal #")]
+)
+def test_a_repairs_date_technician_or_note_shows_that_there_was_one(heading, entry):
+    unit = f"2026-03-1#,A#,Leak,{entry}\n2026-03-2#,A#,PASS,\n2026-03-2#,B#,PASS,\n"
+    log = read(f"Date,Serial,Result,{heading}\n" + "".join(unit.replace("#", str(n)) for n in range(5))).log
+    assert (log.repair.names, np.count_nonzero(log.repair.codes == 0), log.mode.names) == (("Repaired",), 5, ("Leak",))
+
+
 def test_a_repair_at_another_operation_counts_only_between_the_failure_and_the_retest():
     between = "A#,FCT,Leak,\nA#,Bench,PASS,R7\nA#,FCT,PASS,\n"
     before = "B#,Bench,PASS,R8\nB#,FCT,Leak,\nB#,FCT,PASS,\n"

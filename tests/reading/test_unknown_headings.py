@@ -122,6 +122,20 @@ def test_the_inspectors_of_a_short_log_are_not_its_units():
     assert (found.units, found.failed) == (30, 6)
 
 
+def test_words_under_a_heading_for_defects_are_their_types():
+    text = month("date,ng_topic,amount", lambda day, bad: f"{day},Haze,{bad}\n{day},Streak,1")
+    types = read(text, sample_size=200).daily.defect_types
+    assert {name: counts.sum() for name, counts in types.items()} == {"Haze": 165, "Streak": 30}
+
+
+def test_defective_chips_are_no_type_of_defect_and_a_shifts_start_is_no_filter():
+    text = month(
+        "date,Shift start,Chips produced,Defective chips", lambda day, bad: f"{day},{day} 06:00,{SIZES[day]},{bad}"
+    )
+    daily = read(text).daily
+    assert (daily.inspected.sum(), daily.defective.sum(), daily.attributes) == (*COUNTS, {})
+
+
 def test_a_heading_in_two_languages_is_known():
     header = "Data/Date,Total piese Total parts,Total piese OK Total parts OK"
     found = add_up(read(month(header, lambda day, bad: f"{day},{SIZES[day]},{SIZES[day] - bad}")).daily)

@@ -61,7 +61,7 @@ def propose_list(draft: Draft) -> list[Plan]:
 
 
 def _could_be_amounts(column: Column) -> bool:
-    named = not column.meanings or column.says("amounts")
+    named = not column.meanings or column.says("amounts") or column.score("count")
     named = named and not (column.is_code or column.says("measured"))
     return named and is_count(column) and not column.is_row_numbers and any(number > 1 for number in column.numbers)
 
@@ -85,11 +85,22 @@ def possible_types(draft: Draft) -> list[Column]:
 
 def _with_type(draft: Draft) -> Draft:
     draft = draft.best("defect_type", lambda c: c.filled and is_relevant(c) and not is_count(c), "mode")
+    draft = draft.best("defect_type", _names_defects, "defective")
     draft = draft.best("defect_type", lambda column: column.holds_flaws and not column.score("note"), least=ANY_HEADING)
     if not (draft.has("inspected") and draft.has("defective") and draft.is_open("defect_type")):
         return draft
     rows = _repeating(draft, draft["inspected"]) if len(draft["inspected"].different) > 3 else []
     return draft.best("defect_type", lambda column: _could_be_types(column, rows), least=ANY_HEADING)
+
+
+def could_be_reasons(column: Column) -> bool:
+    return bool(column.score("mode") or column.holds_flaws or (column.score("defective") and _names_defects(column)))
+
+
+def _names_defects(column: Column) -> bool:
+    """Words under a heading such as "NG topic"."""
+    other = column.meanings.keys() - {"defective"} or column.is_id or column.qualifies_defects
+    return column.is_text and column.variety < 0.5 and not (other or column.is_verdicts or column.is_yes_or_no)
 
 
 def _with_bookings(draft: Draft) -> Draft:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.roles.arithmetic import add_up, bears_out, fits_in, is_within
-from qcanalysis.reading.roles.defects import plan_counts, repeats_sizes
+from qcanalysis.reading.roles.defects import could_be_reasons, plan_counts, repeats_sizes
 from qcanalysis.reading.roles.draft import ANY_HEADING, Draft, is_count, is_relevant
 from qcanalysis.reading.roles.plan import OUTCOMES, Plan
 from qcanalysis.reading.roles.time import with_time
@@ -78,7 +78,7 @@ def _outcomes(draft: Draft, counts: Sequence[Column]) -> list[Draft]:
     if draft.is_open("defective") and (types := _type_columns(draft, counts)):
         return [draft.giving("defective", columns) for columns in _sums_of_types(types)]
     sized = draft.has("inspected") or any(column.score("inspected") for column in counts)
-    if sized or draft.has("defect_type") or any(column.score("mode") or column.holds_flaws for column in draft.free()):
+    if sized or draft.has("defect_type") or any(map(could_be_reasons, draft.free())):
         bare = draft.named("count", lambda column: column in counts and not column.score("produced"))
         bare = [column for column in bare if not column.score("inspected")] or bare[1:]
         return [each for each in draft.each("defective", bare) if each.has("defective")]
@@ -90,9 +90,10 @@ def _defective_columns(draft: Draft, counts: Sequence[Column]) -> list[list[Colu
     named = draft.named("defective", lambda column: column in counts and not column.qualifies_defects)
     whole = [column for column in named if column.score("defective") >= PADDED and not column.score("flaw")]
     parts = [c for c in named if c.score("first_test")] or [c for c in named if not c.score("retest")]
-    flaws = [column for column in counts if column.score("flaw")]
-    if not whole and len(parts) == 1 and parts[0] not in flaws and all(is_within(flaw, parts[0]) for flaw in flaws):
-        whole = parts  # as in "Boards failed"
+    flaws = [column for column in counts if column.score("flaw") and not column.score("inspected")]
+    alone = len(parts) == 1 and (parts[0] not in flaws or (flaws == parts and parts[0].score("defective_units")))
+    if not whole and alone and all(is_within(flaw, parts[0]) for flaw in flaws):
+        whole = parts  # as in "Boards failed" or "Defective chips"
     if not whole:
         return []
     if draft.wants_defects:

@@ -10,7 +10,7 @@ from qcanalysis.reading.roles.draft import ANY_HEADING, Draft, is_attempts, is_r
 from qcanalysis.reading.roles.measurements import plan_tests, with_limits
 from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.roles.time import is_time_of_test, with_time
-from qcanalysis.reading.vocabulary import PADDED, VALUES, WHOLE, attempt_number, meanings, plain
+from qcanalysis.reading.vocabulary import ABOUT_A_REPAIR, PADDED, VALUES, WHOLE, attempt_number, meanings, plain
 
 _PRODUCTS = 8  # a "Board" or "Device" with no more values than this, each on many rows, names the product
 _ROWS_A_UNIT = 25
@@ -129,7 +129,8 @@ def _has_only_verdicts(column: Column) -> bool:
 
 
 def _completed(draft: Draft) -> Draft:
-    draft = draft.best("repair", lambda c: is_relevant(c) and not c.score("time", "group", "station", "note"))
+    draft = draft.best("repair", lambda c: is_relevant(c) and not c.score(*ABOUT_A_REPAIR))
+    draft = draft.best("repair", lambda c: is_relevant(c) and c.filled and not c.is_mostly_filled)
     return _with_details(_with_mode(with_limits(draft)))
 
 

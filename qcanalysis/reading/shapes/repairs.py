@@ -1,15 +1,18 @@
-"""Repairs, which a log records beside the failure, beside the test that follows it, or at another operation."""
+"""Repairs, which a log records beside the failure or the next test, on a row of their own or at another operation."""
 
 import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.labels import BLANK, having, tidy
+from qcanalysis.reading.cells.serials import number_units
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import NOT_REPAIRED, PASSED, AttemptLog, Labels
-from qcanalysis.reading.vocabulary import VALUES, is_missing, is_pass, plain
+from qcanalysis.reading.table import Table
+from qcanalysis.reading.vocabulary import ABOUT_A_REPAIR, VALUES, is_missing, is_pass, meanings, plain
 
 _NOTHING_DONE = re.compile(rf"\b({'|'.join(sorted(VALUES['no_repair'], key=len, reverse=True))}|[a-z]*0+)\b")
 
@@ -40,6 +43,27 @@ def repairs_in_results(results: Labels) -> Labels | None:
     return Labels(results.codes, names) if any(names) else None
 
 
+def read_repairs(table: Table) -> Labels:
+    """A repair's date, its technician or a note about it names no kind of repair."""
+    written = table.labels("repair")
+    if meanings(table.roles["repair"]).keys().isdisjoint(ABOUT_A_REPAIR):
+        return written
+    says_none = np.array([_says_none(name) for name in written.names])
+    return Labels(says_none.astype(np.int16)[written.codes], ("Repaired", ""))
+
+
+def beside_failures(
+    written: Labels, own_rows: NDArray[np.bool_], failed: NDArray[np.bool_], serials: pa.Array
+) -> Labels:
+    """A repair on a row of its own moves to the unit's failure above it or, in a log written newest first, below."""
+    rows = np.flatnonzero(own_rows | failed)
+    units = number_units(serials.take(rows))[0]
+    failures = pd.Series(rows).where(failed[rows]).groupby(units).ffill().groupby(units).bfill()
+    moved, codes = own_rows[rows] & failures.notna().to_numpy(), written.codes.copy()
+    codes[failures[moved].to_numpy(np.intp)] = written.codes[rows[moved]]
+    return Labels(codes, written.names)
+
+
 def _looking_ahead(noted: NDArray[np.bool_], first: NDArray[np.bool_], passed: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """The entries about what was done after their test.
 
@@ -47,9 +71,9 @@ def _looking_ahead(noted: NDArray[np.bool_], first: NDArray[np.bool_], passed: N
     """
     fresh = first | np.roll(passed, 1)
     then_passed = np.roll(passed & ~noted & ~first, -1)
-    beside_failures = noted & ~passed
-    habit = np.count_nonzero(beside_failures & (fresh | then_passed)) > np.count_nonzero(noted & passed & ~first) / 2
-    return beside_failures & (fresh | habit)
+    on_failures = noted & ~passed
+    habit = np.count_nonzero(on_failures & (fresh | then_passed)) > np.count_nonzero(noted & passed & ~first) / 2
+    return on_failures & (fresh | habit)
 
 
 def _placeholders(written: Labels, never_failed: NDArray[np.bool_]) -> set[str]:

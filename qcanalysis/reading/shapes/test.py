@@ -16,10 +16,12 @@ from qcanalysis.reading.records import PASSED, Labels
 from qcanalysis.reading.roles.plan import MEASURED
 from qcanalysis.reading.rows import Rows, all_rows, usable_rows
 from qcanalysis.reading.shapes.modes import read_modes, unnamed
-from qcanalysis.reading.shapes.repairs import repairs_in_results
+from qcanalysis.reading.shapes.repairs import beside_failures, read_repairs, repairs_in_results
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
-from qcanalysis.reading.vocabulary import retests_among
+from qcanalysis.reading.vocabulary import is_missing, retests_among
+
+REPAIR = "A repair, not a test"
 
 
 def read_test_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
@@ -45,12 +47,24 @@ def enter_tests(
         faults.append(no_attempt)
     if (zone := times.zone(slice(None))) is not None:
         numbers["zone"] = zone
-    if "repair" in table.roles:
-        labels["repair"] = table.labels("repair")
-    elif table.kind == "log" and "result" in table.roles and (repairs := repairs_in_results(table.labels("result"))):
-        labels["repair"] = repairs
-    whole = replace(all_rows(table, ledger), numbers=numbers, labels=labels, serials=serials)
-    return usable_rows(table, ledger.enter(table, faults), times, ledger, whole)
+    repairs, own_rows = _repairs(table, labels["mode"], serials)
+    whole = replace(all_rows(table, ledger), numbers=numbers, labels=labels | repairs, serials=serials)
+    if own_rows is None:
+        return usable_rows(table, ledger.enter(table, faults), times, ledger, whole)
+    faults = [replace(fault, rows=fault.rows & ~own_rows) for fault in faults]
+    return usable_rows(table, ledger.enter(table, faults, [(REPAIR, own_rows)]), times, ledger, whole)
+
+
+def _repairs(table: Table, modes: Labels, serials: pa.Array | None) -> tuple[dict[str, Labels], NDArray | None]:
+    """Their labels, and any rows that record a repair and no test."""
+    if "repair" not in table.roles:
+        found = repairs_in_results(table.labels("result")) if table.kind == "log" and "result" in table.roles else None
+        return ({"repair": found} if found else {}), None
+    written, untested = read_repairs(table), unnamed(modes)
+    own_rows = untested & ~having(table.labels("repair"), is_missing)
+    if serials is None or not own_rows.any():
+        return {"repair": written}, None
+    return {"repair": beside_failures(written, own_rows, (modes.codes >= 0) & ~untested, serials)}, own_rows
 
 
 def no_mode(table: Table, modes: Labels) -> Fault:
