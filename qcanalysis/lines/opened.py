@@ -37,7 +37,7 @@ class OpenedFiles:
         key = _digest(sha256, source.name, options, self.program)
         self._files.add(key)
         really = functools.cache(lambda: open_source(source, options))
-        sheets = self._recall(key, lambda: list(map(_facts, really())), _to_json, json.loads)
+        sheets = self._recall(key, lambda: list(map(_facts, really())), _to_json, _from_json)
         return [self._sheet(key, place, facts, really) for place, facts in enumerate(sheets)]
 
     def _sheet(self, key: str, place: int, facts: dict[str, Any], really: Callable[[], list[Sheet]]) -> Sheet:
@@ -46,16 +46,19 @@ class OpenedFiles:
             return self._recall(name, lambda: really()[place].load(wanted), _to_arrow, _from_arrow)
 
         def sample(runs: int) -> Grid:
-            return self._recall(f"{key}-{place}-{runs}", lambda: really()[place].sample(runs), _to_json, json.loads)
+            return self._recall(f"{key}-{place}-{runs}", lambda: really()[place].sample(runs), _to_json, _from_json)
 
         typed: dict[str, Any] = {name: tuple(value) for name, value in facts.items() if isinstance(value, list)}
         if facts["row_numbers"] is not None:
             typed["row_numbers"] = np.array(facts["row_numbers"], np.intp)
         return Sheet(**facts | typed, load=load, sample=sample)
 
-    def _recall(self, name: str, work: Callable[[], T], write: Callable[[T], bytes], read: Callable[[bytes], T]) -> T:
-        with suppress(OSError), (self.folder / name).open("rb", buffering=0) as file:
-            checksum, content = file.read(_CHECKSUM_BYTES), file.read()
+    def _recall(
+        self, name: str, work: Callable[[], T], write: Callable[[T], bytes], read: Callable[[pa.Buffer], T]
+    ) -> T:
+        """Read into Arrow's memory, which unlike Python's is given back once the files are joined."""
+        with suppress(OSError), pa.OSFile(str(self.folder / name)) as file:
+            checksum, content = file.read(_CHECKSUM_BYTES), file.read_buffer()
             if checksum == _checksum(content):
                 return read(content)
         value = work()
@@ -78,7 +81,7 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]
 
 
-def _checksum(content: bytes) -> bytes:
+def _checksum(content: bytes | pa.Buffer) -> bytes:
     return zlib.crc32(content).to_bytes(_CHECKSUM_BYTES)
 
 
@@ -92,6 +95,10 @@ def _to_json(value: Any) -> bytes:
     return json.dumps(value, default=lambda numbers: numbers.tolist()).encode()
 
 
+def _from_json(content: pa.Buffer) -> Any:
+    return json.loads(content.to_pybytes())
+
+
 def _to_arrow(cells: Cells) -> bytes:
     table, sink = cells.columns.replace_schema_metadata({"overfull": _to_json(cells.overfull)}), pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
@@ -99,6 +106,6 @@ def _to_arrow(cells: Cells) -> bytes:
     return sink.getvalue().to_pybytes()
 
 
-def _from_arrow(content: bytes) -> Cells:
+def _from_arrow(content: pa.Buffer) -> Cells:
     table = pa.ipc.open_stream(content).read_all()
     return Cells(table.replace_schema_metadata(), json.loads(table.schema.metadata[b"overfull"]))

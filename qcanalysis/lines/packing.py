@@ -11,6 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from qcanalysis.reading import records
+from qcanalysis.reading.cells.serials import text_bytes
 from qcanalysis.reading.records import Records
 
 
@@ -46,8 +47,8 @@ def _outline(value: Any, arrays: list[NDArray]) -> Any:
     if isinstance(value, np.ndarray):
         arrays.append(value)
         return ["numpy", f"arr_{len(arrays) - 1}"]
-    if isinstance(value, pa.Array | pa.ChunkedArray):
-        return ["arrow", _outline(_arrow_bytes(value), arrays)]
+    if isinstance(value, pa.Array):
+        return ["arrow", _outline(text_bytes(value), arrays)]
     return [type(value).__name__, {f.name: _outline(getattr(value, f.name), arrays) for f in dataclasses.fields(value)}]
 
 
@@ -61,16 +62,9 @@ def _rebuilt(outline: Any, archive: Mapping[str, NDArray]) -> Any:
             return dict(_rebuilt(pair, archive) for pair in pairs)
         case ["numpy", name]:
             return archive[name]
-        case ["arrow", stream]:
-            column = pa.ipc.open_stream(pa.py_buffer(_rebuilt(stream, archive))).read_all().column(0)
-            return column.chunk(0) if column.num_chunks == 1 else column
+        case ["arrow", parts]:
+            bounds, data = _rebuilt(parts, archive)
+            return pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(data))
         case [kind, fields]:
             return getattr(records, kind)(**{name: _rebuilt(part, archive) for name, part in fields.items()})
     return outline
-
-
-def _arrow_bytes(texts: pa.Array | pa.ChunkedArray) -> NDArray[np.uint8]:
-    table, sink = pa.table({"texts": texts}), pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
-        writer.write_table(table)
-    return np.frombuffer(sink.getvalue(), np.uint8)

@@ -86,7 +86,7 @@ class AttemptLog:
     starts: NDArray[np.signedinteger]  # history h is rows starts[h]:starts[h + 1]
     time: Timeline
     mode: Labels  # PASSED for a pass
-    serials: "pa.Array | pa.ChunkedArray | None" = None  # each distinct serial once
+    serials: "pa.Array | None" = None  # each distinct serial once
     unit: NDArray[np.signedinteger] | None = None  # per history, its place in `serials`
     attributes: Mapping[str, Labels] = field(default_factory=dict)  # per row, by heading
     operation: str | None = None  # the heading in `attributes` that holds the operation

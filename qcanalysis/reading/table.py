@@ -14,7 +14,7 @@ from qcanalysis.reading.cells.errors import describe_error, is_error
 from qcanalysis.reading.cells.labels import as_text, distinct, having
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import blaming
-from qcanalysis.reading.files.packing import join_packed, release_memory
+from qcanalysis.reading.files.packing import join_columns, release_memory
 from qcanalysis.reading.files.sheet import Cells, Sheet
 from qcanalysis.reading.records import Kind, Labels
 from qcanalysis.reading.roles.plan import Plan
@@ -111,7 +111,7 @@ def load_table(sheets: Sequence[Sheet], columns: Sequence[Column]) -> Table:
     overfull = np.concatenate([start + np.array(p.overfull, int) for start, p in zip(starts, parts, strict=False)])
     chunks = {c.heading: [chunk for part in parts for chunk in part.columns[c.heading].chunks] for c in columns}
     del parts  # so that each column's chunks are freed once they are joined
-    cells = pa.table({column.heading: join_packed(chunks.pop(column.heading)) for column in columns})
+    cells = join_columns(chunks, starts[-1])
     release_memory(cells.num_rows)
     return _with_rare_rows(Table(sheets, starts, cells, overfull, columns))
 

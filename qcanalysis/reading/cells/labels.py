@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from qcanalysis.reading.blocks import blocks
 from qcanalysis.reading.records import Labels
 from qcanalysis.reading.vocabulary import fold
 
 BLANK = "(blank)"
 LITTER = r"\x00|\x1b\[[0-9;]*m"  # the padding of fixed-width fields, and a terminal's colours
-_BLOCK = 1 << 17
 _FEW_CODES = 1000  # so few stay in two bytes, even when codes are added together
 
 Texts = TypeVar("Texts", pa.Array, pa.ChunkedArray)
@@ -61,8 +61,8 @@ def last_written(blank: NDArray[np.bool_]) -> NDArray[np.intp]:
 def frequencies(labels: Labels) -> NDArray[np.intp]:
     """Counted in blocks, as bincount would make a wide copy of all the codes."""
     counts = np.zeros(2 + len(labels.names), np.intp)  # after the two negative codes
-    for start in range(0, len(labels.codes), _BLOCK):
-        block = labels.codes[start : start + _BLOCK]
+    for rows in blocks(len(labels.codes)):
+        block = labels.codes[rows]
         unusual = block != block[0]
         if np.count_nonzero(unusual) < len(block) / 4:  # bincount is slow where most tests pass
             counts[int(block[0]) + 2] += len(block) - np.count_nonzero(unusual)
@@ -95,8 +95,8 @@ def _same_label(name: str) -> str:
 def look_up(values: NDArray, places: NDArray) -> NDArray:
     """values[places], twice as fast where the places are narrower than NumPy's own."""
     found = np.empty(len(places), values.dtype)
-    for start in range(0, len(places), _BLOCK):
-        found[start : start + _BLOCK] = values.take(places[start : start + _BLOCK])
+    for block in blocks(len(places)):
+        found[block] = values.take(places[block])
     return found
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from qcanalysis.reading.blocks import blocks
 from qcanalysis.reading.cells.date_order import DOTTED, EITHER, MONTH_STARTS, SHORT_YEAR, YEARS, Dates, count_days
 from qcanalysis.reading.cells.dates import ZEROS, Shape, Span, understand
 from qcanalysis.reading.cells.labels import as_text
@@ -15,7 +16,6 @@ from qcanalysis.reading.records import DAY
 
 UNREAD = np.iinfo(np.int64).min
 _SPREADSHEET_EPOCH = 25_569  # its serial for 1 January 1970
-_BLOCK = 1 << 16
 _SCALES = {"hour": (3_600_000, 24), "minute": (60_000, 59), "second": (1000, 60)}
 
 
@@ -75,11 +75,11 @@ class _Fields:
     @classmethod
     def of(cls, column: pa.ChunkedArray) -> "_Fields":
         fields = cls(len(column))
-        for start in range(0, len(column), _BLOCK):
-            block = pa.concat_arrays(as_text(column[start : start + _BLOCK]).chunks)
+        for rows in blocks(len(column)):
+            block = pa.concat_arrays(as_text(column[rows]).chunks)
             if not pc.all(pc.string_is_ascii(block)).as_py():
                 block = pc.utf8_normalize(block, "NFKC")
-            fields._read_block(block, start)
+            fields._read_block(block, rows.start)
         return fields
 
     def _read_block(self, block: pa.Array, start: int) -> None:

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from qcanalysis.reading.blocks import blocks
 from qcanalysis.reading.cells.errors import is_error
 from qcanalysis.reading.cells.labels import LITTER, as_text, in_one_block
 from qcanalysis.reading.errors import InputError
@@ -33,8 +34,8 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 def read_serials(table: Table) -> tuple[pa.Array, Fault]:
     serials = in_one_block(as_text(table.column("unit")))
     absent = {*_ABSENT, table.roles["unit"]}
-    if _bytes(serials)[1].min(initial=255) <= ord("+"):  # spaces and the # of errors too come before it
-        if _bytes(serials)[1].min() < ord(" "):
+    if text_bytes(serials)[1].min(initial=255) <= ord("+"):  # spaces and the # of errors too come before it
+        if text_bytes(serials)[1].min() < ord(" "):
             serials = pc.replace_substring_regex(serials, LITTER, "")
         serials = pc.ascii_trim_whitespace(serials)
         _refuse_rounded(table, serials)
@@ -44,18 +45,17 @@ def read_serials(table: Table) -> tuple[pa.Array, Fault]:
 
 def _is_among(texts: pa.Array, words: set[str]) -> NDArray[np.bool_]:
     """Only texts that end as one of the words does are looked up. Most serials end in a digit, and no word does."""
-    bounds, data = _bytes(texts)
+    bounds, data = text_bytes(texts)
     found = bounds[1:] == bounds[:-1]  # the blank ones
     endings = np.isin(np.arange(256), [word.encode()[-1] for word in words])
-    for start in range(0, len(texts) if len(data) else 0, _BLOCK):
-        if endings.take(data.take(bounds[start + 1 : start + 1 + _BLOCK] - 1)).any():
-            among = pc.is_in(texts[start : start + _BLOCK], pa.array(words, pa.string()))
-            found[start : start + _BLOCK] |= among.to_numpy(zero_copy_only=False)
+    for block in blocks(len(texts) if len(data) else 0):
+        if endings.take(data.take(bounds[1:][block] - 1)).any():
+            found[block] |= pc.is_in(texts[block], pa.array(words, pa.string())).to_numpy(zero_copy_only=False)
     return found
 
 
 def _refuse_rounded(table: Table, serials: pa.Array) -> None:
-    if not (_bytes(serials)[1] == ord("+")).any():
+    if not (text_bytes(serials)[1] == ord("+")).any():
         return
     first = pc.index(pc.match_substring_regex(serials, r"^\d([.,]\d+)?[eE]\+\d+$"), True).as_py()
     if first >= 0:
@@ -70,7 +70,7 @@ def restore_zeros(serials: pa.Array, files: NDArray) -> pa.Array:
     """A spreadsheet drops the leading zeros from a file that it saves, which must still match the other files."""
     if files[0] == files[-1]:
         return serials
-    bounds, data = _bytes(serials)
+    bounds, data = text_bytes(serials)
     if data.max() > ord("9"):
         return serials
     padded, sizes = data[bounds[:-1]] == ord("0"), np.diff(bounds)
@@ -100,7 +100,7 @@ def merge_spellings(
     unit: NDArray[np.int32], serials: pa.Array, failed: NDArray[np.bool_]
 ) -> tuple[NDArray[np.int32], pa.Array]:
     """Typed serials vary in case and spacing. But some numbering schemes use case, and then twins are not retests."""
-    if len(serials) > _TYPED_UNITS or np.all((_bytes(serials)[1] > ord(" ")) & (_bytes(serials)[1] < ord("a"))):
+    if len(serials) > _TYPED_UNITS or np.all((text_bytes(serials)[1] > ord(" ")) & (text_bytes(serials)[1] < ord("a"))):
         return unit, serials
     merged, _ = number_units(pc.utf8_upper(pc.replace_substring_regex(serials, r"[\s\pZ\p{Cf}]", "")))
     twins = np.bincount(merged) > 1
@@ -112,10 +112,8 @@ def merge_spellings(
 def sort_with_rows(keys: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.int32]]:
     """A stable sort, quicker than argsort, of keys that leave `row_bits` of their 64 free. It uses up `keys`."""
     bits = row_bits(len(keys))
-    for start in range(0, len(keys), _BLOCK):
-        block = keys[start : start + _BLOCK]
-        block <<= np.uint64(bits)
-        block |= np.arange(start, start + len(block), dtype=np.uint64)
+    for block in blocks(len(keys), _BLOCK):
+        keys[block] = keys[block] << np.uint64(bits) | np.arange(block.start, block.stop, dtype=np.uint64)
     keys.sort()
     rows = keys.astype(np.int32)
     rows &= (1 << bits) - 1
@@ -127,14 +125,19 @@ def row_bits(rows: int) -> int:
     return rows.bit_length()
 
 
-def _repeats(serials: pa.Array) -> tuple[NDArray, NDArray]:
-    """The rows whose serial was seen before, and where each was first seen."""
+def _repeated_hashes(serials: pa.Array) -> tuple[NDArray, NDArray]:
     hashes, rows = sort_with_rows(_hash_all(serials))
     places = np.flatnonzero(hashes[1:] == hashes[:-1]) + 1
     run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-1) > 1, places - 1, 0))
     pairs = np.sort(rows[places].astype(np.int64) << 32 | rows[run_starts])  # in row order, texts are fetched quickly
-    later, first = pairs >> 32, pairs & 0xFFFFFFFF
-    clashes = np.flatnonzero(pc.not_equal(serials.take(later), serials.take(first)).to_numpy(zero_copy_only=False))
+    return pairs >> 32, pairs & 0xFFFFFFFF
+
+
+def _repeats(serials: pa.Array) -> tuple[NDArray, NDArray]:
+    """The rows whose serial was seen before, and where each was first seen."""
+    later, first = _repeated_hashes(serials)
+    texts = side_by_side(len(later), lambda: serials.take(later), lambda: serials.take(first))
+    clashes = np.flatnonzero(pc.not_equal(*texts).to_numpy(zero_copy_only=False))
     if not len(clashes):
         return later, first
     codes = serials.take(later[clashes]).dictionary_encode().indices.to_numpy()
@@ -145,21 +148,22 @@ def _repeats(serials: pa.Array) -> tuple[NDArray, NDArray]:
 def _hash_all(texts: pa.Array) -> NDArray[np.uint64]:
     hashes, bits = np.empty(len(texts), np.uint64), np.uint64(row_bits(len(texts)))
 
-    def fill(start: int) -> None:
-        hashes[start : start + _BLOCK] = _hash(texts[start : start + _BLOCK]) >> bits
+    def fill(block: slice) -> None:
+        hashes[block] = _hash(texts[block]) >> bits
 
-    side_by_side(len(texts), *(partial(fill, start) for start in range(0, len(texts), _BLOCK)))
+    side_by_side(len(texts), *(partial(fill, block) for block in blocks(len(texts), _BLOCK)))
     return hashes
 
 
-def _bytes(texts: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+def text_bytes(texts: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """Without a copy: text t is data[bounds[t]:bounds[t + 1]]."""
     _, offsets, data = texts.buffers()
     bounds = np.frombuffer(offsets, np.int32)[texts.offset : texts.offset + len(texts) + 1]
     return bounds - bounds[0] if bounds[0] else bounds, np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]]
 
 
 def _hash(texts: pa.Array) -> NDArray[np.uint64]:
-    bounds, data = _bytes(texts)
+    bounds, data = text_bytes(texts)
     starts: NDArray | slice = bounds[:-1].astype(np.intp)
     sizes = np.diff(bounds)
     if 0 < sizes.min() == sizes.max():  # as most serials are, and a stride is quicker than a look-up

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 import pyarrow as pa
 
 from qcanalysis.reading.cells.labels import as_text
+from qcanalysis.reading.parallel import side_by_side
 
 CODES = pa.dictionary(pa.int16(), pa.string())
 _WORTH_RELEASING = 500_000  # rows
@@ -28,7 +30,17 @@ def pack(texts: pa.Array, wanted: pa.DataType) -> pa.Array:
     return texts
 
 
-def join_packed(parts: Sequence[pa.Array]) -> pa.Array:
+def join_columns(parts: dict[str, list[pa.Array]], rows: int) -> pa.Table:
+    """Empties `parts`, so that each column's are freed once they are joined."""
+    headings = list(parts)
+
+    def join(heading: str) -> pa.Array:
+        return _join_packed(parts.pop(heading))
+
+    return pa.table(side_by_side(rows, *(partial(join, heading) for heading in headings)), headings)
+
+
+def _join_packed(parts: Sequence[pa.Array]) -> pa.Array:
     """In one block, which NumPy can use without a copy. Packed as the longest part is, if all can be."""
     if len(parts) == 1:
         return parts[0]

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from qcanalysis.reading import limits
 from qcanalysis.reading.cells.labels import in_one_block
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.files.packing import join_packed, pack
+from qcanalysis.reading.files.packing import join_columns, pack
 from qcanalysis.reading.files.quotes import QUOTE, end_of_rows, find_unclosed
 from qcanalysis.reading.files.sheet import Cells
 from qcanalysis.reading.files.text import Text, count_line_feeds
@@ -64,8 +64,7 @@ def parse_body(body: Body, types: Mapping[str, pa.DataType]) -> Cells:
                 parts[heading].append(column)
             overfull.append(part.overfull + rows)
             rows += part.rows
-    columns = {heading: join_packed(parts.pop(heading)) for heading in types}
-    return Cells(pa.table(columns), np.concatenate(overfull) if overfull else ())
+    return Cells(join_columns(parts, rows), np.concatenate(overfull) if overfull else ())
 
 
 def _parse_pieces(file: BinaryIO, body: Body, types: Mapping[str, pa.DataType]) -> Iterator[_Parsed]:
