@@ -142,7 +142,7 @@ class Calendar:
 
 def add_up(cells: NDArray, values: NDArray | None, size: int) -> NDArray[np.int64]:
     if values is not None and values.dtype == bool:  # far quicker than taking them as weights
-        cells, values = cells[values], None
+        cells, values = cells.compress(values), None
     return np.bincount(cells, values, size).astype(np.int64)
 
 
