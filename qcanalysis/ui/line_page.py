@@ -11,7 +11,7 @@ from qcanalysis.lines.line import Line, SavedFile
 from qcanalysis.present import words
 from qcanalysis.present.section import Table
 from qcanalysis.present.tables import print_table
-from qcanalysis.ui import server
+from qcanalysis.ui import browser, server
 from qcanalysis.ui.line_forms import FOLDER_EXAMPLE, offer_to_rename, submit, typed_folder
 from qcanalysis.ui.text import write
 from qcanalysis.ui.visits import Notice, Visit
@@ -93,6 +93,7 @@ def _offer_to_delete(visit: Visit, line: Line) -> None:
         visit.tray.deliveries.pop(line.id, None)
         visit.switch_to(visit.home())
         visit.notice = Notice(f"Deleted “{line.name}”.")
+        browser.go_to("overview")
 
     popover = st.popover("Delete the line", icon=":material/delete:", key=f"delete:{line.id}")
     with popover, st.form(f"confirm:{line.id}", border=False, width=330):

@@ -116,7 +116,10 @@ class Visit:
         self.load_lines()
         if self.subject.kind == "line" and not self.line:
             self.switch_to(ALL_LINES if self.lines else UPLOADS)
-            self.notice = Notice("The line that this address names is not here. It may have been deleted.", "unsure")
+            why = (
+                "It may have been deleted" if server.allows_lines() else "Saved lines are turned off on this dashboard"
+            )
+            self.notice = Notice(f"The line that this address names is not here. {why}.", "unsure")
         elif self.subject == ALL_LINES and not self.lines:
             self.switch_to(UPLOADS)
 

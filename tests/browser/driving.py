@@ -14,6 +14,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import psutil
 from playwright.sync_api import expect, sync_playwright
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 COMMAND = (sys.executable, "-m", "qcanalysis", "--no-browser", "--port")
 PATIENCE = int(os.environ.get("PATIENCE", 90))  # seconds; long enough for a busy machine
@@ -104,6 +106,26 @@ def browsing():
             browser.close()
 
 
+class Runs:
+    """Whether a run that the page asked for is still to begin. The page looks idle until a busy server gets to it."""
+
+    def __init__(self, page):
+        self.awaited = False
+        page.on("websocket", self._listen)
+
+    def _listen(self, socket):
+        socket.on("framesent", self._sent)
+        socket.on("framereceived", self._received)
+        socket.on("close", lambda _: setattr(self, "awaited", False))
+
+    def _sent(self, frame):
+        message = BackMsg.FromString(frame)
+        self.awaited |= message.HasField("rerun_script") and not message.rerun_script.is_auto_rerun
+
+    def _received(self, frame):
+        self.awaited = self.awaited and not ForwardMsg.FromString(frame).HasField("new_session")
+
+
 class Tab:
     """One user at the dashboard, in a browser profile of their own."""
 
@@ -115,6 +137,7 @@ class Tab:
         self.requests = []
         self.context.on("request", lambda request: self.requests.append(request.url))
         self.page = self.context.new_page()
+        self.runs = Runs(self.page)
         self.main = self.page.get_by_test_id("stMain")
         self.charts = self.main.locator(".qc-chart.qc-drawn")
         self.page.goto(url)
@@ -170,6 +193,7 @@ class Tab:
         self.settle()
 
     def address(self):
+        self.settle()
         return parse_qs(urlsplit(self.page.evaluate("location.href")).query)
 
     def sees(self, text):
@@ -177,6 +201,13 @@ class Tab:
 
     def settle(self):
         """Waits until the script has been idle, and every chart in view drawn, for a moment."""
+        deadline = time.monotonic() + PATIENCE
+        self._wait_for_calm()
+        while self.runs.awaited:
+            assert time.monotonic() < deadline, "the server never began the run that the page asked for"
+            self._wait_for_calm()
+
+    def _wait_for_calm(self):
         self.page.evaluate("window.busyAt = performance.now()")
         self.page.wait_for_function(
             """() => {

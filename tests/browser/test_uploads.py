@@ -10,7 +10,8 @@ from tests.browser.driving import Tab, serving
 DROP = """(text) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text], "dropped.csv"));
-    document.querySelector("h1").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    const page = document.querySelector("[data-testid=stMain]");
+    page.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
 
 
@@ -37,7 +38,7 @@ def test_a_file_dropped_anywhere_is_taken_and_streamlit_keeps_no_copy(server, ta
         assert b"UploadedFileManager" not in metrics.read()
 
 
-def test_after_a_restart_the_open_tab_names_what_is_gone_and_takes_a_new_file(browser):
+def test_after_a_restart_the_open_tab_names_what_is_gone_and_loses_no_new_file(browser):
     with serving() as first, Tab(browser, f"{first.url}/daily_defects?target=3") as tab:
         tab.upload(("monday.csv", files.daily()))
         tab.sees("9 Feb")
@@ -50,3 +51,7 @@ def test_after_a_restart_the_open_tab_names_what_is_gone_and_takes_a_new_file(br
             expect(tab.main).not_to_contain_text("monday.csv")
             assert tab.address()["target"] == ["3"]
             assert "Traceback" not in second.log.read_text()
+        expect(tab.page.locator("input[type=file]")).to_be_disabled()
+        tab.page.evaluate(DROP, files.daily().decode())
+        with serving(port=first.port):
+            tab.sees("dropped.csv")

@@ -192,6 +192,7 @@ def test_open_to_the_network_lines_are_off_until_turned_on_and_no_folder_can_be_
     monkeypatch.setattr(options[option], "_get_val_func", lambda: value)
     app = start(line=line.id)
     assert "Press 3" not in text(app)
+    assert "Saved lines are turned off" in text(app)
     assert not {"Save as a line", "Folder"} & {*labels(app), *labels(upload(app, counts=files.daily()))}
     monkeypatch.setenv("QCANALYSIS_SAVED_LINES", "on")
     app = start("saved_line")
