@@ -9,13 +9,14 @@ from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.inspections import Inspections
 from qcanalysis.drawing.axis import BACKING, label, line, place, positions, scoped
 from qcanalysis.drawing.rate_plot import RatePlot, rate_plot
-from qcanalysis.present import theme, words
+from qcanalysis.present import frame, theme, words
 from qcanalysis.present.section import Chart, Stamp
 from qcanalysis.problems.naming import state_problem, title_problem
 from qcanalysis.problems.problem import Problem
 from qcanalysis.problems.slices import count_rest, count_slice
 
 _MOST_DOTS = 190  # beyond which each stands for several periods
+_WIDEST_NAME = 10  # ems that the legend of a half-width chart has room for; the title gives the name in full
 
 
 def problem_chart(
@@ -66,7 +67,8 @@ def _figure(counts: Counts, problem: Problem, own: _Dots, rest: _Dots) -> go.Fig
         band = {"type": "rect", "x0": left, "x1": right, "yref": "y domain", "y0": 0, "y1": 1, "layer": "below"}
         plot.shapes.append(band | {"fillcolor": theme.faded(colour, 0.08), "line": {"width": 0}})
     legend = [_add_dots(plot, rest, "The rest", theme.MUTED)] if rest.inspected.any() else []
-    legend.insert(0, _add_dots(plot, own, title_problem(problem), theme.INK))
+    name = title_problem(problem)
+    legend.insert(0, _add_dots(plot, own, name if frame.ems(name) <= _WIDEST_NAME else "This part", theme.INK))
     rate, usual = words.rates(problem.rate, problem.usual, counted=counts.counted)
     _add_level(plot, problem.usual_periods or during, problem.usual, theme.SOFT_INK, 2, "dash")
     legend.append(f"- - {usual} {'before' if problem.usual_periods else 'for the rest'}")
