@@ -61,7 +61,7 @@ def propose_list(draft: Draft) -> list[Plan]:
 
 
 def _could_be_amounts(column: Column) -> bool:
-    named = not column.meanings or column.says("amounts") or column.score("count")
+    named = not column.meanings or column.says("amounts") or column.score("count") > 0
     named = named and not (column.is_code or column.says("measured"))
     return named and is_count(column) and not column.is_row_numbers and any(number > 1 for number in column.numbers)
 
@@ -94,7 +94,7 @@ def _with_type(draft: Draft) -> Draft:
 
 
 def could_be_reasons(column: Column) -> bool:
-    return bool(column.score("mode") or column.holds_flaws or (column.score("defective") and _names_defects(column)))
+    return column.score("mode") > 0 or column.holds_flaws or (column.score("defective") > 0 and _names_defects(column))
 
 
 def _names_defects(column: Column) -> bool:

@@ -65,7 +65,7 @@ def guess_tests(draft: Draft) -> list[Plan]:
     draft = start_tests(draft)
     unknown = [c for c in draft.free() if draft.has("unit") or not c.meanings or c.score("defective", "flaw", "result")]
     flags = [c for c in unknown if 1 < len(c.different) <= (2 if c.is_numeric else 20) and not c.score("group")]
-    flags = [column for column in flags if column.commonest_share > _USUAL and not column.is_clock]
+    flags = [column for column in flags if column.commonest_share > _USUAL and (column.is_text or column.is_whole)]
     flags.sort(key=lambda column: (not column.score("defective", "good"), not column.is_flag, -column.commonest_share))
     results = [*_tick_boxes(draft), *([column] for column in flags)][:4] if draft.is_open("result") else []
     return [_with_details(draft.giving("result", columns)).plan("test", guessed=True) for columns in results]
@@ -104,7 +104,8 @@ def _results(draft: Draft, verdicts: list[Column]) -> list[list[Column]]:
 
 def _ends_in_result(column: Column) -> bool:
     """Numbers under "Safety door status changes" are about a status, unlike those under "Status code"."""
-    return len(column.words) <= 3 or column.score("result") >= PADDED or "result" in meanings(column.words[-1])
+    words = [word for word in column.words if not word.isdigit()]
+    return len(words) <= 3 or column.score("result") >= PADDED or "result" in meanings(words[-1])
 
 
 def _verdicts_on_the_unit(verdicts: list[Column]) -> list[list[Column]]:
