@@ -1,5 +1,6 @@
 """Which part of the data the user is looking at."""
 
+import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.present import words
 from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS
+from qcanalysis.reading.cells.labels import look_up
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.records import DAY, Labels, Timeline
 from qcanalysis.reading.vocabulary import fold
@@ -37,29 +39,27 @@ class Selection:
         self, attributes: Mapping[str, Labels], time: Timeline | None, rows: NDArray | slice
     ) -> NDArray[np.bool_] | None:
         """Which of `rows` are chosen, or None for all of them."""
-        masks = [_matching(_column(attributes, time, name, rows), name, values) for name, values in self.where]
+        masks = [_matching(_column(attributes, time, name), name, values) for name, values in self.where]
         if time is not None and (self.start or self.end or self.excluded):
-            moments = time.ticks[rows].view("datetime64[ms]")
+            moments = time.ticks.view("datetime64[ms]")
             if self.start:
                 masks.append(moments >= np.datetime64(self.start))
             if self.end:
                 masks.append(moments < np.datetime64(self.end + timedelta(days=1)))
             if self.excluded:
-                masks.append(
-                    ~np.isin(moments.view(np.int64) // DAY, np.array(self.excluded, "datetime64[D]").astype(int))
-                )
+                masks.append(~np.isin(time.ticks // DAY, np.array(self.excluded, "datetime64[D]").astype(int)))
         if not masks:
             return None
-        keep = np.logical_and.reduce(masks)
+        keep = functools.reduce(np.logical_and, masks)[rows]
         if not keep.any():
             raise InputError("No rows are left under these filters. Widen the dates or remove a filter.")
         return keep
 
 
-def _column(attributes: Mapping[str, Labels], time: Timeline | None, heading: str, rows: NDArray | slice) -> Labels:
+def _column(attributes: Mapping[str, Labels], time: Timeline | None, heading: str) -> Labels:
     if heading == WEEKDAY and time is not None and not has_attribute(attributes, heading):
-        return Labels((time.ticks[rows] // DAY + date(1970, 1, 1).weekday()) % 7, WEEKDAYS)
-    return find_attribute(attributes, heading).take(rows)
+        return Labels((time.ticks // DAY + date(1970, 1, 1).weekday()) % 7, WEEKDAYS)
+    return find_attribute(attributes, heading)
 
 
 def has_attribute(attributes: Iterable[str], heading: str) -> bool:
@@ -80,4 +80,4 @@ def _matching(labels: Labels, heading: str, values: tuple[str, ...]) -> NDArray[
     if not chosen.any():
         found = words.listed(labels.names, most=8)
         raise InputError(f'No row has {words.listed(values)} in the column "{heading}", which holds {found}.')
-    return chosen[labels.codes]
+    return look_up(chosen, labels.codes)

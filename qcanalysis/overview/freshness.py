@@ -46,7 +46,7 @@ def _latest(inspections: Inspections) -> str:
     counts = inspections.counts
     if counts.period in ("week", "month"):
         return f"the week of {words.day(counts.when(-1))}" if counts.period == "week" else f"{counts.when(-1):%B %Y}"
-    moment: datetime = np.datetime64(int(inspections.data.time.ticks[inspections.rows].max()), "ms").item()
+    moment: datetime = np.datetime64(inspections.data.time.span(inspections.rows)[1], "ms").item()
     return f"{moment:%A} {words.day(moment)}" + (f" at {moment:%H:%M}" if moment.time() != time() else "")
 
 

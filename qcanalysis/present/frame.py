@@ -33,8 +33,7 @@ UNTITLED = TextSizes(0, 14, 11)  # for a slide, which has a title of its own
 
 def framed(chart: Chart, width: int, height: int | None = None, text: TextSizes = PAGE, corner: int = 0) -> Figure:
     """The whole figure, as high as its text needs unless given. `corner` pixels stay free at the bottom right."""
-    figure = chart.figure.to_plotly_json()
-    layout = figure["layout"]
+    layout = dict(chart.plain_figure["layout"])
     lines = _title_lines(chart, width - 2 * EDGE, text.title) if text.title else []
     title_height = round(len(lines) * text.title * LINE_SPACING) + EDGE
     footer, footer_height = _footer(chart.stamp, width - max(corner, ENTRY_WIDTH), text.footer)
@@ -53,7 +52,7 @@ def framed(chart: Chart, width: int, height: int | None = None, text: TextSizes 
         "shapes": [*layout.get("shapes", ()), _FOOTER_ENTRY],
         "annotations": [*layout.get("annotations", ()), *watermarks],
     }
-    return figure
+    return {**chart.plain_figure, "layout": layout}
 
 
 def _thinned_ticks(layout: Figure, width: int, height: int, size: int) -> Figure:

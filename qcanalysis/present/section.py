@@ -7,7 +7,8 @@ through `theme.plain` where the figure is built.
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
 
 from qcanalysis.present import words
 
@@ -79,6 +80,11 @@ class Chart:
     reading: str = ""  # one line under the title on how to read it
     height: int = 300  # of the plot with its axes, in pixels on a page
     half: bool = False  # fits beside another half chart
+
+    @cached_property
+    def plain_figure(self) -> Mapping[str, Any]:
+        """Converted once, as a page frames each chart several times. It is shared: never change it."""
+        return self.figure.to_plotly_json()
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from qcanalysis.estimates import Counted
+from qcanalysis.reading.blocks import blocks
 
 HOUR = 3_600_000  # in ticks
 DAY = 24 * HOUR
@@ -46,6 +47,12 @@ class Timeline:
 
     def take(self, rows: NDArray | slice) -> "Timeline":
         return Timeline(self.kind, self.ticks[rows], self.names)
+
+    def span(self, rows: NDArray[np.signedinteger]) -> tuple[int, int]:
+        """The earliest and the latest tick of these rows."""
+        parts = (self.ticks.take(rows[block]) for block in blocks(len(rows)))
+        firsts, lasts = zip(*((part.min(), part.max()) for part in parts), strict=True)
+        return int(min(firsts)), int(max(lasts))
 
 
 @dataclass(frozen=True, eq=False)

@@ -71,9 +71,9 @@ def gather_history(inspections: Inspections, length: Length, start: date) -> His
     starts = span_starts(days, length)
     kept = np.unique(starts[starts <= np.datetime64(start)])[-SPANS_KEPT:]
     span, days = np.searchsorted(kept, starts[np.isin(starts, kept)]), days[np.isin(starts, kept)]
-    row_days = inspections.data.time.ticks[inspections.rows] // DAY
-    rows = np.flatnonzero((row_days >= days[0]) & (row_days <= days[-1]))
-    place = np.searchsorted(days, np.arange(days[0], days[-1] + 1))[row_days[rows] - days[0]]
+    ticks = inspections.data.time.ticks
+    rows = np.flatnonzero(((ticks >= days[0] * DAY) & (ticks < (days[-1] + 1) * DAY))[inspections.rows])
+    place = np.searchsorted(days, np.arange(days[0], days[-1] + 1))[ticks[inspections.rows[rows]] // DAY - days[0]]
     parts, inspected, defective = zip(*_count_parts(inspections, rows, place, len(days)), strict=True)
     named = tuple(part for some in parts for part in some)
     return History(days, span, tuple(kept.tolist()), named, np.hstack(inspected), np.hstack(defective))

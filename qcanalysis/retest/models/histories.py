@@ -53,8 +53,7 @@ class Histories:
     @cached_property
     def span(self) -> tuple[int, int]:
         """The times of the earliest and the latest first test."""
-        ticks = self.log.time.ticks[self.first_rows]
-        return int(ticks.min()), int(ticks.max())
+        return self.log.time.span(self.first_rows)
 
     @cached_property
     def operations(self) -> int:
