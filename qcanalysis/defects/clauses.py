@@ -40,6 +40,8 @@ def suspect(situation: Situation) -> str:
         return ""
     with_rise = rise.earliest - SHORTEST_STAGE <= problem.start <= rise.latest + SHORTEST_STAGE
     lead = f"The {'top suspect' if with_rise else 'largest problem'} {'is' if problem.open else 'was'}"
+    if situation.alarm and with_rise:  # which may come first among the suspects
+        lead = f"The suspect for that {'is' if problem.open else 'was'}"
     if problem.early:
         lead = "There is an early alarm for"
     elif problem.open and problem.start > rise.latest + SHORTEST_STAGE:

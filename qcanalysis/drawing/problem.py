@@ -61,7 +61,7 @@ class _Dots:
 def _figure(counts: Counts, problem: Problem, own: _Dots, rest: _Dots) -> go.Figure:
     top = max(own.highest(), rest.highest(), problem.rate * 1.2)
     plot = rate_plot(replace(counts, defective=np.zeros(len(counts), np.int64)), 0, top)
-    colour, during = problem_colour(problem), range(problem.start, problem.stop)
+    colour, during = problem_colour(problem), problem.periods
     if not problem.standing:
         left, right = _edges(counts, during)
         band = {"type": "rect", "x0": left, "x1": right, "yref": "y domain", "y0": 0, "y1": 1, "layer": "below"}

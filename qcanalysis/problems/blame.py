@@ -52,7 +52,7 @@ def is_weekly_mix(cells: Cells, weekdays: Problem, relative: Floats) -> bool:
 def is_mix(problem: Problem, counts: Counts, relative: Floats) -> bool:
     """Whether most of a mode's rise was to be expected, from more of a product that has always had it."""
     assert problem.usual_periods
-    sides = range(problem.start, problem.stop), problem.usual_periods
+    sides = problem.periods, problem.usual_periods
     now, before = (np.average(relative[side], weights=counts.inspected[side]) for side in sides)
     return bool(not problem.early and (now / before) ** 2 * problem.usual > problem.rate)
 

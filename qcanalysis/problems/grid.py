@@ -13,7 +13,7 @@ MOST_VALUES = 7  # on each side
 
 def pair_grid(inspections: Inspections, problem: Problem) -> pd.DataFrame:
     """The problem's own values and the busiest others. NaN where a combination did not run."""
-    rows = rows_during(inspections, range(problem.start, problem.stop))
+    rows = rows_during(inspections, problem.periods)
     down, across = (column_of(inspections, heading).take(rows) for heading, _ in problem.where)
     shape = len(down.names), len(across.names)
     places = np.ravel_multi_index((down.codes, across.codes), shape)

@@ -15,7 +15,7 @@ from qcanalysis.problems.series import YOUNG
 from qcanalysis.problems.shapes import is_lasting
 
 _PAUSE = 4  # periods for which a machine or a product may stand still and its problem stay open
-_AS_THE_OTHERS = 0.4  # of a mode's rise, on the log scale, that the other modes rose too
+AS_THE_OTHERS = 0.4  # of a mode's or a group's rise, on the log scale, that the others rose too
 _ALONE = 0.25  # of a lot's units: with less than this beside it, it is compared with what ran before it
 _MENDED = 0.65  # of its earlier rate, under which a fall makes the time before it a problem
 _MOSTLY = 0.6
@@ -105,7 +105,7 @@ def rose_with_others(cells: Cells, defects: Floats, chosen: Mask, compared: Mask
     """Whether a mode is up only as the other modes are, so that it says nothing of its own."""
     parts = defects, np.maximum(cells.defective - defects, 0)
     own, others = (log_ratio(part, cells.inspected, chosen, compared)[0] for part in parts)
-    return bool(others > _AS_THE_OTHERS * own)
+    return bool(others > AS_THE_OTHERS * own)
 
 
 def log_ratio(defects: Floats, units: Floats, chosen: Mask, compared: Mask) -> tuple[float, float]:

@@ -33,6 +33,10 @@ class Problem:
     alike: tuple[Where, ...] = ()  # other slices that fit as well
 
     @property
+    def periods(self) -> range:
+        return range(self.start, self.stop)
+
+    @property
     def rate(self) -> float:
         return self.defective / self.inspected
 

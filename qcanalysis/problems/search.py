@@ -16,6 +16,7 @@ from qcanalysis.problems.cells import Cells
 from qcanalysis.problems.comparison import compare
 from qcanalysis.problems.local import Local, search_slices
 from qcanalysis.problems.measure import dated
+from qcanalysis.problems.own_past import rises_in_turns
 from qcanalysis.problems.problem import Problem
 from qcanalysis.problems.series import as_trials, confirmed_rises, early_alarm
 from qcanalysis.problems.suspects import gather_suspects
@@ -51,6 +52,7 @@ def _in_parts(inspections: Inspections, trend: Trend, by_weekday: Floats, weekda
     """The narrowest explanation wins: a slice before a mode, and a mode before the whole line."""
     cells = gather_suspects(inspections, trend.counts).with_weekday(trend.counts)
     local = search_slices(inspections, cells, trend.counts)
+    local = replace(local, problems=local.problems + rises_in_turns(cells, trend.counts, local.problems))
     alone = not local.searched and len(cells.modes.present) < 2
     relative = local.relative(None)
     line = _in_series(trend, None, by_weekday * relative, LINE_ALARM if alone else SHARED_ALARM)
@@ -68,7 +70,7 @@ def _in_parts(inspections: Inspections, trend: Trend, by_weekday: Floats, weekda
 def _only_mix(inspections: Inspections, trend: Trend, problem: Problem) -> bool:
     """An early alarm has allowed for the mix already."""
     assert problem.usual_periods
-    sides = problem.usual_periods, range(problem.start, problem.stop)
+    sides = problem.usual_periods, problem.periods
     return not problem.early and mix_between(inspections, *map(trend.usual_in, sides)) is not None
 
 

@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from qcanalysis.changes.inspections import lasts
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.cells import Cells, Indices, Mask, sum_by
 from qcanalysis.problems.problem import WEEKDAY, Where
@@ -14,7 +15,6 @@ from qcanalysis.problems.problem import WEEKDAY, Where
 # Beforehand, how likely a fault is to lie in one value of a column, a pair of columns, or several values of one.
 SINGLE, PAIR, SET = 0.6, 0.25, 0.15
 _MOST_WORK = 600_000  # cells and table entries, over all pairs of columns
-_LASTING = 0.7  # of the periods, from a value's first to its last
 _MEETS_OTHERS = 0.3  # of what a column could tell, that it tells within blocks of time
 
 
@@ -66,7 +66,7 @@ class Slices:
     @cached_property
     def passing(self) -> Mask:
         """The slices that come or go within the data, like a lot."""
-        return ~_lasts(self.units)
+        return ~lasts(self.units)
 
     @cached_property
     def _places(self) -> list[Indices]:
@@ -100,19 +100,17 @@ class Slices:
 def lasting_codes(cells: Cells, heading: str) -> Indices:
     """For each cell, 1 more than its code; 0 for a value that comes or goes, and so has no usual rate of its own."""
     codes = cells.columns[heading].codes
-    return (codes + 1) * _lasts(cells.units[heading])[codes]
+    return (codes + 1) * lasts(cells.units[heading])[codes]
 
 
 def is_lasting(cells: Cells, heading: str) -> bool:
     """Whether most units have a value that lasts, as with machines but not lots."""
     units = cells.units[heading]
-    return bool(units[_lasts(units)].sum() > units.sum() / 2)
+    return bool(units[lasts(units)].sum() > units.sum() / 2)
 
 
-def _lasts(units: Floats) -> Mask:
-    ran = units > 0
-    span = ran.shape[1] - ran[:, ::-1].argmax(axis=1) - ran.argmax(axis=1)
-    return ran.any(axis=1) & (span >= _LASTING * ran.shape[1])
+def takes_turns(cells: Cells, heading: str) -> bool:
+    return _grain(cells, heading) > 1
 
 
 def plan_slices(cells: Cells) -> list[Slices]:

@@ -1,16 +1,19 @@
-"""Weekdays that are always worse, or better, so that they are a pattern and never an alarm."""
+"""Weekdays that are worse than the others, so that they are a pattern and never an alarm."""
 
 import numpy as np
 
 from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.inspections import Breakdown
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.trend import Trend
 from qcanalysis.problems.cells import Indices, Mask
+from qcanalysis.problems.own_past import own_rises
 from qcanalysis.problems.problem import LEAST_RATIO, WEEKDAY, WEEKDAYS, Problem
 from qcanalysis.problems.slices import weekday_of
 
 _FEWEST_WEEKS = 3
 _CLEAR = 4.0  # standard errors
+_WORTH_A_LOOK = 1.5  # the same, for a weekday that went bad lately: its step passes for scatter
 
 
 def weekday_pattern(trend: Trend) -> tuple[Floats, list[Problem]]:
@@ -20,12 +23,24 @@ def weekday_pattern(trend: Trend) -> tuple[Floats, list[Problem]]:
         return np.ones(len(counts)), []
     weekday = weekday_of(counts.slots)
     ratio, errors = _weekday_ratios(weekday, counts.defective, np.maximum(trend.curve() * counts.inspected, 1e-9))
-    odd = errors > _CLEAR
-    if not odd.any():
-        return np.ones(len(counts)), []
-    ordinary = np.median(ratio[weekday])
+    odd, ordinary = errors > _CLEAR, np.median(ratio[weekday])
+    rises = [rise for day in np.flatnonzero(errors > _WORTH_A_LOOK).tolist() for rise in _rises(counts, weekday, day)]
+    relative = np.where(odd, ratio, ordinary)[weekday] if odd.any() else np.ones(len(counts))
+    for rise in rises:
+        odd[day := weekday[rise.start]] = False
+        own = np.flatnonzero(weekday == day)
+        relative[own] = np.where(
+            np.isin(own, rise.periods), rise.rate / max(counts.take(weekday != day).pooled, 1e-12), 1
+        )
     worse = odd & (ratio > LEAST_RATIO * ordinary)
-    return np.where(odd, ratio, ordinary)[weekday], _measure(counts, worse, worse[weekday]) if worse.any() else []
+    return relative, rises + (_measure(counts, worse, worse[weekday]) if worse.any() else [])
+
+
+def _rises(counts: Counts, weekday: Indices, day: int) -> list[Problem]:
+    """Of a weekday that was like the others until then."""
+    tables = (np.eye(7)[weekday] * values[:, None] for values in (counts.inspected, counts.defective))
+    rises = list(own_rises(counts, Breakdown(WEEKDAY, WEEKDAYS, *tables), day, ((WEEKDAY, (WEEKDAYS[day],)),)))
+    return rises if rises and rises[0].usual < LEAST_RATIO * counts.take(weekday != day).pooled else []
 
 
 def _measure(counts: Counts, weekdays: Mask, periods: Mask) -> list[Problem]:

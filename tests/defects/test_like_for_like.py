@@ -71,3 +71,31 @@ def test_a_last_day_with_only_its_worst_shift_so_far_is_not_unusual():
     early, late = exact(np.full(60, 0.06), 1000), exact(np.full(59, 0.015), 2000)
     results = plant("shift", early=early, late=late)
     assert (results.situation.kind, results.trend.one_off) == ("steady", ())
+
+
+def slices(results):
+    return [(problem.where, problem.start) for problem in results.problems if problem.where and not problem.standing]
+
+
+def test_a_product_that_takes_turns_is_compared_with_its_own_past():
+    turns = "ABCBACABCACBACBCABAB"
+    struck = (np.repeat(list(turns), 5) == "B") & (np.arange(100) >= 60)
+    results = taking_turns(turns, 5, 1 + 1.2 * struck)
+    assert slices(results) == [((("product", ("B",)),), 70)]
+    assert results.situation.is_worse
+    assert (results.problems[0].rate, results.problems[0].usual) == approx((0.088, 0.04), rel=0.06)
+
+
+def test_one_product_is_not_blamed_for_a_rise_in_all_of_them():
+    results = taking_turns("ABCBACABCACBACBCABAB", 5, stepped((65, 1), (35, 1.9)))
+    assert (results.situation.is_worse, slices(results)) == (True, [])
+
+
+def test_a_product_whose_first_turn_comes_late_is_not_new():
+    assert slices(taking_turns("ABABABCABABACBABCABC", 5)) == []
+
+
+def test_mondays_that_went_bad_lately_are_dated():
+    monday = np.arange(140) % 7 == 4
+    results = plant(A=simulate(0.03 * (1 + 2 * (monday & (np.arange(140) > 90))), 1000, 0))
+    assert slices(results) == [((("weekday", ("Monday",)),), 95)]

@@ -132,7 +132,7 @@ def told(**lines):
 
 def test_a_fresh_spike_is_told_beside_an_older_rise_and_takes_the_next_step():
     verdict = told(A=stepped((40, 0.02), (50, 0.05)), B=stepped((88, 0.02), (2, 0.4)), C=stepped((90, 0.02)))
-    assert "The top suspect is line A" in verdict.text
+    assert "The suspect for that is line A" in verdict.text
     assert "early alarm: line B at 40.0% in the last 2 days" in verdict.text
     assert verdict.next_step == "Find out now what happened to line B on 30 Mar."
 

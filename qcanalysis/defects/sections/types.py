@@ -68,7 +68,7 @@ def _split(results: DefectResults) -> _Split:
 
 def _split_by_problem(results: DefectResults, problem: Problem) -> _Split:
     inspections, place = results.inspections, name_slice(problem.where)
-    inside, during = rows_of(inspections, problem.where), rows_during(inspections, range(problem.start, problem.stop))
+    inside, during = rows_of(inspections, problem.where), rows_during(inspections, problem.periods)
     usual = inside if problem.usual_periods and not problem.passing else rest_of(inspections, problem.where)
     if problem.usual_periods:
         sides = {"Before": usual & rows_during(inspections, problem.usual_periods), "After": inside & during}
