@@ -30,7 +30,7 @@ def trend_of_total(inspections: Inspections) -> Trend:
     weighted = _weighted_trend(breakdown, total.counts)
     if (total.changes or weighted.changes) and not (_has_news(weighted) and _is_large(weighted.changes[-1])):
         return total
-    trend = _with_plain_levels(weighted, total)
+    trend = replace(_with_plain_levels(weighted, total), weighted_by=breakdown.heading)
     if all(plain.rises == change.rises for plain, change in zip(trend.changes, weighted.changes, strict=True)):
         return trend
     return trend if (mix := find_mix(inspections, trend)) and mix.like_for_like else total

@@ -77,7 +77,7 @@ def _is_one_step(glance: Glance, index: int) -> bool:
     """Neither side holds a further step, a slope fits worse, and only noise is left."""
     counts = glance.counts
     sides = counts.take(slice(index)), counts.take(slice(index, None))
-    if any(_log_odds(side, _gains(side), glance.dispersion) > _LEANING for side in sides):
+    if any(_log_odds(side, _gains(side), glance.dispersion) > 0 for side in sides):
         return False
     time = np.arange(len(counts)) - np.arange(len(counts)) @ counts.inspected / counts.inspected.sum()
     slope_gain = (time @ counts.defective) ** 2 / (time**2 @ counts.information) / 2

@@ -76,6 +76,7 @@ class Trend:
     hint: Step | None = None  # a recent change that is likelier than not, but too early to assert
     scatter: Scatter = Scatter()  # noqa: RUF009 (frozen)
     posterior: Posterior | None = None
+    weighted_by: str = ""  # the column whose mix was allowed for in finding the changes
 
     @property
     def verdict(self) -> Outcome:

@@ -57,7 +57,8 @@ def _show_breakdown(space: Workspace, results: DefectResults, stamp: Stamp) -> N
         return
     unfiltered = [name for name in headings if name not in dict(results.where)]
     usual = results.telling_column or [*unfiltered, *headings][0]
-    offered = usual if sizes[usual] <= _QUICK_BREAKDOWN else None
+    one_left = len(dict(results.where).get(usual, ())) == 1
+    offered = None if one_left or sizes[usual] > _QUICK_BREAKDOWN else usual
     if by := controls.select("Break down by", BY, headings, offered, width=280):
         groups = space.cached(analyze_groups, results, by)
         display.show(space.cached(groups_section, results, by, groups, stamp))

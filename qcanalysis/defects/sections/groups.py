@@ -25,13 +25,6 @@ from qcanalysis.problems.problem import Problem
 MOST_CHARTS = 8
 MOST_BARS = 15
 MOST_NAMED = 3
-LABELS: dict[Outcome, str] = {
-    "worse": "Worse",
-    "better": "Better",
-    "back_to_normal": "Back to normal",
-    "no_change": "No clear change",
-    "too_little_data": "Too little data",
-}
 _MOVES: dict[Outcome, str] = {"worse": "got worse", "back_to_normal": "changed and came back", "better": "got better"}
 
 Suspects = Mapping[str, Problem]  # by the name of the group
@@ -129,7 +122,7 @@ def _table(heading: str, groups: tuple[Group, ...], suspects: Suspects) -> Table
         trend, problem = group.trend, suspects.get(group.name)
         main = None if trend.main is None else trend.changes[trend.main]
         change = (around(trend.counts, main), main.before.value, main.after.value) if main else [None] * 3
-        verdict = f"Suspect: {name_state(problem).lower()}" if problem else LABELS[trend.verdict]
+        verdict = f"Suspect: {name_state(problem).lower()}" if problem else wording.label(classify(trend))
         sums = int(trend.counts.inspected.sum()), int(trend.counts.defective.sum())
         rows.append((group.name, verdict, *change, *sums, trend.counts.pooled))
     columns = ["Group", "Verdict", "Own change", "Before", "After", "Inspected", "Defects", "Overall"]

@@ -145,6 +145,8 @@ def _notes(trend: Trend) -> tuple[str, ...]:
         )
     if any(change.gradual for change in trend.changes):
         notes.append("The rates at the ends of a drift are read from a straight line fitted to it.")
+    if trend.weighted_by:
+        notes.append(f"The rate also moves with the mix by {trend.weighted_by}. The verdict allows for that.")
     if counts.period == "batch":
         notes.append(f"The rows are taken in order, in batches of about {words.about(counts.inspected.mean())} units.")
     elif missing := int(counts.slots[-1] - counts.slots[0]) + 1 - len(counts):
