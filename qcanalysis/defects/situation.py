@@ -55,8 +55,8 @@ class Situation:
 
     @property
     def verdict(self) -> Outcome:
-        """What the total did, like for like."""
-        return "worse" if self.kind == "worse_like_for_like" else self.trend.verdict
+        """Worse whenever the headline says so, and else what the total last did."""
+        return "worse" if self.is_worse else self.trend.verdict
 
 
 def classify(trend: Trend, problems: tuple[Problem, ...] = (), mix: Mix | None = None) -> Situation:

@@ -133,10 +133,8 @@ def _only_mix(situation: Situation) -> _Told:
 
 def _better(situation: Situation) -> _Told:
     trend, change = situation.trend, situation.trend.changes[-1]
-    title, first = (
-        f"Defects {clauses.changed(trend, change)}",
-        f"Defects {moved(trend.counts, change)}{clauses.dating(trend.counts, change)}",
-    )
+    title = f"Defects {clauses.changed(trend, change)}"
+    first = f"Defects {moved(trend.counts, change)}{clauses.dating(trend.counts, change)}"
     second = clauses.hint(trend) or clauses.aside(situation) or clauses.certainty(change)
     step = f"Find out what changed {around(trend.counts, change)}, so that it can be kept."
     return _Told(title, first + clauses.without(trend, -2), second, step)
@@ -171,12 +169,8 @@ def _long_held(situation: Situation) -> _Told:
 def _steady(situation: Situation) -> _Told:
     trend, counts = situation.trend, situation.trend.counts
     if not counts.defective.any():
-        title = f"No defects in {words.counted(counts.inspected.sum(), 'unit')}"
-        return _Told(
-            title,
-            f"No clear change: no defects in {words.counted(counts.inspected.sum(), 'unit')}",
-            clauses.unseen(trend),
-        )
+        none = f"defects in {words.counted(counts.inspected.sum(), 'unit')}"
+        return _Told(f"No {none}", f"No clear change: no {none}", clauses.unseen(trend))
     rate = words.rate(trend.now.value, counted=counts.counted)
     title = f"No clear change: the defect rate is about {rate}{clauses.without(trend, 0, named=False)}"
     first = f"No clear change: the defect rate has been about {rate} for {counts.length(len(counts))}"

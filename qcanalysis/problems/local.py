@@ -6,9 +6,9 @@ from math import log
 
 import numpy as np
 
-from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.inspections import Inspections
 from qcanalysis.changes.sampling import Floats
+from qcanalysis.changes.trend import Trend
 from qcanalysis.problems.cells import Cells
 from qcanalysis.problems.explain import Model
 from qcanalysis.problems.leads import ALARM, Lead
@@ -39,7 +39,7 @@ class Local:
         return self.cells.by_period(weights) / self.cells.by_period(self.cells.inspected)
 
 
-def search_slices(inspections: Inspections, cells: Cells, counts: Counts) -> Local:
+def search_slices(inspections: Inspections, cells: Cells, trend: Trend) -> Local:
     data, plans = inspections.data, plan_slices(cells)
     if not plans:
         return Local(cells, plans, {}, [])
@@ -49,7 +49,7 @@ def search_slices(inspections: Inspections, cells: Cells, counts: Counts) -> Loc
     overall = as_rises(cells, model.defects, model.explain([], ALARM))
     overall += model.standing(cells.headings, given, overall)
     leads: dict[str | None, list[Lead]] = {None: overall}
-    problems = [measure_lead(cells, counts, None, lead, overall, given) for lead in overall]
+    problems = [measure_lead(cells, trend, None, lead, overall, given) for lead in overall]
     # A rise too weak to report in all the defects may be plain in one mode.
     known = [lead for lead, found in zip(overall, problems, strict=True) if not _is_weak_rise(lead, found)]
     modes, singles = _modes_to_search(cells), [plan.singles() for plan in plans if not plan.is_pair.all()]
@@ -59,7 +59,7 @@ def search_slices(inspections: Inspections, cells: Cells, counts: Counts) -> Loc
         # Every product has modes of its own, so a lasting excess of one is news only for test equipment.
         own += model.standing([heading for heading in cells.headings if heading in equipment], given, known + own)
         leads[mode] = own = [replace(lead, evidence=lead.evidence - cost) for lead in own]
-        problems += [measure_lead(cells, counts, mode, lead, own, given) for lead in own]
+        problems += [measure_lead(cells, trend, mode, lead, own, given) for lead in own]
     return Local(cells, plans, leads, _without_repeats(list(filter(None, problems))))
 
 

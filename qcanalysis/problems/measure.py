@@ -7,6 +7,7 @@ import numpy as np
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.sampling import Floats
+from qcanalysis.changes.trend import Trend
 from qcanalysis.problems.alike import slices_alike
 from qcanalysis.problems.cells import Cells, Indices, Mask
 from qcanalysis.problems.leads import NEAR, SURE, Lead
@@ -20,6 +21,7 @@ _ALONE = 0.25  # of a lot's units: with less than this beside it, it is compared
 _MENDED = 0.65  # of its earlier rate, under which a fall makes the time before it a problem
 _MOSTLY = 0.6
 _SHORTEST_PAST = 3  # periods, to give a usual rate
+_SETTLED = 14  # periods at the whole line's present level, to give one from those alone
 
 
 def fewest_periods(counts: Counts) -> int:
@@ -35,16 +37,17 @@ def dated(problem: Problem, counts: Counts) -> Problem:
 
 
 def measure_lead(
-    cells: Cells, counts: Counts, mode: str | None, lead: Lead, others: Sequence[Lead], within: Sequence[str]
+    cells: Cells, trend: Trend, mode: str | None, lead: Lead, others: Sequence[Lead], within: Sequence[str]
 ) -> Problem | None:
     """None where the lead is no problem: a fall, a one-off, or a difference that the plain rates do not show.
 
     The rest is taken `within` the slice's own values of some columns, as a station is compared within its operation.
     """
-    if not (problem := _place_in_time(cells, counts, _unless_still_high(cells, mode, lead))):
+    if not (problem := _place_in_time(cells, trend.counts, _unless_still_high(cells, mode, lead))):
         return None
     during, defects = cells.during(problem.start, problem.stop), cells.defects_of(mode)
-    chosen, (compared, before) = cells.inside(lead.where) & during, _usual_cells(cells, lead, others, problem, within)
+    chosen, first = cells.inside(lead.where) & during, _start_of_past(trend, problem, others)
+    compared, before = _usual_cells(cells, lead, first, problem, within)
     if not compared.any() or _rate(cells, defects, chosen) <= _rate(cells, defects, compared) * LEAST_RATIO:
         return None
     if _within_larger(cells, chosen, lead, others) or (mode and rose_with_others(cells, defects, chosen, compared)):
@@ -83,7 +86,8 @@ def _place_in_time(cells: Cells, counts: Counts, lead: Lead) -> Problem | None:
     if early and (standing or not is_open or len(own) > min(YOUNG, len(ran) - _SHORTEST_PAST * lead.has_past)):
         return None
     start, stop = (0, cells.periods) if standing else (own[0], own[-1] + 1)
-    return Problem(lead.where, None, start, stop, 0, 0, 0, is_open, standing, early, lead.passing)
+    stopped = bool(own[-1] == ran[-1] and not (is_open or standing))
+    return Problem(lead.where, None, start, stop, 0, 0, 0, is_open, standing, early, lead.passing, stopped)
 
 
 def as_rises(cells: Cells, defects: Floats, leads: Sequence[Lead]) -> list[Lead]:
@@ -145,14 +149,20 @@ def _rest(cells: Cells, where: Where, within: Sequence[str]) -> Mask:
     return rest
 
 
+def _start_of_past(trend: Trend, problem: Problem, others: Sequence[Lead]) -> int:
+    """A slice's usual rate dates from its own last step, or the whole line's if that came well before the problem."""
+    own = [edge for other in others if other.where == problem.where for edge in (other.start, other.stop)]
+    line = [change.settled for change in trend.changes if change.latest <= problem.start - _SETTLED]
+    return max((edge for edge in own + line if edge <= problem.start - _SHORTEST_PAST), default=0)
+
+
 def _usual_cells(
-    cells: Cells, lead: Lead, others: Sequence[Lead], problem: Problem, within: Sequence[str]
+    cells: Cells, lead: Lead, first: int, problem: Problem, within: Sequence[str]
 ) -> tuple[Mask, range | None]:
-    """What a problem is compared with, and the periods of that unless they are the problem's own."""
+    """What a problem is compared with, from period `first` on, and the periods of that unless they are its own."""
     inside, rest = cells.inside(lead.where), _rest(cells, lead.where, within)
     during, start, ran = cells.during(problem.start, problem.stop), problem.start, _ran(cells, lead.where)
-    steps = [edge for other in others if other.where == lead.where for edge in (other.start, other.stop)]
-    past = ran[(ran < start) & (ran >= max((edge for edge in steps if edge <= start - _SHORTEST_PAST), default=0))]
+    past = ran[(ran < start) & (ran >= first)]
     if lead.has_past and len(past) >= _SHORTEST_PAST:
         return inside & cells.during(past[0], start), range(int(past[0]), int(past[-1]) + 1)
     if lead.passing and start and cells.inspected @ (rest & during) < _ALONE * (cells.inspected @ inside):

@@ -45,7 +45,7 @@ def name_time(problem: Problem, counts: Counts) -> str:
     lead = "used " * (problem.passing and bool(_MATERIAL.search(problem.where[0][0])))
     if problem.open and (problem.start < len(counts) - 1 or problem.passing):
         return f"{lead}since {counts.name(problem.start)}"
-    return lead + name_periods(counts, problem.periods)
+    return lead + name_periods(counts, problem.periods) + " (not run since)" * (problem.stopped and not lead)
 
 
 def name_periods(counts: Counts, periods: range) -> str:

@@ -24,6 +24,7 @@ class Problem:
     standing: bool = False  # there all along, or a rise of the whole line that has held for months
     early: bool = False  # an alarm that is yet to be confirmed
     passing: bool = False  # the slice came or went with the problem, like a lot or a new product
+    stopped: bool = False  # it is over only because the slice no longer runs
     since: date | None = None  # None where it was there all along, or the file has no dates
     until: date | None = None  # None while it is open, or where the file has no dates
     # The periods that give `usual`: the slice's own or, if it is passing, the rest's. None for the rest meanwhile.

@@ -51,7 +51,7 @@ def _in_series(trend: Trend, mode: str | None, relative: Floats, least: float) -
 def _in_parts(inspections: Inspections, trend: Trend, by_weekday: Floats, weekdays: list[Problem]) -> list[Problem]:
     """The narrowest explanation wins: a slice before a mode, and a mode before the whole line."""
     cells = gather_suspects(inspections, trend.counts).with_weekday(trend.counts)
-    local = search_slices(inspections, cells, trend.counts)
+    local = search_slices(inspections, cells, trend)
     local = replace(local, problems=local.problems + rises_in_turns(cells, trend.counts, local.problems))
     alone = not local.searched and len(cells.modes.present) < 2
     relative = local.relative(None)

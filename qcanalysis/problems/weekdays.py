@@ -5,7 +5,7 @@ import numpy as np
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.inspections import Breakdown
 from qcanalysis.changes.sampling import Floats
-from qcanalysis.changes.trend import Trend
+from qcanalysis.changes.trend import Trend, find_trend
 from qcanalysis.problems.cells import Indices, Mask
 from qcanalysis.problems.own_past import own_rises
 from qcanalysis.problems.problem import LEAST_RATIO, WEEKDAY, WEEKDAYS, Problem
@@ -44,10 +44,16 @@ def _rises(counts: Counts, weekday: Indices, day: int) -> list[Problem]:
 
 
 def _measure(counts: Counts, weekdays: Mask, periods: Mask) -> list[Problem]:
-    own, usual = counts.take(periods), counts.take(~periods).pooled
+    """As standing, or as over where those days have come down to the others."""
     where = ((WEEKDAY, tuple(name for name, worse in zip(WEEKDAYS, weekdays, strict=True) if worse)),)
-    sums = int(own.inspected.sum()), int(own.defective.sum())
-    problem = Problem(where, None, 0, len(counts), *sums, usual, open=True, standing=True)
+    trend, stop = find_trend(counts.take(periods)), len(counts)
+    if trend.verdict == "better":
+        fall = int(np.flatnonzero(periods)[trend.changes[-1].settled - 1]) + 1
+        others = counts.take(~periods & (np.arange(stop) >= fall))
+        stop = fall if others and trend.now.value < LEAST_RATIO * others.pooled else stop
+    own, rest = (counts.take(np.flatnonzero(side[:stop])) for side in (periods, ~periods))
+    sums, goes_on = (int(own.inspected.sum()), int(own.defective.sum())), stop == len(counts)
+    problem = Problem(where, None, 0, stop, *sums, rest.pooled, open=goes_on, standing=goes_on)
     return [problem] * (problem.extra > 0)
 
 

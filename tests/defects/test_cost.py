@@ -12,7 +12,7 @@ from qcanalysis.defects.sections.simulator import power_section
 from qcanalysis.defects.settings import DailySettings, Volume
 from qcanalysis.defects.subjects import Subject
 from qcanalysis.present.section import Stamp
-from tests.defects.lines import exact, simulate, sloped, stepped
+from tests.defects.lines import exact, plant, simulate, sloped, stepped
 
 STAMP = Stamp(("line.csv",))
 
@@ -100,3 +100,10 @@ def test_a_larger_sample_finds_a_change_sooner_and_more_often():
 def test_the_simulator_speaks_in_the_files_own_period_and_count():
     section = power_section(measure_power(Scenario(1.2, 1.8, 13, 16, 200, "week", "defects")))
     assert section.verdict.text.startswith("A change from 1.20 to 1.80 per unit is usually found within 3 weeks")
+
+
+def test_a_line_that_rose_twice_costs_from_its_first_rise():
+    others = {name: exact(stepped((120, 0.02)), 1000) for name in "BCD"}
+    results = plant(A=exact(stepped((50, 0.02), (40, 0.05), (30, 0.12)), 1000), **others)
+    section = cost_section(results, STAMP, DailySettings(), Subject((("line", ("A",)),)))
+    assert section.verdict.text.startswith("About 4,200 extra defective units from line A since 20 Feb")

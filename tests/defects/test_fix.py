@@ -151,3 +151,10 @@ def test_fixes_come_back_from_their_stored_form_and_nonsense_is_passed_over():
     fixes = (Fix(day(3), 'new "nozzle" ½', (("Line no.", ("A, B", "C")),), "Short shot"), Fix(day(9)))
     nonsense = ["2026-03-01 [1]", '2026-03-01 {"where": {"a": 1}}', "2026-03-01 {", "soon", ""]
     assert FIXES.read({"fix": FIXES.texts(fixes) + nonsense}) == fixes
+
+
+def test_a_fix_for_a_lot_that_has_run_out_does_not_wait_for_more_of_it():
+    counts = exact(stepped(*EPISODE), 1000)
+    results = plant("lot", **{f"L{start}": counts.take(slice(start, start + 20)) for start in range(0, 90, 20)})
+    text = fix_section(results, STAMP, Fix(day(60), where=(("lot", ("L40",)),))).verdict.text
+    assert text.endswith("It has not run since 1 Mar, so check this fix for all defects instead.")

@@ -99,3 +99,9 @@ def test_mondays_that_went_bad_lately_are_dated():
     monday = np.arange(140) % 7 == 4
     results = plant(A=simulate(0.03 * (1 + 2 * (monday & (np.arange(140) > 90))), 1000, 0))
     assert slices(results) == [((("weekday", ("Monday",)),), 95)]
+
+
+def test_mondays_that_were_mended_are_over():
+    monday = np.arange(140) % 7 == 4
+    (problem,) = plant(A=simulate(0.03 * (1 + 1.5 * (monday & (np.arange(140) < 90))), 3000, 0)).problems
+    assert (problem.standing, problem.open, problem.stop) == (False, False, 89)

@@ -157,3 +157,18 @@ def test_a_drift_that_has_levelled_off_is_not_carried_on():
     rates = stepped(*sloped(0.02, 0.06, 80), (30, 0.06))
     ends = [find_trend(simulate(rates, 800, seed)).now.value for seed in range(12)]
     assert np.mean(ends) == approx(0.06, rel=0.03)
+
+
+def test_a_problem_is_compared_with_the_level_just_before_it_and_the_verdict_is_worse():
+    level = stepped((150, 0.08), (150, 0.02))
+    lines = {name: exact(level, 2000) for name in "ABCDEFGHIJKLMNOPQRST"}
+    results = plant(Z=exact(level * stepped((280, 1), (20, 2.2)), 500), **lines)
+    problem = results.situation.problem
+    assert (problem.start, problem.rate, problem.usual) == (280, 0.044, 0.02)
+    assert (results.situation.kind, results.situation.verdict) == ("local_problem", "worse")
+
+
+def test_a_line_that_was_stopped_is_not_said_to_have_recovered():
+    lines = {name: exact(stepped((90, 0.02)), 1000) for name in "BCD"}
+    results = plant(A=exact(stepped((70, 0.02), (10, 0.1)), 1000), **lines)
+    assert "line A, 12–21 Mar (not run since)" in wording.verdict(results.situation).text

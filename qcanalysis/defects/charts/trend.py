@@ -6,6 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from qcanalysis.changes.counts import Counts, Event
+from qcanalysis.changes.sampling import SAMPLING, Floats
+from qcanalysis.changes.stages import Level
 from qcanalysis.changes.trend import Trend
 from qcanalysis.defects.situation import Situation
 from qcanalysis.drawing.axis import BACKING, Part, label, line, place, positions
@@ -117,9 +119,8 @@ def _add_posterior(plot: RatePlot, trend: Trend) -> Part:
     heights = [np.add.reduceat(chance, firsts) * 100 for chance in (trend.posterior.rise, trend.posterior.fall)]
     tallest = float(np.max(heights[0] + heights[1]))
     for height, colour in zip(heights, (theme.WORSE, theme.BETTER), strict=True):
-        shown = np.where(
-            height > max(tallest, _LEAST_TICK) / 50, height, np.nan
-        )  # Plotly gives the least of bars a full pixel
+        # Plotly would give even the least of the bars a full pixel.
+        shown = np.where(height > max(tallest, _LEAST_TICK) / 50, height, np.nan)
         marker = {"color": colour if trend.changes else theme.MUTED, "line": {"width": 0}}
         bars = {"type": "bar", "x": (left + right) / 2, "y": shown, "width": (right - left) * 0.88, "marker": marker}
         plot.traces.append(bars | _LOWER_PANEL)
@@ -137,33 +138,31 @@ def _add_distributions(plot: RatePlot, trend: Trend) -> dict[str, Part]:
     assert trend.main is not None
     rose_last = trend.main == len(trend.changes) - 1 and trend.changes[-1].rises
     pair = trend.usual_stage(trend.main) if rose_last else trend.main, trend.main + 1
-    levels, colours = [trend.stages[at].level for at in pair], [stage_colours(trend)[at] for at in pair]
-    reaches = [(level.value - 4 * level.variance**0.5, level.value + 4 * level.variance**0.5) for level in levels]
-    scale, axis = theme.rate_axis(max(high for _, high in reaches), trend.counts.counted)
-    names = words.rates(*(level.value for level in levels), counted=trend.counts.counted)
-    refs = {"xref": "x3", "yref": "y3", "yanchor": "bottom"}
-    for row, (word, colour) in enumerate(
-        zip(("Before" if pair[0] == trend.main else "Usual", "After"), colours, strict=True)
-    ):
-        rates = np.linspace(max(reaches[row][0], 0), min(reaches[row][1], trend.counts.sampling.ceiling), 60)
-        density, floor = levels[row].density(rates), 1 - row
-        outline = np.concatenate([rates[:1], rates, rates[-1:]]) * scale
-        heights = floor + np.pad(density * 0.6, 1)
-        fill = {"fill": "toself", "fillcolor": theme.faded(colour, 0.25), "xaxis": "x3", "yaxis": "y3"}
-        plot.traces.append(line(outline, heights, colour, 1.5, **fill))
-        anchor = {"xref": "x3 domain", "xanchor": "left" if levels[row].value < levels[1 - row].value else "right"}
-        at = 0 if anchor["xanchor"] == "left" else 1
-        plot.labels.append(label(f"{word}: <b>{names[row]}</b>", at, floor + 0.63, colour, **refs | anchor))
+    levels, counted = [trend.stages[at].level for at in pair], trend.counts.counted
+    scale, axis = theme.rate_axis(max(_likely_rates(level)[-1] for level in levels), counted)
+    names = "Before" if pair[0] == trend.main else "Usual", "After"
+    for row, rate in enumerate(words.rates(*(level.value for level in levels), counted=counted)):
+        colour, is_lower = stage_colours(trend)[pair[row]], levels[row].value < levels[1 - row].value
+        plot.traces.append(_bell(levels[row], scale, 1 - row, colour))
+        placing = {"xref": "x3 domain", "yref": "y3", "xanchor": "left" if is_lower else "right", "yanchor": "bottom"}
+        plot.labels.append(label(f"{names[row]}: <b>{rate}</b>", int(not is_lower), 1.63 - row, colour, **placing))
     title = {"xref": "x3 domain", "yref": "y3 domain", "yanchor": "bottom"}
     plot.labels.append(label("Likely true rate", 0.5, 1, theme.SOFT_INK, **title))
+    axis = axis | {"ticksuffix": axis["ticksuffix"] * (counted == "units"), "nticks": 5, "tickangle": 0}
     return {
-        "xaxis3": axis
-        | {
-            "ticksuffix": axis["ticksuffix"] * (trend.counts.counted == "units"),
-            "domain": [_MAIN_WIDTH + 0.055, 1],
-            "anchor": "y3",
-            "nticks": 5,
-            "tickangle": 0,
-        },
+        "xaxis3": axis | {"domain": [_MAIN_WIDTH + 0.055, 1], "anchor": "y3"},
         "yaxis3": {"anchor": "x3", "visible": False, "range": [0, 1.9]},
     }
+
+
+def _likely_rates(level: Level) -> Floats:
+    reach = 4 * level.variance**0.5
+    return np.linspace(max(level.value - reach, 0), min(level.value + reach, SAMPLING[level.counted].ceiling), 60)
+
+
+def _bell(level: Level, scale: float, floor: int, colour: str) -> Part:
+    rates = _likely_rates(level)
+    outline, heights = np.pad(rates, 1, mode="edge") * scale, floor + np.pad(level.density(rates) * 0.6, 1)
+    return line(
+        outline, heights, colour, 1.5, fill="toself", fillcolor=theme.faded(colour, 0.25), xaxis="x3", yaxis="y3"
+    )

@@ -57,10 +57,8 @@ def _levels_by_period(trend: Trend, counts: Counts) -> tuple[Floats, NDArray[np.
         within = own.holding(counts)
         return curve[within], trend.usual[within]
     into = counts.holding(own)
-    units = np.bincount(into, own.inspected, len(counts))
-    return np.bincount(into, curve * own.inspected, len(counts)) / units, np.bincount(
-        into, ~trend.usual, len(counts)
-    ) == 0
+    units, unusual = (np.bincount(into, values, len(counts)) for values in (own.inspected, ~trend.usual))
+    return np.bincount(into, curve * own.inspected, len(counts)) / units, unusual == 0
 
 
 def _sigma(counts: Counts, centre: Floats) -> Floats:

@@ -48,24 +48,24 @@ def earlier_losses(trend: Trend, volume: float | None, main: Extra) -> list[Extr
         standing = trend.standings[at]
         if standing.outcome == "worse" and trend.changes[at].onset < stop:
             periods = range(trend.changes[standing.baseline].onset, min(stop, _end_of_stage(trend, at + 1)))
-            losses.append(
-                count_extra(
-                    trend, periods, trend.stages[trend.usual_stage(standing.baseline)].level, volume, ongoing=False
-                )
-            )
+            losses.append(count_extra(trend, periods, _baseline(trend, at), volume, ongoing=False))
             stop = periods.start
     return [loss for loss in losses if loss.units.value > 0]
 
 
 def _episode(trend: Trend, at: int, volume: float | None) -> Extra:
     standing, change, end = trend.standings[at], trend.changes[at], len(trend.counts)
-    baseline = trend.stages[trend.usual_stage(standing.baseline)].level
+    baseline = _baseline(trend, at)
     if standing.outcome == "better":  # a slope down from a rise saves nothing until it crosses the baseline
         start = change.onset + int((trend.curve()[change.onset :] <= baseline.value).argmax())
         return count_extra(trend, range(start, end), baseline, volume, ongoing=True)
     ongoing = standing.outcome == "worse"
     periods = range(trend.changes[standing.baseline].onset, end if ongoing else change.settled)
     return count_extra(trend, periods, baseline, volume, ongoing)
+
+
+def _baseline(trend: Trend, change: int) -> Level:
+    return trend.stages[trend.usual_stage(trend.standings[change].baseline)].level
 
 
 def _end_of_stage(trend: Trend, stage: int) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.naming import on
+from qcanalysis.changes.posterior import SHORTEST_STAGE
 from qcanalysis.changes.stages import Level
 from qcanalysis.changes.trend import Trend, find_trend
 from qcanalysis.defects import wording
@@ -69,7 +70,8 @@ def _find_extra(
     if problems and (not whole or situation.problem is problems[0]):
         problem = problems[0]
         tone: Tone = "unsure" if problem.early else "worse" if is_current(results.trend, problem) else "neutral"
-        return _of_problem(situation.trend, results.trend.counts, problem, made), tone, ""
+        extra = _of_problem(situation.trend, results.trend.counts, problem, made)
+        return (extra if problem.early else _with_earlier_steps(extra, situation, made)), tone, ""
     if situation.kind == "worse_like_for_like":
         return _like_for_like(situation, made), "worse", "That is like for like: a kinder mix hides it in the total."
     extra = extra_defects(situation.trend, made)
@@ -83,6 +85,12 @@ def _of_problem(trend: Trend, whole: Counts, problem: Problem, made: float | Non
     start, stop = np.searchsorted(trend.counts.slots, [whole.slots[problem.start], whole.slots[problem.stop - 1] + 1])
     others = max(int(whole.inspected.sum()) - problem.inspected, 1)  # the most that the usual rate can rest on
     return count_extra(trend, range(start, stop), Level(problem.usual, others, whole.counted), made, problem.open)
+
+
+def _with_earlier_steps(extra: Extra, own: Situation, made: float | None) -> Extra:
+    """A problem is its slice's latest step. Its cost counts from the first, or from where a drift began."""
+    rise = extra_defects(own.trend, made) if own.is_worse and extra.per_period is not None else None
+    return rise if rise and rise.periods.start < extra.periods.start - SHORTEST_STAGE else extra
 
 
 def _like_for_like(situation: Situation, made: float | None) -> Extra:

@@ -116,7 +116,9 @@ def _detail(check: FixCheck, bad: str, after: str) -> str:
             return f"{state}; it needs about {counts.length(check.more_periods)} more at this sample size."
         return f"{state}; there is too little data from before the fix for more to settle it."
     if check.baseline:
-        return f"Before the rise it was {words.rate(check.baseline.level.value, counted=counts.counted)}."
+        return (
+            f"Before the rise it was {words.rate(check.baseline.level.value, check.bad.level.value, counts.counted)}."
+        )
     return {
         "better": "The data hold no earlier, lower level to compare with.",
         "no_better": "The data hold no earlier, lower level to return to.",
@@ -127,6 +129,8 @@ def _detail(check: FixCheck, bad: str, after: str) -> str:
 def _doubt(results: DefectResults, subject: Subject, check: FixCheck) -> str:
     """The weightiest reason not to take the finding at face value, or as the state of things now."""
     counts, turn, situation = check.counts, check.turn, results.situation
+    if not check.after and results.trend.counts.slots[-1] - counts.slots[-1] > max(np.diff(counts.slots).max(), _BRIEF):
+        return f"It has not run since {counts.name(len(counts) - 1)}, so check this fix for all defects instead."
     if check.after and subject == EVERYTHING:
         sides = (counts.take(slice(part.periods.start, part.periods.stop)) for part in (check.bad, check.after))
         if mix := mix_between(results.inspections, *sides):
@@ -146,13 +150,14 @@ def _doubt(results: DefectResults, subject: Subject, check: FixCheck) -> str:
 
 def _figures(check: FixCheck) -> tuple[KeyFigure, ...]:
     stretches = {"Old level": check.baseline, "Before the fix": check.bad, "After the fix": check.after}
-    return tuple(_figure(check.counts, name, part) for name, part in stretches.items() if part)
+    return tuple(_figure(check, name, part) for name, part in stretches.items() if part)
 
 
-def _figure(counts: Counts, name: str, part: Stretch) -> KeyFigure:
+def _figure(check: FixCheck, name: str, part: Stretch) -> KeyFigure:
+    counts = check.counts
     counted = counts.take(np.setdiff1d(part.periods, part.left_out))
     detail = f"{words.count(counted.defective.sum())} in {words.counted(counted.inspected.sum(), 'unit')}"
     detail += f", {stretch(counts, part.periods)}"
     if part.left_out:
         detail += f", without {unusual(counts, part.left_out, named=False)}"
-    return KeyFigure(name, words.rate(part.level.value, counted=counts.counted), detail)
+    return KeyFigure(name, words.rate(part.level.value, check.bad.level.value, counts.counted), detail)
