@@ -20,8 +20,9 @@ def sampler(monkeypatch):
     """Its jobs wait until the test sets `go`, and then get `reply`."""
     sampler = Sampler()
     sampler.go, sampler.reply = threading.Event(), None
-    worker = SimpleNamespace(ask=lambda job: sampler.go.wait() and sampler.reply(job), stop=lambda: None)
-    monkeypatch.setattr("qcanalysis.retest.bayes.sampler.Worker", lambda: worker)
+    # For good: its thread outlives the test, and must never start a real process.
+    sampler._worker = SimpleNamespace(ask=lambda job: sampler.go.wait() and sampler.reply(job))
+    sampler.stop = lambda: None
     monkeypatch.setattr(fits, "_sampler", lambda: sampler)
     return sampler
 
