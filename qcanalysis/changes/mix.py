@@ -64,7 +64,7 @@ def mix_between(inspections: Inspections, before: Counts, after: Counts) -> Mix 
     """Across two stretches of the inspections' periods."""
     periods, found = [inspections.counts.holding(side) for side in (before, after)], []
     for breakdown in inspections.breakdowns:
-        sides = _add_up_sides(breakdown, *periods, before.sampling)
+        sides = _add_up_sides(breakdown, periods[0], periods[1], before.sampling)
         if _is_comparable(sides, breakdown, before.sampling) and (mix := _explain(sides, breakdown)):
             found.append(mix)
     return max(found, key=lambda pair: pair[0])[1] if found else None

@@ -70,8 +70,8 @@ def _find_extra(
     if problems and (not whole or situation.problem is problems[0]):
         problem = problems[0]
         tone: Tone = "unsure" if problem.early else "worse" if is_current(results.trend, problem) else "neutral"
-        extra = _of_problem(situation.trend, results.trend.counts, problem, made)
-        return (extra if problem.early else _with_earlier_steps(extra, situation, made)), tone, ""
+        latest = _of_problem(situation.trend, results.trend.counts, problem, made)
+        return (latest if problem.early else _with_earlier_steps(latest, situation, made)), tone, ""
     if situation.kind == "worse_like_for_like":
         return _like_for_like(situation, made), "worse", "That is like for like: a kinder mix hides it in the total."
     extra = extra_defects(situation.trend, made)
