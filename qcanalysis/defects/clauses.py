@@ -76,7 +76,7 @@ def swings(trend: Trend) -> str:
     if trend.scatter.spread < _WILD_SPREAD or trend.scatter.inflation(counts, counts.pooled).mean() < _WILD_VARIANCE:
         return ""
     low, high = words.rates(rates.min(), rates.max(), counted=counts.counted)
-    return f"But it swings from {low} to {high} between {counts.plural}, far more than chance explains"
+    return f"single {counts.plural} swing from {low} to {high}, far more than chance explains"
 
 
 def the_total(situation: Situation) -> str:

@@ -174,7 +174,9 @@ def _steady(situation: Situation) -> _Told:
     rate = words.rate(trend.now.value, counted=counts.counted)
     title = f"No clear change: the defect rate is about {rate}{clauses.without(trend, 0, named=False)}"
     first = f"No clear change: the defect rate has been about {rate} for {counts.length(len(counts))}"
-    second = clauses.hint(trend) or clauses.aside(situation) or clauses.swings(trend) or clauses.unseen(trend)
+    if swings := clauses.swings(trend):
+        title = first = f"No clear change in the level of about {rate}, but {swings}"
+    second = clauses.hint(trend) or clauses.aside(situation) or clauses.unseen(trend)
     return _Told(title, first + clauses.without(trend, 0), second, clauses.calm_step(situation))
 
 

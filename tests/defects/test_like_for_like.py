@@ -10,6 +10,7 @@ from qcanalysis.defects import wording
 from qcanalysis.defects.sections.fix import fix_section
 from qcanalysis.defects.settings import Fix
 from qcanalysis.present.section import Stamp
+from qcanalysis.problems.own_past import own_rises
 from tests.defects.lines import exact, plant, simulate, stepped
 
 RATES = {"A": 0.015, "B": 0.04, "C": 0.1}
@@ -105,3 +106,21 @@ def test_mondays_that_were_mended_are_over():
     monday = np.arange(140) % 7 == 4
     (problem,) = plant(A=simulate(0.03 * (1 + 1.5 * (monday & (np.arange(140) < 90))), 3000, 0)).problems
     assert (problem.standing, problem.open, problem.stop) == (False, False, 89)
+
+
+def test_a_run_that_is_a_little_worse_than_the_products_others_is_still_the_mix():
+    assert taking_turns("ABACBACABCABC", 8, stepped((96, 1), (8, 1.15))).situation.kind == "only_mix"
+
+
+@pytest.mark.parametrize(("factor", "found"), [(1.4, 0), (2, 1)])
+def test_against_its_own_past_alone_a_product_must_have_risen_far(factor, found):
+    inspections = taking_turns(
+        "AB" * 10, 5, 1 + (factor - 1) * (np.arange(100) // 5 % 2) * (np.arange(100) > 60)
+    ).inspections
+    assert len(list(own_rises(inspections.counts, inspections.breakdowns[0], 1, ()))) == found
+
+
+def test_products_that_run_side_by_side_keep_the_totals_own_steps():
+    worse, hard = stepped((30, 1), (60, 1.6)), stepped((60, 1000), (30, 1600))
+    results = plant("part", easy=exact(0.01 * worse, 2000 - hard), hard=exact(0.08 * worse, hard))
+    assert [change.index for change in results.trend.changes] == [30, 60]

@@ -148,9 +148,9 @@ def test_too_few_days_for_a_trend_are_enough_to_name_a_far_worse_line():
 
 
 def test_a_line_that_swings_wildly_is_not_passed_off_as_stable():
-    wild, calm = (simulate(stepped((60, 0.1)), 500, 1, spread) for spread in (0.9, 0.2))
-    assert f"swings from {wild.rates.min():.1%} to" in wording.verdict(classify(find_trend(wild))).text
-    assert "swings" not in wording.verdict(classify(find_trend(calm))).text
+    wild, calm = (simulate(stepped((60, 0.1)), 5000, 1, spread) for spread in (0.9, 0.2))
+    assert f"single days swing from {wild.rates.min():.1%} to" in wording.verdict(classify(find_trend(wild))).text
+    assert "swing" not in wording.verdict(classify(find_trend(calm))).text
 
 
 def test_a_drift_that_has_levelled_off_is_not_carried_on():
