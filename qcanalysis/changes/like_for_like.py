@@ -17,7 +17,7 @@ from qcanalysis.changes.trend import Change, Trend, find_trend
 
 _MATTERS = 16  # squared standard errors by which the mix moves the periods in all
 _PER_GROUP = 3  # and those that each group's own rate may add by chance
-_LEAST_RATIO = 1.2  # of a change that only the weighted series shows: one run of a product may differ by nearly as much
+_LEAST_RATIO = 1.25  # of a change that only the weighted series shows: runs of one product differ by nearly as much
 _IDLE = 1 / 3  # of the periods, for which the groups stand still on average where they take turns
 
 
