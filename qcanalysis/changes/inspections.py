@@ -82,9 +82,9 @@ class Inspections:
     @cached_property
     def breakdowns(self) -> tuple[Breakdown, ...]:
         """One for each of the `groupings`."""
-        return tuple(Breakdown(name, column.names, *self.tabulate(column)) for name, column in self.groupings.items())
+        return tuple(Breakdown(name, column.names, *self._tabulate(column)) for name, column in self.groupings.items())
 
-    def tabulate(self, column: Labels) -> Floats:
+    def _tabulate(self, column: Labels) -> Floats:
         """Sums as [inspected or defective, period of `counts`, group]."""
         groups, size = len(column.names), len(self.counts) * len(column.names)
         first_cell = np.searchsorted(self.counts.slots, self.calendar.axis.slots) * groups

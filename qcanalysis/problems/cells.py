@@ -14,12 +14,12 @@ from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.noise import Indices
 from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS, Where
 from qcanalysis.problems.slices import weekday_of
+from qcanalysis.reading.blocks import BLOCK, blocks
 from qcanalysis.reading.records import DailyCounts, Labels
 
 Mask = NDArray[np.bool_]
 
 MOST_COMBINATIONS = 1_000_000  # that are counted in a plain table; beyond this, only those that occur are numbered
-_CHUNK = 1 << 20  # rows counted at a time, since counting copies them
 
 
 def sum_by(places: NDArray[np.integer], values: NDArray, size: int = 0) -> Floats:
@@ -139,8 +139,8 @@ def _number_rows(inspections: Inspections, columns: Sequence[Labels]) -> tuple[N
         sparse = combinations > min(MOST_COMBINATIONS, 4 * len(key))
         key = key.astype(np.int64 if sparse else key.dtype, copy=False)
         key *= values
-        for start in range(0, len(key), _CHUNK):
-            key[start : start + _CHUNK] += column.codes.take(inspections.rows[start : start + _CHUNK])
+        for block in blocks(len(key)):
+            key[block] += column.codes.take(inspections.rows[block])
         key, numbers = pd.factorize(key) if sparse else (key, np.arange(combinations))
         parts = np.vstack([parts[:, numbers // values], numbers % values])
     return key, parts
@@ -148,9 +148,8 @@ def _number_rows(inspections: Inspections, columns: Sequence[Labels]) -> tuple[N
 
 def _count(key: NDArray[np.integer], weights: NDArray | None, size: int) -> Floats:
     total = np.zeros(size)
-    for start in range(0, len(key), _CHUNK):
-        chunk = slice(start, start + _CHUNK)
-        total += np.bincount(key[chunk], None if weights is None else weights[chunk], size)
+    for block in blocks(len(key), max(BLOCK, size)):
+        total += np.bincount(key[block], None if weights is None else weights[block], size)
     return total
 
 

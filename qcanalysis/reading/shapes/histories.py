@@ -44,6 +44,11 @@ class _Sequence:
         """The places that continue the history of the place before."""
         return np.flatnonzero(self.history[1:] == self.history[:-1]) + 1
 
+    @cached_property
+    def pairs(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The row of each retest, and that of the test before it."""
+        return self.rows[self.retests].astype(np.intp), self.rows[self.retests - 1].astype(np.intp)
+
     def without(self, places: NDArray, reason: str, source: Rows, ledger: Ledger) -> "_Sequence":
         if not len(places):
             return self
@@ -88,7 +93,7 @@ def _measurements(rows: Rows, order: NDArray) -> Measurements | None:
 
 
 def _without_references(sequence: _Sequence, rows: Rows, unit: NDArray, serials: pa.Array, ledger: Ledger) -> _Sequence:
-    for reason, units in find_references(rows, unit, serials, unit[sequence.rows[sequence.retests]]).items():
+    for reason, units in find_references(rows, unit, serials, unit[sequence.pairs[0]]).items():
         sequence = sequence.without(np.flatnonzero(np.isin(unit, units)[sequence.rows]), reason, rows, ledger)
         names = ", ".join(serials.take(units[:5]).to_pylist()) + " and others" * (len(units) > 5)
         ledger.remarks.append(f"{reason}: the tests of {names} were set aside.")
@@ -119,7 +124,7 @@ def _usable(sequence: _Sequence, rows: Rows, ledger: Ledger) -> _Sequence:
 def _further_defects(sequence: _Sequence, rows: Rows, attempt: NDArray | None) -> NDArray[np.intp]:
     """A test may write a row for each defect. They share a time and attempt, as a failure and its pass never do."""
     retests = sequence.retests
-    now, before = sequence.rows[retests], sequence.rows[retests - 1]
+    now, before = sequence.pairs
     tied = _instants(rows, now) == _instants(rows, before)
     if attempt is not None:
         tied &= attempt[now] == attempt[before]
@@ -168,7 +173,7 @@ def _attempt_numbers(rows: Rows, sequence: _Sequence, ledger: Ledger) -> NDArray
             "Export every attempt, or leave the attempt column out to analyse the final results.",
             Question("columns", "The log holds only each unit's last attempt. Go on with that?", choices),
         )
-    now, before = sequence.rows[retests], sequence.rows[retests - 1]
+    now, before = sequence.pairs
     differing = rows.labels["mode"].codes[now] != rows.labels["mode"].codes[before]
     if differing.any() and (attempt[now] == attempt[before]).all():
         ledger.remarks.append("The attempt column is the same on all of a unit's rows, so it was not used.")
@@ -186,7 +191,7 @@ def _instants(rows: Rows, chosen: NDArray) -> NDArray[np.int64]:
 def _in_order(sequence: _Sequence, rows: Rows, attempt: NDArray | None, ledger: Ledger) -> _Sequence:
     """Sorts only the histories that are out of order, which in a log as the tester wrote it is none."""
     retests = sequence.retests
-    now, before = sequence.rows[retests], sequence.rows[retests - 1]
+    now, before = sequence.pairs
     wait = _instants(rows, now) - _instants(rows, before)
     step = wait if attempt is None else np.where(attempt[now] == attempt[before], wait, attempt[now] - attempt[before])
     backwards = _ties_run_backwards(rows, now[step == 0], before[step == 0])
@@ -229,7 +234,7 @@ def _contents(rows: Rows, chosen: NDArray | slice) -> list[NDArray]:
 
 def _without_repeats(sequence: _Sequence, rows: Rows, attempt: NDArray | None, ledger: Ledger) -> _Sequence:
     retests = sequence.retests
-    now, before = sequence.rows[retests], sequence.rows[retests - 1]
+    now, before = sequence.pairs
     tied = _instants(rows, now) == _instants(rows, before)
     if not tied.any():
         return sequence
