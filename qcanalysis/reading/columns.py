@@ -239,6 +239,15 @@ class Column:
         return about or "per" in words
 
     @property
+    def is_bulk(self) -> bool:
+        """A weight or a length, as in "Scrap kg"."""
+        return (
+            self.is_numeric
+            and (self.says("bulk") or (self.says("weight") and not self.is_whole))
+            and not self.score("rate", "yield")
+        )
+
+    @property
     def is_bare_share(self) -> bool:
         """A "Rate" or "%" could be of anything."""
         return {*self.words} <= VALUES["percent"] | VALUES["ratio"] | {"p"}

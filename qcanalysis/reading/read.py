@@ -13,7 +13,7 @@ from qcanalysis.reading.files.packing import release_memory
 from qcanalysis.reading.files.sheet import Sheet
 from qcanalysis.reading.records import FileReport, Records
 from qcanalysis.reading.roles.decision import Trial, decide
-from qcanalysis.reading.roles.plan import ALL_ROLES, OUTCOMES, UNUSED, Plan, find_headings
+from qcanalysis.reading.roles.plan import ALL_ROLES, OUTCOMES, Plan, find_headings, names_no_column, unused_in
 from qcanalysis.reading.roles.proposals import likeliest_plan
 from qcanalysis.reading.sheets import open_sheets
 from qcanalysis.reading.source import ReadOptions, Source
@@ -59,13 +59,14 @@ def describe_sources(sources: Sequence[Source], options: ReadOptions) -> tuple[F
 
 def _check_columns(sheets: Sequence[Sheet], chosen: Sequence[tuple[str, str | int]]) -> None:
     layouts = dict.fromkeys(sheet.headings for sheet in sheets)
-    met = {role for role, wanted in chosen if wanted == UNUSED or any(find_headings(h, wanted) for h in layouts)}
+    met = {role for role, wanted in chosen if names_no_column(wanted) or any(find_headings(h, wanted) for h in layouts)}
     for role, wanted in chosen:
         if role not in ALL_ROLES:
             raise InputError(f'"{role}" is not a role. The roles are {", ".join(ALL_ROLES)}.')
         if role not in met:
             headings = sheets[0].headings[:16]
-            choices = (*((heading, ((role, heading),)) for heading in headings), ("None of them", ((role, UNUSED),)))
+            none = tuple((role, unused_in(layout)) for layout in layouts)
+            choices = (*((heading, ((role, heading),)) for heading in headings), ("None of them", none))
             raise InputError(
                 f'There is no column "{wanted}" to use as {role}. The columns are {", ".join(headings)}.',
                 Question("columns", f'Which column takes the place of "{wanted}"?', choices),

@@ -8,7 +8,7 @@ import streamlit as st
 from qcanalysis.reading.files.choice import ALL_SHEETS, SheetChoice
 from qcanalysis.reading.files.encodings import ENCODINGS, name_encoding
 from qcanalysis.reading.records import KIND_NAMES, FileReport, Kind
-from qcanalysis.reading.roles.plan import OUTCOMES, PLUS, ROLES, UNUSED, find_headings
+from qcanalysis.reading.roles.plan import OUTCOMES, PLUS, ROLES, UNUSED, find_headings, unused_in
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.settings.answers import ANSWERS
 from qcanalysis.ui import controls, session, settings, visits
@@ -92,15 +92,16 @@ def _show_role(file: FileReport, kind: Kind, role: str) -> None:
 def _with_role(file: FileReport, kind: Kind, role: str, heading: str) -> tuple[tuple[str, str | int], ...]:
     """Earlier choices stay, unless they are about this file and clash with the new one."""
     chosen = find_headings(file.headings, heading) if heading else []
+    unused = unused_in(file.headings)
 
     def clashes(other: str, wanted: str | int) -> bool:
         found = find_headings(file.headings, wanted)
-        if wanted == UNUSED:
+        if wanted in (UNUSED, unused):
             return other == role
         is_replaced = other == role or (role == "rate" and other in OUTCOMES and heading != UNUSED)
         return bool(found) and (is_replaced or bool({*found} & {*chosen}) or other not in ROLES[kind])
 
-    return *(pair for pair in session.read_options().columns if not clashes(*pair)), (role, heading)
+    return *(pair for pair in session.read_options().columns if not clashes(*pair)), (role, heading or unused)
 
 
 def show_options(file: FileReport | None, has_several: bool) -> None:

@@ -18,12 +18,24 @@ _PACKED = {
     rf"^{_DAY}{_DAY}{_DAY}$": r"\1/\2/\3",
     rf"^{_DAY}{_DAY}(\d\d){_CLOCK}$": r"\1/\2/\3 \4:\5:\6",
 }
+_DOTTED_MONTHS = {r"^(0?[1-9]|1[0-2])\.(20\d\d)$": r"\1/\2", rf"^(20\d\d)\.{_MONTH}$": r"\2/\1"}
 _MONTH_THEN_YEAR = r"^([^-/.' ]{1,10})[-/.' ]+(\d\d)$"
 _YEAR_THEN_MONTH = r"^(\d\d)[-/.](\d\d?)$"
 
 
 def is_packed_stamp(text: str) -> bool:
     return bool(re.match(_SHORT_STAMP, text))
+
+
+def holds_dotted_periods(sample: Sequence[str], heading: str) -> bool:
+    """Such as 01.24 or 2024.01, which look like decimals. No decimal is written with a leading 0 before its units."""
+    if len(sample) < 3 or not all(re.fullmatch(r"\d{1,4}\.\d{1,4}", text) for text in sample):
+        return False
+    return (
+        _months(sample, heading) is not None
+        or (all(re.fullmatch(r"\d\d\.\d\d", text) for text in sample)
+        and min(sample)[0] == "0")
+    )
 
 
 def spell_out(column: pa.ChunkedArray, sample: Sequence[str], heading: str) -> pa.ChunkedArray:
@@ -44,6 +56,9 @@ def _months(sample: Sequence[str], heading: str) -> tuple[str, str] | None:
     named = meanings(heading)
     if "week" in named:
         return None
+    for pattern, spelling in _DOTTED_MONTHS.items():
+        if all(re.match(pattern, text) for text in sample):
+            return pattern, spelling
     if (pairs := _pairs(_MONTH_THEN_YEAR, sample)) and _are_months(*pairs, named="month" in named):
         return _MONTH_THEN_YEAR, r"\1/20\2"
     if "month" in named and (pairs := _pairs(_YEAR_THEN_MONTH, sample)) and _are_months(*pairs[::-1], named=True):

@@ -15,6 +15,7 @@ import pyarrow as pa
 from qcanalysis.reading import limits
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.files import pieces
+from qcanalysis.reading.files.blocks import refuse_blocks
 from qcanalysis.reading.files.grid import sheet_of_rows
 from qcanalysis.reading.files.headings import HEAD_ROWS, TITLE_ROWS, lay_out, lies_sideways
 from qcanalysis.reading.files.packing import choose_type
@@ -36,6 +37,7 @@ _LIST_BYTES = 15  # of memory for each byte of text that is split into Python's 
 
 def open_text(name: str, text: Text) -> Sheet:
     lines = _top_lines(text)
+    refuse_blocks(lines)
     separator = _find_separator(lines)
     if isinstance(separator, str) and not re.search(rf'{re.escape(separator)} +"', "".join(lines)):
         return replace(_open_delimited(name, text, lines, separator), encoding=text.encoding)

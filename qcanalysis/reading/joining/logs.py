@@ -6,14 +6,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from qcanalysis.reading.cells.labels import BLANK
 from qcanalysis.reading.cells.serials import number_units, restore_zeros
 from qcanalysis.reading.joining.columns import has_role, is_steady, names_the_line, shared_columns
 from qcanalysis.reading.joining.counts import Tally, count_once
 from qcanalysis.reading.joining.exports import SECOND, Export, common_grain, export_of_row, exports_of
 from qcanalysis.reading.joining.numbering import with_own_numbering
 from qcanalysis.reading.ledger import OVERLAP, Ledger
-from qcanalysis.reading.records import DAY
+from qcanalysis.reading.records import DAY, PASSED, Labels
 from qcanalysis.reading.rows import Rows, groups, occurrence
+
+_PASSING_TWICE = 0.1  # of the passes that two files share, at most so many are second tests and no copies
 
 
 def without_overlap(rows: Rows, ledger: Ledger) -> Rows:
@@ -85,10 +88,22 @@ def _tests_and_rows(rows: Rows, places: NDArray, unit: NDArray, exports: Sequenc
     if "attempt" in rows.numbers and rows.numbers["attempt"].min() > 0:  # 0: one of the files has none
         keys.append(rows.numbers["attempt"][places])
     test = groups(*keys)
-    has_clock = rows.time.kind != "order" and common_grain(exports) < DAY  # if not, the shift may tell two tests apart
-    telling = [h for h in columns if names_the_line(rows, h, exports) or not (has_clock or is_steady(rows, h, exports))]
+    # Without a clock, the shift may tell two tests apart.
+    has_clock = rows.time.kind != "order" and common_grain(exports) < DAY and (rows.time.ticks[places] % DAY).any()
+    varying = [] if has_clock else [heading for heading in columns if not is_steady(rows, heading, exports)]
+    passed = rows.labels["mode"].codes[places] == PASSED
+    kept = [h for h in varying if not _is_renumbered(rows.attributes[h].take(places[passed]), test[passed])]
+    telling = [heading for heading in columns if heading in kept or names_the_line(rows, heading, exports)]
     contents = rows.labels["mode"], *(rows.attributes[heading] for heading in telling)
     return test, groups(test, *(labels.codes[places] for labels in contents))
+
+
+def _is_renumbered(labels: Labels, test: NDArray) -> bool:
+    """A unit seldom passes twice in a day. So a number that differs between its passes was given by the export."""
+    if not len(test) or not all(any(map(str.isdigit, name)) for name in labels.names if name != BLANK):
+        return False
+    tests = len(np.unique(test))
+    return bool(groups(test, labels.codes).max() + 1 - tests > _PASSING_TWICE * (len(test) - tests))
 
 
 def _corrected(

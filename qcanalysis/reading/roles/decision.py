@@ -51,6 +51,7 @@ def decide(table: Table, draft: Draft, plans: Sequence[Plan], read: Callable[[Ta
     raise ask_which(
         [(trial.plan, trial.outcome) for trial in offered],
         [trial.plan for trial in trials],
+        table.sheets[0].headings,
         next(filter(None, reasons), ""),
     )
 

@@ -1,6 +1,7 @@
 """One way to read a table: what a row is, and each column's role."""
 
 import re
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -32,6 +33,7 @@ ROLES: Mapping[Kind, tuple[str, ...]] = {
 ALL_ROLES = tuple(dict.fromkeys(role for roles in ROLES.values() for role in roles))
 OUTCOMES = ("defective", "good", "rate")  # a sample needs one of these
 UNUSED = ""  # in place of a heading: no column has this role
+_UNUSED_IN = re.compile(r"\(none in layout [0-9a-f]{8}\)")
 PLUS = " + "  # between the headings of columns that share a role
 
 Parts = Mapping[str, tuple[str, ...]]  # the headings that have each role
@@ -71,10 +73,21 @@ class Plan:
         return replace(self, parts={role: each for role, each in parts.items() if each})
 
 
+def unused_in(headings: Sequence[str]) -> str:
+    """As UNUSED, but only for tables with these headings. An answer is remembered, and a later file may have more."""
+    layout = "\n".join(sorted(map(fold, headings)))
+    return f"(none in layout {zlib.crc32(layout.encode(errors='replace')):08x})"
+
+
+def names_no_column(wanted: str | int) -> bool:
+    return wanted == UNUSED or bool(_UNUSED_IN.fullmatch(str(wanted)))
+
+
 def resolve_choices(headings: Sequence[str], chosen: Sequence[tuple[str, str | int]]) -> Parts:
     """The user's choices that apply to a table with these headings. A role that they ruled out has no headings."""
-    found = ((role, wanted, () if wanted == UNUSED else find_headings(headings, wanted)) for role, wanted in chosen)
-    return {role: tuple(parts) for role, wanted, parts in found if parts or wanted == UNUSED}
+    unused = (UNUSED, unused_in(headings))
+    found = ((role, wanted, () if wanted in unused else find_headings(headings, wanted)) for role, wanted in chosen)
+    return {role: tuple(parts) for role, wanted, parts in found if parts or wanted in unused}
 
 
 def find_headings(headings: Sequence[str], wanted: str | int) -> list[str]:

@@ -15,6 +15,7 @@ from qcanalysis.reading.roles.summary import propose_summaries
 from qcanalysis.reading.roles.tests import propose_tests
 from qcanalysis.reading.roles.units_or_counts import propose_counts, tests_or_counts
 from qcanalysis.reading.source import ReadOptions
+from qcanalysis.reading.vocabulary import VALUES, plain
 
 
 def draft_of(headings: Sequence[str], columns: Sequence[Column], options: ReadOptions) -> Draft:
@@ -37,6 +38,7 @@ def propose(draft: Draft, options: ReadOptions) -> list[Plan]:
     if not plans and (draft.chose("defect_type") or not draft.chose("inspected")):
         plans = propose_list(start_counts(draft)[0])
     _refuse_other_tables(draft, plans)
+    _refuse_weights(draft, plans)
     found = ", ".join(f'"{heading[:40]}"' for heading in list(draft.columns)[:12])
     unknown = f"No column was recognised as defective units or as a test result. The columns are {found}."
     why_ask = f"{unknown} The file must have one or the other."
@@ -59,6 +61,28 @@ def likeliest_plan(columns: Sequence[Column], options: ReadOptions) -> Plan | No
         plans = propose(draft_of([column.heading for column in columns], columns, options), options)
         return min(plans, key=lambda plan: plan.guessed)
     return None
+
+
+def _refuse_weights(draft: Draft, plans: Sequence[Plan]) -> None:
+    """Kilos are not independent units, so no limit or probability worked out from them would hold."""
+    if draft.chose("inspected", *OUTCOMES) or any(plan.kind != "daily" and not plan.guessed for plan in plans):
+        return
+    counted = any({"defective", "good"} & {*plan.parts} and not plan.guessed for plan in plans)
+    if counted:  # a column may give the quantities' unit of measure
+        bulk = [c for c in draft.columns.values() if any(plain(text) in VALUES["bulk"] for text in c.different[:20])]
+        bulk = [
+            c
+            for c in bulk
+            if all(len(text) <= 3 or plain(text) in VALUES["bulk"] | VALUES["filler"] for text in c.different)
+            and not c.score("mode")
+        ]
+    else:
+        bulk = [c for c in draft.columns.values() if c.is_bulk and c.score("defective", "good")]
+    if bulk:
+        raise InputError(
+            f'The column "{bulk[0].heading}" shows that this table holds weights or lengths, which are not read. '
+            "The analysis needs counts of whole units, such as pieces, rolls or batches, inspected and defective."
+        )
 
 
 def _refuse_other_tables(draft: Draft, plans: Sequence[Plan]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.records import Records
-from qcanalysis.reading.roles.plan import OUTCOMES, PLUS, ROLES, UNUSED, Plan
+from qcanalysis.reading.roles.plan import OUTCOMES, PLUS, ROLES, Plan, unused_in
 from qcanalysis.reading.totals import describe_totals
 
 # The roles on which the totals, or the modes, depend.
@@ -24,12 +24,14 @@ _LOG_PHRASES = {  # with the role, and without it
 }
 
 
-def ask_which(readings: Sequence[tuple[Plan, Records | InputError]], tried: Sequence[Plan], reason: str) -> InputError:
+def ask_which(
+    readings: Sequence[tuple[Plan, Records | InputError]], tried: Sequence[Plan], headings: Sequence[str], reason: str
+) -> InputError:
     """An answer must also rule out the readings that were tried and are not offered."""
     plans = [plan for plan, _ in readings]
     choices = []
     for plan, outcome in readings:
-        answer = _answer(plan, tried)
+        answer = _answer(plan, tried, unused_in(headings))
         log = outcome.log if isinstance(outcome, Records) else None
         retested = log is not None and len(log.mode.codes) >= len(log.starts)
         wording = _describe_log(plan, plans, retested) if plan.kind == "log" else _describe_counts(plan, plans)
@@ -44,7 +46,7 @@ def _differing(plan: Plan, plans: Sequence[Plan]) -> list[str]:
     return [role for role in _DECISIVE[plan.kind] if any(o.roles.get(role) != plan.roles.get(role) for o in alike)]
 
 
-def _answer(plan: Plan, plans: Sequence[Plan]) -> tuple[tuple[str, str], ...]:
+def _answer(plan: Plan, plans: Sequence[Plan], unused: str) -> tuple[tuple[str, str], ...]:
     """The fewest choices of columns under which this reading is the only one. Others may not suit tomorrow's file."""
     roles = _differing(plan, plans)
     if plan.kind != "log" or not {*roles} & {*plan.roles} or any(other.kind != plan.kind for other in plans):
@@ -55,7 +57,7 @@ def _answer(plan: Plan, plans: Sequence[Plan]) -> tuple[tuple[str, str], ...]:
         roles = list(dict.fromkeys([*roles, *(core[:1] if plan.kind == "log" else core)]))
     if "inspected" in plan.roles:  # one chosen outcome rules out the others
         roles = [role for role in roles if role in plan.roles or role not in OUTCOMES]
-    return tuple((role, plan.roles.get(role, UNUSED)) for role in roles if role in ROLES[plan.kind])
+    return tuple((role, plan.roles.get(role, unused)) for role in roles if role in ROLES[plan.kind])
 
 
 def _shortened(headings: Sequence[str]) -> str:

@@ -1,7 +1,5 @@
 """Telling a tester's own report, with a block of lines for each unit or several tables, from a table."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,12 +7,13 @@ import pyarrow.compute as pc
 from qcanalysis.reading.cells.labels import as_text
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.files.blocks import TAGS, block_report
 from qcanalysis.reading.files.headings import is_figure
 from qcanalysis.reading.table import Table
-from qcanalysis.reading.vocabulary import PADDED, SPELLINGS
+from qcanalysis.reading.vocabulary import PADDED
 
 _ROWS = 200_000  # a block is far shorter
-_TAG = r"(?i)^\W*(" + "|".join(re.sub(" ", r"[\\W_]?", tag) for tag in SPELLINGS["report_tags"]) + r")[\s.#]*($|[:=])"
+_TAG = rf"(?i)^\W*({TAGS})[\s.#]*($|[:=])"
 _FOOTER = 10  # rows
 
 
@@ -29,10 +28,7 @@ def refuse_block_report(table: Table) -> None:
     tagged = pc.indices_nonzero(pc.match_substring_regex(cells.cast(pa.string()), _TAG)).to_numpy()
     if len(tagged) and (tagged[0] < len(table) - _FOOTER or first.heading.startswith("Column ")):
         row = table.locate(tagged[:1].astype(int))[1][0]
-        raise InputError(
-            f"This is a tester's report with a block of lines for each unit, not a table: row {row:,} starts with "
-            f'"{str(cells[int(tagged[0])].as_py())[:40]}". Export a row for each test or measurement.'
-        )
+        raise block_report(int(row), str(cells[int(tagged[0])].as_py()))
 
 
 def refuse_second_table(table: Table) -> None:

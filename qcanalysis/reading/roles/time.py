@@ -2,7 +2,9 @@
 
 import re
 
+from qcanalysis.reading.cells.abbreviated import holds_dotted_periods
 from qcanalysis.reading.columns import Column, holds_dates
+from qcanalysis.reading.files.headings import is_figure
 from qcanalysis.reading.roles.draft import ANY_HEADING, Draft, is_relevant
 from qcanalysis.reading.vocabulary import PADDED, heading_words, plain
 
@@ -79,5 +81,6 @@ def _is_periods(column: Column) -> bool:
     """A "Sample" column may number the samples or give their size, and "Test time" may be a duration."""
     if column.score("inspected"):
         return column.is_text or column.is_row_numbers or column.different[:2] == ["1", "2"]
-    duration = column.is_numeric and (not column.is_whole or "time" in plain(column.heading))
+    decimal = not (column.is_whole or holds_dotted_periods([*filter(is_figure, column.sample)], column.heading))
+    duration = column.is_numeric and (decimal or "time" in plain(column.heading))
     return bool(column.filled) and is_relevant(column) and not duration
