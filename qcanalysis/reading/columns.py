@@ -31,6 +31,7 @@ _MOST = 0.6  # of a column's values; the rest may be slips, totals or footers
 _LOOKED_AT = 30
 _LONG_NUMBER = 100_000
 _VERDICTS = VALUES["pass"] | VALUES["fail"]
+_BULK_SIGN = re.compile(r"[(\[](t|g|m|m2|m²|l|ft|k|k ?pcs|'?000s?|x ?1,?000)[)\]]|[$€£¥]")
 _BARE_DATE = re.compile(r"[345]\d{4}([.,]\d+)?|1\d{9}(\d{3}|\.\d+)?|(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6}|\d{9})?")
 
 
@@ -238,14 +239,17 @@ class Column:
         about = len(words) > 1 and words[0] in VALUES["about_defects"] and not meanings(words[-1])
         return about or "per" in words
 
-    @property
+    @cached_property
     def is_bulk(self) -> bool:
-        """A weight or a length, as in "Scrap kg"."""
-        return (
-            self.is_numeric
-            and (self.says("bulk") or (self.says("weight") and not self.is_whole))
-            and not self.score("rate", "yield")
-        )
+        """Weights, lengths, money or thousands, as under "Scrap kg". "25 kg bags" and "Weight rejects" count units."""
+        if self.score("rate", "yield") or not self.sample:
+            return False
+        if not self.is_numeric:
+            amounts = [re.fullmatch(r"[\d.,]+ ?(\D+)", text) for text in self.sample]
+            return all(found and plain(found[1]) in VALUES["bulk"] for found in amounts)
+        pairs = itertools.pairwise(["", *self.words])
+        named = any(word in VALUES["bulk"] and not before.isdigit() for before, word in pairs)
+        return named or bool(_BULK_SIGN.search(self.heading)) or (self.says("weight") and not self.is_whole)
 
     @property
     def is_bare_share(self) -> bool:

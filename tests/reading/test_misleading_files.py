@@ -60,6 +60,10 @@ def test_months_with_a_dot_are_no_decimals(heading, spelling):
     [
         ("date,produced kg,scrap kg", "{0},812.5,{1}.25"),
         ("date,Produced (kilos),Scrap (kilos)", "{0},812,{1}"),
+        ("date,produced,scrap", "{0},812 kg,{1} kg"),
+        ("date,Output (t),Scrap (t)", "{0},812,{1}"),
+        ("date,produced,scrap $", "{0},812,{1}"),
+        ("date,produced (000s),scrap", "{0},812,{1}"),
         ("date,scrap tons", "{0},{1}"),
         ("date,scrap weight", "{0},{1}.5"),
         ("date,produced,scrap,uom", "{0},812,{1},KG"),
@@ -71,8 +75,18 @@ def test_weights_are_refused_as_weights(header, row):
     assert error.question is None
 
 
-def test_a_weight_beside_counts_is_passed_over():
-    daily = read(month("date,inspected,scrap,scrap kg", "{0},200,{1},1{1}".format)).daily
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("date,inspected,scrap,scrap kg", "{0},200,{1},1{1}"),
+        ("date,inspector,inspected,scrap", "{0},KG,200,{1}"),
+        ("date,25 lb bags inspected,25 lb bags rejected", "{0},200,{1}"),
+        ("date,metres inspected,defects", "{0},200,{1}"),
+        ("Gauge SN 1234\nLine 4\n\nGauge SN 5678\n\ndate,inspected,scrap", "{0},200,{1}"),
+    ],
+)
+def test_counts_are_not_taken_for_weights_or_reports(header, row):
+    daily = read(month(header, row.format)).daily
     assert (daily.inspected.sum(), daily.defective.sum()) == (6000, 165)
 
 
@@ -80,3 +94,29 @@ def test_a_weight_beside_counts_is_passed_over():
 def test_a_block_report_is_named_as_such_despite_a_stray_quote(opening):
     block = '\nR508=100.2K(92.9K,105.1K)R\nC206=10.2N(7.9N,12.0N)CP\n"02-MAR-26 14:25:28\n'
     assert "tester's report" in str(refusal("".join(opening.format(unit) + block for unit in range(9))))
+
+
+def test_a_cancelled_booking_does_not_count():
+    bookings = month("date,type,qty", "{0},Good,200\n{0},Scrap,{1}".format)
+    assert by_day(read(bookings + "2026-02-03,Scrap,50\n2026-02-03,Scrap,-50\n")) == by_day(read(bookings))
+
+
+def test_yield_and_scrap_booked_apart_are_offered_as_good_and_bad():
+    asked = refusal(month("Posting date,Yield,Scrap", "{0},120,0\n{0},80,0\n{0},0,{1}".format))
+    assert any("165 defective of 6,165" in label for label, _ in asked.question.choices)
+
+
+RUNS = [(f"B{unit:03}", fault) for unit in range(30) for fault in [unit % 4] * (unit % 3 == 0) + [None]]
+STEPS = [
+    f"2026-03-02 06:{run:02}:{7 + 9 * place:02},{serial},{step},{'FAIL' if place == fault else 'PASS'}\n"
+    for run, (serial, fault) in enumerate(RUNS)
+    for place, step in enumerate(["Vcc", "Icc", "Freq", "Leak"])
+]
+
+
+@pytest.mark.parametrize("start", range(32, 40))
+@pytest.mark.parametrize("shared", [0, 1, 6, 40])
+def test_exports_of_measurements_may_be_cut_anywhere(start, shared):
+    parts = STEPS, STEPS[: start + shared], STEPS[start:]
+    whole, *files = ("time,serial,step name,result\n" + "".join(rows) for rows in parts)
+    assert histories(read(*files)) == histories(read(*files[::-1])) == histories(read(whole))

@@ -31,10 +31,8 @@ def holds_dotted_periods(sample: Sequence[str], heading: str) -> bool:
     """Such as 01.24 or 2024.01, which look like decimals. No decimal is written with a leading 0 before its units."""
     if len(sample) < 3 or not all(re.fullmatch(r"\d{1,4}\.\d{1,4}", text) for text in sample):
         return False
-    return (
-        _months(sample, heading) is not None
-        or (all(re.fullmatch(r"\d\d\.\d\d", text) for text in sample)
-        and min(sample)[0] == "0")
+    return _months(sample, heading) is not None or (
+        all(re.fullmatch(r"\d\d\.\d\d", text) for text in sample) and min(sample)[0] == "0"
     )
 
 

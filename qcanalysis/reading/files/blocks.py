@@ -10,6 +10,7 @@ from qcanalysis.reading.vocabulary import SPELLINGS
 TAGS = "|".join(tag.replace(" ", r"[\W_]?") for tag in SPELLINGS["report_tags"])
 _NAMES_A_UNIT = re.compile(rf"(?i)([^,;|\t]*?)\b(?:{TAGS})[\s.#:=,;|]+[\w-]*\d[\w-]*[\s,;|]*")
 _LONGEST = 120  # characters in such a line
+_FEWEST_BLOCKS = 3  # a title may name a gauge or two
 _SHORTEST_BLOCK = 3  # lines
 
 
@@ -20,7 +21,7 @@ def refuse_blocks(lines: Sequence[str]) -> None:
         if len(line) <= _LONGEST and (found := _NAMES_A_UNIT.fullmatch(line)):
             alike.setdefault(re.sub(r"\d", "0", found[1]), []).append(place)
     for places in alike.values():
-        if len(places) > 1 and all(b - a >= _SHORTEST_BLOCK for a, b in itertools.pairwise(places)):
+        if len(places) >= _FEWEST_BLOCKS and all(b - a >= _SHORTEST_BLOCK for a, b in itertools.pairwise(places)):
             raise block_report(places[0] + 1, lines[places[0]].strip())
 
 

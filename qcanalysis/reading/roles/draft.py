@@ -82,7 +82,9 @@ def is_count(column: Column) -> bool:
     own = column.score(*COUNT_ROLES, "flaw")
     if int(rival) > int(own) or (column.score("mode") and own < PADDED) or column.is_id:
         return False
-    if column.is_bulk or column.score("rate", "yield") > own or (column.says("flags") and column.is_flag):
+    if column.is_bulk and not column.score("inspected"):  # defects may be counted in so many metres
+        return False
+    if column.score("rate", "yield") > own or (column.says("flags") and column.is_flag):
         return False
     return is_relevant(column) and (column.is_whole or (own >= PADDED and (column.is_numeric or not column.sample)))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from qcanalysis.reading.columns import Column
-from qcanalysis.reading.roles.arithmetic import bears_out, is_within, sums_of
+from qcanalysis.reading.roles.arithmetic import bears_out, fits_in, is_within, sums_of
 from qcanalysis.reading.roles.defects import plan_counts
 from qcanalysis.reading.roles.draft import Draft, is_relevant
 from qcanalysis.reading.roles.plan import Plan
@@ -48,7 +48,8 @@ def guess_sizes(draft: Draft, plan: Plan, options: ReadOptions) -> list[Plan]:
     proven = [each for each in _guess_drafts(draft, options) if _is_borne_out(each)][:1]
     draft = draft.holding(plan).without("defect_type")
     sizes = [c for c in _could_be_counts(draft) if not c.score(*COUNT_ROLES, "flaw")]
-    sizes = [c for c in (*sizes, *draft.named("yield", lambda c: c.is_whole)) if is_within(draft["defective"], c)][:3]
+    booked = draft.named("yield", lambda column: column.is_whole and fits_in(draft["defective"], column))
+    sizes = [*(column for column in sizes if is_within(draft["defective"], column)), *booked][:3]
     drafts = [draft.giving(role, [column]) for column in sizes for role in ("inspected", "good")]
     return [plan_counts(each, guessed=True) for each in [*proven, *drafts]]
 

@@ -67,22 +67,21 @@ def _refuse_weights(draft: Draft, plans: Sequence[Plan]) -> None:
     """Kilos are not independent units, so no limit or probability worked out from them would hold."""
     if draft.chose("inspected", *OUTCOMES) or any(plan.kind != "daily" and not plan.guessed for plan in plans):
         return
-    counted = any({"defective", "good"} & {*plan.parts} and not plan.guessed for plan in plans)
-    if counted:  # a column may give the quantities' unit of measure
-        bulk = [c for c in draft.columns.values() if any(plain(text) in VALUES["bulk"] for text in c.different[:20])]
-        bulk = [
-            c
-            for c in bulk
-            if all(len(text) <= 3 or plain(text) in VALUES["bulk"] | VALUES["filler"] for text in c.different)
-            and not c.score("mode")
-        ]
-    else:
-        bulk = [c for c in draft.columns.values() if c.is_bulk and c.score("defective", "good")]
+    bulk = [column for column in draft.columns.values() if _gives_bulk_units(column)]
+    if plans and (first := draft.holding(plans[0])).has("defective") and not first["defective"].says("defects"):
+        bulk += [first["inspected"]] if first.has("inspected") and first["inspected"].is_bulk else []
+    if not any({"defective", "good"} & {*plan.parts} and not plan.guessed for plan in plans):
+        bulk = [column for column in draft.columns.values() if column.score("defective", "good") and column.is_bulk]
     if bulk:
         raise InputError(
-            f'The column "{bulk[0].heading}" shows that this table holds weights or lengths, which are not read. '
-            "The analysis needs counts of whole units, such as pieces, rolls or batches, inspected and defective."
+            f'The column "{bulk[0].heading}" shows that this table holds weights, lengths, money or thousands, which '
+            "are not read. The analysis needs counts of whole units, such as pieces, rolls or batches."
         )
+
+
+def _gives_bulk_units(column: Column) -> bool:
+    named = bool(column.words) and {*column.words} <= VALUES["unit_of_measure"] | {"of", "base", "de", "medida"}
+    return named and any(plain(text) in VALUES["bulk"] for text in column.different)
 
 
 def _refuse_other_tables(draft: Draft, plans: Sequence[Plan]) -> None:

@@ -12,6 +12,7 @@ from qcanalysis.reading import limits
 from qcanalysis.reading.cells.labels import having
 from qcanalysis.reading.cells.numbers import read_numbers
 from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.records import Labels
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.totals import describe_counts
@@ -41,6 +42,20 @@ def read_counts(table: Table, headings: Sequence[str]) -> tuple[Counts, list[Fau
             )
         )
     return counts, faults
+
+
+def find_reversed(table: Table, heading: str, labels: Sequence[Labels]) -> Fault:
+    """A booking is cancelled by a later one of minus as much, with the same labels. Left in, it would count alone."""
+    amounts = read_numbers(table.cells[heading])
+    cancelled = np.zeros(len(table), bool)
+    standing: dict[tuple[float, ...], list[int]] = {}
+    for row in np.flatnonzero(np.isin(np.abs(amounts), -amounts[amounts < 0])).tolist():
+        alike = standing.setdefault((abs(amounts[row]), *(each.codes[row] for each in labels)), [])
+        if amounts[row] > 0:
+            alike.append(row)
+        elif alike:
+            cancelled[alike.pop()] = True
+    return Fault(cancelled, "Cancelled by a later row", lambda row: "is cancelled by a later row. Remove them both.")
 
 
 def _too_large(table: Table, heading: str, rows: NDArray[np.bool_]) -> Fault:

@@ -12,7 +12,7 @@ from qcanalysis.reading.cells.timeline import read_times
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import Labels
 from qcanalysis.reading.rows import Rows, all_rows, groups, occurrence
-from qcanalysis.reading.shapes.counts import Counts, read_count_roles, sample_size
+from qcanalysis.reading.shapes.counts import Counts, find_reversed, read_count_roles, sample_size
 from qcanalysis.reading.shapes.daily import TYPE, enter_counts, read_notes, without_excess
 from qcanalysis.reading.shapes.modes import ask_pass, finish_modes, names_no_mode
 from qcanalysis.reading.shapes.pooling import by_day, merge, pool, share_among
@@ -48,6 +48,7 @@ def _enter(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
     times = read_times(table, options.day_first)
     counts, _, faults = read_count_roles(table, options, ledger.remarks)
     labels = {role: tidy(table.labels(role)) for role in ("defect_type", "result") if role in table.roles}
+    faults += [find_reversed(table, table.plan.parts[role][0], [*labels.values()]) for role in counts]
     stated = counts.get("inspected", counts.get("good", np.full(len(table), np.nan)))
     defective = _defective(table, counts, labels, options, faults, ledger)
     numbers = _booked(table, counts, labels, stated, defective, options)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.labels import having, tidy
 from qcanalysis.reading.cells.serials import number_units
+from qcanalysis.reading.joining.runs import with_whole_runs
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import PASSED, Labels
 from qcanalysis.reading.roles.plan import MEASURED
@@ -25,6 +26,7 @@ def read_measurement_rows(table: Table, options: ReadOptions, ledger: Ledger) ->
     """One row for each run."""
     steps = _enter(table, options, ledger)
     unit = number_units(steps.serials)[0] if steps.serials is not None else np.zeros(len(steps), np.int32)
+    steps, unit = with_whole_runs(steps, unit, ledger)
     operations = [steps.attributes[table.roles["operation"]].codes] if "operation" in table.roles else []
     history = groups(steps.files, unit, *operations)
     order = _in_order(steps, history)
@@ -37,7 +39,7 @@ def read_measurement_rows(table: Table, options: ReadOptions, ledger: Ledger) ->
     numbers |= _measured_at_first_failure(steps, run, history[starts], culprit)
     labels = {"mode": _modes(steps, starts, culprit)} | _repairs(steps, starts)
     runs = replace(_without_step_labels(steps, run, table).take(starts), numbers=numbers, labels=labels)
-    return runs.take(np.argsort(runs.ids))
+    return replace(runs, files=ledger.files_of(runs.ids)).take(np.argsort(runs.ids))
 
 
 def _without_step_labels(steps: Rows, run: NDArray, table: Table) -> Rows:
