@@ -95,10 +95,15 @@ def _is_borne_out(draft: Draft) -> bool:
 
 
 def _as_outcomes(draft: Draft, unknown: Sequence[Column]) -> list[Draft]:
-    parts = [column for column in unknown if column in draft.free() and (column.meanings or len(column.different) > 1)]
+    parts = [column for column in unknown if column in draft.free() and (column.meanings or not _is_constant(column))]
     parts = [column for column in parts if not draft.has("inspected") or is_within(column, draft["inspected"])]
     roles = ("defective", "good") if draft.has("inspected") else ("defective",)
     return [draft.giving(role, [column]) for column in parts for role in roles if draft.is_open(role)]
+
+
+def _is_constant(column: Column) -> bool:
+    """One row cannot show it."""
+    return len(column.different) == 1 < len(column.cells)
 
 
 def _share_defective(draft: Draft) -> float:
