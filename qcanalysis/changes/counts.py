@@ -81,7 +81,7 @@ class Counts:
     @cached_property
     def last_day(self) -> date:
         """The last day of the last period."""
-        return (self.start_of(self.slots[-1:] + 1)[0] - 1).item().date()
+        return (self.start_of(self.slots[-1:] + 1)[0] - np.timedelta64(1, "ms")).item().date()
 
     def index_from(self, day: date) -> int:
         """The first period that starts on or after this day."""

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 
@@ -132,5 +132,7 @@ def _missing_days(inspections: Inspections, length: Length, start: date) -> int:
     days = days_with_data(inspections)
     seen = np.bincount(weekday_of(days), minlength=7)
     worked = seen >= seen.max() / 2 if days[-1] - days[0] >= 7 else (seen > 0) | (np.arange(7) < 5)
-    span = np.arange(np.datetime64(start), np.datetime64(span_of(start, length)[1]) + 1).astype(np.int64)
+    span = np.arange(np.datetime64(start), np.datetime64(span_of(start, length)[1] + timedelta(days=1))).astype(
+        np.int64
+    )
     return int(np.count_nonzero(worked[weekday_of(span)] & ((span < days[0]) | (span > days[-1]))))

@@ -101,6 +101,11 @@ def test_a_cancelled_booking_does_not_count():
     assert by_day(read(bookings + "2026-02-03,Scrap,50\n2026-02-03,Scrap,-50\n")) == by_day(read(bookings))
 
 
+def test_a_booking_that_is_only_partly_taken_back_does_not_count_whole():
+    bookings = month("date,type,qty", "{0},Good,200\n{0},Scrap,{1}".format)
+    assert "Row 63 takes back 45" in str(refusal(bookings + "2026-02-03,Scrap,50\n2026-02-03,Scrap,-45\n"))
+
+
 def test_yield_and_scrap_booked_apart_are_offered_as_good_and_bad():
     asked = refusal(month("Posting date,Yield,Scrap", "{0},120,0\n{0},80,0\n{0},0,{1}".format))
     assert any("165 defective of 6,165" in label for label, _ in asked.question.choices)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from qcanalysis.reading import limits
 from qcanalysis.reading.cells.labels import having
 from qcanalysis.reading.cells.numbers import read_numbers
-from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.errors import InputError, Question, blame
 from qcanalysis.reading.records import Labels
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
@@ -55,7 +55,18 @@ def find_reversed(table: Table, heading: str, labels: Sequence[Labels]) -> Fault
             alike.append(row)
         elif alike:
             cancelled[alike.pop()] = True
+        else:
+            raise _partly_reversed(table, heading, row, amounts[row])
     return Fault(cancelled, "Cancelled by a later row", lambda row: "is cancelled by a later row. Remove them both.")
+
+
+def _partly_reversed(table: Table, heading: str, row: int, amount: float) -> InputError:
+    sheets, numbers = table.locate(np.array([row]))
+    message = (
+        f'Row {numbers[0]} takes back {-amount:,.0f} in the column "{heading}", but no earlier row books as many. '
+        "Take them off the booking that it corrects, and remove this row."
+    )
+    return blame(InputError(message), table.sheets[sheets[0]].origin)
 
 
 def _too_large(table: Table, heading: str, rows: NDArray[np.bool_]) -> Fault:
