@@ -64,7 +64,7 @@ def classify(trend: Trend, problems: tuple[Problem, ...] = (), mix: Mix | None =
     slices = [each for each in problems if is_slice(each)]
     if trend.verdict == "too_little_data":
         return Situation("too_little_data", trend, next(iter(slices), None))
-    current = [each for each in problems if is_current(trend, each)]
+    current = [each for each in problems if each.is_current]
     suspect = next((each for each in current if is_slice(each) and not each.early), None)
     mix = None if trend.is_long_held or (mix and mix.worse and _total_shows_rise(trend)) else mix
     if mix and mix.worse:
@@ -109,11 +109,6 @@ def _over_since(trend: Trend, slices: list[Problem]) -> Problem | None:
     rise = trend.stages[trend.main + 1]
     over = (each for each in slices if not each.open)
     return next((each for each in over if each.start < rise.stop and each.stop > rise.start), None)
-
-
-def is_current(trend: Trend, problem: Problem) -> bool:
-    """Open, and still news. One that has gone on for months is a standing loss."""
-    return problem.open and not (problem.standing or trend.is_long_ago(problem.start))
 
 
 def is_slice(problem: Problem) -> bool:

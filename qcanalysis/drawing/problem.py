@@ -36,7 +36,7 @@ def problem_chart(
 
 
 def problem_colour(problem: Problem) -> str:
-    if problem.standing or not problem.open:
+    if not problem.is_current:
         return theme.NEUTRAL
     return theme.UNSURE_INK if problem.early else theme.WORSE
 

@@ -1,12 +1,11 @@
 """The problems that a stand-up goes through: those still open, and those that have just cleared."""
 
 from dataclasses import dataclass
-from functools import partial
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.defects import wording
 from qcanalysis.defects.results import DefectResults
-from qcanalysis.defects.situation import is_current, is_slice
+from qcanalysis.defects.situation import is_slice
 from qcanalysis.present.section import Finding, Verdict
 from qcanalysis.problems.naming import WHOLE_LINE, describe_problem, name_problem
 from qcanalysis.problems.problem import Problem
@@ -37,9 +36,7 @@ def open_problems(results: DefectResults) -> list[OpenProblem]:
         name = name_problem(problem) if problem and is_slice(problem) else WHOLE_LINE
         return OpenProblem(name, start, _days_since(counts, start) < NEW_DAYS, verdict, problem)
 
-    current = sorted(
-        filter(partial(is_current, results.trend), results.problems), key=lambda p: p is not situation.problem
-    )
+    current = sorted((each for each in results.problems if each.is_current), key=lambda p: p is not situation.problem)
     found = [
         listed(each, each.start, _describe(each, counts, told.next_step if each is situation.problem else ""))
         for each in current

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from qcanalysis.defects.results import DefectResults
-from qcanalysis.defects.situation import is_current, is_slice
+from qcanalysis.defects.situation import is_slice
 from qcanalysis.present import words
 from qcanalysis.present.section import Finding, Verdict
 from qcanalysis.problems.naming import describe_problem
@@ -40,9 +40,7 @@ def standing_losses(defects: DefectResults | None, retests: RetestResults | None
 
 
 def standing_problems(results: DefectResults) -> list[Problem]:
-    lasting = [
-        each for each in results.problems if each.open and is_slice(each) and not is_current(results.trend, each)
-    ]
+    lasting = [each for each in results.problems if each.open and is_slice(each) and not each.is_current]
     return sorted(lasting, key=lambda each: -each.extra)
 
 

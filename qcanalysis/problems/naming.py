@@ -89,7 +89,7 @@ def describe_problem(problem: Problem, counts: Counts) -> str:
 
 
 def name_state(problem: Problem) -> str:
-    if problem.standing:
+    if problem.standing or problem.long_held:
         return "Standing"
     return "Early alarm" if problem.early else "Open" if problem.open else "Over"
 

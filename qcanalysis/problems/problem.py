@@ -32,6 +32,12 @@ class Problem:
     left_out: int = 0  # unusual periods that the two rates leave out, as the levels of a trend do
     mostly: str | None = None  # the mode or type that holds most of the extra defects
     alike: tuple[Where, ...] = ()  # other slices that fit as well
+    long_held: bool = False  # open for months, and so no longer news
+
+    @property
+    def is_current(self) -> bool:
+        """Open, and still news. One that has gone on for months is a standing loss."""
+        return self.open and not (self.standing or self.long_held)
 
     @property
     def periods(self) -> range:

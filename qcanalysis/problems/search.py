@@ -40,7 +40,8 @@ def find_problems(inspections: Inspections, trend: Trend) -> tuple[Problem, ...]
         problems = _in_parts(inspections, trend, by_weekday, weekdays)
     else:
         problems = _in_series(trend, None, by_weekday, LINE_ALARM) + weekdays
-    problems.sort(key=lambda problem: (problem.standing, not problem.open, -problem.extra))
+    problems = [replace(each, long_held=each.open and trend.is_long_ago(each.start)) for each in problems]
+    problems.sort(key=lambda problem: (problem.standing or problem.long_held, not problem.open, -problem.extra))
     return tuple(dated(problem, trend.counts) for problem in problems)
 
 

@@ -23,7 +23,7 @@ def ranking_figure(problems: Sequence[Problem], counts: Counts) -> go.Figure:
     """A bar for each, under its sentence."""
     extras, rows = [problem.extra for problem in problems], np.arange(len(problems))
     ends = [f"<b>{words.about(problem.extra)} extra</b> · {name_state(problem).lower()}" for problem in problems]
-    colours = [theme.MUTED if problem.standing else problem_colour(problem) for problem in problems]
+    colours = [theme.MUTED if name_state(problem) == "Standing" else problem_colour(problem) for problem in problems]
     bars = labelled_bars(rows + 0.2, extras, colours, ends) | {"width": 0.34}
     placing = {"xanchor": "left", "yanchor": "bottom", "borderpad": 0}
     sentences = [

@@ -14,7 +14,7 @@ from qcanalysis.defects.charts.cost import cost_figure
 from qcanalysis.defects.models.cost import Extra, count_extra, earlier_losses, extra_defects
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.settings import DailySettings, narrowed
-from qcanalysis.defects.situation import Situation, classify, is_current
+from qcanalysis.defects.situation import Situation, classify
 from qcanalysis.defects.subjects import EVERYTHING, Subject, count_subject, headline_subject, subject_of
 from qcanalysis.drawing.axis import scoped
 from qcanalysis.estimates import Estimate
@@ -69,7 +69,7 @@ def _find_extra(
     problems = [each for each in (results.situation.problem, *results.problems) if each and subject_of(each) == subject]
     if problems and (not whole or situation.problem is problems[0]):
         problem = problems[0]
-        tone: Tone = "unsure" if problem.early else "worse" if is_current(results.trend, problem) else "neutral"
+        tone: Tone = "unsure" if problem.early else "worse" if problem.is_current else "neutral"
         latest = _of_problem(situation.trend, results.trend.counts, problem, made)
         return (latest if problem.early else _with_earlier_steps(latest, situation, made)), tone, ""
     if situation.kind == "worse_like_for_like":

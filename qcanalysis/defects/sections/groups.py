@@ -11,7 +11,7 @@ from qcanalysis.defects import wording
 from qcanalysis.defects.charts.trend import small_figure
 from qcanalysis.defects.models.groups import Group
 from qcanalysis.defects.results import DefectResults
-from qcanalysis.defects.situation import classify, is_current
+from qcanalysis.defects.situation import classify
 from qcanalysis.drawing.axis import scoped
 from qcanalysis.drawing.bars import bar_figure, labelled_bars
 from qcanalysis.drawing.problem import problem_chart, problem_colour
@@ -113,7 +113,7 @@ def _judge(results: DefectResults, heading: str, groups: tuple[Group, ...], susp
 
 def _is_elsewhere(results: DefectResults, problem: Problem, heading: str) -> bool:
     """Whether a current problem lies in another column, and so drags up groups of this one."""
-    return is_current(results.trend, problem) and bool(problem.where) and heading not in dict(problem.where)
+    return problem.is_current and bool(problem.where) and heading not in dict(problem.where)
 
 
 def _table(heading: str, groups: tuple[Group, ...], suspects: Suspects) -> Table:

@@ -72,7 +72,6 @@ def _sum_up(results: DefectResults) -> Verdict:
     states = Counter(map(naming.name_state, others))
     found = [words.counted(states[state], *nouns) for state, nouns in _KINDS.items() if states[state]]
     also = f" Also found: {words.listed(found, len(found))}." if found else ""
-    # A problem that began long ago is still open, but like the headline this does not sound the alarm for it.
     urgent = naming.name_state(first) == "Open" and results.situation.is_worse
     tone: Tone = "worse" if urgent else "unsure" if first.early else "neutral"
     return Verdict(f"{naming.state_problem(first, results.trend.counts)}.{also}", tone)
