@@ -77,7 +77,7 @@ def _tour(browser, paths):
         if tab.page.get_by_role("button", name="Filter by column").count():
             tab.click("Filter by column")
             tab.page.get_by_test_id("stPopoverBody").get_by_role("combobox").first.click()
-            times["A filter"] = _timed(tab, tab.page.get_by_role("option", name="West").click)
+            times["A filter"] = _timed(tab, tab.page.get_by_role("option").last.click)
             tab.main.locator(".qc-answer").first.click()
         for button in EXPORTS:
             with stopwatch(taken := []):

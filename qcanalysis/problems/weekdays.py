@@ -1,10 +1,13 @@
 """Weekdays that are worse than the others, so that they are a pattern and never an alarm."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.inspections import Breakdown
 from qcanalysis.changes.sampling import Floats
+from qcanalysis.changes.screen import glance_at
 from qcanalysis.changes.trend import Trend, find_trend
 from qcanalysis.problems.cells import Indices, Mask
 from qcanalysis.problems.own_past import own_rises
@@ -24,7 +27,8 @@ def weekday_pattern(trend: Trend) -> tuple[Floats, list[Problem]]:
     weekday = weekday_of(counts.slots)
     ratio, errors = _weekday_ratios(weekday, counts.defective, np.maximum(trend.curve() * counts.inspected, 1e-9))
     odd, ordinary = errors > _CLEAR, np.median(ratio[weekday])
-    rises = [rise for day in np.flatnonzero(errors > _WORTH_A_LOOK).tolist() for rise in _rises(counts, weekday, day)]
+    stepped = [day for day in np.flatnonzero(errors > _WORTH_A_LOOK).tolist() if _steps_apart(trend, weekday == day)]
+    rises = [rise for day in stepped for rise in _rises(counts, weekday, day)]
     relative = np.where(odd, ratio, ordinary)[weekday] if odd.any() else np.ones(len(counts))
     for rise in rises:
         odd[day := weekday[rise.start]] = False
@@ -34,6 +38,13 @@ def weekday_pattern(trend: Trend) -> tuple[Floats, list[Problem]]:
         )
     worse = odd & (ratio > LEAST_RATIO * ordinary)
     return relative, rises + (_measure(counts, worse, worse[weekday]) if worse.any() else [])
+
+
+def _steps_apart(trend: Trend, periods: Mask) -> bool:
+    """Whether these periods seem to have a step that the whole line does not, and so are worth the full model."""
+    own = trend.counts.take(periods)
+    at_one_level = np.ceil(own.inspected * trend.curve()[periods] / max(trend.counts.pooled, 1e-12)).astype(np.int64)
+    return glance_at(replace(own, inspected=np.maximum(at_one_level, own.defective + 1))).log_odds > 0
 
 
 def _rises(counts: Counts, weekday: Indices, day: int) -> list[Problem]:
