@@ -3,16 +3,23 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import date
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from qcanalysis.changes.counts import PERIODS, Period, occupied, shortest_period
+from qcanalysis.changes.counts import PERIODS, Period
 from qcanalysis.changes.inspections import gather_inspections
+from qcanalysis.datasets import (
+    Data,
+    applied_filters,
+    chosen_rows,
+    datasets_of,
+    defect_data,
+    period_choices,
+    retest_data,
+)
 from qcanalysis.defects.models.groups import Group, break_down, count_groups
 from qcanalysis.defects.plain_values import defects_to_dict, situation_to_dict
 from qcanalysis.defects.results import DefectResults, LeadUp, measure_defects
@@ -20,11 +27,11 @@ from qcanalysis.defects.situation import classify
 from qcanalysis.estimates import Counted
 from qcanalysis.present import words
 from qcanalysis.present.section import Stamp
-from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS
+from qcanalysis.problems.problem import WEEKDAY
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.parallel import side_by_side
 from qcanalysis.reading.read import read_sources
-from qcanalysis.reading.records import DAY, AttemptLog, AttemptSummary, DailyCounts, Records
+from qcanalysis.reading.records import AttemptLog, DailyCounts, Records
 from qcanalysis.reading.source import Overlap, ReadOptions, Source
 from qcanalysis.retest.models.problems import Search
 from qcanalysis.retest.results import (
@@ -38,7 +45,6 @@ from qcanalysis.retest.results import (
 from qcanalysis.selection import Selection, find_attribute, has_attribute
 
 Input: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame
-Data = DailyCounts | AttemptLog | AttemptSummary
 LONGEST_STRETCH = 31  # days: chosen dates up to a month cannot be their own yardstick, as all of them may be bad
 
 
@@ -91,7 +97,7 @@ class Analysis:
         data, by = retest_data(self.records), self.view.by
         if not (data and self.retests and by and has_attribute(data.attributes, by)):
             return {}
-        labels, keep = find_attribute(data.attributes, by), _keep(data, self.view.selection)
+        labels, keep = find_attribute(data.attributes, by), chosen_rows(data, self.view.selection)
         codes = labels.codes[data.starts[:-1]] if isinstance(data, AttemptLog) else labels.codes
         if keep is not None:
             codes = np.where(keep, codes, -1)
@@ -142,7 +148,7 @@ def analyze(
 
 
 def analyze_records(records: Records, view: View) -> Analysis:
-    attributes = {heading: labels for data in _datasets(records) for heading, labels in data.attributes.items()}
+    attributes = {heading: labels for data in datasets_of(records) for heading, labels in data.attributes.items()}
     columns = [heading for heading, _ in view.selection.where if heading != WEEKDAY or not period_choices(records)]
     for heading in filter(None, [*columns, view.by]):
         find_attribute(attributes, heading)
@@ -161,21 +167,13 @@ def combine(records: Records, view: View, defects: DefectResults | None, retests
     return Analysis(records, view, defects, retests)
 
 
-def defect_data(records: Records) -> DailyCounts | AttemptLog | None:
-    return records.daily or records.log
-
-
-def retest_data(records: Records) -> AttemptLog | AttemptSummary | None:
-    return records.log if records.log and records.log.serials is not None else records.summary
-
-
 def analyze_defects(records: Records, selection: Selection) -> DefectResults | None:
     """By the file's own period."""
     data = defect_data(records)
     if not data:
         return None
-    selection = _applied(selection, data)
-    results = measure_defects(gather_inspections(data, _keep(data, selection)), selection.where)
+    selection = applied_filters(selection, data)
+    results = measure_defects(gather_inspections(data, chosen_rows(data, selection)), selection.where)
     return replace(results, lead_up=_lead_up(data, selection, results))
 
 
@@ -185,7 +183,7 @@ def _lead_up(data: DailyCounts | AttemptLog, selection: Selection, chosen: Defec
     if (chosen.trend.counts.last_day - start).days >= LONGEST_STRETCH and chosen.trend.verdict != "too_little_data":
         return None
     wider = replace(selection, start=None)
-    whole = measure_defects(gather_inspections(data, _keep(data, wider)), selection.where)
+    whole = measure_defects(gather_inspections(data, chosen_rows(data, wider)), selection.where)
     counts = whole.trend.counts
     first = min(counts.index_from(start), len(counts) - 1)
     is_judged = first > 0 and whole.trend.verdict != "too_little_data"
@@ -208,43 +206,11 @@ def analyze_retests(
     records: Records, selection: Selection, max_attempts: int | None, repairs: RepairAnswers = NO_ANSWERS
 ) -> RetestResults | None:
     data = retest_data(records)
-    return measure_retests(data, _keep(data, selection), max_attempts, repairs) if data else None
-
-
-def has_rows(records: Records, selection: Selection) -> bool:
-    """Whether the filters leave something of every file that is analysed."""
-    try:
-        for data in filter(None, {defect_data(records), retest_data(records)}):
-            _keep(data, selection)
-    except InputError:
-        return False
-    return True
+    return measure_retests(data, chosen_rows(data, selection), max_attempts, repairs) if data else None
 
 
 def analyze_groups(defects: DefectResults, heading: str) -> tuple[Group, ...]:
     return break_down(defects.inspections, find_attribute(defects.inspections.data.attributes, heading))
-
-
-def filter_choices(records: Records) -> dict[str, tuple[str, ...]]:
-    choices: dict[str, set[str]] = {}
-    for data in _datasets(records):
-        for heading, labels in data.attributes.items():
-            choices.setdefault(heading, set()).update(labels.names)
-    # Shorter names first puts "Line 2" before "Line 10".
-    columns = {heading: tuple(sorted(names, key=lambda name: (len(name), name))) for heading, names in choices.items()}
-    by_weekday = "day" in period_choices(records) and not has_attribute(columns, WEEKDAY)
-    return columns | ({WEEKDAY: WEEKDAYS} if by_weekday else {})
-
-
-def days_with_data(records: Records) -> tuple[date, ...]:
-    dated = [data.time.ticks for data in (records.daily, records.log) if data and data.time.kind == "dates"]
-    days = {int(day) for ticks in dated for day in occupied(ticks, DAY)}
-    return tuple(np.array(sorted(days), "datetime64[D]").tolist())
-
-
-def period_choices(records: Records) -> tuple[Period, ...]:
-    data = defect_data(records)
-    return PERIODS[PERIODS.index(shortest_period(data.time.ticks)) :] if data and data.time.kind == "dates" else ()
 
 
 def stamp_defects(records: Records, view: View) -> Stamp:
@@ -275,26 +241,7 @@ def stamp_unfiltered(records: Records, view: View) -> Stamp:
 def _stamp(records: Records, data: Data | None, view: View) -> Stamp:
     assert data
     files = records.names["daily" if data is records.daily else "log" if data is records.log else "summary"]
-    return Stamp(files, _applied(view.selection, data).describe(), view.sample, line=view.line)
-
-
-def _applied(selection: Selection, data: Data) -> Selection:
-    """The filters that these data have the columns for: files of different kinds need not share them."""
-    dated = not isinstance(data, AttemptSummary) and data.time.kind == "dates"
-    where = tuple(
-        pair for pair in selection.where if has_attribute(data.attributes, pair[0]) or (dated and pair[0] == WEEKDAY)
-    )
-    return replace(selection, where=where) if dated else Selection(where)
-
-
-def _keep(data: Data, selection: Selection) -> NDArray[np.bool_] | None:
-    time = None if isinstance(data, AttemptSummary) else data.time
-    rows = data.starts[:-1] if isinstance(data, AttemptLog) else slice(None)
-    return _applied(selection, data).keep(data.attributes, time, rows)
-
-
-def _datasets(records: Records) -> list[Data]:
-    return [data for data in (records.daily, records.log, records.summary) if data]
+    return Stamp(files, applied_filters(view.selection, data).describe(), view.sample, line=view.line)
 
 
 def _sources(source: Any) -> list[Source]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from qcanalysis.analysis import View, days_with_data, filter_choices, period_choices
+from qcanalysis.analysis import View
 from qcanalysis.changes.counts import PERIODS, Period
+from qcanalysis.datasets import days_with_data, filter_choices, period_choices
 from qcanalysis.present import words
 from qcanalysis.reading.records import Records
 from qcanalysis.retest.results import MOST_ATTEMPTS, RepairAnswers

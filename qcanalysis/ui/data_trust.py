@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from qcanalysis.analysis import defect_data, retest_data
 from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
 from qcanalysis.changes.inspections import gather_inspections
+from qcanalysis.datasets import defect_data, retest_data
 from qcanalysis.present import words
 from qcanalysis.present.section import KeyFigure, Section, Table, Tone, Verdict
 from qcanalysis.reading.ledger import LISTED, NOT_DATA, OVERLAP, TOTAL

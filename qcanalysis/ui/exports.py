@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 from plotly.io.json import to_json_plotly
 
-from qcanalysis.analysis import has_rows, stamp_all
+from qcanalysis.analysis import stamp_all
+from qcanalysis.datasets import has_rows
 from qcanalysis.export import document, workbook
 from qcanalysis.present.section import Briefing, Report
 from qcanalysis.report import build_report
