@@ -58,8 +58,9 @@ class OpenedFiles:
     ) -> T:
         """Read into Arrow's memory, which unlike Python's is given back once the files are joined."""
         with suppress(OSError), pa.OSFile(str(self.folder / name)) as file:
-            checksum, content = file.read(_CHECKSUM_BYTES), file.read_buffer()
-            if checksum == _checksum(content):
+            whole = file.read_buffer()  # in one go, as another tab may be writing it
+            checksum, content = whole[:_CHECKSUM_BYTES], whole[_CHECKSUM_BYTES:]
+            if checksum.to_pybytes() == _checksum(content):
                 return read(content)
         value = work()
         self._unsaved[name] = lambda: write(value)
