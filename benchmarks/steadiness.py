@@ -38,6 +38,7 @@ def large_neighbour(browser, folder):
             timed_upload(small, f"beside{len(beside)}.csv", files.daily(after=30 + len(beside)), beside)
         before = large.main.inner_text()
         large.remove(path.name)
+        large.click(f"Forget {path.name}")
         large.sees("What to upload")
         path.write_bytes(path.read_bytes().replace(b"RF low", b"Cracked", 1))
         large.upload(path)
@@ -58,6 +59,7 @@ def timed_upload(tab, name, content, times):
             "name => document.querySelector('.js-plotly-plot')?.textContent.includes(name)", arg=name
         )
     tab.remove(name)
+    tab.click(f"Forget {name}")
     tab.main.get_by_text("What to upload").wait_for()
 
 

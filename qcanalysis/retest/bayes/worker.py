@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import warnings
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 
 import psutil
 from threadpoolctl import threadpool_limits
@@ -28,8 +28,9 @@ class Worker:
     def ask(self, job: Job) -> Answer:
         """Raises ImportError where the sampler does not load, and OSError or EOFError if the process hangs or dies."""
         self._pipe.send(job)
-        if not self._pipe.poll(PATIENCE):
-            raise TimeoutError
+        # On Windows the pipe stays open if the process dies while starting, so the process is watched too.
+        if self._pipe not in wait([self._pipe, self._process.sentinel], PATIENCE):
+            raise EOFError("It hung or died.")
         answer = self._pipe.recv()
         if isinstance(answer, ImportError):
             raise answer
