@@ -58,6 +58,7 @@ def timed_upload(tab, name, content, times):
         tab.page.wait_for_function(
             "name => document.querySelector('.js-plotly-plot')?.textContent.includes(name)", arg=name
         )
+    tab.settle()  # the list moves up as the uploader empties
     tab.remove(name)
     tab.click(f"Forget {name}")
     tab.main.get_by_text("What to upload").wait_for()
