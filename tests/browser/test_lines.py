@@ -28,6 +28,7 @@ def test_a_morning_takes_one_drop_or_none_with_a_folder(browser, tmp_path):
         tab.page.get_by_role("link", name="Files, folder and name").click()
         tab.click("Follow a folder")
         tab.type("Folder", str(folder))
+        tab.sees(str(folder))  # leaving sooner would abandon the form
         tab.go("Overview")
         (folder / "tuesday.csv").write_bytes(export(3))
         tab.sees("1 new day: 3 Mar 2026")
