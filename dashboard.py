@@ -4,7 +4,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from qcanalysis.ui import browser, server, shell
+from qcanalysis.ui import shell
+from qcanalysis.ui.state import server
+from qcanalysis.ui.widgets import browser
 
 PAGES = Path(__file__).resolve().parent / "pages"
 

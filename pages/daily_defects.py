@@ -7,7 +7,8 @@ from qcanalysis.analysis import stamp_defects
 from qcanalysis.defects.sections.verdict import verdict_section
 from qcanalysis.defects.sections.workings import textbook_section, workings_section
 from qcanalysis.present.section import Section
-from qcanalysis.ui import daily_controls, daily_tabs, display, session, where_tab
+from qcanalysis.ui.panels import daily_controls, daily_tabs, where_tab
+from qcanalysis.ui.widgets import display, welcome
 
 TABS = {
     "Where": where_tab.where,
@@ -17,7 +18,7 @@ TABS = {
     "Are we sampling enough?": daily_tabs.simulator,
 }
 
-space = session.require("defects")
+space = welcome.require("defects")
 results, stamp = space.defects(), stamp_defects(space.records, space.view)
 assert results
 display.set_table_source(stamp)

@@ -1,7 +1,9 @@
 """Whether the data can be trusted, and how each file was read. It runs even when reading failed."""
 
 from qcanalysis.analysis import stamp_unfiltered
-from qcanalysis.ui import data_files, data_trust, display, session
+from qcanalysis.ui.panels import data_files, data_trust
+from qcanalysis.ui.state import session
+from qcanalysis.ui.widgets import display
 
 if space := session.workspace():
     display.set_table_source(stamp_unfiltered(space.records, space.view))

@@ -1,8 +1,9 @@
 """The failure modes against each other, and what their retests are worth."""
 
 from qcanalysis.retest.sections.ranking import ranking_section
-from qcanalysis.ui import display, fits, retest_controls
-from qcanalysis.ui.retest_tabs import open_retests
+from qcanalysis.ui.panels import fits, retest_controls
+from qcanalysis.ui.panels.retest_tabs import open_retests
+from qcanalysis.ui.widgets import display
 
 tabs = open_retests()
 results = tabs.results

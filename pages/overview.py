@@ -4,8 +4,10 @@ from datetime import date
 from functools import partial
 
 from qcanalysis.overview.briefing import overview
-from qcanalysis.ui import briefings, display, session, target, welcome
-from qcanalysis.ui.daily_controls import daily_settings
+from qcanalysis.ui.panels import briefings, target
+from qcanalysis.ui.panels.daily_controls import daily_settings
+from qcanalysis.ui.state import session
+from qcanalysis.ui.widgets import display, welcome
 
 if space := session.workspace():
     analysis = space.analysis()

@@ -1,8 +1,9 @@
 """Which failures are real, which are false, and what to do about them."""
 
 from qcanalysis.retest.sections.summary import answer_section
-from qcanalysis.ui import display, fits, retest_controls
-from qcanalysis.ui.retest_tabs import open_retests
+from qcanalysis.ui.panels import fits, retest_controls
+from qcanalysis.ui.panels.retest_tabs import open_retests
+from qcanalysis.ui.widgets import display
 
 tabs = open_retests()
 results = tabs.results

@@ -1,6 +1,8 @@
 """The files, folder and name of the saved line on show. It runs even when they cannot be read."""
 
-from qcanalysis.ui import browser, line_page, visits
+from qcanalysis.ui.lines import line_page
+from qcanalysis.ui.state import visits
+from qcanalysis.ui.widgets import browser
 
 visit = visits.current()
 if visit.line:

@@ -10,11 +10,13 @@ from qcanalysis.review.briefing import ReviewChoice, review, usual_choice
 from qcanalysis.review.comparison import lengths_offered, spans_offered
 from qcanalysis.review.wording import span_name
 from qcanalysis.settings.view import REVIEW_BY, REVIEW_LENGTH, REVIEW_START
-from qcanalysis.ui import briefings, controls, display, exports, session, target
-from qcanalysis.ui.daily_controls import daily_settings
-from qcanalysis.ui.text import write
+from qcanalysis.ui import exports
+from qcanalysis.ui.panels import briefings, target
+from qcanalysis.ui.panels.daily_controls import daily_settings
+from qcanalysis.ui.widgets import controls, display, welcome
+from qcanalysis.ui.widgets.text import write
 
-space = session.require("defects")
+space = welcome.require("defects")
 # A review looks back from the chosen dates, so only their end applies.
 space = replace(space, view=replace(space.view, selection=replace(space.view.selection, start=None)))
 results = space.defects()

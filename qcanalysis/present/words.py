@@ -1,11 +1,15 @@
 """How numbers, dates and lists are written, the same everywhere."""
 
+from __future__ import annotations
+
 import math
 import re
 from collections.abc import Sequence
 from datetime import date
+from typing import TYPE_CHECKING
 
-from qcanalysis.estimates import Counted, Estimate
+if TYPE_CHECKING:  # so that the first page need not wait for SciPy
+    from qcanalysis.estimates import Counted, Estimate
 
 PPM_BELOW = 0.001
 DEFECT: dict[Counted, str] = {"units": "defective unit", "defects": "defect"}  # one of what is counted

@@ -14,11 +14,12 @@ from qcanalysis.export import document, workbook
 from qcanalysis.present.section import Briefing, Report
 from qcanalysis.report import build_report
 from qcanalysis.settings.setting import Setting, flag
-from qcanalysis.ui import browser, controls, settings
-from qcanalysis.ui.daily_controls import daily_settings
-from qcanalysis.ui.retest_controls import retest_settings
-from qcanalysis.ui.text import write
-from qcanalysis.ui.workspace import Workspace
+from qcanalysis.ui.panels.daily_controls import daily_settings
+from qcanalysis.ui.panels.retest_controls import retest_settings
+from qcanalysis.ui.state import settings
+from qcanalysis.ui.state.workspace import Workspace
+from qcanalysis.ui.widgets import browser, controls
+from qcanalysis.ui.widgets.text import write
 
 if TYPE_CHECKING:
     from qcanalysis.export.deck import Plan

@@ -8,24 +8,15 @@ from streamlit.navigation.page import Page
 
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.source import ReadOptions
-from qcanalysis.ui import (
-    browser,
-    deliveries,
-    notices,
-    questions,
-    session,
-    sidebar,
-    uploads,
-    visits,
-    warmup,
-    watching,
-    welcome,
-)
-from qcanalysis.ui.text import escape
-from qcanalysis.ui.visits import ALL_LINES, UPLOADS, Visit
+from qcanalysis.ui import sidebar
+from qcanalysis.ui.lines import deliveries, watching
+from qcanalysis.ui.state import session, visits, warmup
+from qcanalysis.ui.state.visits import ALL_LINES, UPLOADS, Visit
+from qcanalysis.ui.widgets import browser, notices, questions, uploads, welcome
+from qcanalysis.ui.widgets.text import escape
 
 if TYPE_CHECKING:
-    from qcanalysis.ui.workspace import Workspace
+    from qcanalysis.ui.state.workspace import Workspace
 
 ICON = browser.ASSETS / "icon.svg"
 
@@ -116,7 +107,8 @@ def _show_head(visit: Visit, name: str, error: InputError | None, space: "Worksp
 
 
 def _show_page(visit: Visit, page: Page, name: str, has_data: bool) -> None:
-    from qcanalysis.ui import filters, line_page, start_page
+    from qcanalysis.ui.lines import line_page, start_page
+    from qcanalysis.ui.widgets import filters
 
     if visit.subject == ALL_LINES:
         start_page.show(visit)

@@ -4,13 +4,15 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from qcanalysis.ui import browser, controls, line_forms, server, uploads, welcome
-from qcanalysis.ui.samples import SAMPLES
-from qcanalysis.ui.text import write
-from qcanalysis.ui.visits import ALL_LINES, UPLOADS, Subject, Visit
+from qcanalysis.ui.lines import line_forms
+from qcanalysis.ui.state import server
+from qcanalysis.ui.state.samples import SAMPLES
+from qcanalysis.ui.state.visits import ALL_LINES, UPLOADS, Subject, Visit
+from qcanalysis.ui.widgets import browser, controls, uploads, welcome
+from qcanalysis.ui.widgets.text import write
 
 if TYPE_CHECKING:
-    from qcanalysis.ui.workspace import Workspace
+    from qcanalysis.ui.state.workspace import Workspace
 
 
 def show_files(visit: Visit) -> None:
@@ -56,7 +58,8 @@ def show_tools(visit: Visit, space: "Workspace | None") -> None:
 
 
 def _show_filters_and_exports(space: "Workspace") -> None:
-    from qcanalysis.ui import exports, filters
+    from qcanalysis.ui import exports
+    from qcanalysis.ui.widgets import filters
 
     filters.show(space)
     write("side-title", "Export everything")

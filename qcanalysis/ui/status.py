@@ -9,11 +9,12 @@ from qcanalysis.reading.files.choice import SheetChoice
 from qcanalysis.reading.ledger import OVERLAP
 from qcanalysis.reading.records import RowCount
 from qcanalysis.reading.source import ReadOptions
-from qcanalysis.ui import browser, filters, notices, session
-from qcanalysis.ui.samples import SAMPLES
-from qcanalysis.ui.session import Files
-from qcanalysis.ui.visits import UPLOADS, Visit
-from qcanalysis.ui.workspace import Workspace
+from qcanalysis.ui.state import session
+from qcanalysis.ui.state.samples import SAMPLES
+from qcanalysis.ui.state.session import Files
+from qcanalysis.ui.state.visits import UPLOADS, Visit
+from qcanalysis.ui.state.workspace import Workspace
+from qcanalysis.ui.widgets import browser, filters, notices
 
 
 def show(visit: Visit, files: Files | None, space: Workspace | None, is_data_check: bool) -> None:

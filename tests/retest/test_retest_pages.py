@@ -8,7 +8,7 @@ import pytest
 
 from qcanalysis.retest.bayes.jobs import Posterior
 from qcanalysis.retest.bayes.sampler import Sampler
-from qcanalysis.ui import fits
+from qcanalysis.ui.panels import fits
 from tests.retest.builders import table_of, wait_for
 from tests.ui.test_pages import charts, checked, click, start, text, upload, visit
 

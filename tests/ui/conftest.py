@@ -1,6 +1,6 @@
 import pytest
 
-from qcanalysis.ui import fits
+from qcanalysis.ui.panels import fits
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from qcanalysis.reading.records import Labels
-from qcanalysis.ui.cache import MEGABYTE, Shelves, weigh
+from qcanalysis.ui.state.cache import MEGABYTE, Shelves, weigh
 
 
 def megabyte(_=None):

@@ -7,7 +7,7 @@ import pytest
 
 from qcanalysis.export.workbook import of_tables
 from qcanalysis.present.section import Stamp
-from qcanalysis.ui.data_trust import rows_set_aside, trust_card
+from qcanalysis.ui.panels.data_trust import rows_set_aside, trust_card
 from tests.reading.reading_helpers import DAYS, month, read, workbook
 from tests.ui.test_pages import checked, click, control, start, text, upload
 

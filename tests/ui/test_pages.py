@@ -13,7 +13,7 @@ from streamlit.testing.v1 import AppTest
 from qcanalysis.reading import read
 from qcanalysis.reading.stopping import checkpoint
 from qcanalysis.samples.templates import TEMPLATES
-from qcanalysis.ui import visits
+from qcanalysis.ui.state import visits
 from tests.browser import files
 
 HERE = Path(__file__).parent

@@ -1,9 +1,9 @@
 import cachetools
 import pytest
 
-from qcanalysis.ui import trays
-from qcanalysis.ui.cache import MEGABYTE, Kept
-from qcanalysis.ui.trays import Tray, Upload
+from qcanalysis.ui.state import trays
+from qcanalysis.ui.state.cache import MEGABYTE, Kept
+from qcanalysis.ui.state.trays import Tray, Upload
 
 
 def holding(content):

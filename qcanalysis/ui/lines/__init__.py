@@ -1,0 +1,1 @@
+"""Saved lines in the dashboard."""

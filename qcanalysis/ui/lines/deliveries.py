@@ -1,0 +1,188 @@
+"""Files dropped on a saved line: they are added at once, or wait here for an answer."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from qcanalysis.lines.line import Line
+from qcanalysis.present import words
+from qcanalysis.present.section import Tone
+from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.source import ReadOptions
+from qcanalysis.settings.answers import read_options
+from qcanalysis.ui.state import session, warmup
+from qcanalysis.ui.state.trays import Delivery, Upload, named_apart
+from qcanalysis.ui.state.visits import UPLOADS, Notice, Subject, Visit
+from qcanalysis.ui.widgets import questions, uploads
+from qcanalysis.ui.widgets.text import escape
+
+if TYPE_CHECKING:
+    from qcanalysis.lines.adding import Added
+
+
+class StrangerError(InputError):
+    """The file can be read, but seems to be another line's."""
+
+
+def begin(visit: Visit, line: Line, files: Sequence[Upload], answers: ReadOptions | None = None) -> None:
+    """They join any that still wait, except for one that cannot be used, of which this may be the mended copy."""
+    earlier = visit.tray.deliveries.get(line.id, Delivery(()))
+    is_unusable = earlier.error and not earlier.error.question
+    waiting = [file for file in earlier.files if not (is_unusable and file == _at_fault(earlier))]
+    for file in files:
+        if file not in waiting:
+            waiting.append(named_apart(file, waiting))
+    visit.tray.deliveries[line.id] = Delivery(tuple(waiting), answers or earlier.answers, earlier.vouched)
+    visit.notice = None
+
+
+def sort_out(visit: Visit, files: Sequence[Upload]) -> None:
+    """For files dropped on the list of lines. Unless their names say whose they are, they are shown by themselves."""
+    warmup.wait()
+    from qcanalysis.lines.strangers import home_of
+
+    homes = {file: home for file in files if (home := home_of(file.name, [*visit.lines.values()]))}
+    if homes.keys() == {*files}:
+        if len({*homes.values()}) == 1:
+            visit.switch_to(Subject("line", homes[files[0]].id))
+        for file, home in homes.items():
+            begin(visit, home, [file])
+        return
+    listed = uploads.put_on_show(visit, files)
+    choices = [(line.name, partial(move_into, visit, line, listed)) for line in visit.lines.values()]
+    visit.notice = Notice("Not saved yet. Add to which line?", "unsure", choices)
+
+
+def move_into(visit: Visit, line: Line, files: Sequence[Upload]) -> None:
+    """From the tray, with the answers that were given about them."""
+    answers = read_options(visit.settings.get(UPLOADS, {}))
+    visit.tray.discard(*files)
+    visit.switch_to(Subject("line", line.id))
+    begin(visit, line, files, answers)
+
+
+def complete(visit: Visit) -> None:
+    """Adds all that can be added. From the list of lines, it opens one whose files need the user."""
+    waiting = [(visit.lines.get(key), delivery) for key, delivery in visit.tray.deliveries.copy().items()]
+    for line, delivery in waiting:
+        with delivery.lock:  # a click starts a new run while the last one is still at work
+            if line and not delivery.error and delivery is visit.tray.deliveries.get(line.id):
+                _complete(visit, line, delivery)
+    held_up = next((line for line, delivery in waiting if line and delivery.error and not delivery.was_shown), None)
+    if held_up and held_up.id != visit.subject.name:
+        notice = visit.notice
+        visit.switch_to(Subject("line", held_up.id))
+        visit.notice = notice and replace(notice, actions=())
+
+
+def _complete(visit: Visit, line: Line, delivery: Delivery) -> None:
+    try:
+        added = _add(line, delivery, [*visit.lines.values()])
+    except InputError as error:
+        kind = StrangerError if isinstance(error, StrangerError) else InputError
+        delivery.error = kind(str(error), error.question, error.source)  # without the traceback, which holds the table
+        return
+    tell(visit, [added])
+    if added.files and visit.notice and visit.line and visit.line.id == line.id:
+        visit.notice.actions = [("Undo", partial(_undo, visit, line, added.line))]
+    if delivery is visit.tray.deliveries.get(line.id):
+        del visit.tray.deliveries[line.id]
+
+
+def _undo(visit: Visit, before: Line, after: Line) -> None:
+    visit.take_out([file for file in after.files if file.delivery == after.files[-1].delivery])
+    if after.answers() != before.answers():
+        session.set_read_options(before.answers())
+
+
+def _add(line: Line, delivery: Delivery, lines: Sequence[Line]) -> "Added":
+    from qcanalysis.lines import adding, strangers
+    from qcanalysis.samples.templates import is_template
+
+    for place, file in enumerate(delivery.files):
+        if is_template(file.content):
+            raise InputError(f"{file.name} is a template that still holds its made-up rows.", source=place)
+    unsure = [file for file in delivery.files if file not in delivery.vouched]
+    if stranger := strangers.find_stranger(line, [file.source for file in unsure], delivery.answers, lines):
+        raise StrangerError(stranger.why, source=delivery.files.index(unsure[stranger.place]))
+    return adding.add(line, [file.source for file in delivery.files], delivery.answers)
+
+
+def tell(visit: Visit, additions: Sequence["Added"]) -> None:
+    """What was added to one line. It joins any news of other lines that has not been shown yet."""
+    visit.take_line(line := additions[-1].line)
+    earlier = visit.notice if visit.notice and visit.notice.page is None else Notice("")
+    whose = "" if line.id == visit.subject.name and not earlier.text else f" to “{line.name}”"
+    news = [f"Added {words.listed(each.files)}{whose}. " * bool(each.files) + each.describe() for each in additions]
+    tone: Tone = "unsure" if any(each.effect.changed for each in additions) else earlier.tone
+    visit.notice = Notice(" ".join([earlier.text, *news]).strip(), tone, earlier.actions)
+
+
+def show_waiting(visit: Visit, line: Line) -> None:
+    delivery = visit.tray.deliveries.get(line.id)
+    if not (delivery and delivery.error):
+        return
+
+    def answer(option: str, value: Any) -> None:
+        _retry(visit, line, delivery, answers=questions.answered(delivery.answers, option, value))
+
+    names, delivery.was_shown = words.listed([file.name for file in delivery.files]), True
+    if isinstance(delivery.error, StrangerError) and (stranger := _at_fault(delivery)):
+        _ask_whose(visit, line, delivery, stranger)
+    else:
+        title = f"One question before adding {names}" if delivery.error.question else f"Not added: {names}"
+        questions.show("delivery", title, delivery.error, answer)
+    _offer_ways_out(visit, line, delivery)
+
+
+def _retry(visit: Visit, line: Line, delivery: Delivery, **changes: Any) -> None:
+    visit.tray.deliveries[line.id] = again = replace(delivery, error=None, was_shown=False, **changes)
+    if not again.files:
+        del visit.tray.deliveries[line.id]
+
+
+def _ask_whose(visit: Visit, line: Line, delivery: Delivery, stranger: Upload) -> None:
+    """A yes also holds for the files that are named like it."""
+    from qcanalysis.reading.joining.exports import names_apart
+
+    def add_to(_: str, chosen: Line) -> None:
+        if chosen is line:
+            alike = {file for file in delivery.files if not names_apart(file.name, stranger.name)}
+            _retry(visit, line, delivery, vouched=delivery.vouched | alike)
+        else:
+            _retry(visit, line, delivery, files=tuple(file for file in delivery.files if file != stranger))
+            visit.switch_to(Subject("line", chosen.id))
+            begin(visit, chosen, [stranger])
+
+    others = [(f"No, add to “{other.name}”", other) for other in visit.lines.values() if other.id != line.id]
+    question = Question("line", f"Is it an export of “{line.name}”?", (("Yes, add it", line), *others))
+    title = "Not added yet: this may be another line's export"
+    questions.show("delivery", title, InputError(str(delivery.error), question), add_to)
+
+
+def _offer_ways_out(visit: Visit, line: Line, delivery: Delivery) -> None:
+    deliveries, at_fault = visit.tray.deliveries, _at_fault(delivery)
+
+    def go_on() -> None:
+        _retry(visit, line, delivery, files=tuple(file for file in delivery.files if file != at_fault))
+
+    def give_up() -> None:
+        deliveries.pop(line.id, None)
+
+    def look_apart() -> None:
+        give_up()
+        uploads.put_on_show(visit, delivery.files)
+
+    with st.container(horizontal=True):
+        if at_fault and len(delivery.files) > 1:
+            st.button(f"Go on without {escape(at_fault.name)}", key="delivery-without", on_click=go_on)
+        st.button("Leave the line as it is", on_click=give_up)
+        st.button("Open apart from the line", on_click=look_apart, type="tertiary")
+
+
+def _at_fault(delivery: Delivery) -> Upload | None:
+    place = 0 if len(delivery.files) == 1 else delivery.error and delivery.error.source
+    return delivery.files[place] if isinstance(place, int) else None

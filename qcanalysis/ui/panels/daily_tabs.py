@@ -1,0 +1,37 @@
+"""The tabs of the Daily defects page, other than Where. Only the open one runs."""
+
+from qcanalysis.defects.models.power import measure_power
+from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.sections.control import control_section
+from qcanalysis.defects.sections.cost import cost_section
+from qcanalysis.defects.sections.fix import fix_section
+from qcanalysis.defects.sections.simulator import power_section
+from qcanalysis.defects.subjects import list_subjects
+from qcanalysis.present.section import Stamp
+from qcanalysis.ui.panels import daily_controls
+from qcanalysis.ui.state.workspace import Workspace
+from qcanalysis.ui.widgets import display
+from qcanalysis.ui.widgets.text import write
+
+
+def control(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
+    chosen = daily_controls.daily_settings()
+    display.show(space.cached(control_section, results, stamp, chosen.events, chosen.target))
+
+
+def fix(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
+    daily_controls.add_fix(results, space.cached(list_subjects, results))
+    if chosen := daily_controls.choose_fix(results.trend.counts):
+        display.show(space.cached(fix_section, results, stamp, chosen))
+    else:
+        write("note", "The time since the fix is compared with both the bad stretch and the level before it.")
+
+
+def cost(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
+    subject = daily_controls.ask_for_cost(results, space.cached(list_subjects, results))
+    display.show(space.cached(cost_section, results, stamp, daily_controls.daily_settings(), subject))
+
+
+def simulator(space: Workspace, results: DefectResults, _: Stamp) -> None:
+    power = space.cached(measure_power, daily_controls.ask_for_scenario(results.trend))
+    display.show(space.cached(power_section, power))

@@ -1,0 +1,1 @@
+"""What a tab has open, and the cache that all tabs share."""

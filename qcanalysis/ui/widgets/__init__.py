@@ -1,0 +1,1 @@
+"""The parts that any page may draw."""
