@@ -18,15 +18,15 @@ TABS = {
     "Are we sampling enough?": daily_tabs.simulator,
 }
 
-space = welcome.require("defects")
-results, stamp = space.defects(), stamp_defects(space.records, space.view)
+workspace = welcome.require("defects")
+results, stamp = workspace.defects(), stamp_defects(workspace.records, workspace.view)
 assert results
 display.set_table_source(stamp)
 chosen = daily_controls.daily_settings()
 
-verdict = space.cached(verdict_section, results, stamp, chosen.events, chosen.target)
+verdict = workspace.cached(verdict_section, results, stamp, chosen.events, chosen.target)
 display.show(replace(verdict, tables=(), notes=()))
-daily_controls.chart_options(space, results.drawn)
+daily_controls.chart_options(workspace, results.drawn)
 # A table of one recent change would only repeat the figures above it.
 tables = tuple(table for table in verdict.tables if len(table.rows) > 1 or results.trend.is_long_held)
 display.show(Section("changes", "", tables=tables, notes=verdict.notes))
@@ -34,7 +34,7 @@ display.show(Section("changes", "", tables=tables, notes=verdict.notes))
 # With nothing to break down by, the first tab would open empty.
 has_places = results.inspections.has_breakdown or any(problem.where for problem in results.problems)
 order = list(TABS) if has_places else [*list(TABS)[1:], "Where"]
-display.tabs("daily_tab", {name: partial(TABS[name], space, results, stamp) for name in order})
+display.tabs("daily_tab", {name: partial(TABS[name], workspace, results, stamp) for name in order})
 
 trend = results.trend
-display.show_technical("daily", lambda: (space.cached(textbook_section, trend, stamp), workings_section(trend)))
+display.show_technical("daily", lambda: (workspace.cached(textbook_section, trend, stamp), workings_section(trend)))

@@ -5,11 +5,11 @@ from qcanalysis.ui.panels import data_files, data_trust
 from qcanalysis.ui.state import session
 from qcanalysis.ui.widgets import display
 
-if space := session.workspace():
-    display.set_table_source(stamp_unfiltered(space.records, space.view))
-    display.show(space.cached(data_trust.trust_card, space.records))
-    data_files.show(space.records.files)
-    if space.records.set_aside:
-        display.show(space.cached(data_trust.rows_set_aside, space.records))
+if workspace := session.workspace():
+    display.set_table_source(stamp_unfiltered(workspace.records, workspace.view))
+    display.show(workspace.cached(data_trust.trust_card, workspace.records))
+    data_files.show(workspace.records.files)
+    if workspace.records.set_aside:
+        display.show(workspace.cached(data_trust.rows_set_aside, workspace.records))
 else:
     data_files.show(data_files.describe_unread())

@@ -9,9 +9,9 @@ from qcanalysis.ui.panels.daily_controls import daily_settings
 from qcanalysis.ui.state import session
 from qcanalysis.ui.widgets import display, welcome
 
-if space := session.workspace():
-    analysis = space.analysis()
-    briefing = space.cached(overview, analysis, daily_settings(), date.today())
+if workspace := session.workspace():
+    analysis = workspace.analysis()
+    briefing = workspace.cached(overview, analysis, daily_settings(), date.today())
     display.set_table_source(briefing.stamp)
     defects = analysis.defects
     briefings.show(briefing, partial(target.show, defects.trend.counts.counted) if defects else None)

@@ -16,10 +16,10 @@ from qcanalysis.ui.panels.daily_controls import daily_settings
 from qcanalysis.ui.widgets import controls, display, welcome
 from qcanalysis.ui.widgets.text import write
 
-space = welcome.require("defects")
-# A review looks back from the chosen dates, so only their end applies.
-space = replace(space, view=replace(space.view, selection=replace(space.view.selection, start=None)))
-results = space.defects()
+workspace = welcome.require("defects")
+# A review appearance back from the chosen dates, so only their end applies.
+workspace = replace(workspace, view=replace(workspace.view, selection=replace(workspace.view.selection, start=None)))
+results = workspace.defects()
 assert results
 inspections, counts = results.inspections, results.trend.counts
 if not (lengths := lengths_offered(counts)):
@@ -30,18 +30,18 @@ tools = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
 with tools:
     unlabelled = {"label_visibility": "collapsed"}
     length = controls.segments("Length", REVIEW_LENGTH, lengths, lengths[0], format_func=str.capitalize, **unlabelled)
-    usual = space.cached(usual_choice, results, length)
+    usual = workspace.cached(usual_choice, results, length)
     assert usual
-    starts, name = space.cached(spans_offered, inspections, length), partial(span_name, length=length)
+    starts, name = workspace.cached(spans_offered, inspections, length), partial(span_name, length=length)
     start = controls.select("Which", REVIEW_START, starts, usual.start, format_func=name, width=210, **unlabelled)
     heading = usual.heading
     if headings := list(inspections.groupings):
-        looks = {"format_func": "By {}".format, "placeholder": "Rows by…", "width": 130, **unlabelled}
-        heading = controls.select("Rows", REVIEW_BY, headings, heading, **looks)
+        appearance = {"format_func": "By {}".format, "placeholder": "Rows by…", "width": 130, **unlabelled}
+        heading = controls.select("Rows", REVIEW_BY, headings, heading, **appearance)
     target.show(counts.counted)
 
 choice = ReviewChoice(length, start, heading)
-briefing = space.cached(review, results, stamp_defects(space.records, space.view), daily_settings(), choice)
+briefing = workspace.cached(review, results, stamp_defects(workspace.records, workspace.view), daily_settings(), choice)
 with tools:
     exports.slide_button(briefing, f"{length}ly review {start}")
 display.set_table_source(briefing.stamp)

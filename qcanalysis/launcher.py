@@ -31,7 +31,7 @@ def serve(port: int | None, open_browser: bool) -> None:
     try:
         with _claim(free):
             _run(free, open_browser)
-    except Timeout:  # a double-click too many, in the same instant
+    except Timeout:  # another start claimed this port a moment ago
         _show(free, open_browser)
 
 
@@ -44,7 +44,7 @@ def _run(port: int, open_browser: bool) -> None:
 
 
 def _claim(port: int) -> BaseFileLock:
-    """Held while the dashboard runs, and dropped by the system however it ends. No other program is ever contacted."""
+    """A lock that the running dashboard holds, so a second start can find it without contacting unknown programs."""
     return FileLock(user_cache_path("qcanalysis", appauthor=False) / f"port-{port}.lock", blocking=False)
 
 

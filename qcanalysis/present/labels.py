@@ -22,7 +22,7 @@ def fit_names(names: Sequence[str], width: float, size: float, lines: int) -> li
 def _shortened(
     name: str, own: list[str], others: Iterable[list[str]], width: float, size: float, lines: int
 ) -> list[str]:
-    """The first words to be kept are those at which another name departs from this one, then the opening words."""
+    """Keeps the words at which other names first differ from this one, then as many opening words as fit."""
 
     def wrapped(kept: set[int], most: int) -> list[str]:
         text = "".join(word if at in kept else "…" for at, word in enumerate(own))

@@ -27,27 +27,27 @@ if TYPE_CHECKING:
 APPENDIX = Setting("appendix", flag)
 
 
-def show(space: Workspace) -> None:
-    if not space.cached(has_rows, space.records, space.view.selection):
+def show(workspace: Workspace) -> None:
+    if not workspace.cached(has_rows, workspace.records, workspace.view.selection):
         write("note", "Nothing to export: no rows are left under these filters.")
         return
     # A download is built on another thread, which cannot see the session, so the settings are read here.
     daily, retest, appendix = daily_settings(), retest_settings(), bool(settings.get(APPENDIX))
 
     def report() -> Report:
-        return space.cached(build_report, space.analysis(), daily, retest)
+        return workspace.cached(build_report, workspace.analysis(), daily, retest)
 
     def slides() -> "Plan":
         from qcanalysis.export import deck
 
         return deck.plan(report(), appendix)
 
-    name = stamp_all(space.records, space.view).file_name
+    name = stamp_all(workspace.records, workspace.view).file_name
     with st.container(gap="xsmall", key="exports"):
         _download("Report (HTML)", "description", lambda: document.of_report(report()), name("report", "html"))
         _download("Tables (Excel)", "table", lambda: workbook.of_report(report()), name("tables", "xlsx"))
         _slides("Slides (PowerPoint)", slides, name("slides", "pptx"), width="stretch")
-        keep = controls.tie(APPENDIX.key, appendix, lambda ticked: settings.put(APPENDIX, ticked or None))
+        keep = controls.bind(APPENDIX.key, appendix, lambda ticked: settings.put(APPENDIX, ticked or None))
         st.checkbox("Slides with an appendix", appendix, help="Adds every other chart and model.", **keep)
 
 
@@ -61,10 +61,10 @@ def _download(label: str, icon: str, build: Callable[[], bytes], name: str) -> N
 
 
 @st.fragment
-def _slides(label: str, plan: Callable[[], "Plan"], name: str, **looks: Any) -> None:
+def _slides(label: str, plan: Callable[[], "Plan"], name: str, **appearance: Any) -> None:
     """The browser draws the pictures and sends them back; then it is handed the deck to save."""
     waiting, drawing = f"deck:{label}", f"slides:{label}"
-    if st.button(label, icon=":material/slideshow:", **looks):
+    if st.button(label, icon=":material/slideshow:", **appearance):
         st.session_state[waiting] = plan(), name, uuid.uuid4().hex
     if waiting not in st.session_state:
         return

@@ -34,7 +34,7 @@ def run(page: Page, pages: Mapping[str, Page]) -> None:
         sidebar.show_files(visit)
     name = next(name for name in pages if pages[name] is page)
     try:
-        if visit.subject == UPLOADS and not visit.tray.in_use():
+        if visit.focus == UPLOADS and not visit.tray.in_use():
             _run_without_data(visit, name)
         else:
             _run_with_data(visit, page, name)
@@ -55,15 +55,15 @@ def _take_in_uploads(visit: Visit) -> None:
     if files := uploads.dropped():
         if visit.line:
             deliveries.begin(visit, visit.line, files)
-        elif visit.subject == ALL_LINES:
-            deliveries.sort_out(visit, files)
+        elif visit.focus == ALL_LINES:
+            deliveries.route_to_lines(visit, files)
         else:
             uploads.put_on_show(visit, files)
         uploads.empty_uploader()
 
 
 def _run_without_data(visit: Visit, name: str) -> None:
-    session.release()
+    session.let_go_of_results()
     with st.sidebar:
         sidebar.show_tools(visit, None)
         watching.watch(visit)
@@ -75,13 +75,13 @@ def _run_with_data(visit: Visit, page: Page, name: str) -> None:
     # One container, so that the page keeps its place, and its open popovers, as notices come and go.
     head = st.container(gap="xsmall", key="head")
     with head, st.spinner("Reading your data…", show_time=True):
-        error, space = _read(visit)
+        error, workspace = _read(visit)
     with st.sidebar:
-        sidebar.show_tools(visit, space)
+        sidebar.show_tools(visit, workspace)
         watching.watch(visit)
     with head:
-        _show_head(visit, name, error, space)
-    _show_page(visit, page, name, has_data=space is not None)
+        _show_head(visit, name, error, workspace)
+    _show_page(visit, page, name, has_data=workspace is not None)
 
 
 def _read(visit: Visit) -> "tuple[InputError | None, Workspace | None]":
@@ -93,11 +93,11 @@ def _read(visit: Visit) -> "tuple[InputError | None, Workspace | None]":
     return session.read_error(), session.workspace()
 
 
-def _show_head(visit: Visit, name: str, error: InputError | None, space: "Workspace | None") -> None:
+def _show_head(visit: Visit, name: str, error: InputError | None, workspace: "Workspace | None") -> None:
     from qcanalysis.ui import status
 
-    if visit.subject != ALL_LINES:
-        status.show(visit, session.files_on_show(), space, is_data_check=name == "data_check")
+    if visit.focus != ALL_LINES:
+        status.show(visit, session.files_on_show(), workspace, is_data_check=name == "data_check")
     notices.show_latest(visit, name)
     if visit.line:
         deliveries.show_waiting(visit, visit.line)
@@ -110,7 +110,7 @@ def _show_page(visit: Visit, page: Page, name: str, has_data: bool) -> None:
     from qcanalysis.ui.lines import line_page, start_page
     from qcanalysis.ui.widgets import filters
 
-    if visit.subject == ALL_LINES:
+    if visit.focus == ALL_LINES:
         start_page.show(visit)
     elif visit.line and not visit.line.files:
         line_page.show(visit, visit.line)
@@ -128,7 +128,7 @@ def _show_error(visit: Visit, error: InputError, name: str) -> None:
 
     title = "One question before the results" if error.question else "No results yet: a file cannot be used"
     questions.show("reading", title, error, answer)
-    in_use = visit.tray.in_use() if visit.subject == UPLOADS else ()
+    in_use = visit.tray.in_use() if visit.focus == UPLOADS else ()
     with st.container(horizontal=True, vertical_alignment="center"):
         if len(in_use) > 1 and error.source is not None:
             file = in_use[error.source]

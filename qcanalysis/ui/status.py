@@ -17,29 +17,29 @@ from qcanalysis.ui.state.workspace import Workspace
 from qcanalysis.ui.widgets import browser, filters, notices
 
 
-def show(visit: Visit, files: Files | None, space: Workspace | None, is_data_check: bool) -> None:
+def show(visit: Visit, files: Files | None, workspace: Workspace | None, is_data_check: bool) -> None:
     name = visit.line.name if visit.line else words.listed([source.name for source in files.sources()] if files else [])
-    is_sample = bool(visit.sample or (space and space.view.sample))
+    is_sample = bool(visit.sample or (workspace and workspace.view.sample))
     badge = '<span class="qc-badge">Sample data, not your own</span>' * is_sample
-    facts = html.escape(" · ".join(["", *_facts(visit, space)]))
+    facts = html.escape(" · ".join(["", *_facts(visit, workspace)]))
     with st.container(key="status", horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.html(f'<p class="qc-status">{badge}<b>{html.escape(name)}</b>{facts}</p>')
-        _show_links(visit, space, is_data_check)
-    if space:
-        filters.show_unapplied(space)
+        _show_links(visit, workspace, is_data_check)
+    if workspace:
+        filters.show_unapplied(workspace)
     if (look := visit.look) and look.trouble:
         notices.show("folder", "worse", look.trouble)
 
 
-def _facts(visit: Visit, space: Workspace | None) -> list[str]:
+def _facts(visit: Visit, workspace: Workspace | None) -> list[str]:
     facts = [SAMPLES[visit.sample].about] if visit.sample else []
-    if space:
-        facts.append(space.records.reading.rstrip("."))
-        if chosen := space.view.selection.describe():
+    if workspace:
+        facts.append(workspace.records.reading.rstrip("."))
+        if chosen := workspace.view.selection.describe():
             facts.append(f"Showing {', '.join(chosen)}")
     if not visit.line:  # a line's answers were given for its own files
         facts += describe_answers(session.read_options())
-    if visit.subject == UPLOADS and (left_out := visit.tray.left_out()):
+    if visit.focus == UPLOADS and (left_out := visit.tray.left_out()):
         facts.append(f"{words.listed([file.name for file in left_out])} left out")
     if (look := visit.look) and look.waiting:
         facts.append(f"waiting for {words.listed(look.waiting)} to be written")
@@ -68,11 +68,11 @@ def _set_aside(rows: RowCount) -> int:
     return sum(count for reason, count in rows.set_aside.items() if reason != OVERLAP)
 
 
-def _show_links(visit: Visit, space: Workspace | None, is_data_check: bool) -> None:
-    if space and not (is_data_check or visit.sample):
+def _show_links(visit: Visit, workspace: Workspace | None, is_data_check: bool) -> None:
+    if workspace and not (is_data_check or visit.sample):
         browser.link("data_check", "Change the reading")
     with st.container(key="doubts", horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
-        if space and (set_aside := _set_aside(space.records.rows)):
+        if workspace and (set_aside := _set_aside(workspace.records.rows)):
             browser.link("data_check", f"{words.counted(set_aside, 'row')} set aside")
         if (look := visit.look) and look.unread and not look.question:
             browser.link("saved_line", f"{words.counted(len(look.unread), 'file')} in the folder not added")

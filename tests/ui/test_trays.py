@@ -2,7 +2,7 @@ import cachetools
 import pytest
 
 from qcanalysis.ui.state import trays
-from qcanalysis.ui.state.cache import MEGABYTE, Kept
+from qcanalysis.ui.state.cache import MEGABYTE, LockedCache
 from qcanalysis.ui.state.trays import Tray, Upload
 
 
@@ -22,7 +22,7 @@ def test_a_tray_opens_only_for_its_own_browser_and_never_without_one():
 
 @pytest.fixture
 def small_store(monkeypatch):
-    monkeypatch.setattr(trays, "_TRAYS", Kept(cachetools.LRUCache(5 * MEGABYTE, trays._weight)))
+    monkeypatch.setattr(trays, "_TRAYS", LockedCache(cachetools.LRUCache(5 * MEGABYTE, trays._weight)))
 
 
 @pytest.mark.usefixtures("small_store")

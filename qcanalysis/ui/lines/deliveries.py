@@ -15,7 +15,7 @@ from qcanalysis.reading.source import ReadOptions
 from qcanalysis.settings.answers import read_options
 from qcanalysis.ui.state import session, warmup
 from qcanalysis.ui.state.trays import Delivery, Upload, named_apart
-from qcanalysis.ui.state.visits import UPLOADS, Notice, Subject, Visit
+from qcanalysis.ui.state.visits import UPLOADS, Focus, Notice, Visit
 from qcanalysis.ui.widgets import questions, uploads
 from qcanalysis.ui.widgets.text import escape
 
@@ -28,7 +28,7 @@ class StrangerError(InputError):
 
 
 def begin(visit: Visit, line: Line, files: Sequence[Upload], answers: ReadOptions | None = None) -> None:
-    """They join any that still wait, except for one that cannot be used, of which this may be the mended copy."""
+    """Queues files behind those that wait. A waiting file that cannot be read is dropped, as these may replace it."""
     earlier = visit.tray.deliveries.get(line.id, Delivery(()))
     is_unusable = earlier.error and not earlier.error.question
     waiting = [file for file in earlier.files if not (is_unusable and file == _at_fault(earlier))]
@@ -39,15 +39,15 @@ def begin(visit: Visit, line: Line, files: Sequence[Upload], answers: ReadOption
     visit.notice = None
 
 
-def sort_out(visit: Visit, files: Sequence[Upload]) -> None:
-    """For files dropped on the list of lines. Unless their names say whose they are, they are shown by themselves."""
+def route_to_lines(visit: Visit, files: Sequence[Upload]) -> None:
+    """Files dropped on the list of lines go to the lines that their names match, or else are shown unsaved."""
     warmup.wait()
     from qcanalysis.lines.strangers import home_of
 
     homes = {file: home for file in files if (home := home_of(file.name, [*visit.lines.values()]))}
     if homes.keys() == {*files}:
         if len({*homes.values()}) == 1:
-            visit.switch_to(Subject("line", homes[files[0]].id))
+            visit.switch_to(Focus("line", homes[files[0]].id))
         for file, home in homes.items():
             begin(visit, home, [file])
         return
@@ -57,24 +57,26 @@ def sort_out(visit: Visit, files: Sequence[Upload]) -> None:
 
 
 def move_into(visit: Visit, line: Line, files: Sequence[Upload]) -> None:
-    """From the tray, with the answers that were given about them."""
+    """Moves uploads from the tray into a line, with the answers that were given about them."""
     answers = read_options(visit.settings.get(UPLOADS, {}))
     visit.tray.discard(*files)
-    visit.switch_to(Subject("line", line.id))
+    visit.switch_to(Focus("line", line.id))
     begin(visit, line, files, answers)
 
 
 def complete(visit: Visit) -> None:
-    """Adds all that can be added. From the list of lines, it opens one whose files need the user."""
+    """Adds the waiting files to their lines, and opens the first line whose files need an answer."""
     waiting = [(visit.lines.get(key), delivery) for key, delivery in visit.tray.deliveries.copy().items()]
     for line, delivery in waiting:
         with delivery.lock:  # a click starts a new run while the last one is still at work
             if line and not delivery.error and delivery is visit.tray.deliveries.get(line.id):
                 _complete(visit, line, delivery)
-    held_up = next((line for line, delivery in waiting if line and delivery.error and not delivery.was_shown), None)
-    if held_up and held_up.id != visit.subject.name:
+    held_up = next(
+        (line for line, delivery in waiting if line and delivery.error and not delivery.error_was_shown), None
+    )
+    if held_up and held_up.id != visit.focus.name:
         notice = visit.notice
-        visit.switch_to(Subject("line", held_up.id))
+        visit.switch_to(Focus("line", held_up.id))
         visit.notice = notice and replace(notice, actions=())
 
 
@@ -85,7 +87,7 @@ def _complete(visit: Visit, line: Line, delivery: Delivery) -> None:
         kind = StrangerError if isinstance(error, StrangerError) else InputError
         delivery.error = kind(str(error), error.question, error.source)  # without the traceback, which holds the table
         return
-    tell(visit, [added])
+    announce_added(visit, [added])
     if added.files and visit.notice and visit.line and visit.line.id == line.id:
         visit.notice.actions = [("Undo", partial(_undo, visit, line, added.line))]
     if delivery is visit.tray.deliveries.get(line.id):
@@ -111,11 +113,11 @@ def _add(line: Line, delivery: Delivery, lines: Sequence[Line]) -> "Added":
     return adding.add(line, [file.source for file in delivery.files], delivery.answers)
 
 
-def tell(visit: Visit, additions: Sequence["Added"]) -> None:
-    """What was added to one line. It joins any news of other lines that has not been shown yet."""
+def announce_added(visit: Visit, additions: Sequence["Added"]) -> None:
+    """Says what was added to one line, after any notice about other lines that has not been shown yet."""
     visit.take_line(line := additions[-1].line)
     earlier = visit.notice if visit.notice and visit.notice.page is None else Notice("")
-    whose = "" if line.id == visit.subject.name and not earlier.text else f" to “{line.name}”"
+    whose = "" if line.id == visit.focus.name and not earlier.text else f" to “{line.name}”"
     news = [f"Added {words.listed(each.files)}{whose}. " * bool(each.files) + each.describe() for each in additions]
     tone: Tone = "unsure" if any(each.effect.changed for each in additions) else earlier.tone
     visit.notice = Notice(" ".join([earlier.text, *news]).strip(), tone, earlier.actions)
@@ -129,7 +131,7 @@ def show_waiting(visit: Visit, line: Line) -> None:
     def answer(option: str, value: Any) -> None:
         _retry(visit, line, delivery, answers=questions.answered(delivery.answers, option, value))
 
-    names, delivery.was_shown = words.listed([file.name for file in delivery.files]), True
+    names, delivery.error_was_shown = words.listed([file.name for file in delivery.files]), True
     if isinstance(delivery.error, StrangerError) and (stranger := _at_fault(delivery)):
         _ask_whose(visit, line, delivery, stranger)
     else:
@@ -139,13 +141,13 @@ def show_waiting(visit: Visit, line: Line) -> None:
 
 
 def _retry(visit: Visit, line: Line, delivery: Delivery, **changes: Any) -> None:
-    visit.tray.deliveries[line.id] = again = replace(delivery, error=None, was_shown=False, **changes)
+    visit.tray.deliveries[line.id] = again = replace(delivery, error=None, error_was_shown=False, **changes)
     if not again.files:
         del visit.tray.deliveries[line.id]
 
 
 def _ask_whose(visit: Visit, line: Line, delivery: Delivery, stranger: Upload) -> None:
-    """A yes also holds for the files that are named like it."""
+    """Asks which line a file belongs to. A yes also covers the waiting files with similar names."""
     from qcanalysis.reading.joining.exports import names_apart
 
     def add_to(_: str, chosen: Line) -> None:
@@ -154,7 +156,7 @@ def _ask_whose(visit: Visit, line: Line, delivery: Delivery, stranger: Upload) -
             _retry(visit, line, delivery, vouched=delivery.vouched | alike)
         else:
             _retry(visit, line, delivery, files=tuple(file for file in delivery.files if file != stranger))
-            visit.switch_to(Subject("line", chosen.id))
+            visit.switch_to(Focus("line", chosen.id))
             begin(visit, chosen, [stranger])
 
     others = [(f"No, add to “{other.name}”", other) for other in visit.lines.values() if other.id != line.id]

@@ -15,7 +15,7 @@ from qcanalysis.settings import lasting
 from qcanalysis.ui.lines import deliveries
 from qcanalysis.ui.state import warmup
 from qcanalysis.ui.state.trays import Upload
-from qcanalysis.ui.state.visits import UPLOADS, Notice, Subject, Visit
+from qcanalysis.ui.state.visits import UPLOADS, Focus, Notice, Visit
 from qcanalysis.ui.widgets.text import escape, write
 
 LONGEST_SUGGESTION = 60
@@ -68,7 +68,7 @@ def _suggest_name(files: Sequence[Upload]) -> str:
 def _keep(visit: Visit) -> None:
     from qcanalysis.lines import adding
 
-    if visit.subject != UPLOADS or not (files := visit.tray.in_use()):  # the second click of two
+    if visit.focus != UPLOADS or not (files := visit.tray.in_use()):  # a double click: the first has saved them
         return
     kept, view = lasting.split(visit.address_settings())
     try:
@@ -99,11 +99,11 @@ def offer_to_rename(visit: Visit, line: Line) -> None:
 
 
 def _move_to(visit: Visit, line: Line) -> None:
-    """The settings go with the files, so that they do not colour the next upload."""
+    """Opens the new line, and clears the uploads and their settings so that the next upload starts afresh."""
     visit.tray.discard(*visit.tray.files)
     visit.settings[UPLOADS] = {}
     visit.take_line(line)
-    visit.switch_to(Subject("line", line.id))
+    visit.switch_to(Focus("line", line.id))
 
 
 def offer_to_follow(visit: Visit) -> None:
@@ -120,4 +120,4 @@ def _follow(visit: Visit, name: str, folder: Path) -> None:
 
     line = following.follow(store.create_empty(name.strip() or folder.name), folder)
     visit.take_line(line)
-    visit.switch_to(Subject("line", line.id))
+    visit.switch_to(Focus("line", line.id))

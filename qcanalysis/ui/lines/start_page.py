@@ -15,7 +15,7 @@ from qcanalysis.reading.errors import InputError
 from qcanalysis.settings.daily import daily_settings
 from qcanalysis.ui.state import session
 from qcanalysis.ui.state.cache import SHELVES
-from qcanalysis.ui.state.visits import Subject, Visit
+from qcanalysis.ui.state.visits import Focus, Visit
 from qcanalysis.ui.widgets.text import escape, write
 
 SPARK_WIDTH, SPARK_HEIGHT, SPARK_MARGIN = 150, 44, 4
@@ -28,9 +28,9 @@ def show(visit: Visit) -> None:
     for line, seen in sorted(rows, key=lambda row: _URGENCY.index(row[1].tone)):
         with st.container(key=f"line-{seen.tone}-{line.id}", horizontal=True, wrap=False):
             with st.container(width=250, gap=None):
-                subject = Subject("line", line.id)
+                focus = Focus("line", line.id)
                 st.button(
-                    escape(line.name), f"open:{line.id}", on_click=visit.switch_to, args=(subject,), type="tertiary"
+                    escape(line.name), f"open:{line.id}", on_click=visit.switch_to, args=(focus,), type="tertiary"
                 )
                 write("note", *filter(None, [seen.freshness, _folder_trouble(visit, line)]))
             st.html(_row(seen))
@@ -41,12 +41,14 @@ def _glance_at(line: Line) -> Glance:
         return Glance("No files yet", "neutral", "", None, (), "")
     files = session.files_of_line(line)
     try:
-        space = session.open_files(files, line.settings, SHELVES.shelf(files.key))
-        if isinstance(space, InputError):
-            return _unreadable(space)
-        defects = space.defects()
-        analysis = space.cached(Analysis, space.records, space.view, defects, None if defects else space.retests())
-        return space.cached(glance, analysis, daily_settings(line.settings), date.today())
+        workspace = session.open_files(files, line.settings, SHELVES.shelf(files.key))
+        if isinstance(workspace, InputError):
+            return _unreadable(workspace)
+        defects = workspace.defects()
+        analysis = workspace.cached(
+            Analysis, workspace.records, workspace.view, defects, None if defects else workspace.retests()
+        )
+        return workspace.cached(glance, analysis, daily_settings(line.settings), date.today())
     except InputError as error:
         return _unreadable(error)
 

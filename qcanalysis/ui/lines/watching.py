@@ -21,7 +21,7 @@ IDLE_SECONDS = 600
 
 
 def look_into_folders(visit: Visit) -> None:
-    """On opening a line, and then in the background. Not at every click: a network folder may be slow to list."""
+    """Called when a line is opened and then on a timer, never at a click: a network folder may be slow to list."""
     for line in _on_show(visit):
         _look(visit, line, ReadOptions())
     visit.has_looked = True
@@ -32,7 +32,7 @@ def _look(visit: Visit, line: Line, answers: ReadOptions) -> None:
 
     look = visit.looks[line.id] = following.look(line, answers)
     if look.added:
-        deliveries.tell(visit, look.added)
+        deliveries.announce_added(visit, look.added)
         visit.take_line(look.line)
 
 
@@ -67,7 +67,7 @@ def _poll(shown: object, drawn: threading.Event) -> None:
 
 
 def _on_show(visit: Visit) -> list[Line]:
-    return [*visit.lines.values()] if visit.subject == ALL_LINES else [visit.line] if visit.line else []
+    return [*visit.lines.values()] if visit.focus == ALL_LINES else [visit.line] if visit.line else []
 
 
 def _state(visit: Visit) -> object:

@@ -33,8 +33,8 @@ def daily_settings() -> DailySettings:
     return daily.daily_settings(settings.stored())
 
 
-def chart_options(space: Workspace, counts: Counts) -> None:
-    choices = space.cached(choices_in, space.records)
+def chart_options(workspace: Workspace, counts: Counts) -> None:
+    choices = workspace.cached(choices_in, workspace.records)
     with st.container(horizontal=True, vertical_alignment="center"):
         if counts.dated and (span := choices.span):
             controls.segments(

@@ -14,24 +14,24 @@ from qcanalysis.ui.widgets import display
 from qcanalysis.ui.widgets.text import write
 
 
-def control(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
+def control(workspace: Workspace, results: DefectResults, stamp: Stamp) -> None:
     chosen = daily_controls.daily_settings()
-    display.show(space.cached(control_section, results, stamp, chosen.events, chosen.target))
+    display.show(workspace.cached(control_section, results, stamp, chosen.events, chosen.target))
 
 
-def fix(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
-    daily_controls.add_fix(results, space.cached(list_subjects, results))
+def fix(workspace: Workspace, results: DefectResults, stamp: Stamp) -> None:
+    daily_controls.add_fix(results, workspace.cached(list_subjects, results))
     if chosen := daily_controls.choose_fix(results.trend.counts):
-        display.show(space.cached(fix_section, results, stamp, chosen))
+        display.show(workspace.cached(fix_section, results, stamp, chosen))
     else:
         write("note", "The time since the fix is compared with both the bad stretch and the level before it.")
 
 
-def cost(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
-    subject = daily_controls.ask_for_cost(results, space.cached(list_subjects, results))
-    display.show(space.cached(cost_section, results, stamp, daily_controls.daily_settings(), subject))
+def cost(workspace: Workspace, results: DefectResults, stamp: Stamp) -> None:
+    subject = daily_controls.ask_for_cost(results, workspace.cached(list_subjects, results))
+    display.show(workspace.cached(cost_section, results, stamp, daily_controls.daily_settings(), subject))
 
 
-def simulator(space: Workspace, results: DefectResults, _: Stamp) -> None:
-    power = space.cached(measure_power, daily_controls.ask_for_scenario(results.trend))
-    display.show(space.cached(power_section, power))
+def simulator(workspace: Workspace, results: DefectResults, _: Stamp) -> None:
+    power = workspace.cached(measure_power, daily_controls.ask_for_scenario(results.trend))
+    display.show(workspace.cached(power_section, power))

@@ -81,10 +81,15 @@ def _show_role(file: FileReport, kind: Kind, role: str) -> None:
     current = file.roles.get(role, UNUSED)
     if role == "unit":
         shown = find_headings(file.headings, current) if current else []
-        binding = controls.tie("role:unit", shown, lambda headings: choose(PLUS.join(headings)))
+        binding = controls.bind("role:unit", shown, lambda headings: choose(PLUS.join(headings)))
         hint = "Choose several columns if they name a unit together, such as wafer, X and Y."
-        looks: dict[str, Any] = {"placeholder": "(none)", "select_all": False, "width": 2 * WIDTH + 15, "help": hint}
-        st.multiselect(name_role(role), file.headings, shown, **looks, **binding)
+        appearance: dict[str, Any] = {
+            "placeholder": "(none)",
+            "select_all": False,
+            "width": 2 * WIDTH + 15,
+            "help": hint,
+        }
+        st.multiselect(name_role(role), file.headings, shown, **appearance, **binding)
     else:
         choices = {UNUSED: "(none)"} | {heading: heading for heading in (*file.headings, current) if heading}
         _select(name_role(role), choices, current, f"role:{role}", choose)
@@ -171,5 +176,5 @@ def _select(
     """Shows what is in force, however that came about. Options are labels, as a select box reads None as empty."""
     values, labels = list(choices), list(choices.values())
     shown = labels[values.index(current)]
-    binding = controls.tie(key, shown, lambda chosen: choose(values[labels.index(chosen)]))
+    binding = controls.bind(key, shown, lambda chosen: choose(values[labels.index(chosen)]))
     st.selectbox(label, labels, labels.index(shown), width=width, **binding)

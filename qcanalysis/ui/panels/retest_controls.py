@@ -157,7 +157,7 @@ def _limit_by_mode(results: RetestResults, choices: dict[int, str]) -> None:
     def keep(limit: int) -> None:
         settings.edit(LIMITS, add=[(name, limit)] if limit else [], remove=[(name, limits.get(name))])
 
-    st.selectbox("Its limit", offered, shown, offered.__getitem__, **controls.tie(f"limit-of:{name}", shown, keep))
+    st.selectbox("Its limit", offered, shown, offered.__getitem__, **controls.bind(f"limit-of:{name}", shown, keep))
     if own := [
         f"{mode}: {wording.attempts(limit)}" for mode, limit in limits.items() if mode in names and limit in choices
     ]:

@@ -19,21 +19,21 @@ from qcanalysis.ui.widgets.text import escape, write
 _QUICK_BREAKDOWN = 30  # groups that are analysed without being asked for
 
 
-def where(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
-    ranking = space.cached(suspects_section, results, stamp)
+def where(workspace: Workspace, results: DefectResults, stamp: Stamp) -> None:
+    ranking = workspace.cached(suspects_section, results, stamp)
     if ranking.charts or results.inspections.has_breakdown:
         display.show(replace(ranking, tables=()))
     if ranking.charts:
-        _show_suspect(space, results, stamp)
+        _show_suspect(workspace, results, stamp)
         display.folded("suspects", lambda: display.show_table(ranking.tables[0]), "The sums behind each suspect")
-    _show_breakdown(space, results, stamp)
-    if pareto := space.cached(pareto_section, results, stamp):
+    _show_breakdown(workspace, results, stamp)
+    if pareto := workspace.cached(pareto_section, results, stamp):
         display.show(pareto)
     if not results.inspections.has_breakdown:
         write("note", "Add a column such as line, shift, product or defect type to see where the defects are.")
 
 
-def _show_suspect(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
+def _show_suspect(workspace: Workspace, results: DefectResults, stamp: Stamp) -> None:
     problems = label_problems(results.problems, results.trend.counts)
     chosen = next(iter(problems))
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -48,10 +48,10 @@ def _show_suspect(space: Workspace, results: DefectResults, stamp: Stamp) -> Non
             st.button(
                 label, icon=":material/filter_list:", type="tertiary", on_click=filters.show_only, args=(dict(place),)
             )
-    display.show(space.cached(suspect_section, results, problems[chosen], stamp))
+    display.show(workspace.cached(suspect_section, results, problems[chosen], stamp))
 
 
-def _show_breakdown(space: Workspace, results: DefectResults, stamp: Stamp) -> None:
+def _show_breakdown(workspace: Workspace, results: DefectResults, stamp: Stamp) -> None:
     sizes = {name: len(column.names) for name, column in results.inspections.data.attributes.items()}
     if not (headings := [name for name, size in sizes.items() if size > 1]):
         return
@@ -60,5 +60,5 @@ def _show_breakdown(space: Workspace, results: DefectResults, stamp: Stamp) -> N
     one_left = len(dict(results.where).get(usual, ())) == 1
     offered = None if one_left or sizes[usual] > _QUICK_BREAKDOWN else usual
     if by := controls.select("Break down by", BY, headings, offered, width=280):
-        groups = space.cached(analyze_groups, results, by)
-        display.show(space.cached(groups_section, results, by, groups, stamp))
+        groups = workspace.cached(analyze_groups, results, by)
+        display.show(workspace.cached(groups_section, results, by, groups, stamp))

@@ -19,26 +19,27 @@ T = TypeVar("T")
 MEGABYTE = 2**20
 
 
-def weigh(value: object, counted: set[int]) -> int:
-    """The bytes that `value` keeps alive, less the objects in `counted`, to which it adds its own."""
+def weigh(value: object, seen: set[int]) -> int:
+    """The bytes that `value` keeps alive, leaving out the objects whose ids are in `seen`. Adds its own to those."""
     total, waiting = 0, [value]
     while waiting:
         item = waiting.pop()
-        if id(item) in counted or isinstance(item, type | ModuleType | FunctionType):
+        if id(item) in seen or isinstance(item, type | ModuleType | FunctionType):
             continue
-        counted.add(id(item))
-        if type(item).__name__ == "ndarray":
+        seen.add(id(item))
+        kind = type(item).__name__  # by name, so that the first page need not import these libraries
+        if kind == "ndarray":
             # The garbage collector cannot see what a view borrows from.
             waiting.append(getattr(item, "base", None))
-        elif type(item).__name__ == "Figure":
+        elif kind == "Figure":
             waiting += [vars(item).get("_data"), vars(item).get("_layout")]  # not Plotly's shared validators
-        elif type(item).__name__ != "DataFrame":  # which reports its whole size itself
+        elif kind != "DataFrame":  # which reports its whole size itself
             waiting += gc.get_referents(item)
         total += sys.getsizeof(item)
     return total
 
 
-class Kept(Generic[T]):
+class LockedCache(Generic[T]):
     """A cachetools cache for values that grow after they are put in, safe to share between threads."""
 
     def __init__(self, cache: "cachetools.Cache[Hashable, T]") -> None:
@@ -53,7 +54,7 @@ class Kept(Generic[T]):
             return self._cache.setdefault(key, value)
 
     def put(self, key: Hashable, value: T) -> None:
-        """Weighs it afresh. One that is larger than the whole cache lives only as long as its sessions hold it."""
+        """Stores the value at its present size. One that is larger than the whole cache is not stored."""
         with self._lock, suppress(ValueError):
             self.drop(key)
             self._cache[key] = value
@@ -74,7 +75,7 @@ class Shelf:
         self._condition = threading.Condition()
         self._data: dict[None, Any] = {}
         self._results: dict[Hashable, Any] = {}
-        self._counted: set[int] = set()
+        self._seen: set[int] = set()
         self._data_bytes = self._result_bytes = 0
 
     @property
@@ -85,7 +86,7 @@ class Shelf:
     def data(self, read: Callable[[], T]) -> T:
         value = read()
         with self._condition:
-            self._data_bytes = weigh(value, self._counted)
+            self._data_bytes = weigh(value, self._seen)
         self._on_growth(self)
         return value
 
@@ -95,7 +96,7 @@ class Shelf:
         with self._condition:
             if self._result_bytes > max(self._results_limit, 2 * self._data_bytes):
                 self._forget_results()
-            self._result_bytes += weigh((args, value), self._counted)
+            self._result_bytes += weigh((args, value), self._seen)
         self._on_growth(self)
         return value
 
@@ -103,10 +104,10 @@ class Shelf:
         return methodkey(self, function, *args) in self._results
 
     def _forget_results(self) -> None:
-        """All of them: they refer to one another, so dropping only the oldest would free little."""
+        """Results refer to one another, so dropping only the oldest would free little."""
         self._results.clear()
-        self._counted, self._result_bytes = set(), 0
-        weigh(self._data, self._counted)
+        self._seen, self._result_bytes = set(), 0
+        weigh(self._data, self._seen)
 
 
 class Shelves:
@@ -114,7 +115,9 @@ class Shelves:
 
     def __init__(self, limit: int = 512 * MEGABYTE, most: int = 32) -> None:
         self._limit = limit
-        self._kept: Kept[Shelf] = Kept(cachetools.LRUCache(limit, lambda shelf: max(shelf.nbytes, limit // most)))
+        self._kept: LockedCache[Shelf] = LockedCache(
+            cachetools.LRUCache(limit, lambda shelf: max(shelf.nbytes, limit // most))
+        )
 
     def shelf(self, key: Hashable) -> Shelf:
         return self._kept.setdefault(key, Shelf(self._limit // 4, lambda shelf: self._kept.put(key, shelf)))

@@ -39,7 +39,10 @@ def middleware() -> list[Middleware]:
 
 
 def _own_pages_only(app: ASGIApp) -> ASGIApp:
-    """Streamlit checks Host on its socket alone, and meets another site's Origin by asking a web service for our IP."""
+    """Refuses requests for other hosts or from other sites.
+
+    Streamlit checks the host on its WebSocket only, and on seeing a foreign origin asks a web service for our address.
+    """
 
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(raw=scope.get("headers", []))
@@ -52,7 +55,7 @@ def _own_pages_only(app: ASGIApp) -> ASGIApp:
 
 
 def _mark_browsers(app: ASGIApp) -> ASGIApp:
-    """The cookie goes out with the page alone, or files that are fetched side by side would each bring another."""
+    """Gives each browser a secret cookie. Only the page sets it: its scripts load in parallel and would each set one."""
 
     async def mark(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_marked(message: Message) -> None:

@@ -47,7 +47,7 @@ def _files(visit: Visit, options: ReadOptions) -> Files | None:
     if visit.line:
         return files_of_line(visit.line) if visit.line.files else None
     uploads = (sample_file(visit.sample),) if visit.sample else visit.tray.in_use()
-    if not uploads or visit.subject == visits.ALL_LINES:
+    if not uploads or visit.focus == visits.ALL_LINES:
         return None
     sources = [upload.source for upload in uploads]
     key = *((upload.name, upload.digest) for upload in uploads), options
@@ -88,12 +88,12 @@ def workspace() -> "Workspace | None":
     return None if isinstance(outcome, InputError) else outcome
 
 
-def release() -> None:
+def let_go_of_results() -> None:
     st.session_state.pop("shelf", None)
 
 
 def _outcome() -> "Workspace | InputError | None":
-    """The session holds on to its shelf, so that other users' uploads never make it read its files again."""
+    """The session keeps a reference to its shelf, which therefore survives being dropped from the shared cache."""
     visit, options = visits.current(), read_options()
     if not (files := _files(visit, options)):
         return None
@@ -102,7 +102,7 @@ def _outcome() -> "Workspace | InputError | None":
         key, shelf = st.session_state["shelf"] = files.key, SHELVES.shelf(files.key)
 
     def stop_if_unwanted() -> None:
-        """Not at every click, as the next run would have to begin the same read again."""
+        """Ends a read once its files are removed. Other clicks leave it running, as the next run needs its result."""
         if (wanted := _files(visit, options)) is None or wanted.key != key:
             st.stop()
 
@@ -128,7 +128,7 @@ def _try_reading(files: Files) -> "Records | InputError":
     try:
         return files.read()
     except StoreError:
-        raise  # it may pass, so it is not kept
+        raise  # a locked or missing store may work next time, so this failure is not cached
     except InputError as error:
         return InputError(str(error), error.question, error.source)  # without the traceback, which holds the table
 

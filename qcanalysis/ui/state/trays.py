@@ -12,7 +12,7 @@ import cachetools
 
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.source import ReadOptions, Source
-from qcanalysis.ui.state.cache import MEGABYTE, Kept
+from qcanalysis.ui.state.cache import MEGABYTE, LockedCache
 
 LIMIT = 1024 * MEGABYTE  # for all trays together
 KEPT_SECONDS = 24 * 3600  # since the last use: long enough for a laptop that sleeps overnight
@@ -42,15 +42,15 @@ class Delivery:
     answers: ReadOptions = field(default_factory=ReadOptions)
     vouched: frozenset[Upload] = frozenset()  # those that the user says are this line's, whatever they look like
     error: InputError | None = None  # why they wait
-    was_shown: bool = False  # that error
+    error_was_shown: bool = False
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 @dataclass(eq=False)
 class Tray:
-    token: str = field(default_factory=lambda: secrets.token_hex(4))  # names it in the address; no secret
+    token: str = field(default_factory=lambda: secrets.token_hex(4))  # its name in the address, which is public
     files: dict[Upload, bool] = field(default_factory=dict)  # whether each is in use
-    settings: dict[str, list[str]] = field(default_factory=dict)  # of those files, while the address holds others
+    settings: dict[str, list[str]] = field(default_factory=dict)  # kept here while a sample or a line is on show
     deliveries: dict[str, Delivery] = field(default_factory=dict)  # by the line's id
 
     def in_use(self) -> tuple[Upload, ...]:
@@ -63,7 +63,7 @@ class Tray:
         return [*self.files, *(file for delivery in [*self.deliveries.values()] for file in delivery.files)]
 
     def add(self, upload: Upload) -> Upload:
-        """Returns it as it is listed: under a name of its own or, if its bytes are already here, as that file."""
+        """Returns the file as listed: renamed if its name is taken, or the earlier file that has the same bytes."""
         listed = next((file for file in self.files if file.digest == upload.digest), None)
         listed = listed or named_apart(upload, self.files)
         self.files[listed] = True
@@ -90,7 +90,7 @@ def _weight(tray: Tray) -> int:
     return max(sum(len(file.content) for file in tray.everything()), LIMIT // MOST_TRAYS)
 
 
-_TRAYS: Kept[Tray] = Kept(cachetools.TTLCache(LIMIT, KEPT_SECONDS, getsizeof=_weight))
+_TRAYS: LockedCache[Tray] = LockedCache(cachetools.TTLCache(LIMIT, KEPT_SECONDS, getsizeof=_weight))
 
 
 def find(browser: str | None, token: str) -> Tray | None:
@@ -98,7 +98,7 @@ def find(browser: str | None, token: str) -> Tray | None:
 
 
 def keep(browser: str | None, tray: Tray) -> None:
-    """Without the browser's secret, the address alone would open the tray, so it is then not kept."""
+    """A browser without cookies gets no tray kept, since anyone with the address could then open it."""
     if browser and tray.everything():
         _TRAYS.put((browser, tray.token), tray)
     else:

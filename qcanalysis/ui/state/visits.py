@@ -27,14 +27,14 @@ TRAY_KEY = "files"
 
 
 @dataclass(frozen=True)
-class Subject:
+class Focus:
     """What the pages are about. The kinds "sample" and "line" are also their keys in the address."""
 
     kind: Literal["uploads", "sample", "line", "all lines"]
     name: str = ""  # a sample's name, or a line's id
 
 
-UPLOADS, ALL_LINES = Subject("uploads"), Subject("all lines")
+UPLOADS, ALL_LINES = Focus("uploads"), Focus("all lines")
 
 
 @dataclass
@@ -53,20 +53,20 @@ class Visit:
     browser: str | None
     tray: Tray
     has_lost_files: bool = False  # the address named a tray that is not here
-    subject: Subject = UPLOADS
-    before_sample: Subject = UPLOADS
-    # Each subject has its own, so that what was tried on one never colours another. A line stores its lasting ones.
-    settings: dict[Subject, dict[str, list[str]]] = field(default_factory=dict)
+    focus: Focus = UPLOADS
+    before_sample: Focus = UPLOADS
+    # By focus, so that a filter tried on a sample never applies to the user's files. A line stores its lasting ones.
+    settings: dict[Focus, dict[str, list[str]]] = field(default_factory=dict)
     lines: dict[str, Line] = field(default_factory=dict)  # by id, as of this run
     lines_trouble: str = ""
-    looks: dict[str, "Look"] = field(default_factory=dict)  # the latest into each line's folder
+    looks: dict[str, "Look"] = field(default_factory=dict)  # by line id: what the latest look into its folder found
     has_looked: bool = False
-    known_files: frozenset[Upload] = frozenset()  # of the tray, which another tab at this address may add to
+    known_files: frozenset[Upload] = frozenset()  # the tray at the last run; another tab at this address can add to it
     notice: Notice | None = None
 
     @property
     def line(self) -> Line | None:
-        return self.lines.get(self.subject.name) if self.subject.kind == "line" else None
+        return self.lines.get(self.focus.name) if self.focus.kind == "line" else None
 
     @property
     def look(self) -> "Look | None":
@@ -74,20 +74,20 @@ class Visit:
 
     @property
     def sample(self) -> str:
-        return self.subject.name if self.subject.kind == "sample" else ""
+        return self.focus.name if self.focus.kind == "sample" else ""
 
     def address_settings(self) -> dict[str, list[str]]:
-        return self.settings.setdefault(self.subject, {})
+        return self.settings.setdefault(self.focus, {})
 
-    def home(self) -> Subject:
+    def home(self) -> Focus:
         if len(self.lines) == 1:
-            return Subject("line", next(iter(self.lines)))
+            return Focus("line", next(iter(self.lines)))
         return ALL_LINES if self.lines else UPLOADS
 
-    def switch_to(self, subject: Subject) -> None:
+    def switch_to(self, focus: Focus) -> None:
         if not self.sample:
-            self.before_sample = self.subject
-        self.subject, self.notice, self.has_looked, self.has_lost_files = subject, None, False, False
+            self.before_sample = self.focus
+        self.focus, self.notice, self.has_looked, self.has_lost_files = focus, None, False, False
 
     def close_notice(self) -> None:
         self.notice = None
@@ -113,20 +113,20 @@ class Visit:
     def refresh(self) -> None:
         """At the start of each run, as another tab or the command may have changed the lines."""
         self.load_lines()
-        if self.subject.kind == "line" and not self.line:
+        if self.focus.kind == "line" and not self.line:
             self.switch_to(ALL_LINES if self.lines else UPLOADS)
             why = (
                 "It may have been deleted" if server.allows_lines() else "Saved lines are turned off on this dashboard"
             )
             self.notice = Notice(f"The line that this address names is not here. {why}.", "unsure")
-        elif self.subject == ALL_LINES and not self.lines:
+        elif self.focus == ALL_LINES and not self.lines:
             self.switch_to(UPLOADS)
 
     def write_address(self) -> None:
         """Also keeps the tray, which the address names."""
         self.tray.settings = self.settings.setdefault(UPLOADS, {})
         trays.keep(self.browser, self.tray)
-        wanted: dict[str, list[str]] = {self.subject.kind: [self.subject.name]} if self.subject.name else {}
+        wanted: dict[str, list[str]] = {self.focus.kind: [self.focus.name]} if self.focus.name else {}
         wanted |= self.address_settings()
         if self.tray.everything():
             wanted[TRAY_KEY] = [self.tray.token]
@@ -153,10 +153,10 @@ def _arrive(address: dict[str, list[str]]) -> Visit:
     visit.load_lines()
     visit.settings[UPLOADS] = dict(visit.tray.settings)
     if sample in SAMPLES:
-        visit.subject, visit.before_sample = Subject("sample", sample), UPLOADS if tray else visit.home()
+        visit.focus, visit.before_sample = Focus("sample", sample), UPLOADS if tray else visit.home()
     elif line:
-        visit.subject, address = Subject("line", line), lasting.split(address)[1]
+        visit.focus, address = Focus("line", line), lasting.split(address)[1]
     elif not (address or token):
-        visit.subject = visit.home()
-    visit.settings[visit.subject] = address
+        visit.focus = visit.home()
+    visit.settings[visit.focus] = address
     return visit

@@ -21,7 +21,7 @@ def start() -> None:
 
 
 def wait() -> None:
-    """Two threads importing one library can each meet the other's half-made modules, so pages let this one finish."""
+    """Pages wait for the imports to finish, as two threads that import one library can see half-loaded modules."""
     start()
     _ready.wait()
 

@@ -24,8 +24,8 @@ class _Widget:
     holds: Any
 
 
-def tie(name: str, shown: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
-    """The key and callback for any widget whose default is `shown`."""
+def bind(name: str, shown: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """The key and callback for a widget whose default is `shown`. The key changes if the widget holds another value."""
     widgets = st.session_state.setdefault("widgets", {})
     widget = widgets.get(name)
     if (
@@ -44,8 +44,8 @@ def tie(name: str, shown: Any, on_change: Callable[[Any], object]) -> dict[str, 
     return {"key": widget.key, "on_change": pass_on_a_real_change}
 
 
-def _tie_setting(setting: Setting, shown: Any) -> dict[str, Any]:
-    return tie(setting.key, shown, lambda value: settings.put(setting, value))
+def _bind_setting(setting: Setting, shown: Any) -> dict[str, Any]:
+    return bind(setting.key, shown, lambda value: settings.put(setting, value))
 
 
 def _chosen(setting: Setting, options: Sequence[Any], fallback: Any) -> Any:
@@ -53,66 +53,64 @@ def _chosen(setting: Setting, options: Sequence[Any], fallback: Any) -> Any:
     return fallback if value is None else value
 
 
-def select(label: str, setting: Setting, options: Iterable[Any], fallback: Any = None, **looks: Any) -> Any:
-    """`fallback` is shown, and returned, while nothing is chosen. `looks` are Streamlit's own arguments."""
+def select(label: str, setting: Setting, options: Iterable[Any], fallback: Any = None, **appearance: Any) -> Any:
+    """`fallback` is shown, and returned, while nothing is chosen. `appearance` are Streamlit's own arguments."""
     options = list(options)
     shown = _chosen(setting, options, fallback)
     st.selectbox(
-        label, options, None if shown is None else options.index(shown), **_tie_setting(setting, shown), **looks
+        label, options, None if shown is None else options.index(shown), **_bind_setting(setting, shown), **appearance
     )
     return shown
 
 
-def segments(label: str, setting: Setting, options: Iterable[Any], fallback: Any = None, **looks: Any) -> Any:
+def segments(label: str, setting: Setting, options: Iterable[Any], fallback: Any = None, **appearance: Any) -> Any:
     options = list(options)
     shown = _chosen(setting, options, fallback)
-    st.segmented_control(label, options, default=shown, **_tie_setting(setting, shown), **looks)
+    st.segmented_control(label, options, default=shown, **_bind_setting(setting, shown), **appearance)
     return shown
 
 
-def pills(label: str, setting: Setting, options: Iterable[Any], fallback: Any = None, **looks: Any) -> Any:
+def pills(label: str, setting: Setting, options: Iterable[Any], fallback: Any = None, **appearance: Any) -> Any:
     options = list(options)
     shown = _chosen(setting, options, fallback)
-    st.pills(label, options, default=shown, **_tie_setting(setting, shown), **looks)
+    st.pills(label, options, default=shown, **_bind_setting(setting, shown), **appearance)
     return shown
 
 
 def tabs(setting: Setting, labels: Sequence[str]) -> Sequence[Any]:
     shown = _chosen(setting, labels, labels[0])
     name = ":".join([setting.key, *labels])
-    binding = tie(name, shown, lambda label: settings.put(setting, None if label == labels[0] else label))
+    binding = bind(name, shown, lambda label: settings.put(setting, None if label == labels[0] else label))
     if binding["key"] not in st.session_state:
         st.session_state[f"first:{name}"] = shown  # tabs whose default changed would be drawn anew, and the page jump
     return st.tabs(labels, default=st.session_state[f"first:{name}"], **binding)
 
 
-def select_many(label: str, setting: Setting, options: Iterable[Any], **looks: Any) -> tuple[Any, ...]:
+def select_many(label: str, setting: Setting, options: Iterable[Any], **appearance: Any) -> tuple[Any, ...]:
     """Stored values that are not among the options are neither shown nor lost."""
     options = list(options)
-    shown = list(settings.get(setting, set(options)))[: looks.get("max_selections")]
-
-    held = shown
+    shown = held = list(settings.get(setting, set(options)))[: appearance.get("max_selections")]
 
     def keep(values: list[Any]) -> None:
         nonlocal held
         settings.edit(setting, [v for v in values if v not in held], [v for v in held if v not in values])
         held = values
 
-    st.multiselect(label, options, shown, select_all=False, **tie(setting.key, shown, keep), **looks)
+    st.multiselect(label, options, shown, select_all=False, **bind(setting.key, shown, keep), **appearance)
     return tuple(shown)
 
 
-def number(label: str, setting: Setting, fallback: float | None = None, **looks: Any) -> Any:
+def number(label: str, setting: Setting, fallback: float | None = None, **appearance: Any) -> Any:
     """For a setting that is parsed by a Number, which gives the limits."""
     assert isinstance(setting.parse, Number)
     value = settings.get(setting)
     shown = fallback if value is None else value
-    number_field(label, setting.key, setting.parse, shown, lambda typed: settings.put(setting, typed), **looks)
+    number_field(label, setting.key, setting.parse, shown, lambda typed: settings.put(setting, typed), **appearance)
     return shown
 
 
 def number_field(
-    label: str, name: str, limits: Number, shown: float | None, on_change: Callable[[Any], object], **looks: Any
+    label: str, name: str, limits: Number, shown: float | None, on_change: Callable[[Any], object], **appearance: Any
 ) -> None:
     """A text field, because a browser's number field drops the comma of 12,50."""
     refusals = st.session_state.setdefault("refusals", {})
@@ -126,7 +124,7 @@ def number_field(
             on_change(value)
 
     text = write_typed(shown)
-    with st.container(width=looks.pop("width", "stretch"), gap="xxsmall"):
-        st.text_input(label, text, autocomplete="off", **tie(name, text, take), **looks)
+    with st.container(width=appearance.pop("width", "stretch"), gap="xxsmall"):
+        st.text_input(label, text, autocomplete="off", **bind(name, text, take), **appearance)
         if name in refusals:
             write("refusal", refusals.pop(name))

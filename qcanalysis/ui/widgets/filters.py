@@ -16,15 +16,15 @@ from qcanalysis.ui.widgets import controls, notices
 from qcanalysis.ui.widgets.text import escape, write
 
 
-def show(space: Workspace) -> None:
-    choices = space.cached(choices_in, space.records)
+def show(workspace: Workspace) -> None:
+    choices = workspace.cached(choices_in, workspace.records)
     if not (choices.columns or choices.span):
         return
     write("side-title", "Filters")
     with st.container(gap="xsmall", key="filters"):
         if choices.span:
             with st.popover("Filter by date", icon=":material/date_range:", width="stretch"):
-                _choose_dates(choices, space.view.selection)
+                _choose_dates(choices, workspace.view.selection)
         if choices.columns:
             with st.popover("Filter by column", icon=":material/filter_list:", width="stretch"):
                 for heading, values in choices.columns.items():
@@ -39,7 +39,7 @@ def _choose_dates(choices: Choices, selection: Selection) -> None:
     preset = settings.get(PRESET, spans)
     shown = labels[preset] if preset or not (selection.start or selection.end) else None
     names = {label: name for name, label in labels.items()}
-    binding = controls.tie("dates", shown, lambda label: _set_dates(preset=names.get(label)))
+    binding = controls.bind("dates", shown, lambda label: _set_dates(preset=names.get(label)))
     st.radio("Dates", names, list(names).index(shown) if shown else None, label_visibility="collapsed", **binding)
     start, end = selection.start or choices.days[0], selection.end or choices.days[-1]
     with st.container(horizontal=True):
@@ -54,7 +54,7 @@ def _preset_label(name: str, span: tuple[date, date]) -> str:
 
 def _ask_day(label: str, shown: date, choices: Choices, on_change: Callable[[date], None]) -> None:
     first, last = choices.days[0], choices.days[-1]
-    st.date_input(label, shown, first, last, format="YYYY-MM-DD", width=130, **controls.tie(label, shown, on_change))
+    st.date_input(label, shown, first, last, format="YYYY-MM-DD", width=130, **controls.bind(label, shown, on_change))
 
 
 def _set_dates(start: date | None = None, end: date | None = None, preset: str | None = None) -> None:
@@ -62,9 +62,9 @@ def _set_dates(start: date | None = None, end: date | None = None, preset: str |
         settings.put(setting, value)
 
 
-def show_unapplied(space: Workspace) -> None:
+def show_unapplied(workspace: Workspace) -> None:
     """A bookmark, or yesterday's file, may have left a filter that these data cannot take."""
-    strays = unapplied(settings.stored(), space.cached(choices_in, space.records))
+    strays = unapplied(settings.stored(), workspace.cached(choices_in, workspace.records))
     if not strays:
         return
 

@@ -4,7 +4,7 @@ from streamlit import runtime
 from streamlit.typing import UploadedFile
 
 
-def release(file: UploadedFile) -> None:
+def free_upload(file: UploadedFile) -> None:
     """Streamlit would hold an upload for as long as its tab stays open, even after the uploader is gone."""
     if runtime.exists():
         manager = runtime.get_instance().uploaded_file_mgr

@@ -30,7 +30,7 @@ def empty_uploader() -> None:
     files = _held()
     st.session_state[_KEY] = _new_key()
     for file in files:
-        internals.release(file)
+        internals.free_upload(file)
 
 
 def _held() -> list:
@@ -38,12 +38,12 @@ def _held() -> list:
 
 
 def _new_key() -> str:
-    """Never the key of an earlier server's uploader, for which an open tab would send files that no longer exist."""
+    """Random, because after a restart an open tab would refill an uploader of the same key with files that are gone."""
     return f"uploader@{uuid.uuid4().hex}"
 
 
 def put_on_show(visit: Visit, files: Sequence[Upload]) -> list[Upload]:
-    """Returns them as the tray lists them."""
+    """Adds the files to the tray and shows it. Returns them under the names that they have there."""
     visit.switch_to(UPLOADS)
     digests = {file.digest for file in visit.tray.files}
     listed = [visit.tray.add(file) for file in files]
@@ -59,7 +59,7 @@ def announce_joined(visit: Visit) -> None:
     known, visit.known_files = visit.known_files, frozenset(visit.tray.files)
     in_use = visit.tray.in_use()
     earlier, new = [file for file in in_use if file in known], [file for file in in_use if file not in known]
-    if not (earlier and new and visit.subject == UPLOADS):
+    if not (earlier and new and visit.focus == UPLOADS):
         return
 
     def leave_out() -> None:

@@ -10,7 +10,7 @@ import streamlit as st
 from qcanalysis.export.markup import PARTS
 from qcanalysis.ui.state import session, visits
 from qcanalysis.ui.state.samples import SAMPLES
-from qcanalysis.ui.state.visits import Subject
+from qcanalysis.ui.state.visits import Focus
 from qcanalysis.ui.widgets.text import write
 
 if TYPE_CHECKING:
@@ -74,11 +74,11 @@ def show(page_name: str = "") -> None:
 
 def require(need: Need) -> "Workspace":
     """The workspace, if it holds what the page needs. Otherwise says what to upload and stops the page."""
-    space = session.workspace()
-    if space is None or (space.defects() if need == "defects" else space.retests()) is None:
+    workspace = session.workspace()
+    if workspace is None or (workspace.defects() if need == "defects" else workspace.retests()) is None:
         _ask_for(need)
         st.stop()
-    return space
+    return workspace
 
 
 def _ask_for(need: Need) -> None:
@@ -90,8 +90,8 @@ def _ask_for(need: Need) -> None:
 
 
 def sample_button(name: str, label: str, place: str, kind: Literal["primary", "secondary", "tertiary"]) -> None:
-    visit, sample = visits.current(), Subject("sample", name)
-    icon = ":material/check:" if visit.subject == sample else ":material/play_arrow:"
+    visit, sample = visits.current(), Focus("sample", name)
+    icon = ":material/check:" if visit.focus == sample else ":material/play_arrow:"
     st.button(label, key=f"sample:{place}:{name}", on_click=visit.switch_to, args=(sample,), type=kind, icon=icon)
 
 
