@@ -55,7 +55,7 @@ def _own_pages_only(app: ASGIApp) -> ASGIApp:
 
 
 def _mark_browsers(app: ASGIApp) -> ASGIApp:
-    """Gives each browser a secret cookie. Only the page sets it: its scripts load in parallel and would each set one."""
+    """Gives each browser a secret cookie. Only the page sets it, as its scripts load in parallel and would race."""
 
     async def mark(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_marked(message: Message) -> None:

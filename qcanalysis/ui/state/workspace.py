@@ -28,7 +28,7 @@ class Workspace:
     def cached(self, function: Callable[..., T], *args: Hashable) -> T:
         """`function(*args)`, worked out once for these files.
 
-        The function is part of the key, so it must be defined at the top of a module in the package, and must not call Streamlit.
+        The function is part of the key, so it cannot be a lambda or be defined in a page. It must not call Streamlit.
         Records and results are hashed by identity, so they may be arguments. The value is shared: never change it.
         """
         if self.shelf.holds(function, *args) or threading.current_thread() is not self.page_thread:
