@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from qcanalysis.reading.cells.abbreviated import is_packed_stamp
-from qcanalysis.reading.cells.dates import shape_of
+from qcanalysis.reading.cells.dates import date_pattern
 from qcanalysis.reading.cells.errors import is_error
 from qcanalysis.reading.cells.numbers import parse_number
 from qcanalysis.reading.files.sheet import RUNS, Sheet
@@ -41,7 +41,7 @@ def holds_dates(values: Sequence[str], named: bool, share: float = _MOST) -> boo
     def is_date(text: str) -> bool:
         if re.fullmatch(r"\d+([.,]\d+)?", text):
             return named and (bool(_BARE_DATE.fullmatch(text)) or is_packed_stamp(text))
-        shape = shape_of(text)
+        shape = date_pattern(text)
         return shape is not None and shape.kind != "clock" and (named or not re.match(r"[A-Z]+[-_]?\d|[\d-]{7}$", text))
 
     return sum(map(is_date, values)) > share * len(values)
@@ -117,7 +117,7 @@ class Column:
 
     @cached_property
     def is_clock(self) -> bool:
-        shapes = map(shape_of, self.sample)
+        shapes = map(date_pattern, self.sample)
         return sum(shape is not None and shape.kind == "clock" for shape in shapes) > _MOST * len(self.sample)
 
     @cached_property

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from qcanalysis.reading.columns import Column, columns_of
 from qcanalysis.reading.errors import InputError, Origin, Question, blaming
-from qcanalysis.reading.files.choice import ALL_SHEETS, SheetChoice
 from qcanalysis.reading.files.opening import open_source
 from qcanalysis.reading.files.sheet import Sheet
+from qcanalysis.reading.files.sheet_choice import ALL_SHEETS, SheetChoice
 from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.roles.proposals import draft_of, likeliest_plan, propose_output
 from qcanalysis.reading.source import ReadOptions, Source

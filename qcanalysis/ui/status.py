@@ -5,7 +5,7 @@ import html
 import streamlit as st
 
 from qcanalysis.present import words
-from qcanalysis.reading.files.choice import SheetChoice
+from qcanalysis.reading.files.sheet_choice import SheetChoice
 from qcanalysis.reading.ledger import OVERLAP
 from qcanalysis.reading.records import RowCount
 from qcanalysis.reading.source import ReadOptions

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from qcanalysis.reading import parallel
 from qcanalysis.reading.cells import serials
-from qcanalysis.reading.cells.measurements import without_measurements
 from qcanalysis.reading.cells.moments import UNREAD, read_moments
 from qcanalysis.reading.cells.numbers import parse_number
+from qcanalysis.reading.cells.reasons import without_measurements
 from qcanalysis.reading.errors import InputError
 from tests.reading.reading_helpers import by_day, read, refusal
 

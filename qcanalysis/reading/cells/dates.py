@@ -33,7 +33,7 @@ Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Shape:
+class Pattern:
     kind: Literal["date", "either", "clock", "serial", "epoch"]  # either: the day and month could be either way round
     spans: Mapping[str, Span] = field(default_factory=dict)  # in bytes
     month: int = 1  # where it is named, or absent
@@ -44,20 +44,20 @@ class Shape:
 
 
 @functools.lru_cache(maxsize=4096)
-def understand(shape: str) -> Shape | None:
+def understand(shape: str) -> Pattern | None:
     """What a text with its digits zeroed says, or None if it is no date or time."""
     text = shape.lower()
     if len(text) > 60 or len(text) != len(shape):
         return None
     if number := re.fullmatch(r" *(0{5}|0{10}|0{13})(?:[.,](0{1,9})0*)? *", text):
         spans = {"whole": number.span(1)} | ({"part": number.span(2)} if number[2] else {})
-        return Shape("serial" if len(number[1]) == 5 else "epoch", spans)
+        return Pattern("serial" if len(number[1]) == 5 else "epoch", spans)
     clock = _CLOCK.search(text) or _CLOCK_AFTER_DATE.search(text)
     spans = (
         {name.rstrip("23"): clock.span(name) for name, digits in clock.groupdict().items() if digits} if clock else {}
     )
     rest = text[: clock.start()] + " " * len(clock[0]) + text[clock.end() :] if clock else text
-    date = _understand_date(rest) if "0" in rest or not clock else Shape("clock")
+    date = _understand_date(rest) if "0" in rest or not clock else Pattern("clock")
     if date is None:
         return None
     half = _AFTERNOON.search(text[max(clock.start() - 3, 0) :]) if clock else None
@@ -65,33 +65,35 @@ def understand(shape: str) -> Shape | None:
     in_bytes = {
         name: (len(shape[:a].encode()), len(shape[:b].encode())) for name, (a, b) in (spans | {**date.spans}).items()
     }
-    return Shape(date.kind, in_bytes, date.month, bool(half[1]) if half else None, west, date.dotted, date.era)
+    return Pattern(date.kind, in_bytes, date.month, bool(half[1]) if half else None, west, date.dotted, date.era)
 
 
-def _understand_date(text: str) -> Shape | None:
+def _understand_date(text: str) -> Pattern | None:
     spans = [digits.span() for digits in re.finditer("0+", text)]
     sizes = "".join("s" if end - start <= 2 else "Y" if end - start == 4 else "?" for start, end in spans)
     words = [plain(word) for word in re.findall(r"[^\W\d_]+", text)]
     months = [MONTHS[word] for word in words if word in MONTHS]
     if len(spans) == 1 and (size := spans[0][1] - spans[0][0]) in (8, 12, 14, 17) and not words:
-        return Shape(
+        return Pattern(
             "date", {name: (spans[0][0] + a, spans[0][0] + b) for name, (a, b) in _PACKED.items() if b <= size}
         )
     if months and sizes in ("sY", "ss", "Ys", "Y"):
         names = {"Ys": ("year", "day"), "Y": ("year",)}.get(sizes, ("day", "year"))
-        return Shape("date", dict(zip(names, spans, strict=True)), months[-1])
+        return Pattern("date", dict(zip(names, spans, strict=True)), months[-1])
     if len(spans) == 3 and not _THREE_NUMBERS.search(text):
         return None
     if era := next((year for pattern, year in _ERAS.items() if re.match(pattern, text)), 0):
-        return Shape("date", dict(zip(("year", "month", "day"), spans, strict=False)), era=era)
+        return Pattern("date", dict(zip(("year", "month", "day"), spans, strict=False)), era=era)
     if sizes == "Yss" or (sizes == "sss" and {"年", plain("년")} & {*words}):
-        return Shape("date", dict(zip(("year", "month", "day"), spans, strict=True)))
+        return Pattern("date", dict(zip(("year", "month", "day"), spans, strict=True)))
     if sizes in ("ssY", "sss"):
-        return Shape("either", dict(zip(("day", "month", "year"), spans, strict=True)), dotted=text[spans[0][1]] == ".")
+        return Pattern(
+            "either", dict(zip(("day", "month", "year"), spans, strict=True)), dotted=text[spans[0][1]] == "."
+        )
     if re.fullmatch(r" *(0000[-/年m]00?月?|00?[-/]0000|00\.0000) *", text):
-        return Shape("date", dict(zip(("year", "month") if sizes == "Ys" else ("month", "year"), spans, strict=True)))
+        return Pattern("date", dict(zip(("year", "month") if sizes == "Ys" else ("month", "year"), spans, strict=True)))
     return None
 
 
-def shape_of(text: str) -> Shape | None:
+def date_pattern(text: str) -> Pattern | None:
     return understand(text[:61].encode(errors="replace").translate(ZEROS).decode())

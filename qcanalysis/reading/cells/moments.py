@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading.blocks import blocks
 from qcanalysis.reading.cells.date_order import DOTTED, EITHER, MONTH_STARTS, SHORT_YEAR, YEARS, Dates, count_days
-from qcanalysis.reading.cells.dates import ZEROS, Shape, Span, understand
+from qcanalysis.reading.cells.dates import ZEROS, Pattern, Span, understand
 from qcanalysis.reading.cells.labels import as_text
 from qcanalysis.reading.records import DAY
 
@@ -97,7 +97,7 @@ class _Fields:
                 values = {name: _number(digits, first, span) for name, span in shape.spans.items()}
                 self._store(shape, values, slice(start, start + len(block)) if len(by_shape) == 1 else start + rows)
 
-    def _store(self, shape: Shape, values: dict[str, NDArray], rows: NDArray | slice) -> None:
+    def _store(self, shape: Pattern, values: dict[str, NDArray], rows: NDArray | slice) -> None:
         if "whole" in values:
             values = _from_count(shape, values)
             self.clock[rows] = values["clock"]
@@ -113,7 +113,7 @@ class _Fields:
             self.style[rows] = EITHER | DOTTED * shape.dotted | SHORT_YEAR * short
 
 
-def _digits(shape: Shape, name: str) -> int:
+def _digits(shape: Pattern, name: str) -> int:
     start, end = shape.spans.get(name, (0, 0))
     return end - start
 
@@ -126,7 +126,7 @@ def _number(digits: NDArray, starts: NDArray[np.intp], span: Span) -> NDArray[np
     return value
 
 
-def _clock(shape: Shape, values: Mapping[str, NDArray]) -> NDArray[np.int64]:
+def _clock(shape: Pattern, values: Mapping[str, NDArray]) -> NDArray[np.int64]:
     """Milliseconds since midnight, or -1."""
     parts = {name: values[name] for name in _SCALES if name in values}
     if shape.afternoon is not None:
@@ -136,7 +136,7 @@ def _clock(shape: Shape, values: Mapping[str, NDArray]) -> NDArray[np.int64]:
     return np.where(valid, total + values.get("milli", 0) * 10 ** (3 - _digits(shape, "milli")), -1)
 
 
-def _from_count(shape: Shape, values: Mapping[str, NDArray]) -> dict[str, NDArray]:
+def _from_count(shape: Pattern, values: Mapping[str, NDArray]) -> dict[str, NDArray]:
     """A spreadsheet's days since 1900, or seconds or milliseconds since 1970."""
     count = values["whole"] + values.get("part", 0) / 10 ** _digits(shape, "part")
     if shape.kind == "serial":

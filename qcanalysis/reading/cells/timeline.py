@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.abbreviated import spell_out
-from qcanalysis.reading.cells.dates import shape_of
+from qcanalysis.reading.cells.dates import date_pattern
 from qcanalysis.reading.cells.labels import BLANK, as_text, distinct, having, tidy
 from qcanalysis.reading.cells.moments import UNREAD, Moments, read_clock, read_moments
 from qcanalysis.reading.columns import holds_dates
@@ -50,7 +50,7 @@ def read_times(table: Table, day_first: bool | None) -> Times:
     column = spell_out(column, _sample(column), table.roles["time"])
     sample = _sample(column)
     _refuse_mangled(sample, table.roles["time"])
-    clocks = [shape for shape in map(shape_of, sample) if shape and shape.kind == "clock"]
+    clocks = [shape for shape in map(date_pattern, sample) if shape and shape.kind == "clock"]
     if len(clocks) > len(sample) / 2:
         moments = read_clock(column)
     elif holds_dates([*{*sample}], named=True, share=0.3) and not _are_weeks(sample, table):
@@ -87,7 +87,7 @@ def _without_sums(column: pa.ChunkedArray, moments: Moments) -> Moments:
     stamps = moments.ticks.view("M8[ms]")
     firsts = np.flatnonzero(stamps == stamps.astype("M8[M]"))
     if len(firsts) < len(column) / 4:
-        shapes = map(shape_of, column.take(firsts).to_pylist())
+        shapes = map(date_pattern, column.take(firsts).to_pylist())
         totals[firsts] |= np.array([bool(s and "year" in s.spans and "day" not in s.spans) for s in shapes], bool)
     return replace(moments, ticks=np.where(totals, UNREAD, moments.ticks))
 

@@ -15,12 +15,12 @@ import pyarrow as pa
 from qcanalysis.reading import limits
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.files import pieces
-from qcanalysis.reading.files.blocks import refuse_blocks
 from qcanalysis.reading.files.grid import sheet_of_rows
 from qcanalysis.reading.files.headings import HEAD_ROWS, TITLE_ROWS, lay_out, lies_sideways
 from qcanalysis.reading.files.packing import choose_type
 from qcanalysis.reading.files.pieces import Body, parse_body
 from qcanalysis.reading.files.sheet import RUN_ROWS, RUNS, Cells, Grid, Sheet, sheet_of_cells, squared
+from qcanalysis.reading.files.tester_reports import refuse_blocks
 from qcanalysis.reading.files.text import Text
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_BYTES))

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from qcanalysis.reading import limits
-from qcanalysis.reading.cells.dates import shape_of
+from qcanalysis.reading.cells.dates import date_pattern
 from qcanalysis.reading.cells.numbers import parse_number
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.files.sheet import Grid, fit, squared
@@ -169,7 +169,7 @@ def lies_sideways(rows: Grid) -> bool:
     if not 1 < len(filled) < HEAD_ROWS:
         return False
     top, below = filled[0], filled[1:]
-    if sum(shape_of(cell) is not None and not cell.isdigit() for cell in top[1:]) > max(2, 0.6 * len(top)):
+    if sum(date_pattern(cell) is not None and not cell.isdigit() for cell in top[1:]) > max(2, 0.6 * len(top)):
         return any(meanings(row[0]).get(role, 0) >= PADDED for row in below for role in (*COUNT_ROLES, "rate", "yield"))
     sizes = [row[1:] for row in below if meanings(row[0]).get("inspected", 0) >= PADDED]
     return bool(sizes) and _counts_up(top[1:]) and not _dwindles(sizes[0], top[1:])

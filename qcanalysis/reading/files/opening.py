@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from qcanalysis.reading import limits
 from qcanalysis.reading.cells.labels import as_text
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.files.choice import SheetChoice
 from qcanalysis.reading.files.delimited import open_text
 from qcanalysis.reading.files.headings import HEAD_ROWS, unique_headings
 from qcanalysis.reading.files.sheet import RUNS, Cells, Sheet, as_grid, sheet_of_cells
+from qcanalysis.reading.files.sheet_choice import SheetChoice
 from qcanalysis.reading.files.text import open_bytes, read_text
 from qcanalysis.reading.files.workbook import SIGNATURES, open_workbook
 from qcanalysis.reading.source import ReadOptions, Source

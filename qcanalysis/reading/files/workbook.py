@@ -24,11 +24,11 @@ from python_calamine import (
 
 from qcanalysis.reading.cells.numbers import is_number
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.files.choice import SheetChoice
 from qcanalysis.reading.files.grid import sheet_of_rows
 from qcanalysis.reading.files.headings import HEAD_ROWS, TITLE_ROWS, lay_out
 from qcanalysis.reading.files.markup import GAP, SAVE_AS_CSV, Layout, check_archive, check_cells, prepare, without_gaps
 from qcanalysis.reading.files.sheet import Sheet
+from qcanalysis.reading.files.sheet_choice import SheetChoice
 from qcanalysis.reading.stopping import checkpoint
 from qcanalysis.reading.vocabulary import COUNT_ROLES, meanings
 

@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 from qcanalysis.reading.cells.labels import as_text
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.files.blocks import TAGS, block_report
 from qcanalysis.reading.files.headings import is_figure
+from qcanalysis.reading.files.tester_reports import TAGS, block_report
 from qcanalysis.reading.table import Table
 from qcanalysis.reading.vocabulary import PADDED
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from qcanalysis.reading import limits
 from qcanalysis.reading.cells.errors import is_error
 from qcanalysis.reading.cells.labels import BLANK, frequencies, having, look_up, tidy
-from qcanalysis.reading.cells.measurements import without_measurements
+from qcanalysis.reading.cells.reasons import without_measurements
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import PASSED, Labels

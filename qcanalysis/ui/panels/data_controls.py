@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from qcanalysis.reading.files.choice import ALL_SHEETS, SheetChoice
 from qcanalysis.reading.files.encodings import ENCODINGS, name_encoding
+from qcanalysis.reading.files.sheet_choice import ALL_SHEETS, SheetChoice
 from qcanalysis.reading.records import KIND_NAMES, FileReport, Kind
 from qcanalysis.reading.roles.plan import OUTCOMES, PLUS, ROLES, UNUSED, find_headings, unused_in
 from qcanalysis.reading.source import ReadOptions
