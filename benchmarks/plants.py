@@ -9,13 +9,12 @@ from scipy.signal import lfilter
 from qcanalysis.changes.inspections import gather_inspections
 from qcanalysis.changes.trend import find_trend
 from qcanalysis.problems.search import find_problems
-from qcanalysis.problems.slices import rows_of
 from qcanalysis.reading.records import PASSED, AttemptLog, DailyCounts, Labels, Timeline
 
 MONDAY = pd.Timestamp("2026-01-05")
 TYPES = {"Short shot": 0.4, "Flash": 0.25, "Splay": 0.2, "Sink": 0.1, "Burn": 0.05}
 INNOCENT = ("steady", "all alike", "one improves")
-GUILTY = ("one value", "two values", "pair", "over", "mended", "two at once", "lot", "one type")
+GUILTY = ("one value", "two values", "pair", "over", "mended", "two at once", "lot", "one type", "product", "drift")
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,7 @@ class Layout:
     days_apart: int = 1  # 0 for a file without dates
     weekends: bool = True
     take_turns: bool = False
+    product_run: tuple[int, int] = (1, 1)  # the fewest and most periods for which a product keeps its turn
     lots_differ: float = 0.08
     wander: float = 0.0  # of each machine, carrying over from day to day
     rate: float = 0.03
@@ -44,7 +44,8 @@ LAYOUTS = {
     "weekly": Layout(periods=40, machines=6, shifts=2, units=(800, 2500), days_apart=7),
     "undated": Layout(periods=60, days_apart=0),
     "wandering": Layout(lots_differ=0.15, wander=0.12),
-    "taking turns": Layout(periods=150, machines=3, shifts=1, units=(1000, 3000), take_turns=True),
+    "taking turns": Layout(periods=150, machines=3, products=2, units=(1000, 3000), take_turns=True),
+    "long runs": Layout(periods=150, machines=3, products=3, units=(1000, 3000), take_turns=True, product_run=(5, 8)),
     "defects per unit": Layout(units=(8, 25), rate=1.2, counted="defects"),
     "test log": Layout(periods=45, machines=4, shifts=2, units=(150, 250), rate=0.06, log=True),
 }
@@ -70,7 +71,7 @@ class Plant:
         return self.table.drop(columns="period").set_index(self.dates().rename("date")).to_csv().encode()
 
     def records(self):
-        """As reading would give them, and for each of their rows the row of the table."""
+        """As reading would give them."""
         table, dated = self.table, self.layout.days_apart > 0
         ticks = self.dates().as_unit("ms").asi8 if dated else table.period.to_numpy()
         time = Timeline("dates" if dated else "order", ticks)
@@ -78,12 +79,16 @@ class Plant:
         if not self.layout.log:
             types = {name: table[name].to_numpy() for name in TYPES}
             counts = table.inspected.to_numpy(), table.defective.to_numpy()
-            return DailyCounts(time, *counts, columns, types, counted=self.layout.counted), np.arange(len(table))
+            return DailyCounts(time, *counts, columns, types, counted=self.layout.counted)
         outcomes = table[list(TYPES)].assign(passed=table.inspected - table.defective).to_numpy()
         rows = np.repeat(np.arange(len(table)), table.inspected)
         modes = Labels(np.repeat(np.tile([*range(len(TYPES)), PASSED], len(table)), outcomes.ravel()), tuple(TYPES))
         columns = {name: column.take(rows) for name, column in columns.items()}
-        return AttemptLog(np.arange(len(rows) + 1), time.take(rows), modes, attributes=columns), rows
+        return AttemptLog(np.arange(len(rows) + 1), time.take(rows), modes, attributes=columns)
+
+    def rows_of(self, where):
+        table = self.table.assign(weekday=self.dates().day_name())
+        return np.all([table[heading].isin(values) for heading, values in where], axis=0)
 
 
 def _coded(column):
@@ -93,7 +98,7 @@ def _coded(column):
 
 def simulate(layout, fault, seed):
     rng = np.random.default_rng(seed)
-    codes = _schedule(layout, rng)
+    codes = _turns(layout, rng) if layout.take_turns else _side_by_side(layout, rng)
     period = codes.pop("period")
     level = np.log(layout.rate) + rng.normal(0, 0.12, len(period)) + rng.normal(0, 0.1, layout.periods)[period]
     for name, column in codes.items():
@@ -116,11 +121,18 @@ def simulate(layout, fault, seed):
     return Plant(layout, pd.DataFrame({"period": period, **labels, **totals}), faults, improved)
 
 
-def _schedule(layout, rng):
-    if layout.take_turns:
-        period = np.arange(layout.periods)
-        machine, product = rng.integers(layout.machines, size=len(period)), rng.integers(2, size=len(period))
-        return {"period": period, "machine": machine, "product": product, "lot": period // 12}
+def _turns(layout, rng):
+    period, (shortest, longest) = np.arange(layout.periods), layout.product_run
+    machine = rng.integers(layout.machines, size=len(period))
+    if longest == 1:
+        product = rng.integers(layout.products, size=len(period))
+    else:
+        next_products = rng.integers(1, layout.products, size=len(period)).cumsum() % layout.products
+        product = np.repeat(next_products, rng.integers(shortest, longest + 1, size=len(period)))[period]
+    return {"period": period, "machine": machine, "product": product, "lot": period // 12}
+
+
+def _side_by_side(layout, rng):
     period, machine, shift = np.indices((layout.periods, layout.machines, layout.shifts)).reshape(3, -1)
     offset = rng.integers(8, size=layout.machines)[machine]
     product = rng.integers(layout.products, size=(layout.periods + 8, layout.machines))[(period + offset) // 3, machine]
@@ -135,6 +147,7 @@ def _strikes(fault, period, codes, rng):
     late, middle = period >= start, (period >= start - periods // 3) & (period < start - periods // 8)
     one, other = (machine == code for code in rng.choice(machine.max() + 1, 2, replace=False))
     second = codes.get("shift", codes["product"]) == 1
+    sloping = one & (period >= periods // 2)
     return {
         "steady": [],
         "all alike": [(late, 1.6)],
@@ -147,26 +160,35 @@ def _strikes(fault, period, codes, rng):
         "two at once": [(late & one, 2), ((period >= start - 5) & (codes["product"] == 1), 2)],
         "lot": [(codes["lot"] == codes["lot"][late.argmax()], 2.2)],
         "one type": [(late & one, np.where(np.array(list(TYPES)) == "Sink", 5, 1))],
+        "product": [(late & (codes["product"] == 1), 2)],
+        "drift": [(sloping, 1 + 4 * (period[sloping, None] / periods - 0.5))],
     }[fault]
 
 
 def search(plant):
-    """The problems, and for each that names a slice and began or ended within the data, its rows of the table."""
-    data, table_rows = plant.records()
-    inspections = gather_inspections(data, None)
-    problems = find_problems(inspections, find_trend(inspections.counts))
-    slices = [rows_of(inspections, problem.where) for problem in problems if problem.where and not problem.standing]
-    return problems, [np.isin(np.arange(len(plant.table)), table_rows[inside]) for inside in slices]
+    inspections = gather_inspections(plant.records(), None)
+    return find_problems(inspections, find_trend(inspections.counts))
 
 
-def is_right(plant):
-    """Whether the slices named are those struck, to nine rows in ten over the time of the faults."""
-    named = [rows for rows in search(plant)[1] if (rows & ~plant.improved).any()]
-    if not (plant.faults and named):
-        return not (plant.faults or named)
-    struck, period = np.any(plant.faults, axis=0), plant.table.period
-    during = period.between(max(period[rows].min() for rows in plant.faults), period[struck].max())
-    blamed = np.any(named, axis=0)
-    return (blamed & struck & during).sum() >= 0.9 * ((blamed | struck) & during).sum() and all(
-        (rows & struck).any() for rows in named
-    )
+def judge(plant, problems):
+    """Whether the slices said to have gone bad, early alarms included, are "right", "missed" or "wrong".
+
+    They are wrong if one of them holds mostly rows that no fault struck. They are right if they are the struck rows,
+    to nine in ten over the time of the faults. Anything else names too little, and is missed.
+    """
+    period = plant.table.period.to_numpy()
+    struck = np.any([np.zeros(len(period), bool), *plant.faults], axis=0)
+    blamed = np.zeros(len(period), bool)
+    for problem in problems:
+        if not problem.where or problem.standing:
+            continue
+        rows = plant.rows_of(problem.where)
+        if plant.improved[rows].all():
+            continue
+        if struck[rows & np.isin(period, problem.periods)].mean() < 0.5:
+            return "wrong"
+        blamed |= rows
+    if not plant.faults:
+        return "right"
+    during = (period >= max(period[rows].min() for rows in plant.faults)) & (period <= period[struck].max())
+    return "right" if (blamed & struck & during).sum() >= 0.9 * ((blamed | struck) & during).sum() else "missed"

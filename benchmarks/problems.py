@@ -17,24 +17,27 @@ FIRST_DAY = 20454
 WIDE = (6, 12, 3, 8, 24, 4, 40, 5, 2, 16, 6, 30, 3, 10, 4, 7, 50, 9, 2, 20)  # values in each column
 
 
-def causes(_, runs=RUNS):
-    heading("Right", *plants.LAYOUTS)
+def causes(_, runs=RUNS, seed=7):
+    """Each cell gives the share that is right and, in brackets, the share in which something innocent is blamed."""
+    heading("Right (wrongly blamed)", *plants.LAYOUTS)
     for number, fault in enumerate(plants.INNOCENT + plants.GUILTY):
-        shares = [
-            np.mean([plants.is_right(plants.simulate(layout, fault, [7, number, run])) for run in range(runs)])
-            for layout in plants.LAYOUTS.values()
-        ]
-        row(fault, *(f"{share:.0%}" for share in shares))
+        seeds = [[seed, number, run] for run in range(runs * (4 if fault == "steady" else 1))]
+        row(fault, *(_shares(layout, fault, seeds) for layout in plants.LAYOUTS.values()))
+
+
+def _shares(layout, fault, seeds):
+    drawn = (plants.simulate(layout, fault, seed) for seed in seeds)
+    outcomes = np.array([plants.judge(plant, plants.search(plant)) for plant in drawn])
+    right, wrong = np.mean(outcomes == "right"), np.mean(outcomes == "wrong")
+    return f"{right:.0%} ({wrong:.0%})" if wrong else f"{right:.0%}"
 
 
 def problem_search(_, rows=5_000_000):
-    five_columns = plants.Layout(periods=120, operators=9)
+    five_columns, dozens = plants.Layout(periods=120, operators=9), plants.LAYOUTS["dozens of values"]
     inputs = {
         "One series, 365 days": lambda: _series(365),
-        "5 columns and 5 types × 120 days": lambda: plants.simulate(five_columns, "two at once", 0).records()[0],
-        "5 columns, dozens of values": lambda: plants.simulate(plants.LAYOUTS["dozens of values"], "pair", 0).records()[
-            0
-        ],
+        "5 columns and 5 types × 120 days": lambda: plants.simulate(five_columns, "two at once", 0).records(),
+        "5 columns, dozens of values": lambda: plants.simulate(dozens, "pair", 0).records(),
         f"1 column and 12 modes × {rows:,} rows": lambda: _log(rows, WIDE[:1]),
         f"20 columns and 12 modes × {rows:,} rows": lambda: _log(rows, WIDE),
     }

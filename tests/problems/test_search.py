@@ -212,10 +212,9 @@ def test_too_many_columns_to_search_together_are_sifted(monkeypatch):
 @pytest.mark.parametrize("layout", plants.LAYOUTS)
 def test_simulated_plants_of_every_layout(layout):
     faults = ("steady", "one value", "two at once", "over")
-    right = [
-        plants.is_right(plants.simulate(plants.LAYOUTS[layout], fault, [5, at])) for at, fault in enumerate(faults)
-    ]
-    assert sum(right) >= len(right) - (layout in ("wandering", "taking turns"))
+    drawn = [plants.simulate(plants.LAYOUTS[layout], fault, [5, at]) for at, fault in enumerate(faults)]
+    outcomes = [plants.judge(plant, plants.search(plant)) for plant in drawn]
+    assert "wrong" not in outcomes and outcomes.count("missed") <= 1
 
 
 @pytest.mark.parametrize("heading", ["crew", "weekday"])
