@@ -11,7 +11,7 @@ from qcanalysis.drawing.axis import BACKING, label, line, place, positions, scop
 from qcanalysis.drawing.rate_plot import RatePlot, rate_plot
 from qcanalysis.present import frame, theme, words
 from qcanalysis.present.section import Chart, Stamp
-from qcanalysis.problems.naming import state_problem, title_problem
+from qcanalysis.problems.naming import name_compared, state_problem, title_problem
 from qcanalysis.problems.problem import Problem
 from qcanalysis.problems.slices import count_rest, count_slice
 
@@ -71,7 +71,7 @@ def _figure(counts: Counts, problem: Problem, own: _Dots, rest: _Dots) -> go.Fig
     legend.insert(0, _add_dots(plot, own, name if frame.ems(name) <= _WIDEST_NAME else "This part", theme.INK))
     rate, usual = words.rates(problem.rate, problem.usual, counted=counts.counted)
     _add_level(plot, problem.usual_periods or during, problem.usual, theme.SOFT_INK, 2, "dash")
-    legend.append(f"- - {usual} {'before' if problem.usual_periods else 'for the rest'}")
+    legend.append(f"- - {usual} {name_compared(problem)}")
     above = {"xref": "x domain", "yref": "y domain", "xanchor": "left", "yanchor": "bottom"}
     plot.labels.append(label("    ".join(legend), 0, 1, theme.INK, 13, **above))
     left, right = _add_level(plot, during, problem.rate, colour, 3, "solid")

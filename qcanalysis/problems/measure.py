@@ -87,7 +87,20 @@ def _place_in_time(cells: Cells, counts: Counts, lead: Lead) -> Problem | None:
         return None
     start, stop = (0, cells.periods) if standing else (own[0], own[-1] + 1)
     stopped = bool(own[-1] == ran[-1] and not (is_open or standing))
-    return Problem(lead.where, None, start, stop, 0, 0, 0, is_open, standing, early, lead.passing, stopped)
+    return Problem(
+        where=lead.where,
+        mode=None,
+        start=start,
+        stop=stop,
+        inspected=0,
+        defective=0,
+        usual=0,
+        open=is_open,
+        standing=standing,
+        early=early,
+        passing=lead.passing,
+        stopped=stopped,
+    )
 
 
 def as_rises(cells: Cells, defects: Floats, leads: Sequence[Lead]) -> list[Lead]:

@@ -40,30 +40,52 @@ def title_problem(problem: Problem) -> str:
 
 def name_time(problem: Problem, counts: Counts) -> str:
     """Such as "since 6 Nov", "used 6–18 Nov" or "all along". `counts` are the whole line's."""
-    if problem.standing and not problem.usual_periods:
+    if problem.is_all_along:
         return "all along"
-    lead = "used " * (problem.passing and bool(_MATERIAL.search(problem.where[0][0])))
-    if problem.open and (problem.start < len(counts) - 1 or problem.passing):
-        return f"{lead}since {counts.name(problem.start)}"
-    return lead + name_periods(counts, problem.periods) + " (not run since)" * (problem.stopped and not lead)
+    is_material = problem.passing and _MATERIAL.search(problem.where[0][0])
+    used = "used " if is_material else ""
+    only_latest = problem.start == len(counts) - 1 and not problem.passing
+    if problem.open and not only_latest:
+        since = "rising since about" if problem.gradual else "since"
+        return f"{used}{since} {counts.name(problem.start)}"
+    stopped = " (not run since)" if problem.stopped and not is_material else ""
+    return used + name_periods(counts, problem.periods) + stopped
 
 
 def name_periods(counts: Counts, periods: range) -> str:
+    """Such as "6–18 Nov", "28 Oct – 3 Nov" or "week of 2 Nov"."""
     first, last = counts.name(periods[0]), counts.name(periods[-1])
-    weeks = "week of " if counts.period == "week" else ""
+    if counts.period == "week":
+        return f"week of {first}" if first == last else f"weeks of {first} – {last}"
     if first == last:
-        return weeks + first
-    if counts.dated and counts.period == "day" and first.split()[1:] == last.split()[1:]:
-        return f"{first.split()[0]}–{last}"
-    return f"{weeks.replace(' of', 's of')}{first} – {last}"
+        return first
+    first_day, *first_month = first.split() or [""]
+    if counts.dated and counts.period == "day" and first_month == last.split()[1:]:
+        return f"{first_day}–{last}"
+    return f"{first} – {last}"
 
 
-def name_rates(problem: Problem, counts: Counts) -> str:
-    """Such as "5.2% against 2.5% before, mostly Splay"."""
-    rates = words.rate_pair(problem.rate, "against", problem.usual, counts.counted)
-    compared = "before" if problem.usual_periods else "for the rest"
-    unusual = f" (without {counts.length(problem.left_out).replace(' ', ' unusual ')})" * bool(problem.left_out)
-    return f"{rates} {compared}{unusual}" + (f", mostly {problem.mostly}" if problem.mostly else "")
+def name_rates(problem: Problem, counts: Counts, as_yield: bool = False) -> str:
+    """Such as "5.2% against 2.5% before, mostly Splay", or `as_yield` "yield 94.8% against 97.5% before"."""
+    text = f"{_both_rates(problem, counts, as_yield)} {name_compared(problem)}"
+    if problem.left_out:
+        text += f" (without {counts.length(problem.left_out).replace(' ', ' unusual ')})"
+    if problem.mostly:
+        text += f", losses mostly {problem.mostly}" if as_yield else f", mostly {problem.mostly}"
+    return text
+
+
+def _both_rates(problem: Problem, counts: Counts, as_yield: bool) -> str:
+    if not as_yield:
+        return words.rate_pair(problem.rate, "against", problem.usual, counts.counted)
+    if problem.mode:  # one mode has no yield of its own
+        return "fails {} of units against {}".format(*words.rates(problem.rate, problem.usual))
+    return f"yield {words.rate_pair(1 - problem.rate, 'against', 1 - problem.usual)}"
+
+
+def name_compared(problem: Problem) -> str:
+    """What follows the usual rate in a sentence."""
+    return "before" if problem.usual_periods else "for the rest"
 
 
 def name_usual(problem: Problem, counts: Counts) -> str:
@@ -77,21 +99,23 @@ def name_alike(problem: Problem) -> str:
     return f"The data fit {' or '.join(names)} as well." if names else ""
 
 
-def state_problem(problem: Problem, counts: Counts) -> str:
+def state_problem(problem: Problem, counts: Counts, as_yield: bool = False) -> str:
     """Who, when and how much, with no full stop: a chart's title."""
-    return f"{title_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts)}"
+    return f"{title_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts, as_yield)}"
 
 
-def describe_problem(problem: Problem, counts: Counts) -> str:
+def describe_problem(problem: Problem, counts: Counts, as_yield: bool = False) -> str:
     """Such as "Lot L2612, used 6–18 Nov: 5.2% against 2.5% for the rest, mostly Splay.\""""
     caveat = "It is too early to say whether that lasts." if problem.early else name_alike(problem)
-    return f"{state_problem(problem, counts)}. {caveat}".rstrip()
+    return f"{state_problem(problem, counts, as_yield)}. {caveat}".rstrip()
 
 
 def name_state(problem: Problem) -> str:
     if problem.standing or problem.long_held:
         return "Standing"
-    return "Early alarm" if problem.early else "Open" if problem.open else "Over"
+    if problem.early:
+        return "Early alarm"
+    return "Open" if problem.open else "Over"
 
 
 def label_problems(problems: Sequence[Problem], counts: Counts) -> dict[str, Problem]:

@@ -37,10 +37,18 @@ def confirmed_rises(trend: Trend, mode: str | None) -> Iterator[Problem]:
 def _measure(trend: Trend, mode: str | None, part: Counts, during: range, before: range) -> Problem:
     """`part` holds the periods of `during` that count."""
     usual = trend.usual_in(before)
-    sums = int(part.inspected.sum()), int(part.defective.sum())
     left_out = len(during) - len(part) + len(before) - len(usual)
     return Problem(
-        (), mode, during.start, during.stop, *sums, usual.pooled, True, usual_periods=before, left_out=left_out
+        where=(),
+        mode=mode,
+        start=during.start,
+        stop=during.stop,
+        inspected=int(part.inspected.sum()),
+        defective=int(part.defective.sum()),
+        usual=usual.pooled,
+        usual_periods=before,
+        left_out=left_out,
+        open=True,
     )
 
 

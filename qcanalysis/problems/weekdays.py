@@ -63,8 +63,18 @@ def _measure(counts: Counts, weekdays: Mask, periods: Mask) -> list[Problem]:
         others = counts.take(~periods & (np.arange(stop) >= fall))
         stop = fall if others and trend.now.value < LEAST_RATIO * others.pooled else stop
     own, rest = (counts.take(np.flatnonzero(side[:stop])) for side in (periods, ~periods))
-    sums, goes_on = (int(own.inspected.sum()), int(own.defective.sum())), stop == len(counts)
-    problem = Problem(where, None, 0, stop, *sums, rest.pooled, open=goes_on, standing=goes_on)
+    goes_on = stop == len(counts)
+    problem = Problem(
+        where=where,
+        mode=None,
+        start=0,
+        stop=stop,
+        inspected=int(own.inspected.sum()),
+        defective=int(own.defective.sum()),
+        usual=rest.pooled,
+        open=goes_on,
+        standing=goes_on,
+    )
     return [problem] * (problem.extra > 0)
 
 

@@ -13,7 +13,9 @@ from qcanalysis.defects.situation import classify
 from qcanalysis.problems.problem import Problem
 from tests.defects.lines import exact, plant, simulate, sloped, stepped
 
-LINE_C = Problem((("line", ("C",)),), None, 40, 60, 1000, 180, 0.04, open=True)
+LINE_C = Problem(
+    where=(("line", ("C",)),), mode=None, start=40, stop=60, inspected=1000, defective=180, usual=0.04, open=True
+)
 
 
 def situation_of(*stages, problems=()):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -9,7 +11,7 @@ from qcanalysis.defects.sections.suspects import suspect_section, suspects_secti
 from qcanalysis.defects.sections.types import pareto_section
 from qcanalysis.present.section import Stamp
 from qcanalysis.problems.grid import pair_grid
-from qcanalysis.problems.naming import describe_problem, label_problems, name_slice
+from qcanalysis.problems.naming import describe_problem, label_problems, name_rates, name_slice
 from tests.problems.tables import MACHINES, SHIFTS, grid, inspections_of
 
 STAMP = Stamp(("plant.csv",))
@@ -30,6 +32,13 @@ def bad_lot():
 def test_a_lot_in_one_sentence(bad_lot):
     sentence = describe_problem(bad_lot.problems[0], bad_lot.trend.counts)
     assert sentence == "Lot L2612, used 10–20 Feb: 5.2% against 2.5% for the rest, mostly Splay."
+
+
+def test_a_problem_can_be_told_in_yields(bad_lot):
+    problem, counts = bad_lot.problems[0], bad_lot.trend.counts
+    assert name_rates(problem, counts, as_yield=True) == "yield 94.8% against 97.5% for the rest, losses mostly Splay"
+    of_mode = replace(problem, mode="Splay", mostly=None)
+    assert name_rates(of_mode, counts, as_yield=True) == "fails 5.2% of units against 2.5% for the rest"
 
 
 def test_the_ranking_gives_the_extra_defects(bad_lot):
