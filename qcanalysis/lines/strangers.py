@@ -12,7 +12,7 @@ from qcanalysis.lines.derived import read_line
 from qcanalysis.lines.line import Line
 from qcanalysis.present import words
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.joining.exports import names_apart
+from qcanalysis.reading.joining.names import names_apart
 from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.records import KIND_NAMES, Labels, Records, Timeline
 from qcanalysis.reading.source import ReadOptions, Source

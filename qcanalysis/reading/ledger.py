@@ -82,11 +82,6 @@ class Ledger:
         (sheet,), _ = self._tables[place].locate(np.array([row_id - self._starts[place]]))
         return self._tables[place], self._tables[place].sheets[sheet]
 
-    def files_of(self, ids: NDArray) -> NDArray:
-        """For rows of the table last entered, the id of their sheet's first row."""
-        firsts = (self._starts[-2] + self._tables[-1].starts[:-1]).astype(np.int32)
-        return firsts[np.searchsorted(firsts, ids, "right") - 1]
-
     def name_row(self, row_id: int) -> str:
         place = bisect.bisect_right(self._starts, row_id) - 1
         (sheet,), (number,) = self._tables[place].locate(np.array([row_id - self._starts[place]]))

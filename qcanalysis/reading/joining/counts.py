@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.joining.columns import has_role, is_steady, names_the_line, shared_columns, telling_columns
-from qcanalysis.reading.joining.evidence import Cells, chance_of
+from qcanalysis.reading.joining.evidence import TELLING_ODDS, Figures, chance_of
 from qcanalysis.reading.joining.exports import Export, common_grain, export_of_row, exports_of, share_any_time
-from qcanalysis.reading.joining.sorting import Pair, Sorting, sort_into_lines
+from qcanalysis.reading.joining.repeats import find_repeats
+from qcanalysis.reading.joining.sorting import Files, Pair, Sorting, sort_into_lines
 from qcanalysis.reading.ledger import OVERLAP, Ledger
 from qcanalysis.reading.records import PASSED
 from qcanalysis.reading.rows import Rows, groups, occurrence
@@ -19,7 +20,7 @@ from qcanalysis.reading.source import Overlap
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class RowCounts:
     """What each row counts."""
 
     size: NDArray
@@ -33,39 +34,42 @@ class Tally:
 def without_overlap(rows: Rows, ledger: Ledger) -> Rows:
     if rows.files[0] == rows.files[-1]:
         return rows
-    exports, tally = exports_of(rows, ledger), _tally(rows)
-    if tally.period is None and not share_any_time(exports):
+    exports, counts = exports_of(rows, ledger), _row_counts(rows)
+    if counts.period is None and not share_any_time(exports):
         return rows
-    return count_once(rows, np.arange(len(rows)), tally, exports, ledger)
+    return count_once(rows, np.arange(len(rows)), counts, exports, ledger)
 
 
-def _tally(rows: Rows) -> Tally:
+def _row_counts(rows: Rows) -> RowCounts:
     if "count" in rows.numbers:
         count, modes = rows.numbers["count"], rows.labels["mode"].codes
         series = modes, rows.numbers["attempt"]
-        return Tally(count, count * (modes != PASSED), "{bad:,} failures", np.zeros(len(rows), int), series)
+        return RowCounts(
+            count, count * (modes != PASSED), "{bad:,} failures", period=np.zeros(len(rows), int), series=series
+        )
     inspected, defective = rows.numbers["inspected"], rows.numbers["defective"]
     wording = "{bad:,} defective of {size:,}" if (inspected != defective).any() else "{bad:,} defects"
     period = occurrence(rows.files) if rows.untimed else None
-    return Tally(inspected, defective, wording, period)
+    return RowCounts(inspected, defective, wording, period)
 
 
-def count_once(rows: Rows, places: NDArray, tally: Tally, exports: Sequence[Export], ledger: Ledger) -> Rows:
-    """Only the rows at `places` are compared."""
+def count_once(rows: Rows, places: NDArray, counts: RowCounts, exports: Sequence[Export], ledger: Ledger) -> Rows:
+    """Sets aside the rows that another export of their line has too. Only those at `places` are compared."""
     if not len(places):
         return rows
-    cell_of_row, cells = _cells(rows, places, tally, exports)
-    if cells.key.max() + 1 == len(cells.key):
+    figure_of_row, figures = _figures(rows, places, counts, exports)
+    if figures.key.max() + 1 == len(figures.key):  # no two files have the same key
         return rows
 
     def dropped(sorting: Sorting) -> NDArray[np.bool_]:
         chosen = np.zeros(len(rows), bool)
-        chosen[places] = ~sorting.counted[cell_of_row]
+        chosen[places] = ~sorting.counted[figure_of_row]
         return chosen
 
-    sorting = sort_into_lines(cells, exports, tally.period is None, tally.each_row_a_test)
+    timed = counts.period is None
+    sorting = sort_into_lines(Files(exports, figures, timed, counts.each_row_a_test, find_repeats(rows, exports)))
     if sorting.doubts:
-        totals = {answer: _totals(tally, dropped(sorting.supposing(answer))) for answer in get_args(Overlap)}
+        totals = {answer: _totals(counts, dropped(sorting.supposing(answer))) for answer in get_args(Overlap)}
         raise _ask(sorting.doubts[0], rows, totals)
     ledger.remarks += _remarks(sorting)
     if any(pair.meeting.labelled_apart for pair in sorting.replaced):
@@ -74,28 +78,51 @@ def count_once(rows: Rows, places: NDArray, tally: Tally, exports: Sequence[Expo
 
 
 def _without_export_names(rows: Rows, exports: Sequence[Export]) -> Rows:
-    naming = [h for h in shared_columns(rows) if is_steady(rows, h, exports) and not names_the_line(rows, h, exports)]
-    kept = {h: labels for h, labels in rows.attributes.items() if h not in naming or has_role(h, exports)}
-    return replace(rows, attributes=kept)
+    """A column such as "Week 10" would be a useless filter."""
 
+    def names_the_export(heading: str) -> bool:
+        is_known = has_role(heading, exports) or names_the_line(rows, heading, exports)
+        return is_steady(rows, heading, exports) and not is_known
 
-def _cells(rows: Rows, places: NDArray, tally: Tally, exports: Sequence[Export]) -> tuple[NDArray, Cells]:
-    grain, export = common_grain(exports), export_of_row(exports, places)
-    period = rows.time.ticks[places] // grain * grain if tally.period is None else tally.period[places]
-    own = [np.zeros(len(places), np.int8), *(column[places] for column in tally.series)]
-    counts = tally.size[places], tally.bad[places]
-    telling = telling_columns(rows, places, groups(period, *own), counts, exports)
-    series = groups(*own, *(rows.attributes[heading].codes[places] for heading in telling))
-    key = groups(period, series)
-    _, first, cell = np.unique(export * len(places) + key, return_index=True, return_inverse=True)
-    others = (
-        rows.attributes[heading].codes[places[first]] for heading in shared_columns(rows) if heading not in telling
+    naming = {*filter(names_the_export, shared_columns(rows))}
+    return replace(
+        rows, attributes={heading: each for heading, each in rows.attributes.items() if heading not in naming}
     )
-    label = groups(own[0][first], *others)
-    size, bad = (np.bincount(cell, values).astype(np.int64) for values in counts)
-    busy = _busy_share(period) if tally.each_row_a_test else 1
-    chances = busy * chance_of(key[first], size, bad), busy * chance_of(key[first], size)
-    return cell, Cells(export[first], period[first], series[first], key[first], label, size, bad, *chances)
+
+
+def _figures(rows: Rows, places: NDArray, counts: RowCounts, exports: Sequence[Export]) -> tuple[NDArray, Figures]:
+    """Adds up each file's rows by period and series. Also gives the figure that each row went into."""
+    grain, export = common_grain(exports), export_of_row(exports, places)
+    period = rows.time.ticks[places] // grain * grain if counts.period is None else counts.period[places]
+    values = counts.size[places], counts.bad[places]
+    series, label = _series_and_labels(rows, places, counts, period, exports)
+    key = groups(period, series)
+    _, first, figure_of_row = np.unique(export * len(places) + key, return_index=True, return_inverse=True)
+    size, bad = (np.bincount(figure_of_row, each).astype(np.int64) for each in values)
+    busy = _busy_share(period) if counts.each_row_a_test else 1
+    return figure_of_row, Figures(
+        export=export[first],
+        period=period[first],
+        series=series[first],
+        key=key[first],
+        label=label[first],
+        size=size,
+        bad=bad,
+        chance=busy * chance_of(key[first], size, bad),
+        size_chance=busy * chance_of(key[first], size),
+    )
+
+
+def _series_and_labels(
+    rows: Rows, places: NDArray, counts: RowCounts, period: NDArray, exports: Sequence[Export]
+) -> tuple[NDArray, NDArray]:
+    """Numbers each row by the columns that tell samples apart, and by the other columns."""
+    constant = np.zeros(len(places), np.int8)  # as either set of columns may be empty
+    given = [column[places] for column in counts.series]
+    telling = telling_columns(rows, places, groups(period, *given), (counts.size[places], counts.bad[places]), exports)
+    codes = {heading: rows.attributes[heading].codes[places] for heading in shared_columns(rows)}
+    others = [column for heading, column in codes.items() if heading not in telling]
+    return groups(constant, *given, *(codes[heading] for heading in telling)), groups(constant, *others)
 
 
 def _busy_share(times: NDArray) -> float:
@@ -104,8 +131,8 @@ def _busy_share(times: NDArray) -> float:
     return float(np.gcd.reduce(gaps) / np.median(gaps)) if len(gaps) else 1
 
 
-def _totals(tally: Tally, dropped: NDArray[np.bool_]) -> str:
-    return tally.wording.format(size=int(tally.size[~dropped].sum()), bad=int(tally.bad[~dropped].sum()))
+def _totals(counts: RowCounts, dropped: NDArray[np.bool_]) -> str:
+    return counts.wording.format(size=int(counts.size[~dropped].sum()), bad=int(counts.bad[~dropped].sum()))
 
 
 def _ask(pair: Pair, rows: Rows, totals: Mapping[str, str]) -> InputError:
@@ -113,7 +140,7 @@ def _ask(pair: Pair, rows: Rows, totals: Mapping[str, str]) -> InputError:
         (f"One line: count them once ({totals['replace']})", "replace"),
         (f"Different lines: add them up ({totals['add']})", "add"),
     )
-    alike = pair.meeting.log_odds > -1 or pair.meeting.equal_sizes.all()
+    alike = pair.meeting.log_odds > -np.log(TELLING_ODDS) or pair.meeting.equal_sizes.all()
     return InputError(
         f"{_both(pair)} both have counts for {_shared_ground(pair, rows)}. They could be exports of one line, or come "
         "from different lines. Say whether one replaces the other, or they add up.",

@@ -1,7 +1,6 @@
-"""The files that rows came from: their order, their names and their clocks."""
+"""The files that rows came from: their order, the time that they cover, and how fine their clocks are."""
 
 import itertools
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,12 +15,9 @@ from qcanalysis.reading.source import Overlap
 from qcanalysis.reading.vocabulary import fold
 
 SECOND, MINUTE = 1000, 60_000  # in ticks
-_FEWEST_TIMES = {SECOND: 2, MINUTE: 2, DAY: 3}  # different ones, all whole, that show a clock to be this coarse
-_EDITION = re.compile(
-    r"(?<!\d)(20\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d)"  # the day of the export
-    r"|\.(csv|tsv|txt|xls[xmb]?|ods)\b"
-    r"|\(\d+\)|(?<![a-z])(copy|corrected|fixed|updated|final|new|(v|rev|week|wk|kw)[-_ ]?\d\d?)(?![a-z\d])"
-)
+_TIMES_SAMPLED = 50  # of a file's times, to see what they are rounded to
+# One time may be a whole minute by chance. It takes so many different ones to show that all are rounded.
+_TIMES_THAT_SHOW_ROUNDING = {SECOND: 2, MINUTE: 2, DAY: 3}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,40 +29,57 @@ class Export:
     first: int  # the ticks of its earliest and latest rows
     last: int
     grain: int  # the ticks to which its times are rounded
+    has_clock: bool  # whether its rows have times of day
     origin: Origin
-    has_roles: frozenset[str]  # headings, folded
+    role_headings: frozenset[str]  # the columns that have a role, folded
+
+    @property
+    def size(self) -> int:
+        return self.rows.stop - self.rows.start
 
     @property
     def recency(self) -> tuple[int, int, int]:
-        """Of files that came together, the one that reaches further was exported later."""
+        """Sorts files from the oldest. Of those that came together, the one that reaches further was exported later."""
         return self.origin.delivery, self.last, self.origin.place
 
 
 def exports_of(rows: Rows, ledger: Ledger) -> list[Export]:
     """In the order of their rows."""
     bounds = [0, *(np.flatnonzero(rows.files[1:] != rows.files[:-1]) + 1).tolist(), len(rows)]
-    return [_export(rows, slice(*part), ledger) for part in itertools.pairwise(bounds)]
+    return [_export(rows, slice(start, stop), ledger) for start, stop in itertools.pairwise(bounds)]
 
 
 def _export(rows: Rows, part: slice, ledger: Ledger) -> Export:
-    (table, sheet), ticks = ledger.source_of(int(rows.ids[part.start])), rows.time.ticks[part]
-    times = np.unique(ticks[:: len(ticks) // 50 + 1])
-    step = 1 if rows.time.kind == "order" else int(np.gcd.reduce(times))
-    grain = max((size for size, fewest in _FEWEST_TIMES.items() if not step % size and len(times) >= fewest), default=1)
-    has_roles = frozenset(map(fold, table.plan.headings))
-    return Export(sheet.name, part, int(ticks.min()), int(ticks.max()), grain, sheet.origin, has_roles)
+    table, sheet = ledger.source_of(int(rows.files[part.start]))
+    ticks = rows.time.ticks[part]
+    sample = set() if rows.time.kind == "order" else set(ticks[:: len(ticks) // _TIMES_SAMPLED + 1].tolist())
+    return Export(
+        name=sheet.name,
+        rows=part,
+        first=int(ticks.min()),
+        last=int(ticks.max()),
+        grain=_grain(sample),
+        has_clock=any(tick % DAY for tick in sample),
+        origin=sheet.origin,
+        role_headings=frozenset(map(fold, table.plan.headings)),
+    )
 
 
-def answer_for(export: Export, exports: Sequence[Export]) -> Overlap | None:
-    """An answer given with a delivery settles all that was in doubt by then, as the question's totals did."""
-    origins = (each.origin for each in exports if each.origin.delivery >= export.origin.delivery)
-    answered = min((origin for origin in origins if origin.overlap), key=lambda origin: origin.delivery, default=None)
-    return answered.overlap if answered else export.origin.overlap_for_all
+def _grain(times: set[int]) -> int:
+    for grain in (DAY, MINUTE, SECOND):
+        if len(times) >= _TIMES_THAT_SHOW_ROUNDING[grain] and not any(time % grain for time in times):
+            return grain
+    return 1
 
 
 def common_grain(exports: Sequence[Export]) -> int:
-    """A spreadsheet drops the seconds from a file that it saves, which must still match the other files."""
+    """The coarsest. A spreadsheet drops the seconds from a file that it saves, which must still match the others."""
     return max(export.grain for export in exports)
+
+
+def share_a_clock(exports: Sequence[Export]) -> bool:
+    """Whether rows of different files can be matched by their times of day."""
+    return common_grain(exports) < DAY and any(export.has_clock for export in exports)
 
 
 def share_any_time(exports: Sequence[Export]) -> bool:
@@ -78,11 +91,31 @@ def export_of_row(exports: Sequence[Export], places: NDArray) -> NDArray[np.intp
     return np.searchsorted([export.rows.start for export in exports], places, "right") - 1
 
 
-def name_difference(one: Export, other: Export) -> frozenset[str]:
-    return names_apart(one.name, other.name)
+def answer_for(export: Export, exports: Sequence[Export]) -> Overlap | None:
+    """The first answer given with this file or after it: a question's totals cover every file in doubt by then."""
+    answered = [each.origin for each in exports if each.origin.overlap]
+    since = [origin for origin in answered if origin.delivery >= export.origin.delivery]
+    return min(since, key=lambda origin: origin.delivery).overlap if since else export.origin.overlap_for_all
 
 
-def names_apart(one: str, other: str) -> frozenset[str]:
-    """The words that tell two names apart, such as "line1" and "line2". None for two editions of one export."""
-    words = [{*re.findall(r"[^\W_]+", _EDITION.sub(" ", name.lower()))} for name in (one, other)]
-    return frozenset("#" if word.isdecimal() and len(word) > 2 else word for word in words[0] ^ words[1])
+def are_newest_first(rows: Rows, exports: Sequence[Export]) -> bool:
+    ticks = rows.time.ticks
+    return bool(sum(np.sign(ticks[each.rows.stop - 1] - ticks[each.rows.start]) for each in exports) < 0)
+
+
+def oldest_first(rows: Rows, exports: Sequence[Export]) -> list[Export]:
+    """By the time that they cover, or as they were given where that does not tell."""
+    return sorted(exports, key=lambda export: (export.first, export.last)) if rows.time.kind == "dates" else [*exports]
+
+
+def as_one_log(rows: Rows, exports: Sequence[Export]) -> Rows:
+    """The files in the order of the log that they were cut from, as row order decides between tests of one time."""
+    has_seconds = share_a_clock(exports) and common_grain(exports) < MINUTE
+    if has_seconds or not share_any_time(exports):
+        return rows
+    ordered = oldest_first(rows, exports)
+    if are_newest_first(rows, exports):
+        ordered.reverse()
+    if ordered == [*exports]:
+        return rows
+    return rows.take(np.concatenate([np.arange(export.rows.start, export.rows.stop) for export in ordered]))

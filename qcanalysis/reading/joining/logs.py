@@ -6,17 +6,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.reading.cells.labels import BLANK
-from qcanalysis.reading.cells.serials import number_units, restore_zeros
-from qcanalysis.reading.joining.columns import has_role, is_steady, names_the_line, shared_columns
-from qcanalysis.reading.joining.counts import Tally, count_once
-from qcanalysis.reading.joining.exports import SECOND, Export, common_grain, export_of_row, exports_of
+from qcanalysis.reading.cells.serials import restore_zeros
+from qcanalysis.reading.joining.counts import RowCounts, count_once
+from qcanalysis.reading.joining.deletions import DELETED, find_deleted
+from qcanalysis.reading.joining.exports import SECOND, Export, as_one_log, common_grain, exports_of
 from qcanalysis.reading.joining.numbering import with_own_numbering
+from qcanalysis.reading.joining.repeats import find_repeats
+from qcanalysis.reading.joining.seams import number_equal_tests
+from qcanalysis.reading.joining.shared import SharedTests, find_shared_tests
 from qcanalysis.reading.ledger import OVERLAP, Ledger
-from qcanalysis.reading.records import DAY, PASSED, Labels
+from qcanalysis.reading.records import DAY
 from qcanalysis.reading.rows import Rows, groups, occurrence
-
-_PASSING_TWICE = 0.1  # of the passes that two files share, at most so many are second tests and no copies
 
 
 def without_overlap(rows: Rows, ledger: Ledger) -> Rows:
@@ -25,12 +25,16 @@ def without_overlap(rows: Rows, ledger: Ledger) -> Rows:
     exports = exports_of(rows, ledger)
     if rows.serials is None:
         return _without_serials(rows, exports, ledger)
-    rows = with_own_numbering(replace(rows, serials=restore_zeros(rows.serials, rows.files)), exports, ledger)
+    rows = replace(rows, serials=restore_zeros(rows.serials, rows.files))
+    if repeats := find_repeats(rows, exports):
+        is_repeat = np.repeat([export in repeats for export in exports], [export.size for export in exports])
+        return without_overlap(rows.without(is_repeat, OVERLAP, ledger), ledger)
+    rows = with_own_numbering(rows, exports, ledger)
     places = np.arange(len(rows)) if rows.untimed else _at_shared_times(rows, exports, touching=True)
-    dropped = np.zeros(len(rows), bool)
-    if len(places):
-        dropped[_outdone(rows, places, exports)] = True
-    return rows.without(dropped, OVERLAP, ledger)
+    if (tests := find_shared_tests(rows, places, exports)) is None:
+        return as_one_log(rows, exports)
+    rows = _each_once(tests, ledger)
+    return as_one_log(rows, exports_of(rows, ledger))
 
 
 def _without_serials(rows: Rows, exports: Sequence[Export], ledger: Ledger) -> Rows:
@@ -39,9 +43,14 @@ def _without_serials(rows: Rows, exports: Sequence[Export], ledger: Ledger) -> R
         places, position = np.arange(len(rows)), occurrence(rows.files)
     else:
         places, position = _at_shared_times(rows, exports, touching=common_grain(exports) == DAY), None
-    failed = rows.labels["mode"].codes >= 0
-    tally = Tally(np.ones(len(rows), np.int8), failed, "{bad:,} failed of {size:,}", position, each_row_a_test=True)
-    return count_once(rows, places, tally, exports, ledger)
+    counts = RowCounts(
+        size=np.ones(len(rows), np.int8),
+        bad=rows.labels["mode"].codes >= 0,
+        wording="{bad:,} failed of {size:,}",
+        period=position,
+        each_row_a_test=True,
+    )
+    return count_once(rows, places, counts, exports, ledger)
 
 
 def _at_shared_times(rows: Rows, exports: Sequence[Export], touching: bool) -> NDArray[np.intp]:
@@ -50,72 +59,54 @@ def _at_shared_times(rows: Rows, exports: Sequence[Export], touching: bool) -> N
     first, last = np.array([(export.first, export.last) for export in exports]).T // grain
     for own, export in enumerate(exports):
         starts, ends = np.maximum(first, first[own]), np.minimum(last, last[own])
-        others = (starts <= ends) if touching else (starts < ends) | ((first == first[own]) & (last == last[own]))
+        same_span = (first == first[own]) & (last == last[own])
+        others = (starts <= ends) if touching else (starts < ends) | same_span
         others[own] = False
         if others.any():
-            order, times = np.argsort(starts[others]), rows.time.ticks[export.rows] // grain
-            reach = np.r_[times.min() - 1, np.maximum.accumulate(ends[others][order])]
-            covered = times <= reach[np.searchsorted(starts[others][order], times, "right")]
-            places.append(np.flatnonzero(covered) + export.rows.start)
+            is_covered = _lie_within(rows.time.ticks[export.rows] // grain, starts[others], ends[others])
+            places.append(np.flatnonzero(is_covered) + export.rows.start)
     return np.concatenate(places)
 
 
-def _outdone(rows: Rows, places: NDArray, exports: Sequence[Export]) -> NDArray[np.intp]:
-    """Of the rows at `places`, the copies of others, and those that a later export has corrected."""
-    assert rows.serials is not None
-    unit, export = number_units(rows.serials.take(places))[0], export_of_row(exports, places)
-    in_several = np.isin(unit, unit[export != export[np.unique(unit, return_index=True)[1]][unit]])
-    places, unit, export = places[in_several], unit[in_several], export[in_several]
-    if not len(places):
-        return places
-    test, same = _tests_and_rows(rows, places, unit, exports)
-    recency = np.argsort(sorted(range(len(exports)), key=lambda each: exports[each].recency))
-    corrected = _corrected(rows.time.ticks[places], test, same, export, recency, exports)
-    in_file = groups(test, export)
-    grains = np.array([each.grain for each in exports])
-    best_first = np.lexsort((-recency[export], grains[export], -np.bincount(in_file)[in_file]))
-    copy = np.zeros(len(places), bool)  # each row counts as often as it does in the one file that has it most
-    copy[best_first] = occurrence(same[best_first], occurrence(same, export)[best_first]) > 0
-    return places[copy | corrected]
+def _lie_within(times: NDArray, starts: NDArray, ends: NDArray) -> NDArray[np.bool_]:
+    """Whether each time is in any of the spans."""
+    order = np.argsort(starts)
+    spans_begun = np.searchsorted(starts[order], times, "right")
+    furthest_end = np.r_[times.min() - 1, np.maximum.accumulate(ends[order])]
+    return times <= furthest_end[spans_begun]
 
 
-def _tests_and_rows(rows: Rows, places: NDArray, unit: NDArray, exports: Sequence[Export]) -> tuple[NDArray, NDArray]:
-    """Numbers that are the same for one unit's tests at one time and place, and for those that also read the same."""
-    columns = shared_columns(rows)
-    keys = [unit, *(rows.attributes[heading].codes[places] for heading in columns if has_role(heading, exports))]
-    if not rows.untimed:
-        keys.append(rows.time.ticks[places] // common_grain(exports))
-    if "attempt" in rows.numbers and rows.numbers["attempt"].min() > 0:  # 0: one of the files has none
-        keys.append(rows.numbers["attempt"][places])
-    test = groups(*keys)
-    # Without a clock, the shift may tell two tests apart.
-    has_clock = rows.time.kind != "order" and common_grain(exports) < DAY and (rows.time.ticks[places] % DAY).any()
-    varying = [] if has_clock else [heading for heading in columns if not is_steady(rows, heading, exports)]
-    passed = rows.labels["mode"].codes[places] == PASSED
-    kept = [h for h in varying if not _is_renumbered(rows.attributes[h].take(places[passed]), test[passed])]
-    telling = [heading for heading in columns if heading in kept or names_the_line(rows, heading, exports)]
-    contents = rows.labels["mode"], *(rows.attributes[heading] for heading in telling)
-    return test, groups(test, *(labels.codes[places] for labels in contents))
+def _each_once(tests: SharedTests, ledger: Ledger) -> Rows:
+    rows = tests.rows
+    deleted = find_deleted(tests)
+    superseded = (_copies(tests) | _corrected(tests)) & ~deleted
+    ledger.set_aside(rows.ids[tests.places[deleted]], DELETED)
+    ledger.set_aside(rows.ids[tests.places[superseded]], OVERLAP)
+    keep = np.ones(len(rows), bool)
+    keep[tests.places[deleted | superseded]] = False
+    return rows if keep.all() else rows.take(keep)
 
 
-def _is_renumbered(labels: Labels, test: NDArray) -> bool:
-    """A unit seldom passes twice in a day. So a number that differs between its passes was given by the export."""
-    if not len(test) or not all(any(map(str.isdigit, name)) for name in labels.names if name != BLANK):
-        return False
-    tests = len(np.unique(test))
-    return bool(groups(test, labels.codes).max() + 1 - tests > _PASSING_TWICE * (len(test) - tests))
+def _copies(tests: SharedTests) -> NDArray[np.bool_]:
+    """The row that stays is from the file with most tests on that occasion, then the finest clock, then the latest."""
+    in_file = groups(tests.occasion, tests.export)
+    tests_in_file = np.bincount(in_file)[in_file]
+    grain = np.array([export.grain for export in tests.exports])[tests.export]
+    best_first = np.lexsort((-tests.recency[tests.export], grain, -tests_in_file))
+    copies = np.zeros(len(best_first), bool)
+    copies[best_first] = occurrence(tests.content[best_first], number_equal_tests(tests)[best_first]) > 0
+    return copies
 
 
-def _corrected(
-    ticks: NDArray, test: NDArray, same: NDArray, export: NDArray, recency: NDArray, exports: Sequence[Export]
-) -> NDArray[np.bool_]:
-    """Tests that a later file tells differently, though it agrees on most. At its edges it may hold only the retest."""
-    latest = np.zeros(test.max() + 1, np.intp)
-    np.maximum.at(latest, test, recency[export])
-    later = np.argsort(recency)[latest[test]]
-    confirmed, pair = np.isin(same, same[export == later]), groups(export, later)
+def _corrected(tests: SharedTests) -> NDArray[np.bool_]:
+    """Tests to which a later file gives another result, though it agrees on most.
+
+    In that file's first or last minute or day, the other result may instead be a retest.
+    """
+    latest = tests.latest_export
+    confirmed = np.isin(tests.content, tests.content[tests.export == latest])
+    pair = groups(tests.export, latest)
     mostly_agree = np.bincount(pair, confirmed) > np.bincount(pair, ~confirmed)
-    grain = common_grain(exports)
-    first, last = np.array([(each.first, each.last) for each in exports])[later].T // grain
-    inside = (ticks // grain > first) & (ticks // grain < last)
-    return ~confirmed & mostly_agree[pair] & (inside | (grain == SECOND))
+    first, last = tests.spans[latest].T
+    is_no_retest = ((tests.time > first) & (tests.time < last)) | (common_grain(tests.exports) == SECOND)
+    return ~confirmed & mostly_agree[pair] & is_no_retest

@@ -16,12 +16,15 @@ from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import PASSED
 from qcanalysis.reading.rows import Rows, groups
 
-FIRST_ROWS = 100  # of each file, where numbering that starts again shows
-FEWEST_UNITS = 10
+FIRST_ROWS = 100  # of each file are compared, as numbering that starts again shows at once
+FEWEST_UNITS = 10  # fewer that pass in both files may well have been tested again
 
 
 def with_own_numbering(rows: Rows, exports: Sequence[Export], ledger: Ledger) -> Rows:
-    """A unit that has passed is seldom tested again. Where most are, in another file, it may not be the same unit."""
+    """Asks whether files in which the same serials pass hold the same units, and marks the serials if they do not.
+
+    A unit that has passed is seldom tested again.
+    """
     clashes = [] if rows.untimed else _clashes(rows, exports)
     if not clashes:
         return rows
@@ -45,11 +48,13 @@ def _clashes(rows: Rows, exports: Sequence[Export]) -> list[tuple[int, int]]:
         return []
     operations = [labels.codes[places] for heading, labels in rows.attributes.items() if has_role(heading, exports)]
     unit, export = groups(number_units(rows.serials.take(places))[0], *operations), export_of_row(exports, places)
-    if len(unit) - unit.max() <= FEWEST_UNITS:
+    repeated = len(unit) - (unit.max() + 1)
+    if repeated < FEWEST_UNITS:
         return []
     units = _in_common(unit, export, len(exports))
     copies = _in_common(groups(unit, rows.time.ticks[places] // common_grain(exports)), export, len(exports))
-    enough = np.maximum(np.minimum.outer(units.diagonal(), units.diagonal()) / 2, FEWEST_UNITS)
+    in_smaller_file = np.minimum.outer(units.diagonal(), units.diagonal())
+    enough = np.maximum(in_smaller_file / 2, FEWEST_UNITS)
     return [(int(one), int(other)) for one, other in np.argwhere(np.triu(units - copies >= enough, 1))]
 
 
@@ -62,7 +67,7 @@ def _in_common(value: NDArray, export: NDArray, exports: int) -> NDArray:
 
 
 def _marked(serials: pa.Array, exports: Sequence[Export], clashes: Sequence[tuple[int, int]]) -> pa.Array:
-    """Each file takes the first mark that none of those it clashes with has."""
+    """Adds " #2", " #3"... to a file's serials: the first mark that none of the files it clashes with has."""
     marks = np.zeros(len(exports), np.intp)
     earlier: dict[int, list[int]] = {}
     for one, other in clashes:
@@ -70,7 +75,7 @@ def _marked(serials: pa.Array, exports: Sequence[Export], clashes: Sequence[tupl
     for export, others in sorted(earlier.items()):
         marks[export] = np.setdiff1d(np.arange(len(others) + 1), marks[others])[0]
     suffixes = pa.array(["", *(f" #{mark + 2}" for mark in range(marks.max()))], serials.type)
-    sizes = [export.rows.stop - export.rows.start for export in exports]
+    sizes = [export.size for export in exports]
     return pc.binary_join_element_wise(serials, suffixes.take(np.repeat(marks, sizes)), pa.scalar("", serials.type))
 
 

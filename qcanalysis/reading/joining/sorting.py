@@ -6,23 +6,23 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.reading.joining.evidence import Cells, Finding, Meeting, show_different_lines
-from qcanalysis.reading.joining.exports import Export, answer_for, name_difference
+from qcanalysis.reading.joining.evidence import Figures, Finding, Meeting, is_full_export, show_different_lines
+from qcanalysis.reading.joining.exports import Export, answer_for
+from qcanalysis.reading.joining.names import names_apart
 from qcanalysis.reading.source import Overlap
 
 MOST_CORRECTED = 2  # periods with the same sample but other defects, in a later file that is taken for a correction
-_AGREEING_PER_MISSING = 3  # shows a file to be a full export, and not a list of corrections
 
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """A file, and the earlier one that it shares ground with."""
+    """A file, and a line of earlier files that has figures for some of the same periods and series."""
 
     new: Export
-    old: Export
+    old: Export  # the file of that line that the last shared figure is from
     meeting: Meeting
     finding: Finding
-    old_cells: NDArray  # the places of `meeting.old` among all cells
+    old_places: NDArray  # of `meeting.old` among all figures
 
     @property
     def came_later(self) -> bool:
@@ -33,63 +33,97 @@ class Pair:
         return self.meeting.new.span == self.meeting.old.span and not self.came_later
 
     @property
-    def closeness(self) -> tuple[object, ...]:
-        gap = abs(self.meeting.shared_new.size.sum() / max(self.meeting.shared_old.size.sum(), 1) - 1)
-        return self.finding == "same", -len(name_difference(self.new, self.old)), self.meeting.log_odds, -gap
+    def name_difference(self) -> frozenset[str]:
+        return names_apart(self.new.name, self.old.name)
+
+    @property
+    def closeness(self) -> tuple[bool, int, float, float]:
+        """Highest for the line that the file most likely belongs to."""
+        gap_in_size = abs(self.meeting.shared_new.size.sum() / max(self.meeting.shared_old.size.sum(), 1) - 1)
+        return self.finding == "same", -len(self.name_difference), self.meeting.log_odds, -gap_in_size
 
 
-@dataclass(eq=False)
-class Sorting:
-    cells: Cells
+@dataclass(frozen=True, eq=False)
+class Files:
+    """What is to be sorted, and what is known about it."""
+
     exports: Sequence[Export]
-    timed: bool
+    figures: Figures
+    timed: bool  # False where a period is only a row's position, or there is none
     each_row_a_test: bool
-    answers: Mapping[Export, Overlap | None]  # the user's, for when a file is in doubt
-    apart: Collection[Export] = ()  # known to be of another line than the file for the same periods
-    replaced: list[Pair] = field(init=False, default_factory=list)
-    added: list[Pair] = field(init=False, default_factory=list)
-    doubts: list[Pair] = field(init=False, default_factory=list)
-    counted: NDArray[np.bool_] = field(init=False)  # for each cell
-    # What holds for two files, by the difference between their names. None: it takes an answer.
-    _learnt: dict[frozenset[str], Overlap | None] = field(init=False, default_factory=dict)
+    repeats: Collection[Export]  # that only say again what an earlier delivery said
+    answers: Mapping[Export, Overlap | None] = field(default_factory=dict)  # the user's, for when a file is in doubt
+    shown_apart: Collection[Export] = ()  # from the files beside them, by the evidence of many days together
 
-    def __post_init__(self) -> None:
-        counted, line_of = np.zeros(len(self.cells.key), bool), np.arange(len(self.exports))
-        for export in sorted(range(len(self.exports)), key=lambda each: self.exports[each].recency):
-            own = np.flatnonzero(self.cells.export == export)
-            pairs = self._pairs(own, np.flatnonzero(counted), line_of)
-            counted[own] = True
-            for pair in self._same_line(pairs):
-                counted[own[_outdone_new(pair)]] = False
-                counted[pair.old_cells[_outdone_old(pair)]] = False
-                line_of[line_of == line_of[pair.meeting.old.export[0]]] = export
-        self.counted = counted
+
+def sort_into_lines(files: Files) -> "Sorting":
+    """First by the figures alone, so that an answer settles only what they leave in doubt."""
+    unaided = Sorting(files)
+    if not unaided.doubts:
+        return unaided
+    answers = {export: answer_for(export, files.exports) for export in files.exports}
+    return Sorting(replace(files, answers=answers, shown_apart=_shown_apart(unaided.doubts)))
+
+
+def _shown_apart(doubts: Sequence[Pair]) -> set[Export]:
+    """Two files for each day say little one day at a time, but together they can show two lines."""
+    deliveries: dict[int, list[Pair]] = {}
+    for pair in doubts:
+        if pair.is_side_by_side:
+            deliveries.setdefault(pair.new.origin.delivery, []).append(pair)
+    shown = (pairs for pairs in deliveries.values() if show_different_lines([pair.meeting for pair in pairs]))
+    return {pair.new for pairs in shown for pair in pairs}
+
+
+class Sorting:
+    """Which figures count, and how each pair was settled."""
+
+    def __init__(self, files: Files) -> None:
+        self.counted = np.zeros(len(files.figures.key), bool)
+        self.replaced: list[Pair] = []
+        self.added: list[Pair] = []
+        self.doubts: list[Pair] = []  # added for now
+        self._files = files
+        self._line_of_export = np.arange(len(files.exports))
+        # How earlier pairs were settled, by the difference between their names. None: that settles nothing.
+        self._precedents: dict[frozenset[str], Overlap | None] = {}
+        for export in sorted(range(len(files.exports)), key=lambda each: files.exports[each].recency):
+            self._place(export)
 
     def supposing(self, answer: Overlap) -> "Sorting":
-        return replace(self, answers={export: self.answers.get(export) or answer for export in self.exports})
+        files = self._files
+        return Sorting(replace(files, answers={each: files.answers.get(each) or answer for each in files.exports}))
 
-    def shown_apart(self) -> set[Export]:
-        """Two files for each day say little one day at a time, but together they can show two lines."""
-        deliveries: dict[int, list[Pair]] = {}
-        for pair in self.doubts:
-            if pair.is_side_by_side:
-                deliveries.setdefault(pair.new.origin.delivery, []).append(pair)
-        shown = (pairs for pairs in deliveries.values() if show_different_lines([pair.meeting for pair in pairs]))
-        return {pair.new for pairs in shown for pair in pairs}
+    def _place(self, export: int) -> None:
+        own = np.flatnonzero(self._files.figures.export == export)
+        pairs = self._pairs(own)
+        self.counted[own] = True
+        for pair in self._same_line(pairs):
+            if pair.new in self._files.repeats:
+                self.counted[own] = False
+                return
+            kept = _kept_keys(pair)
+            self.counted[own[np.isin(pair.meeting.new.key, kept)]] = False
+            self.counted[pair.old_places[_superseded(pair) & ~np.isin(pair.meeting.old.key, kept)]] = False
+            lines = self._line_of_export
+            lines[lines == lines[pair.meeting.old.export[0]]] = export
 
-    def _pairs(self, own: NDArray, earlier: NDArray, line_of: NDArray) -> list[Pair]:
+    def _pairs(self, own: NDArray) -> list[Pair]:
         """One for each line that the file meets, the closest first."""
-        new, lines = self.cells.take(own), line_of[self.cells.export[earlier]]
-        met = np.unique(lines[np.isin(self.cells.key[earlier], new.key)])
+        figures, earlier = self._files.figures, np.flatnonzero(self.counted)
+        new, lines = figures.take(own), self._line_of_export[figures.export[earlier]]
+        met = np.unique(lines[np.isin(figures.key[earlier], new.key)])
         pairs = [self._pair(new, earlier[lines == line]) for line in met]
         return sorted(pairs, key=lambda pair: pair.closeness, reverse=True)
 
-    def _pair(self, new: Cells, old_cells: NDArray) -> Pair:
-        old = self.cells.take(old_cells)
+    def _pair(self, new: Figures, old_places: NDArray) -> Pair:
+        files = self._files
+        old = files.figures.take(old_places)
         _, in_new, in_old = np.intersect1d(new.key, old.key, assume_unique=True, return_indices=True)
-        meeting = Meeting(new, old, new.take(in_new), old.take(in_old), self.timed, self.each_row_a_test)
-        one, other = self.exports[new.export[0]], self.exports[meeting.shared_old.export[-1]]
-        return Pair(one, other, meeting, meeting.finding(named_apart=bool(name_difference(one, other))), old_cells)
+        meeting = Meeting(new, old, new.take(in_new), old.take(in_old), files.timed, files.each_row_a_test)
+        one, other = files.exports[new.export[0]], files.exports[meeting.shared_old.export[-1]]
+        finding = meeting.finding(named_apart=bool(names_apart(one.name, other.name)))
+        return Pair(new=one, old=other, meeting=meeting, finding=finding, old_places=old_places)
 
     def _same_line(self, pairs: Sequence[Pair]) -> list[Pair]:
         """Lines that run side by side are different, so a file can belong to only one of them."""
@@ -105,40 +139,43 @@ class Sorting:
 
     def _settle(self, pair: Pair) -> Overlap:
         """By the figures; or else by what is known of files named alike; or else by the user's answer."""
-        difference = name_difference(pair.new, pair.old)
+        difference = pair.name_difference
         if pair.finding == "same":
             return "replace"
-        if self._is_another_line(pair, difference):
-            self._learnt.setdefault(difference, "add" if difference else None)
+        if self._is_another_line(pair):
+            self._precedents.setdefault(difference, "add" if difference else None)
             return "add"
-        answer = self._answer_for_it_alone(pair.new) or self._learnt.get(difference)
-        if not answer and self._goes_without_saying(pair, difference):
+        answer = self._answer_for_it_alone(pair.new) or self._precedents.get(difference)
+        if not answer and self._is_plainly_an_update(pair):
             return "replace"
-        if answer := answer or self.answers.get(pair.new):
-            self._learnt[difference] = answer
+        answer = answer or self._files.answers.get(pair.new)
+        if answer:
+            self._precedents[difference] = answer
             return answer
         self.doubts.append(pair)
         return "add"
 
-    def _is_another_line(self, pair: Pair, difference: frozenset[str]) -> bool:
-        """Never of a later delivery, which may be a new export with every figure changed."""
-        if pair.finding == "different" or (pair.finding == "unsure" and not self.timed):
+    def _is_another_line(self, pair: Pair) -> bool:
+        """Never said of a later delivery, which may be a new export with every figure changed."""
+        if pair.finding == "different" or (pair.finding == "unsure" and not self._files.timed):
             return not pair.came_later
-        return pair.is_side_by_side and pair.new in self.apart and self._learnt.get(difference) != "replace"
+        is_shown = pair.is_side_by_side and pair.new in self._files.shown_apart
+        return is_shown and self._precedents.get(pair.name_difference) != "replace"
 
     def _answer_for_it_alone(self, export: Export) -> Overlap | None:
-        """One given with several files may have been about another of them."""
-        origin = export.origin
-        is_alone = origin.overlap and all(
-            e.origin == origin or e.origin.delivery != origin.delivery for e in self.exports
-        )
-        return origin.overlap if is_alone else None
+        """An answer given with several files may have been about another of them."""
+        if not export.origin.overlap:
+            return None
+        delivered = {each.origin for each in self._files.exports if each.origin.delivery == export.origin.delivery}
+        return export.origin.overlap if len(delivered) == 1 else None
 
-    def _goes_without_saying(self, pair: Pair, difference: frozenset[str]) -> bool:
-        is_new_edition = not difference and difference not in self._learnt
-        if self.timed and pair.came_later and (is_new_edition or self._updates_the_only_line(pair)):
+    def _is_plainly_an_update(self, pair: Pair) -> bool:
+        difference = pair.name_difference
+        is_new_edition = not difference and difference not in self._precedents
+        if self._files.timed and pair.came_later and (is_new_edition or self._updates_the_only_line(pair)):
             return True
-        return pair.finding == "probably_same" and not (self.added and difference)
+        could_be_a_neighbour = self.added and difference
+        return pair.finding == "probably_same" and not could_be_a_neighbour
 
     def _updates_the_only_line(self, pair: Pair) -> bool:
         """It finishes the last period, or corrects a few; or the user has said before that such files are one line."""
@@ -148,43 +185,30 @@ class Sorting:
         finishes = meeting.old_cut_off.all() and meeting.new.span[1] > meeting.old.span[1]
         changed = np.unique(meeting.shared_new.period[~meeting.agreeing])
         corrects = meeting.equal_sizes.all() and len(changed) <= MOST_CORRECTED and meeting.new.span != meeting.old.span
-        return bool(finishes or corrects or "replace" in self._learnt.values())
+        return bool(finishes or corrects or "replace" in self._precedents.values())
 
 
-def sort_into_lines(cells: Cells, exports: Sequence[Export], timed: bool, each_row_a_test: bool) -> Sorting:
-    """The figures are heard first, so that an answer settles only what they leave in doubt."""
-    unaided = Sorting(cells, exports, timed, each_row_a_test, {})
-    if not unaided.doubts:
-        return unaided
-    answers = {export: answer_for(export, exports) for export in exports}
-    return replace(unaided, answers=answers, apart=unaided.shown_apart())
-
-
-def _kept_old(pair: Pair) -> NDArray:
+def _kept_keys(pair: Pair) -> NDArray:
     """The keys for which the earlier file stands, as the later one caught only a part of the period."""
     meeting = pair.meeting
     cut_off = meeting.shared_new.take(meeting.new_cut_off)
     if not pair.came_later:
         return cut_off.key
-    inside = [
-        period for period in np.unique(cut_off.period) if period < meeting.old.span[1] or period < meeting.new.span[1]
-    ]
-    return cut_off.key[np.isin(cut_off.period, [period for period in inside if meeting.new.is_short(period)])]
+    # A later delivery may correct a count downwards. It gives way only for a clearly short period, and never the last.
+    last = max(meeting.old.span[1], meeting.new.span[1])
+    partial = [period for period in np.unique(cut_off.period) if period < last and meeting.new.is_short(period)]
+    return cut_off.key[np.isin(cut_off.period, partial)]
 
 
-def _outdone_new(pair: Pair) -> NDArray[np.bool_]:
-    return np.isin(pair.meeting.new.key, _kept_old(pair))
-
-
-def _outdone_old(pair: Pair) -> NDArray[np.bool_]:
-    """Also the rows that the later export has under another label, as when their shift was corrected."""
+def _superseded(pair: Pair) -> NDArray[np.bool_]:
+    """The old figures that the new file has too, and those that a full export has relabelled or withdrawn."""
     new, old = pair.meeting.new, pair.meeting.old
     shared = np.isin(old.key, new.key)
     if shared.all():
-        return ~np.isin(old.key, _kept_old(pair))
-    same_size = [period for period, size in new.size_by_period.items() if old.size_by_period.get(period) == size]
-    inner = new.period[(new.period > new.span[0]) & (new.period < new.span[1])]
-    withdrawn = np.isin(old.period, inner) & np.isin(old.series, new.series) & pair.came_later
-    missing = ~shared & (withdrawn | np.isin(old.period, same_size))
-    is_full = pair.meeting.agreeing.sum() >= _AGREEING_PER_MISSING * missing.sum()
-    return (shared & ~np.isin(old.key, _kept_old(pair))) | (missing & is_full)
+        return shared
+    same_total = [period for period, size in new.size_by_period.items() if old.size_by_period.get(period) == size]
+    relabelled = np.isin(old.period, same_total)
+    inner_periods = new.period[(new.period > new.span[0]) & (new.period < new.span[1])]
+    withdrawn = np.isin(old.period, inner_periods) & np.isin(old.series, new.series) & pair.came_later
+    missing = ~shared & (relabelled | withdrawn)
+    return shared | (missing & is_full_export(pair.meeting.agreeing.sum(), missing.sum()))

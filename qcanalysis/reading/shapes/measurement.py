@@ -39,7 +39,7 @@ def read_measurement_rows(table: Table, options: ReadOptions, ledger: Ledger) ->
     numbers |= _measured_at_first_failure(steps, run, history[starts], culprit)
     labels = {"mode": _modes(steps, starts, culprit)} | _repairs(steps, starts)
     runs = replace(_without_step_labels(steps, run, table).take(starts), numbers=numbers, labels=labels)
-    return replace(runs, files=ledger.files_of(runs.ids)).take(np.argsort(runs.ids))
+    return runs.take(np.lexsort((order[starts], runs.files)))  # by file, and then as they were written
 
 
 def _without_step_labels(steps: Rows, run: NDArray, table: Table) -> Rows:

@@ -148,7 +148,7 @@ def _retry(visit: Visit, line: Line, delivery: Delivery, **changes: Any) -> None
 
 def _ask_whose(visit: Visit, line: Line, delivery: Delivery, stranger: Upload) -> None:
     """Asks which line a file belongs to. A yes also covers the waiting files with similar names."""
-    from qcanalysis.reading.joining.exports import names_apart
+    from qcanalysis.reading.joining.names import names_apart
 
     def add_to(_: str, chosen: Line) -> None:
         if chosen is line:
