@@ -18,7 +18,7 @@ from qcanalysis.overview.state import tell_short_range, tell_state
 from qcanalysis.present import words
 from qcanalysis.present.section import Briefing, Chart, Finding, FindingList, Section, Stamp, Verdict
 from qcanalysis.retest.results import RetestResults
-from qcanalysis.retest.sections.summary import answer_section
+from qcanalysis.retest.sections.summary import answer_section, cannot_follow
 
 KEY = "overview"
 MOST_FINDINGS, MOST_OPEN, MOST_CLEARED = 7, 4, 2  # that fit on a laptop's screen
@@ -102,11 +102,12 @@ def _of_summary(results: RetestResults, stamp: Stamp) -> Section:
     """A summary has no time in it, so its totals stand in for the latest figures."""
     answer = answer_section(results, stamp)
     if results.yields:
-        first, final = words.rates(results.yields.first_pass.value, results.yields.final.value)
+        first, final = words.rates(results.yields.first_pass, results.yields.final)
         text = f"{first} of units pass their first test, and {final} are good in the end."
     else:
-        text = f"{words.counted(sum(mode.units for mode in results.modes), 'unit')} failed their first test."
+        text = f"{words.counted(results.outcomes.total, 'unit')} failed their first test."
     verdict = Verdict(text, prompt="Add a test log or daily counts to see what is new each day.")
-    if answer.verdict and any(mode.label == "unclear" for mode in results.modes):
-        verdict = answer.verdict  # which warns that the largest loss may be one that cannot be followed
+    if results.unclear:  # the largest loss may be one that cannot be followed
+        doubt = cannot_follow(results)
+        verdict = replace(doubt, text=f"{text} {doubt.text}")
     return replace(answer, key=KEY, title="A summary has no dates, so it shows only standing losses", verdict=verdict)

@@ -63,17 +63,18 @@ def _commonest_type(results: DefectResults) -> list[Finding]:
 
 def _of_retests(results: RetestResults) -> Iterator[_Loss]:
     def of_mode(mode: Mode, tag: str, verdict: Verdict) -> _Loss:
-        weight = mode.lost + _REPAIR_WEIGHT * mode.repaired + _RETEST_WEIGHT * mode.wasted
+        weight = mode.outcomes.lost + _REPAIR_WEIGHT * mode.outcomes.repaired + _RETEST_WEIGHT * mode.wasted
         return _Loss(Finding(tag, replace(verdict, tone="neutral")), weight, mode.name)  # colour is for today's news
 
-    if results.modes and (worst := results.modes[0]).lost:
-        yield of_mode(worst, f"{worst.lost:,} lost", summary.losing_most(results))
+    if results.outcomes.lost:
+        worst = results.modes[0]
+        yield of_mode(worst, f"{worst.outcomes.lost:,} lost", summary.losing_most(results))
     if mended := results.most_repaired:
-        yield of_mode(mended, f"{mended.repaired:,} repaired", summary.repairing_most(mended))
+        yield of_mode(mended, f"{mended.outcomes.repaired:,} repaired", summary.repairing_most(mended))
     if wasteful := results.most_wasteful:
         yield of_mode(wasteful, words.counted(wasteful.wasted, "retest"), summary.wasting_most(wasteful))
     if results.yields and (later := results.yields.failed_after_passing):
         text = f"{words.counted(later, 'unit')} failed after passing, and did not pass again."
         yield _Loss(
-            Finding(f"{later:,} to hold", replace(summary.hold(text), tone="unsure")), np.inf
+            Finding(f"{later:,} to hold", replace(summary.failing_after_passing(text), tone="unsure")), np.inf
         )  # these may yet be shipped

@@ -16,9 +16,11 @@ from qcanalysis.retest.models.histories import Histories, follow_units
 from qcanalysis.retest.models.limit import FEW, HORIZON, limit_of_summary
 from qcanalysis.retest.models.modes import Label, Mode, label_modes
 from qcanalysis.retest.models.operations import modes_by_operation
+from qcanalysis.retest.models.outcomes import Outcomes, add_outcomes
 from qcanalysis.retest.models.poisson import CountFit, fit_counts
 from qcanalysis.retest.models.problems import Search, search_log
 from qcanalysis.retest.models.repairs import suspect_repairs
+from qcanalysis.retest.models.rules import Rule
 from qcanalysis.retest.models.stations import equipment_of
 from qcanalysis.retest.models.summaries import count_summary, tally_summary
 from qcanalysis.retest.models.tally import tally_log
@@ -41,7 +43,7 @@ NO_ANSWERS = RepairAnswers()
 
 @dataclass(frozen=True, eq=False)
 class RetestResults:
-    max_attempts: int
+    max_attempts: int  # the highest, where the limit differs between operations or was changed
     inferred_attempts: int  # what the limit would be if the user had not set one
     modes: tuple[Mode, ...]  # most units lost first
     yields: Yields | None  # None for a summary with no pass rows
@@ -51,6 +53,21 @@ class RetestResults:
     @property
     def measurable(self) -> tuple[Mode, ...]:
         return tuple(mode for mode in self.modes if mode.measurable)
+
+    @property
+    def unclear(self) -> tuple[Mode, ...]:
+        return tuple(mode for mode in self.modes if mode.label == "unclear")
+
+    @property
+    def outcomes(self) -> Outcomes:
+        """Of all the modes together. A summary's `yields` go by its totals instead, and can differ."""
+        return add_outcomes(mode.outcomes for mode in self.modes)
+
+    @property
+    def differing_rules(self) -> list[Rule]:
+        """Empty where the same limit holds for all the units."""
+        rules = self.histories.rules_in_force if self.histories and not self.histories.given_limit else []
+        return rules if len({rule.limit for rule in rules}) > 1 else []
 
     @property
     def several_operations(self) -> bool:
@@ -66,7 +83,8 @@ class RetestResults:
 
     @property
     def most_repaired(self) -> Mode | None:
-        return max((mode for mode in self.modes if mode.repaired), key=lambda mode: mode.repaired, default=None)
+        repaired = (mode for mode in self.modes if mode.outcomes.repaired)
+        return max(repaired, key=lambda mode: mode.outcomes.repaired, default=None)
 
     @property
     def equipment(self) -> tuple[str, ...]:
@@ -92,7 +110,7 @@ class RetestResults:
         verdicts: dict[int, dict[Label, list[str]]] = {}
         for operation, modes in self.operation_modes.items():
             for mode in modes:
-                if mode.label in ("recovers", "mixed", "persistent") and not mode.lost_untried:
+                if mode.label in ("recovers", "mixed", "persistent") and not mode.mostly_not_retested:
                     verdicts.setdefault(mode.code, {}).setdefault(mode.label, []).append(operation)
         return {mode: verdicts[mode.code] for mode in self.modes if len(verdicts.get(mode.code, ())) > 1}
 
@@ -105,8 +123,8 @@ class RetestResults:
             "max_attempts": self.max_attempts,
             "units": yields.units if yields else None,
             "retests": yields.retests if yields else None,
-            "first_pass_yield": yields.first_pass.value if yields else None,
-            "final_yield": yields.final.value if yields else None,
+            "first_pass_yield": yields.first_pass if yields else None,
+            "final_yield": yields.final if yields else None,
             "modes": {mode.name: self._mode_dict(mode) for mode in self.modes},
         }
 
@@ -114,11 +132,11 @@ class RetestResults:
         estimates = {"never_passed": mode.not_cleared, "poisson": self.poisson(mode), "geometric": mode.geometric}
         return {
             "units": mode.units,
-            "passed_untouched": mode.passed_untouched,
-            "repaired": mode.repaired,
-            "lost": mode.lost,
-            "open": mode.open,
-            "judged": mode.evidence.decided + mode.evidence.undecided,
+            "passed_untouched": mode.outcomes.passed_untouched,
+            "repaired": mode.outcomes.repaired,
+            "lost": mode.outcomes.lost,
+            "open": mode.outcomes.open,
+            "judged": mode.evidence.counted,
             "label": mode.label,
             "maybe_repaired": mode.maybe_repaired,
             "ratio": mode.ratio,
@@ -142,8 +160,14 @@ def measure_retests(
         return _measure_summary(data, keep, max_attempts, repaired, answered)
     histories = follow_units(data, keep, max_attempts, repaired)
     tally = tally_log(histories)
-    modes = label_modes(tally, () if data.repair else suspect_repairs(tally, histories) - {*answered})
-    return RetestResults(histories.limit, histories.inferred_limit, modes, yields_of_log(histories, tally), histories)
+    suspects = set() if data.repair else suspect_repairs(tally, histories) - set(answered)
+    return RetestResults(
+        max_attempts=histories.limit,
+        inferred_attempts=histories.inferred_limit,
+        modes=label_modes(tally, suspects),
+        yields=yields_of_log(histories, tally),
+        histories=histories,
+    )
 
 
 def _codes(data: AttemptLog | AttemptSummary, names: tuple[str, ...]) -> list[int]:
@@ -168,8 +192,14 @@ def _measure_summary(
     whole, highest = count_summary(summary, None, HORIZON), int(summary.attempt.max())
     inferred = limit_of_summary(whole.codes, whole.retest_passes, highest)
     # A limit beyond the attempts that the file counts would turn the units that failed the last of them into passes.
-    limit = min(max_attempts or inferred, max(inferred, int(np.count_nonzero(whole.codes.sum(0) >= FEW))))
+    counted_attempts = int(np.count_nonzero(whole.codes.sum(0) >= FEW))
+    limit = min(max_attempts or inferred, max(inferred, counted_attempts))
+    last_routine = max(limit, inferred)
     counts = count_summary(summary, keep, max(inferred, min(highest, MOST_ATTEMPTS)))
-    tally = tally_summary(summary.mode.names, counts, limit, max(limit, inferred), repaired)
-    modes = label_modes(tally, suspect_repairs(tally, None) - {*answered})
-    return RetestResults(limit, inferred, modes, yields_of_summary(counts, tally, max(limit, inferred)))
+    tally = tally_summary(summary.mode.names, counts, limit, last_routine, repaired)
+    return RetestResults(
+        max_attempts=limit,
+        inferred_attempts=inferred,
+        modes=label_modes(tally, suspect_repairs(tally, None) - set(answered)),
+        yields=yields_of_summary(counts, tally, last_routine),
+    )

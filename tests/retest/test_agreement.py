@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from qcanalysis.present.section import Stamp
 from qcanalysis.retest.models.lists import listed_histories
-from qcanalysis.retest.models.policy import Effect, effect_of
+from qcanalysis.retest.models.policy import LimitEffect, effect_of
 from qcanalysis.retest.sections import escapes, modes, repairs, summary, yields
 from tests.retest.builders import any_histories, from_counts, from_histories
 
@@ -40,13 +40,17 @@ def test_the_models_agree_with_a_count_unit_by_unit(histories, limit):
     assert lists["beyond_limit"].tolist() == [at for at, unit in enumerate(units) if len(unit[2]) > limit]
     for mode in results.modes:
         own = [(run, untouched) for name, run, untouched in units if name == mode.name]
-        found = {"untouched": mode.passed_untouched, "repaired": mode.repaired, "no pass": mode.lost + mode.open}
+        found = {
+            "untouched": mode.outcomes.passed_untouched,
+            "repaired": mode.outcomes.repaired,
+            "no pass": mode.outcomes.lost + mode.outcomes.open,
+        }
         assert +Counter(found) == Counter(ending(*unit) for unit in own)
         assert mode.wasted == sum(len(run) - 1 for run, untouched in own if ending(run, untouched) == "untouched")
         retests = [test for _, untouched in own for test in untouched[1:limit]]
         assert (mode.retests.total, mode.retests.failures) == (len(retests), len(retests) - retests.count("PASS"))
         retests = [test for _, untouched in own for test in untouched[1:]]
-        assert effect_of(mode, 1) == Effect(len(retests), retests.count("PASS"))
+        assert effect_of(mode, 1) == LimitEffect(len(retests), retests.count("PASS"))
 
 
 @settings(max_examples=30)
@@ -83,5 +87,10 @@ def test_a_summary_agrees_with_itself_under_any_limit(rows, lists_retest_passes,
     limit, repaired = data.draw(st.none() | st.integers(1, 6)), data.draw(st.sampled_from([(), ("M0",)]))
     results = from_counts(limit, repaired, PASS=passes, **counts)
     totals = results.yields
-    assert endings_in_table(results).sum().tolist() == [totals.passed_untouched, totals.repaired, totals.lost, 0]
-    assert totals.lost == failures[-1]
+    assert endings_in_table(results).sum().tolist() == [
+        totals.outcomes.passed_untouched,
+        totals.outcomes.repaired,
+        totals.outcomes.lost,
+        0,
+    ]
+    assert totals.outcomes.lost == failures[-1]

@@ -33,7 +33,7 @@ def test_each_kind_of_mode_is_recognised(line, results):
     labels = [named(results, name).label for name in (truth.persistent, truth.false_failure, truth.mixed)]
     assert labels == ["persistent", "recovers", "mixed"]
     repaired = named(results, truth.always_repaired)
-    assert (repaired.label, repaired.passed_untouched, results.max_attempts) == ("persistent", 0, LIMIT)
+    assert (repaired.label, repaired.outcomes.passed_untouched, results.max_attempts) == ("persistent", 0, LIMIT)
 
 
 def test_the_failing_station_and_the_mended_one_are_told_apart(line, results):

@@ -7,7 +7,7 @@ from scipy import optimize, stats
 from scipy.special import logit, softmax
 
 from qcanalysis.retest.bayes.jobs import Posterior, first_sound
-from qcanalysis.retest.models.comparison import Comparison, summarise
+from qcanalysis.retest.models.comparison import HeadToHead, summarise
 from qcanalysis.retest.models.geometric import Retests
 from qcanalysis.retest.models.poisson import dispersion, fit_counts, fit_negative_binomial
 from tests.retest.builders import from_counts, from_histories, named
@@ -120,4 +120,4 @@ def test_equal_mixed_modes_seldom_seem_to_differ():
         sound = (150 - dead - rng.multinomial(150 - dead, [0.85, 0.13, 0.017, 0.003]).cumsum())[:3]
         return retests_of(150, *(dead + sound)).posterior(day_effect=1)
 
-    assert np.mean([Comparison(posterior(), posterior()).differs() for _ in range(300)]) < 0.08
+    assert np.mean([HeadToHead(posterior(), posterior()).differs() for _ in range(300)]) < 0.08

@@ -1,4 +1,5 @@
 import json
+from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,8 @@ from pytest import approx
 from scipy.stats import binomtest
 
 from qcanalysis.present.section import Stamp
-from qcanalysis.retest.models.histories import Outcome
 from qcanalysis.retest.models.operations import RolledYield, follow_serials, yields_by_operation
+from qcanalysis.retest.models.outcomes import Outcomes
 from qcanalysis.retest.results import measure_retests
 from qcanalysis.retest.sections.summary import answer_section
 from tests.retest.builders import any_counts, from_counts, from_histories, from_table, log_of, named, table_of
@@ -49,9 +50,24 @@ def test_failures_followed_by_no_test_withhold_a_label_they_could_change(passes,
     assert [named(results, name).label for name in "AB"] == [label, "persistent"]
 
 
+@pytest.mark.parametrize("passes", [{"PASS": (900, 50, 5)}, {}], ids=["with passes", "without"])
+def test_a_code_is_not_said_to_clear_when_its_units_may_have_gone_to_another(passes):
+    assert named(from_counts(**passes, A=(100, 10, 2), B=(0, 40, 43)), "A").label == "unclear"
+
+
+def test_a_code_still_clears_when_too_few_of_its_units_can_have_gone_to_another():
+    mode = named(from_counts(PASS=(9000, 860, 77), A=(1000, 100, 20), B=(0, 40, 43)), "A")
+    assert (mode.label, mode.not_cleared.high) == ("recovers", approx(binomtest(63, 1000).proportion_ci().high))
+
+
+def test_retests_of_earlier_units_do_not_make_good_the_units_that_are_still_failing():
+    yields = from_counts(PASS=(900, 90, 5), A=(60, 10, 5)).yields
+    assert (yields.good, yields.outcomes.lost, yields.retests) == (955, 5, 110)
+
+
 def test_passes_on_retest_alone_give_no_yield():
     table = from_counts(PASS=(900, 60), A=(100, 40))
-    assert (table.yields.first_pass.value, table.yields.final.value, table.yields.lost) == (0.9, 0.96, 40)
+    assert (table.yields.first_pass, table.yields.final, table.yields.outcomes.lost) == (0.9, 0.96, 40)
     assert from_counts(A=(100, 40)).yields is None
 
 
@@ -65,7 +81,7 @@ def test_a_unit_keeps_its_first_mode_and_a_code_keeps_its_counts():
 def test_pulled_units_never_passed_and_the_range_allows_for_a_recent_one():
     finished = [["short"] * 4] * 10 + [["short"] * 2] * 10 + [["short", "PASS"]] * 5 + [["PASS"]] * 5
     mode = named(from_histories([*finished, ["short", "PASS"], ["short"]], closing=0), "short")
-    assert mode.outcomes[[Outcome.SCRAPPED, Outcome.LEFT, Outcome.AWAITING_RETEST]].tolist() == [10, 10, 1]
+    assert mode.outcomes == Outcomes(cleared=6, scrapped=10, left=10, awaiting_retest=1)
     low, high = binomtest(20, 27).proportion_ci().low, binomtest(21, 27).proportion_ci().high
     assert mode.not_cleared.to_dict() == approx({"value": 20 / 26, "low": low, "high": high})
 
@@ -84,27 +100,31 @@ def delayed(table, serials, **wait):
 def test_one_late_retest_does_not_reopen_the_units_that_were_let_go():
     table = table_of([["pin", "PASS"], *[["pin"], ["pin", "PASS"]] * 30], minutes=60)
     results = from_table(delayed(table, ["U00000"], days=6))
-    assert (results.yields.lost, results.yields.open) == (30, 0)
+    assert (results.yields.outcomes.lost, results.yields.outcomes.open) == (30, 0)
 
 
 def test_a_slow_mode_is_waited_for_among_many_units_that_are_never_retested():
     table = table_of(([["crack"]] * 20 + [["pin", "PASS"]]) * 60, minutes=8)
     table = delayed(table, table.serial[table.result == "pin"], days=2)
     results = from_table(table[table.timestamp < "2026-05-11"])
-    assert (named(results, "pin").label, named(results, "pin").lost, named(results, "crack").open) == ("recovers", 0, 0)
+    assert (
+        named(results, "pin").label,
+        named(results, "pin").outcomes.lost,
+        named(results, "crack").outcomes.open,
+    ) == ("recovers", 0, 0)
 
 
 def test_a_rare_mode_is_compared_with_all_failures_at_its_attempt_unless_there_are_hardly_any():
     slow_first_retests = table_of([["pin", "PASS"]] * 30 + [["leak", "leak"]] * 6, closing=0, minutes=600)
-    assert from_table(slow_first_retests).yields.open == 0
-    assert from_histories([["pin", "PASS"]] * 30 + [["leak", "leak"]], closing=0).yields.open == 1
+    assert from_table(slow_first_retests).yields.outcomes.open == 0
+    assert from_histories([["pin", "PASS"]] * 30 + [["leak", "leak"]], closing=0).yields.outcomes.open == 1
 
 
 def test_units_passed_over_in_a_batch_are_not_waiting_for_it():
     table = table_of([["leak", "PASS"], ["leak", "PASS"], ["leak"]] * 100)
     table = pd.concat([table[~table.serial.duplicated()], table[table.serial.duplicated()]]).drop(columns="timestamp")
     mode = from_table(table).modes[0]
-    assert (mode.label, mode.open < 15) == ("mixed", True)
+    assert (mode.label, mode.outcomes.open < 15) == ("mixed", True)
 
 
 def test_a_log_shorter_than_its_retests_does_not_call_a_false_failure_a_defect():
@@ -122,18 +142,17 @@ def test_a_log_shorter_than_its_retests_does_not_call_a_false_failure_a_defect()
 def test_a_clock_that_cannot_tell_attempts_apart_leaves_no_unit_open():
     table = table_of([["short"] * 2] * 10 + [["short"]], closing=0).assign(timestamp=pd.Timestamp("2026-05-04"))
     results = measure_retests(log_of(table), None, None)
-    assert (results.modes[0].evidence.decided, results.yields.open, results.yields.lost) == (11, 0, 11)
+    assert (results.modes[0].evidence.decided, results.yields.outcomes.open, results.yields.outcomes.lost) == (
+        11,
+        0,
+        11,
+    )
 
 
 def test_a_filter_moves_neither_the_limit_nor_the_end_of_the_log():
     log = log_of(table_of([["short"] * 2] * 8 + [["short"] * 4] * 8))
     results = measure_retests(log, np.arange(len(log.starts) - 1) < 8, None)
-    assert (
-        results.max_attempts,
-        results.yields.units,
-        results.yields.outcomes[Outcome.LEFT],
-        results.modes[0].lost,
-    ) == (4, 8, 8, 8)
+    assert (results.max_attempts, results.yields.units, results.yields.outcomes) == (4, 8, Outcomes(left=8))
 
 
 def test_intervals_still_cover_when_losses_cluster_by_day():
@@ -167,7 +186,7 @@ def test_a_false_failure_at_one_operation_is_not_merged_with_a_real_one_at_anoth
 @pytest.mark.parametrize("contact", [(80, 10, 2), (80, 2, 2)])
 def test_passes_at_the_first_attempt_alone_leave_the_others_to_be_worked_out(contact):
     results = from_counts(PASS=(880,), contact=contact, leak=(40, 38, 37))
-    assert (results.yields.final.value, results.yields.lost) == (0.961, 39)
+    assert (results.yields.final, results.yields.outcomes.lost) == (0.961, 39)
     assert (results.yields.retests, [mode.label for mode in results.modes]) == (
         158 + contact[1],
         ["persistent", "recovers"],
@@ -176,7 +195,11 @@ def test_passes_at_the_first_attempt_alone_leave_the_others_to_be_worked_out(con
 
 def test_a_code_that_vanishes_where_no_retest_is_seen_to_pass_is_unclear():
     results = from_counts(PASS=(880,), A=(100,), B=(20, 20, 20))
-    assert (named(results, "A").label, results.yields.unclear, results.yields.lost) == ("unclear", 100, 20)
+    assert (named(results, "A").label, results.yields.outcomes.unclear, results.yields.outcomes.lost) == (
+        "unclear",
+        100,
+        20,
+    )
 
 
 @settings(max_examples=60)
@@ -188,4 +211,5 @@ def test_any_summary_gives_shares_between_none_and_all(counts):
             assert 0 <= found["low"] <= found["value"] <= found["high"] <= 1
     if yields := results.yields:
         assert yields.units == counts["PASS"][0] + sum(row[0] for name, row in counts.items() if name != "PASS")
-        assert min(*yields.outcomes, *yields.passes) >= 0
+        assert min(*astuple(yields.outcomes), *yields.passes_by_failures) >= 0
+        assert yields.passes_by_failures.sum() == yields.outcomes.passed_untouched

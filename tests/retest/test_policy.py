@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import betabinom
 
 from qcanalysis.present.section import Stamp
-from qcanalysis.retest.models.policy import Effect, Prices, effect_of, recommend
+from qcanalysis.retest.models.policy import LimitEffect, Prices, effect_of, recommend
 from qcanalysis.retest.sections.policy import policy_sections
 from qcanalysis.retest.settings import RetestSettings
 from tests.retest.builders import from_counts, from_histories
@@ -17,10 +17,10 @@ def test_a_lower_limit_replays_the_tests_that_were_made():
     histories = [["leak"] * 4] * 10 + [["leak"] * 2] * 3 + [["leak", "leak", "PASS"]] * 5 + [["leak", "PASS"]] * 7
     (mode,) = from_histories(histories).modes
     assert [effect_of(mode, limit) for limit in (4, 3, 2, 1)] == [
-        Effect(0, 0),
-        Effect(10, 0),
-        Effect(25, 5),
-        Effect(50, 12),
+        LimitEffect(0, 0),
+        LimitEffect(10, 0),
+        LimitEffect(25, 5),
+        LimitEffect(50, 12),
     ]
 
 
@@ -76,7 +76,7 @@ def said(results, **chosen):
 def test_tests_beyond_the_limit_are_saved_too_and_those_after_a_repair_are_not():
     histories = [["leak"] * 3 + ["+leak", "+PASS"]] * 40 + [["leak"] * 7] * 3 + [["leak"] * 4 + ["PASS"]] * 2
     (mode,) = from_histories(histories).modes
-    assert [effect_of(mode, limit) for limit in (3, 2)] == [Effect(16, 2), Effect(61, 2)]
+    assert [effect_of(mode, limit) for limit in (3, 2)] == [LimitEffect(16, 2), LimitEffect(61, 2)]
 
 
 def test_the_cost_of_escapes_can_outweigh_the_units_won_back():

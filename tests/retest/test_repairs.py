@@ -21,14 +21,17 @@ SLOW = table_of([["no part", "PASS"]] * 30, minutes=90)
 
 def test_a_repaired_mode_is_a_real_defect_and_has_no_persistence():
     results = from_histories([["no part", "+PASS"], ["pin", "PASS"], ["short", "short", "+short", "+PASS"]] * 30)
-    found = {mode.name: (mode.label, mode.repaired, mode.geometric and mode.geometric.value) for mode in results.modes}
+    found = {
+        mode.name: (mode.label, mode.outcomes.repaired, mode.geometric and mode.geometric.value)
+        for mode in results.modes
+    }
     assert found == {"no part": ("persistent", 30, None), "pin": ("recovers", 0, 0), "short": ("persistent", 30, 1)}
     assert repair_sections(results, STAMP)[0].tables[0].rows.iloc[0].tolist() == ["short", "Rework", 60, 30, 0.5]
 
 
 def test_a_unit_that_is_out_of_retests_is_open_while_it_may_be_repaired():
     mode = from_histories([["short", "short", "+PASS"]] * 30 + [["short", "short"]], closing=0).modes[0]
-    assert (mode.open, mode.lost, mode.evidence.not_cleared) == (1, 0, 31)
+    assert (mode.outcomes.open, mode.outcomes.lost, mode.evidence.not_cleared) == (1, 0, 31)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +67,7 @@ def test_the_answer_is_an_option_of_the_call_and_the_command(tmp_path, capsys):
         main(["analyze", str(path), options])
         mode = json.loads(capsys.readouterr().out)["retest"]["modes"]["no part"]
         assert (mode["repaired"], mode["label"], mode["maybe_repaired"]) == (*expected, False)
-    assert named(qcanalysis.analyze(path, repaired_modes=["No Part"]).retests, "no part").repaired == 30
+    assert named(qcanalysis.analyze(path, repaired_modes=["No Part"]).retests, "no part").outcomes.repaired == 30
     with pytest.raises(qcanalysis.InputError, match='no failure mode "part"'):
         qcanalysis.analyze(path, repaired_modes=["part"])
 
@@ -76,6 +79,21 @@ def test_the_bound_on_escapes_has_every_unit_that_was_retested_until_it_passed()
     serials = section.tables[1].rows
     assert serials[["Serial", "Failures"]].to_numpy().tolist() == [["U00001", 3], ["U00002", 2], ["U00000", 1]]
     assert section.verdict.text.startswith("At most 3 faulty units")
+
+
+@pytest.mark.parametrize(
+    ("counts", "bound"),
+    [
+        ({"PASS": (900, 50, 5), "A": (60, 10, 5), "B": (40,)}, 55),
+        ({"PASS": (900, 50, 5), "A": (100, 10, 2), "B": (0, 40, 43)}, 55),
+        ({"PASS": (900, 50, 5, 3, 1), "A": (200, 150, 145, 5, 1)}, 59),
+        ({"A": (100, 90, 0, 0), "B": (50, 20, 10, 5)}, 145),
+    ],
+    ids=["unclear modes", "a change of code", "beyond the limit", "no count of passes"],
+)
+def test_a_summary_bounds_the_escapes_by_all_its_retest_passes(counts, bound):
+    (section,) = escape_sections(from_counts(**counts), STAMP)
+    assert section.verdict.text.startswith(f"At most {bound} faulty units")
 
 
 @pytest.mark.parametrize(("high", "margins"), [(20, [2, 30]), (np.nan, [2, 70])])

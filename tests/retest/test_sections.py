@@ -130,6 +130,12 @@ def test_markup_in_a_mode_is_inert_in_every_chart():
         (from_histories([["leak", "PASS"]] * 30, limit=1), "modes", "“leak” often clears only beyond"),
         (from_histories([["leak", "+PASS"]] * 30 + [["hum"] * 2]), "ranking", "“leak”: 30 units needed a repair"),
         (from_histories([["leak", "+PASS"]] * 30 + [["leak"] * 2] * 2), "ranking", "Another 30 needed a repair"),
+        (
+            from_histories([["leak", "+PASS"]] * 30 + [["leak"] * 2, ["hum"] * 2]),
+            "retests",
+            "“leak” takes most repairs",
+        ),
+        (from_histories([["leak"] * 3] * 30 + [["leak"]], closing=0), "retests", "never passed, and 1 is still open"),
         (from_counts(leak=(30, 60, 90)), "retests", "do not show what became"),
         (from_counts(leak=(0, 0, 0), PASS=(0, 0, 0)), "retests", "no first tests"),
         (from_counts(leak=(0, 9, 4)), "retests", "no first tests"),

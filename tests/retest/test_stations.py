@@ -48,6 +48,10 @@ def test_a_station_that_is_failing_is_told_from_one_that_was_mended():
     assert section.verdict.text.endswith("Mended after a bad spell: station 1.")
 
 
+def test_the_chart_gives_no_all_clear_that_the_verdict_withholds():
+    assert findings(line(np.full(len(DAY), 0.0002))) == ["There are too few failures to compare the stations"]
+
+
 def test_every_column_of_equipment_is_looked_at():
     fixture = (MIX * 5).astype(int)
     assert findings(line(np.where(fixture == 2, 0.08, 0.02), fixture=fixture)) == [

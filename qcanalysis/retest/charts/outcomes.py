@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import plotly.graph_objects as go
-from numpy.typing import NDArray
 
 from qcanalysis.present import theme, words
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.models.modes import Mode
+from qcanalysis.retest.models.outcomes import Outcomes, add_outcomes
 
 Bar = tuple[str, float, str, str]  # a label ready for Plotly, a length, the text beside it, and a colour
 
 ROOM_FOR_A_FIGURE = 0.05  # of the longest bar
+LONGEST_REST = 1.5  # times the longest mode: a longer bar for all the other modes would squash the rest
 _FILLS = {
     "Never passed": theme.WORSE,
     "Passed after repair": theme.UNSURE,
@@ -24,25 +24,31 @@ _FILLS = {
 
 
 def pareto(modes: Sequence[Mode], most: int) -> tuple[go.Figure, int, list[Mode]]:
-    """The commonest modes and the one that loses most. The rest share a row, or are returned if it would dwarf all."""
+    """The figure, its height, and the modes that it leaves out.
+
+    It has the commonest modes and the one that loses most. The rest share a row, unless that would dwarf the others.
+    """
     ranked = sorted((mode for mode in modes if mode.units), key=lambda mode: -mode.units)
     room = most if len(ranked) <= most else most - 1
     chosen = list(dict.fromkeys([modes[0], *ranked]))[:room]
     shown, rest = [mode for mode in ranked if mode in chosen], [mode for mode in ranked if mode not in chosen]
-    rows = [(label, mode.outcomes, wording.label(mode)) for mode, label in parts.mode_labels(shown).items()]
-    left_out = rest if sum(mode.units for mode in rest) > 1.5 * ranked[0].units else []
-    if rest and not left_out:
-        rows.append((f"{len(rest):,} other modes", np.sum([mode.outcomes for mode in rest], axis=0), ""))
-    labels, outcomes = [row[0] for row in rows], np.array([row[1] for row in rows])
-    texts = [f"<b>{count.sum():,}</b>  {verdict}" for _, count, verdict in rows]
-    return _stacked(labels, outcomes, texts), parts.rows_height(labels, rest=40), left_out
+    labels, outcomes = list(parts.mode_labels(shown).values()), [mode.outcomes for mode in shown]
+    texts = [f"<b>{mode.units:,}</b>  {wording.label(mode)}" for mode in shown]
+    others = add_outcomes(mode.outcomes for mode in rest)
+    if 0 < others.total <= LONGEST_REST * ranked[0].units:
+        labels.append(f"{len(rest):,} other modes")
+        outcomes.append(others)
+        texts.append(f"<b>{others.total:,}</b>")
+        rest = []
+    return _stacked(labels, outcomes, texts), parts.rows_height(labels, rest=40), rest
 
 
-def _stacked(labels: list[str], outcomes: NDArray[np.int64], texts: list[str]) -> go.Figure:
-    endings = {name: counts for name in _FILLS if (counts := outcomes[:, wording.ENDINGS[name]].sum(1)).any()}
+def _stacked(labels: list[str], outcomes: list[Outcomes], texts: list[str]) -> go.Figure:
+    rows, longest = [wording.endings(each) for each in outcomes], max(each.total for each in outcomes)
+    endings = {name: [row[name] for row in rows] for name in _FILLS if any(row[name] for row in rows)}
     right, anchor = parts.beside(parts.row_axis(texts))
     return theme.figure(
-        [*(_stack(name, counts, longest=outcomes.sum(1).max()) for name, counts in endings.items()), anchor],
+        [*(_stack(name, counts, longest) for name, counts in endings.items()), anchor],
         barmode="stack",
         bargap=max(0.25, 1 - len(labels) / 5),
         xaxis={"visible": False},
@@ -52,13 +58,13 @@ def _stacked(labels: list[str], outcomes: NDArray[np.int64], texts: list[str]) -
     )
 
 
-def _stack(name: str, counts: NDArray[np.int64], longest: int) -> parts.Part:
+def _stack(name: str, counts: list[int], longest: int) -> parts.Part:
     dark = _FILLS[name] in (theme.WORSE, theme.NEUTRAL)
     return {
         "type": "bar",
         "orientation": "h",
         "name": name,
-        "x": counts.tolist(),
+        "x": counts,
         "y": list(range(len(counts))),
         "marker": {"color": _FILLS[name]},
         "text": [words.count(count) if count >= ROOM_FOR_A_FIGURE * longest else "" for count in counts],

@@ -64,7 +64,7 @@ def priority_map(estimates: Mapping[Mode, Estimate]) -> go.Figure:
     """Volume against persistence. The modes come in order of units lost."""
     modes, q = list(estimates), [estimate.value for estimate in estimates.values()]
     right = 1.15 * max(mode.units for mode in modes)
-    sizes = [8 + 22 * (mode.lost / max(modes[0].lost, 1)) ** 0.5 for mode in modes]
+    sizes = [8 + 22 * (mode.outcomes.lost / max(modes[0].outcomes.lost, 1)) ** 0.5 for mode in modes]
     marker = {"size": sizes, "color": [parts.colour(mode) for mode in modes], "opacity": 0.85}
     bubbles = {"type": "scatter", "mode": "markers", "x": [mode.units for mode in modes], "y": q, "marker": marker}
     hover = {"hovertext": [theme.plain(mode.name) for mode in modes], "hoverinfo": "text", "cliponaxis": False}

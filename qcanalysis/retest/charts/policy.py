@@ -6,12 +6,12 @@ import plotly.graph_objects as go
 
 from qcanalysis.present import theme
 from qcanalysis.retest.charts import parts
-from qcanalysis.retest.models.policy import Effect
+from qcanalysis.retest.models.policy import LimitEffect
 
 PASSES_LOST = "Passes given up"
 
 
-def trade_off(rows: Sequence[tuple[str, Effect]]) -> tuple[go.Figure, int]:
+def trade_off(rows: Sequence[tuple[str, LimitEffect]]) -> tuple[go.Figure, int]:
     """Each row has a label ready for Plotly. Forecasts are hatched."""
     labels, effects = [label for label, _ in rows], [effect for _, effect in rows]
     forecast = [effect.tests_saved < 0 for effect in effects]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qcanalysis.retest.models.failed import runs
+from qcanalysis.retest.models.arrays import unroll
 from qcanalysis.retest.models.histories import Histories
 
 
@@ -19,7 +19,7 @@ class CodeChange:
 def count_code_changes(histories: Histories) -> tuple[CodeChange, ...]:
     """The commonest first."""
     failed, mode = histories.failed, histories.log.mode
-    unit, step = runs(np.minimum(failed.untouched_failures, histories.limit) - 1)
+    unit, step = unroll(np.minimum(failed.untouched_failures, histories.limit) - 1)
     first, then, names = failed.mode[unit], mode.codes[failed.first_row[unit] + step + 1], mode.names
     totals = np.bincount(first, minlength=len(names))
     pairs, counts = np.unique((first * len(names) + then)[first != then], return_counts=True)

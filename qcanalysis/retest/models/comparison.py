@@ -11,7 +11,7 @@ _GOLDEN = (5**0.5 - 1) / 2
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class HeadToHead:
     """From independent posteriors of the persistence, given as draws or as evenly spaced quantiles."""
 
     first: NDArray[np.floating]
@@ -19,16 +19,17 @@ class Comparison:
 
     @property
     def differences(self) -> NDArray[np.floating]:
-        """Quantiles paired off evenly and with no randomness, so that the same file gives the same picture."""
-        spread = np.argsort(np.arange(len(self.first)) * _GOLDEN % 1)
-        return np.sort(self.first) - np.sort(self.second)[spread]
+        """The values are paired in golden-ratio order, which mixes them evenly and is the same on every run."""
+        shuffle = np.argsort(np.arange(len(self.first)) * _GOLDEN % 1)
+        return np.sort(self.first) - np.sort(self.second)[shuffle]
 
     @property
     def first_higher(self) -> float:
+        """The chance that the first mode's persistence is the higher."""
         return float(np.sort(self.second).searchsorted(self.first).mean() / len(self.second))
 
     def differs(self, pairs: int = 1) -> bool:
-        """Whether the gap is beyond chance, had this pair been picked as the most striking of so many."""
+        """Whether the gap is beyond chance, even if this pair was picked as the most striking of `pairs`."""
         return min(self.first_higher, 1 - self.first_higher) < TAIL / pairs
 
 

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading.records import NOT_REPAIRED, PASSED, Measurements
-from qcanalysis.retest.models.failed import next_after
+from qcanalysis.retest.models.arrays import next_after
+from qcanalysis.retest.models.failed import passes_after_a_failure
 from qcanalysis.retest.models.histories import Histories
 
 
@@ -26,16 +27,16 @@ def after_first_failure(histories: Histories) -> UntouchedPasses:
 
 def after_later_failure(histories: Histories) -> UntouchedPasses:
     """Of the other units, those that passed, failed, and then passed again with no repair."""
-    log, (history, first_failures), failed = histories.log, histories.relapses, histories.failed
-    passed = log.mode.codes == PASSED
-    pass_row = next_after(np.flatnonzero(passed[1:] > passed[:-1]) + 1, first_failures, len(passed))
+    log, failed = histories.log, histories.failed
+    history, failure_row = histories.relapses
+    pass_row = next_after(passes_after_a_failure(log.mode.codes != PASSED), failure_row, len(log.mode.codes))
     counted_already = np.isin(history, failed.history[failed.passed_untouched], kind="table")
     chosen = (pass_row < log.starts[history + 1]) & ~counted_already
     if log.repair:
-        repairs = np.flatnonzero(log.repair.codes != NOT_REPAIRED)
-        chosen &= repairs.searchsorted(first_failures, "right") == repairs.searchsorted(pass_row, "right")
-    history, once = np.unique(history[chosen], return_index=True)
-    return UntouchedPasses(history, pass_row[chosen][once], (pass_row - first_failures)[chosen][once])
+        repair_row = next_after(np.flatnonzero(log.repair.codes != NOT_REPAIRED), failure_row, len(log.mode.codes))
+        chosen &= pass_row < repair_row
+    history, earliest = np.unique(history[chosen], return_index=True)
+    return UntouchedPasses(history, pass_row[chosen][earliest], (pass_row - failure_row)[chosen][earliest])
 
 
 def margins(measured: Measurements, rows: NDArray) -> NDArray[np.float64]:
@@ -46,7 +47,7 @@ def margins(measured: Measurements, rows: NDArray) -> NDArray[np.float64]:
 
 
 def pass_margins(measured: Measurements, pass_row: NDArray[np.int64]) -> NDArray[np.float64]:
-    """NaN unless the failure before was of this same reading, so that the margin is the one that matters."""
+    """The margin of each pass, or NaN unless the test before it failed on this same reading."""
     at_pass = margins(measured, pass_row)
     same_reading = (margins(measured, pass_row - 1) <= 0) & same_limits(measured, pass_row, pass_row - 1)
     return np.where(same_reading & (at_pass >= 0), at_pass, np.nan)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.reading.records import NOT_REPAIRED, PASSED, AttemptLog
+from qcanalysis.reading.records import DAY, NOT_REPAIRED, PASSED, AttemptLog, Timeline
+from qcanalysis.retest.models.arrays import next_after
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,8 +16,8 @@ class FailedUnits:
     history: NDArray[np.int64]
     first_row: NDArray[np.int64]
     mode: NDArray[np.int64]  # of the first failure
-    tests: NDArray[np.int64]
-    untouched_tests: NDArray[np.int64]  # those before any repair
+    tests: NDArray[np.int64]  # up to and including the first pass
+    untouched_tests: NDArray[np.int64]  # those of them before any repair
     passed: NDArray[np.bool_]
 
     @property
@@ -35,6 +36,12 @@ class FailedUnits:
     def last_row(self) -> NDArray[np.int64]:
         return self.first_row + self.tests - 1
 
+    def first_days(self, time: Timeline) -> NDArray[np.int64]:
+        """The day of each unit's first test. A log without a clock counts as one day."""
+        if time.kind == "order":
+            return np.zeros(len(self.first_row), np.int64)
+        return time.ticks[self.first_row] // DAY
+
     def take(self, chosen: NDArray) -> "FailedUnits":
         return FailedUnits(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
@@ -43,34 +50,18 @@ def find_failed_units(log: AttemptLog, repaired_codes: list[int]) -> FailedUnits
     """Units of the modes in `repaired_codes` are taken to be repaired before their first retest."""
     failing = log.mode.codes != PASSED
     history = np.flatnonzero(failing[log.starts[:-1]])
-    first_row, stop = log.starts[history].astype(np.int64), log.starts[history + 1]
-    # The first pass after a failure lies just past the end of its run of failing rows.
-    next_pass = next_after(np.flatnonzero(failing[:-1] & ~failing[1:]) + 1, first_row, len(failing))
-    mode, tests = log.mode.codes[first_row].astype(np.int64), np.minimum(next_pass + 1, stop) - first_row
+    first_row = log.starts[history].astype(np.int64)
+    next_history = log.starts[history + 1]
+    next_pass = next_after(passes_after_a_failure(failing), first_row, len(failing))
+    mode = log.mode.codes[first_row].astype(np.int64)
+    tests = np.minimum(next_pass + 1, next_history) - first_row
     untouched = np.where(np.isin(mode, repaired_codes), 1, tests) if repaired_codes else tests
     if log.repair:
         next_repair = next_after(np.flatnonzero(log.repair.codes != NOT_REPAIRED), first_row, len(failing))
         untouched = np.minimum(untouched, next_repair - first_row)
-    return FailedUnits(history, first_row, mode, tests, untouched, next_pass < stop)
+    return FailedUnits(history, first_row, mode, tests, untouched_tests=untouched, passed=next_pass < next_history)
 
 
-def next_after(marked: NDArray[np.intp], rows: NDArray[np.int64], end: int) -> NDArray[np.int64]:
-    """For each row, the first marked one after it, or `end`."""
-    return np.append(marked, end)[marked.searchsorted(rows, "right")]
-
-
-def runs(lengths: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Runs of these lengths laid end to end: the run of each place, and its step from 0 within that run."""
-    run = np.repeat(np.arange(len(lengths)), lengths)
-    return run, np.arange(len(run)) - (lengths.cumsum() - lengths)[run]
-
-
-def cross_count(row: NDArray, column: NDArray, rows: int, columns: int) -> NDArray[np.int64]:
-    cells = row.astype(np.int64, copy=False) * columns + column
-    return np.bincount(cells, minlength=rows * columns).reshape(rows, columns)
-
-
-def reaching(mode: NDArray[np.int64], last: NDArray[np.int64], modes: int, attempts: int) -> NDArray[np.int64]:
-    """Units by mode and attempt, each counted at every attempt up to its `last`."""
-    ended = cross_count(mode, np.minimum(last, attempts), modes, attempts + 1)
-    return ended[:, :0:-1].cumsum(1)[:, ::-1]
+def passes_after_a_failure(failing: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """The passing rows that come right after a failing row, which may belong to another unit."""
+    return np.flatnonzero(failing[:-1] > failing[1:]) + 1

@@ -9,7 +9,7 @@ from scipy.special import betainc, betaln, chdtrc, expit, gammaln, log_expit, so
 from qcanalysis.estimates import TAIL, Estimate, share
 
 PRIOR_SD = 2.5  # on the logit scale; 1 would never reach a persistence of 1%
-QUANTILES = 4000
+QUANTILES = 4000  # of a posterior: enough to give a chance to a tenth of a point
 MOST_TERMS = 300  # neighbouring terms of the mixture are nearly alike, so an even spread of them gives its sum
 LONGEST_SUM = 2_000_000  # terms; beyond this the mixture is not worth the wait
 
@@ -43,10 +43,11 @@ class Retests:
         """Above 1 where some units always fail, so that their retests repeat what is already known."""
         if self.failures in (0, self.total):
             return 1.0
-        q, spent = self.failures / self.total, np.arange(1, len(self.tested) + 1)
+        q, retests = self.failures / self.total, np.arange(1, len(self.tested) + 1)
         stopped = self.failed - np.append(self.tested[1:], 0)
-        spread = self.passed @ (spent - 1 - q * spent) ** 2 + stopped @ (spent - q * spent) ** 2
-        return max(1.0, float(spread / (self.total * q * (1 - q))))
+        # Each unit's failed retests less those expected at the rate q. One that passed failed all but its last.
+        squares = self.passed @ (retests - 1 - q * retests) ** 2 + stopped @ (retests - q * retests) ** 2
+        return max(1.0, float(squares / (self.total * q * (1 - q))))
 
     def persistence(self, day_effect: float) -> Estimate:
         return share(self.failures, self.total, max(self.design_effect, day_effect))
@@ -79,14 +80,16 @@ class Retests:
         """The share that can never pass, if the rest share one persistence: a sum of Betas over how many are dead."""
         from scipy.optimize import brentq
 
-        rounds, sound = int(np.count_nonzero(self.tested)), int(self.passed.sum())
-        if rounds < 2 or (stuck := int(self.tested[0]) - sound) > LONGEST_SUM:
+        rounds, passed = int(np.count_nonzero(self.tested)), int(self.passed.sum())
+        never_passed = int(self.tested[:1].sum()) - passed
+        if rounds < 2 or never_passed > LONGEST_SUM:
             return None
-        dead = np.arange(stuck + 1)
-        alive = sound + stuck - dead
-        refails = self.passed @ np.arange(len(self.passed)) + (stuck - dead) * rounds
-        ways = -gammaln(dead + 1) - gammaln(stuck - dead + 1)
-        weights = softmax(ways + betaln(dead + 1, alive + 1) + betaln(refails + 1, sound + 2))
+        dead = np.arange(never_passed + 1)  # a term for each number of them that could be dead
+        unlucky = never_passed - dead
+        alive = passed + unlucky
+        failures_of_alive = self.passed @ np.arange(len(self.passed)) + unlucky * rounds
+        log_ways = -gammaln(dead + 1) - gammaln(unlucky + 1)
+        weights = softmax(log_ways + betaln(dead + 1, alive + 1) + betaln(failures_of_alive + 1, passed + 2))
         terms = np.flatnonzero(weights > 1e-12)
         terms = terms[:: len(terms) // MOST_TERMS + 1]
         dead, alive, weights = dead[terms], alive[terms], weights[terms] / weights[terms].sum()

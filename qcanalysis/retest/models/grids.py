@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.changes.counts import Calendar, Counts, lay_out
 from qcanalysis.reading.records import DAY, Labels
-from qcanalysis.retest.models.failed import cross_count
+from qcanalysis.retest.models.arrays import cross_count
 from qcanalysis.retest.models.histories import Histories
 
 DAYS_FOR_WEEKS = 21  # a shorter log is laid out by its own period
@@ -33,8 +33,8 @@ def count_by_station(histories: Histories, stations: Labels, mode_code: int | No
     units = cross_count(stations.codes[rows], calendar.row_period, *shape)
     failures = cross_count(stations.codes[failed_rows], calendar.row_period[_places(rows, failed_rows)], *shape)
     work = cross_count(stations.codes[rows], operation.codes[rows], len(stations.names), len(operation.names))
-    rates = np.bincount(operation.codes[failed_rows], minlength=len(operation.names)) / work.sum(0).clip(1)
-    return _grid(stations.names, calendar, units, failures, work @ rates / work.sum(1).clip(1))
+    operation_rates = np.bincount(operation.codes[failed_rows], minlength=len(operation.names)) / work.sum(0).clip(1)
+    return _grid(stations.names, calendar, units, failures, usual=work @ operation_rates / work.sum(1).clip(1))
 
 
 def count_by_mode(histories: Histories) -> Grid:
@@ -60,6 +60,7 @@ def _operations(histories: Histories) -> Labels:
 
 
 def _places(rows: NDArray, among_them: NDArray) -> NDArray[np.intp]:
+    """Where some of the sorted `rows` stand among all of them."""
     return rows.searchsorted(among_them.astype(rows.dtype))
 
 

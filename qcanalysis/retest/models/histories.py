@@ -1,46 +1,63 @@
 """What became of each unit that failed its first test."""
 
 from dataclasses import dataclass, replace
-from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading.records import PASSED, AttemptLog
-from qcanalysis.retest.models.failed import FailedUnits, find_failed_units, reaching
-from qcanalysis.retest.models.limit import HORIZON, limit_of_log
+from qcanalysis.retest.models.failed import FailedUnits, find_failed_units
+from qcanalysis.retest.models.outcomes import Outcome
+from qcanalysis.retest.models.rules import Rule, find_rules
 from qcanalysis.retest.models.waiting import find_waiting
-
-
-class Outcome(IntEnum):
-    """Every count of units on a page is a sum of these."""
-
-    CLEARED = 0  # passed untouched, within the limit
-    PASSED_BEYOND_LIMIT = 1  # untouched too
-    REPAIRED = 2  # passed after a repair
-    SCRAPPED = 3  # failed every attempt allowed, or failed after a repair
-    LEFT = 4  # testing stopped short of that, with no pass
-    AWAITING_RETEST = 5
-    AWAITING_REPAIR = 6  # open too, but retests alone have not cleared it
-    UNKNOWN = 7  # a summary's counts do not tell
-
-
-PASSED_UNTOUCHED = [Outcome.CLEARED, Outcome.PASSED_BEYOND_LIMIT]
-NEVER_PASSED = [Outcome.SCRAPPED, Outcome.LEFT]
-OPEN = [Outcome.AWAITING_RETEST, Outcome.AWAITING_REPAIR]
 
 
 @dataclass(frozen=True, eq=False)
 class Histories:
-    """A log under a filter. The limit and the outcomes come from the whole log, so a filter cannot move them."""
+    """A log under a filter. Each unit's limit and outcome come from the whole log, so a filter cannot move them."""
 
     log: AttemptLog
-    keep: NDArray[np.bool_] | None
+    keep: NDArray[np.bool_] | None  # for each history, whether the filter picks it
     failed: FailedUnits
-    outcomes: NDArray[np.int8]  # of `failed`
-    limit: int
-    inferred_limit: int
+    waiting: NDArray[np.bool_]  # for each of `failed`, whether it is likely to be tested again
+    rules: list[Rule]
+    rule_of_unit: NDArray[np.int32]  # for each of `failed`, an index of `rules`
+    given_limit: int | None  # the user's, which overrides the rules
+    has_repair_loop: bool
+
+    @cached_property
+    def rules_in_force(self) -> list[Rule]:
+        """Those of the chosen units."""
+        return [self.rules[index] for index in np.flatnonzero(np.bincount(self.rule_of_unit))] or self.rules[:1]
+
+    @property
+    def inferred_limit(self) -> int:
+        return max(rule.limit for rule in self.rules_in_force)
+
+    @property
+    def limit(self) -> int:
+        """The highest of the chosen units' limits."""
+        return self.given_limit or self.inferred_limit
+
+    @property
+    def unit_limits(self) -> NDArray[np.int64]:
+        return np.array([self.given_limit or rule.limit for rule in self.rules]).take(self.rule_of_unit)
+
+    @cached_property
+    def outcomes(self) -> NDArray[np.int8]:
+        """For each of `failed`. The first case that fits a unit decides."""
+        failed, limit = self.failed, self.unit_limits
+        out_of_retests = failed.repaired | (failed.tests >= limit)
+        cases = {
+            Outcome.REPAIRED: failed.passed & failed.repaired,
+            Outcome.CLEARED: failed.passed & (failed.tests <= limit),
+            Outcome.PASSED_BEYOND_LIMIT: failed.passed,
+            Outcome.AWAITING_REPAIR: out_of_retests & self.waiting & self.has_repair_loop,
+            Outcome.SCRAPPED: out_of_retests,
+            Outcome.AWAITING_RETEST: self.waiting,
+        }
+        return np.select(list(cases.values()), [np.int8(outcome) for outcome in cases], np.int8(Outcome.LEFT))
 
     @property
     def units(self) -> int:
@@ -57,13 +74,14 @@ class Histories:
 
     @cached_property
     def operations(self) -> int:
+        """How many operations the chosen units were tested at."""
         if self.log.operation is None:
             return 1
         return int(np.count_nonzero(np.bincount(self.log.attributes[self.log.operation].codes[self.first_rows])))
 
     @cached_property
     def relapses(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """The failed tests that follow a pass of the same unit: their histories, and their rows."""
+        """The failed tests that come right after a pass of the same unit: their histories, and their rows."""
         failing, starts = self.log.mode.codes != PASSED, self.log.starts
         relapse = np.append(False, failing[1:] > failing[:-1])
         relapse[starts[:-1]] = False
@@ -79,7 +97,10 @@ class Histories:
         return history[self.log.mode.codes[self.log.starts[history + 1] - 1] != PASSED]
 
     def with_failed(self, chosen: NDArray[np.bool_]) -> "Histories":
-        return replace(self, failed=self.failed.take(chosen), outcomes=self.outcomes[chosen])
+        units = np.flatnonzero(chosen)
+        return replace(
+            self, failed=self.failed.take(units), waiting=self.waiting[units], rule_of_unit=self.rule_of_unit[units]
+        )
 
 
 def follow_units(
@@ -87,27 +108,15 @@ def follow_units(
 ) -> Histories:
     failed = find_failed_units(log, repaired_codes)
     waiting = find_waiting(failed, log.time.ticks)
-    inferred = _infer_limit(failed, waiting, len(log.mode.names))
-    limit = max_attempts or inferred
-    whole = Histories(log, keep, failed, _outcomes(failed, waiting, limit), limit, inferred)
+    rules, rule_of_unit = find_rules(log, failed, waiting)
+    whole = Histories(
+        log=log,
+        keep=keep,
+        failed=failed,
+        waiting=waiting,
+        rules=rules,
+        rule_of_unit=rule_of_unit,
+        given_limit=max_attempts,
+        has_repair_loop=bool(failed.repaired.any()),
+    )
     return whole if keep is None else whole.with_failed(keep[failed.history])
-
-
-def _infer_limit(failed: FailedUnits, waiting: NDArray[np.bool_], modes: int) -> int:
-    """The latest failure of a unit that is waiting does not show where retesting stops."""
-    failures = failed.untouched_failures - (waiting & ~failed.repaired)
-    return limit_of_log(*(reaching(failed.mode, last, modes, HORIZON) for last in (failed.untouched_tests, failures)))
-
-
-def _outcomes(failed: FailedUnits, waiting: NDArray[np.bool_], limit: int) -> NDArray[np.int8]:
-    repaired, has_repair_loop = failed.repaired, failed.repaired.any()
-    out_of_retests = repaired | (failed.tests >= limit)
-    cases = {
-        Outcome.REPAIRED: failed.passed & repaired,
-        Outcome.CLEARED: failed.passed & (failed.tests <= limit),
-        Outcome.PASSED_BEYOND_LIMIT: failed.passed,
-        Outcome.AWAITING_REPAIR: out_of_retests & waiting & has_repair_loop,
-        Outcome.SCRAPPED: out_of_retests,
-        Outcome.AWAITING_RETEST: waiting,
-    }
-    return np.select(list(cases.values()), [np.int8(outcome) for outcome in cases], np.int8(Outcome.LEFT))

@@ -10,23 +10,24 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from qcanalysis.reading.records import AttemptLog
+from qcanalysis.retest.models.arrays import unroll
 from qcanalysis.retest.models.escapes import UntouchedPasses, pass_margins
-from qcanalysis.retest.models.failed import runs
-from qcanalysis.retest.models.histories import OPEN, Histories, Outcome
+from qcanalysis.retest.models.histories import Histories
+from qcanalysis.retest.models.outcomes import Outcome
 
 ListName = Literal["scrapped", "left", "open", "repaired", "beyond_limit", "last_attempt", "failed_after_passing"]
 MARGIN = "Margin, %"
 
 
 def listed_histories(histories: Histories) -> dict[ListName, NDArray[np.int64]]:
-    failed, outcomes = histories.failed, histories.outcomes
+    failed, outcomes, limit = histories.failed, histories.outcomes, histories.unit_limits
     return {
         "scrapped": failed.history[outcomes == Outcome.SCRAPPED],
         "left": failed.history[outcomes == Outcome.LEFT],
-        "open": failed.history[np.isin(outcomes, OPEN)],
+        "open": failed.history[(outcomes == Outcome.AWAITING_RETEST) | (outcomes == Outcome.AWAITING_REPAIR)],
         "repaired": failed.history[outcomes == Outcome.REPAIRED],
-        "beyond_limit": failed.history[failed.untouched_tests > histories.limit],
-        "last_attempt": failed.history[failed.passed_untouched & (failed.tests == histories.limit)],
+        "beyond_limit": failed.history[failed.untouched_tests > limit],
+        "last_attempt": failed.history[failed.passed_untouched & (failed.tests == limit)],
         "failed_after_passing": histories.failed_after_passing,
     }
 
@@ -48,9 +49,9 @@ def describe_units(log: AttemptLog, chosen: NDArray[np.int64]) -> pd.DataFrame:
 
 def describe_passes(log: AttemptLog, groups: Sequence[UntouchedPasses]) -> pd.DataFrame:
     """A row per history, with most failures first, and then the narrowest pass."""
-    history, rows, failures = (
-        np.concatenate([getattr(group, name) for group in groups]) for name in ("history", "pass_row", "failures")
-    )
+    history = np.concatenate([group.history for group in groups])
+    rows = np.concatenate([group.pass_row for group in groups])
+    failures = np.concatenate([group.failures for group in groups])
     margin = pass_margins(log.measurements, rows) if log.measurements else np.full(len(rows), np.nan)
     order = np.lexsort([margin, -failures])
     history, rows, failures, margin = history[order], rows[order], failures[order], margin[order]
@@ -67,7 +68,7 @@ def look_up(log: AttemptLog, serial: str) -> pd.DataFrame:
     if not pc.any(matches).as_py():
         matches = pc.equal(pc.utf8_lower(log.serials), serial.strip().lower())
     found = np.flatnonzero(np.asarray(matches)[log.unit])
-    place, attempt = runs(log.starts[found + 1] - log.starts[found])
+    place, attempt = unroll(log.starts[found + 1] - log.starts[found])
     rows = log.starts[found[place]] + attempt
     columns = {"Serial": _serials(log, found[place]), "Attempt": attempt + 1, "Result": _results(log, rows)}
     if log.repair:
@@ -93,9 +94,9 @@ def _results(log: AttemptLog, rows: NDArray) -> pd.Series:
 
 
 def _times(log: AttemptLog, rows: NDArray, heading: str) -> dict[str, Any]:
-    moments = log.time.ticks[rows].astype("datetime64[ms]")
     if log.time.kind == "order":
         return {}
+    moments = log.time.ticks[rows].astype("datetime64[ms]")
     return {heading: moments if log.time.kind == "dates" else pd.DatetimeIndex(moments).strftime("%H:%M:%S")}
 
 

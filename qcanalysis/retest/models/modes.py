@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from qcanalysis.estimates import Estimate, share
 from qcanalysis.retest.models.geometric import Retests
-from qcanalysis.retest.models.histories import NEVER_PASSED, OPEN, PASSED_UNTOUCHED, Outcome
-from qcanalysis.retest.models.limit import FEW, STRAGGLERS
-from qcanalysis.retest.models.tally import Evidence, Overrun, Tally
+from qcanalysis.retest.models.limit import FEW
+from qcanalysis.retest.models.outcomes import Outcomes
+from qcanalysis.retest.models.tally import HARDLY_ANY, Evidence, Overrun, Tally
 
 Label = Literal["persistent", "mixed", "recovers", "too_few", "not_retested", "unclear"]
 
@@ -22,14 +22,14 @@ LEEWAY = 0.1  # how far the interval may reach into the next label's range
 
 @dataclass(frozen=True, eq=False)
 class Mode:
-    """units = passed untouched + repaired + lost + open, unless the mode is unclear."""
+    """The units that first failed with one code, and what their retests show."""
 
     name: str
     code: int  # its place among the file's mode names
     label: Label
-    not_cleared: Estimate | None
+    not_cleared: Estimate | None  # the share that the label goes by
     evidence: Evidence
-    outcomes: NDArray[np.int64]  # by Outcome
+    outcomes: Outcomes
     counts: NDArray[np.int64]  # failures with this code at each attempt
     retests: Retests  # of untouched units, within the limit
     overrun: Overrun
@@ -37,33 +37,18 @@ class Mode:
 
     @property
     def units(self) -> int:
-        return int(self.outcomes.sum())
+        return self.outcomes.total
 
     @property
-    def passed_untouched(self) -> int:
-        return int(self.outcomes[PASSED_UNTOUCHED].sum())
-
-    @property
-    def repaired(self) -> int:
-        return int(self.outcomes[Outcome.REPAIRED])
-
-    @property
-    def lost(self) -> int:
-        return int(self.outcomes[NEVER_PASSED].sum())
-
-    @property
-    def open(self) -> int:
-        return int(self.outcomes[OPEN].sum())
-
-    @property
-    def lost_untried(self) -> bool:
+    def mostly_not_retested(self) -> bool:
         """Whether most of the units not cleared got no retest, so that they say little about what one would do."""
-        return bool(self.lost) and self.evidence.decided - self.evidence.retested > self.evidence.not_cleared / 2
+        not_retested = self.evidence.decided - self.evidence.retested
+        return self.outcomes.lost > 0 and not_retested > self.evidence.not_cleared / 2
 
     @property
     def clears_late(self) -> bool:
         """Whether most of the units not cleared did pass untouched, only beyond the limit."""
-        return self.overrun.passed > self.evidence.not_cleared / 2
+        return self.outcomes.passed_beyond_limit > self.evidence.not_cleared / 2
 
     @property
     def measurable(self) -> bool:
@@ -73,7 +58,8 @@ class Mode:
     @property
     def passes_by_failures(self) -> NDArray[np.int64]:
         """The units that passed untouched, after one failure, two and so on."""
-        return np.append(self.retests.passed, self.overrun.passed_at) * (self.label != "unclear")
+        passes = np.append(self.retests.passed, self.overrun.passed_at)
+        return np.zeros_like(passes) if self.label == "unclear" else passes
 
     @property
     def wasted(self) -> int:
@@ -91,6 +77,7 @@ class Mode:
 
     @property
     def ratio(self) -> float | None:
+        """The constant factor that leads from the code's first count to its last."""
         if not self.countable:
             return None
         return min(1.0, float(self.counts[-1] / self.counts[0]) ** (1 / (len(self.counts) - 1)))
@@ -98,33 +85,32 @@ class Mode:
     @property
     def own_limit(self) -> int:
         """Lower than the file's limit if the mode's failing units all stop sooner."""
-        last = int(np.count_nonzero(self.retests.tested))
-        return last + 1 if last and self.retests.failed[last - 1] > FEW else len(self.counts)
+        retests = int(np.count_nonzero(self.retests.tested))
+        stops_sooner = retests > 0 and self.retests.failed[retests - 1] > FEW
+        return retests + 1 if stops_sooner else len(self.counts)
 
 
 def label_modes(tally: Tally, maybe_repaired: Collection[int] = ()) -> tuple[Mode, ...]:
     """Most units lost first, then most repaired. `maybe_repaired` holds codes."""
-    present = np.flatnonzero(tally.outcomes.any(1) | tally.codes.any(1)).tolist()
+    present = [code for code, outcomes in enumerate(tally.outcomes) if outcomes.total or tally.codes[code].any()]
     modes = (_mode(tally, code, code in maybe_repaired) for code in present)
-    return tuple(sorted(modes, key=lambda mode: (-mode.lost, -mode.repaired, -mode.units, mode.name)))
+    return tuple(sorted(modes, key=lambda mode: (-mode.outcomes.lost, -mode.outcomes.repaired, -mode.units, mode.name)))
 
 
 def _mode(tally: Tally, code: int, maybe_repaired: bool) -> Mode:
     evidence, outcomes = tally.evidence[code], tally.outcomes[code]
     label, not_cleared = _verdict(evidence) if evidence else ("unclear", None)
-    if label == "unclear":
-        outcomes = np.where(np.arange(len(Outcome)) == Outcome.UNKNOWN, outcomes.sum(), 0)
     return Mode(
-        tally.names[code],
-        code,
-        label,
-        not_cleared,
-        evidence or Evidence(0, int(outcomes.sum())),
-        outcomes,
-        tally.codes[code],
-        Retests(tally.tested[code, 1:], tally.failed[code, 1:]),
-        tally.overruns[code],
-        maybe_repaired and label in ("recovers", "mixed"),
+        name=tally.names[code],
+        code=code,
+        label=label,
+        not_cleared=not_cleared,
+        evidence=evidence or Evidence(cleared=0, not_cleared=outcomes.total),
+        outcomes=Outcomes(unclear=outcomes.total) if label == "unclear" else outcomes,
+        counts=tally.codes[code],
+        retests=Retests(tally.tested[code, 1:], tally.failed[code, 1:]),
+        overrun=tally.overruns[code],
+        maybe_repaired=maybe_repaired and label in ("recovers", "mixed"),
     )
 
 
@@ -132,17 +118,17 @@ def _verdict(evidence: Evidence) -> tuple[Label, Estimate | None]:
     """The range covers both ways that the undecided and the untraced units could have ended."""
     if not evidence.decided:
         return "too_few", None
-    count, units, effect = evidence.not_cleared, evidence.decided + evidence.undecided, evidence.day_effect
-    at_best, at_worst = (
-        share(count, units, effect),
-        share(count + evidence.undecided + evidence.untraced, units, effect),
-    )
-    estimate = Estimate(count / evidence.decided, at_best.low, at_worst.high)
-    if evidence.retested < STRAGGLERS * evidence.decided:
+    in_doubt = evidence.undecided + evidence.untraced
+    at_best = share(evidence.not_cleared, evidence.counted, evidence.day_effect)
+    at_worst = share(evidence.not_cleared + in_doubt, evidence.counted, evidence.day_effect)
+    estimate = Estimate(evidence.not_cleared / evidence.decided, at_best.low, at_worst.high)
+    if evidence.retested < HARDLY_ANY * evidence.decided:
         return "not_retested", estimate
     if not evidence.untraced:
         return _label(estimate), estimate
-    return (_label(at_best), estimate) if _label(at_best) in ("too_few", _label(at_worst)) else ("unclear", None)
+    if _label(at_best) not in ("too_few", _label(at_worst)):  # the untraced units could change the label
+        return "unclear", None
+    return _label(at_best), estimate
 
 
 def _label(not_cleared: Estimate) -> Label:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.estimates import Estimate, share
 from qcanalysis.retest.models.histories import Histories
 from qcanalysis.retest.models.modes import Mode, label_modes
 from qcanalysis.retest.models.tally import tally_log
 
-MOST_OPERATIONS = 20
+MOST_OPERATIONS = 20  # whose modes are judged one by one; more would make a slow page and an endless table
 
 
 @dataclass(frozen=True)
@@ -30,12 +29,12 @@ class RolledYield:
     good: int  # by the latest result at each operation
 
     @property
-    def first_pass(self) -> Estimate:
-        return share(self.right_first_time, self.serials)
+    def first_pass(self) -> float:
+        return self.right_first_time / self.serials
 
     @property
-    def final(self) -> Estimate:
-        return share(self.good, self.serials)
+    def final(self) -> float:
+        return self.good / self.serials
 
 
 def yields_by_operation(histories: Histories) -> tuple[OperationYield, ...]:

@@ -11,7 +11,8 @@ from scipy.special import ndtri
 from qcanalysis.estimates import TAIL, Estimate, share
 
 Z = -ndtri(TAIL)
-CELLS_PER_FIT = 200  # modes share no coefficient, so small joint fits give the one large fit's answer, far sooner
+CELLS_PER_FIT = 200  # modes share no coefficient, so fitting them in batches changes nothing and is far quicker
+LARGEST_ALPHA = 10.0  # at which a count says next to nothing about its mean
 ALPHA_ROUNDS = 4  # of estimating alpha and refitting, by which it has settled
 
 
@@ -88,14 +89,14 @@ def _matching_alpha(fits: list[CountFit]) -> float:
     from scipy.optimize import brentq
 
     squares, mean = np.concatenate([fit.residuals**2 for fit in fits]), np.concatenate([fit.fitted for fit in fits])
-    freedom, largest = sum(fit.freedom for fit in fits), 10.0
+    freedom = sum(fit.freedom for fit in fits)
 
     def excess(alpha: float) -> float:
         return (squares / (1 + alpha * mean)).sum() - freedom
 
     if excess(0) <= 0:
         return 0.0
-    return largest if excess(largest) >= 0 else brentq(excess, 0, largest)
+    return LARGEST_ALPHA if excess(LARGEST_ALPHA) >= 0 else brentq(excess, 0, LARGEST_ALPHA)
 
 
 def _design(attempts: int) -> NDArray[np.float64]:

@@ -8,7 +8,7 @@ import numpy as np
 from qcanalysis.estimates import share
 from qcanalysis.retest.models.modes import Mode
 
-FORECAST_POINT = 0.95
+FORECAST_POINT = 0.95  # the chance that an extra attempt wins back no more than is forecast
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Prices:
 
 
 @dataclass(frozen=True)
-class Effect:
+class LimitEffect:
     """Both are negative for an extra attempt, where `passes_lost` is the most that it would probably win back."""
 
     tests_saved: int
@@ -42,20 +42,20 @@ class Effect:
         return self.tests_saved * (prices.test - max(passing.low * prices.pass_worth, passing.high * prices.pass_worth))
 
 
-def effect_of(mode: Mode, limit: int) -> Effect:
+def effect_of(mode: Mode, limit: int) -> LimitEffect:
     """Against the tests that were made, those beyond today's limit included."""
     retests, overrun = mode.retests, mode.overrun
     if limit <= len(mode.counts):
         tests, passes = retests.tested[limit - 1 :].sum(), retests.passed[limit - 1 :].sum()
-        return Effect(int(tests) + overrun.tests, int(passes) + overrun.passed)
-    # The last attempt's own pass rate: those left by then are far likelier to be dead than a constant rate allows.
+        return LimitEffect(int(tests) + overrun.tests, int(passes) + overrun.passed)
+    # Go by the last attempt's pass rate. The average would promise too much, as most units left by then are dead.
     failed, passed = int(retests.failed[-1]), int(retests.passed[-1])
     stopped = failed - overrun.units
-    return Effect(-stopped, -_most_won_back(stopped, passed, failed))
+    return LimitEffect(-stopped, -_most_won_back(stopped, passed, failed))
 
 
 def _most_won_back(units: int, passed: int, failed: int) -> int:
-    """A point of the beta-binomial, summed only where it has weight: `ppf` sums from 0, however far away that is."""
+    """The FORECAST_POINT of a beta-binomial. Summed only near the mean, as SciPy's `ppf` is slow for many units."""
     from scipy.stats import betabinom
 
     shape = units, passed + 1, failed + 1
@@ -64,9 +64,9 @@ def _most_won_back(units: int, passed: int, failed: int) -> int:
     return int(won[betabinom.pmf(won, *shape).cumsum().searchsorted(FORECAST_POINT)])
 
 
-def total(effects: Iterable[Effect]) -> Effect:
+def total(effects: Iterable[LimitEffect]) -> LimitEffect:
     effects = tuple(effects)
-    return Effect(sum(effect.tests_saved for effect in effects), sum(effect.passes_lost for effect in effects))
+    return LimitEffect(sum(effect.tests_saved for effect in effects), sum(effect.passes_lost for effect in effects))
 
 
 def recommend(mode: Mode, prices: Prices) -> int | None:

@@ -24,7 +24,9 @@ def search_log(histories: Histories) -> Search:
 
 
 def stations_of(problem: Problem, heading: str) -> tuple[str, ...]:
-    return next((dict(where)[heading] for where in (problem.where, *problem.alike) if heading in dict(where)), ())
+    """The values of this column that the problem names, or that a slice which fits as well names."""
+    slices = map(dict, (problem.where, *problem.alike))
+    return next((where[heading] for where in slices if heading in where), ())
 
 
 def mode_of(problem: Problem) -> str | None:

@@ -41,7 +41,12 @@ def count_moved(histories: Histories, stations: Labels, chosen: NDArray[np.bool_
     units = histories.failed.take(np.flatnonzero(chosen & (histories.failed.untouched_tests > 1)))
     moved = stations.codes[units.first_row + 1] != stations.codes[units.first_row]
     passed = units.passed & (units.tests == 2)
-    return Moved(*(int(mask.sum()) for mask in (~moved, ~moved & passed, moved, moved & passed)))
+    return Moved(
+        stayed=int((~moved).sum()),
+        stayed_passed=int((~moved & passed).sum()),
+        moved=int(moved.sum()),
+        moved_passed=int((moved & passed).sum()),
+    )
 
 
 def failed_within(histories: Histories, search: Search, problem: Problem) -> NDArray[np.bool_]:

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading.records import PASSED, AttemptSummary
-from qcanalysis.retest.models.histories import Outcome
-from qcanalysis.retest.models.limit import FEW, STRAGGLERS
-from qcanalysis.retest.models.tally import Evidence, Overrun, Tally
+from qcanalysis.retest.models.limit import FEW
+from qcanalysis.retest.models.outcomes import Outcomes
+from qcanalysis.retest.models.tally import HARDLY_ANY, Evidence, Overrun, Tally
 
 STRAY_SHARE = 0.05  # a code's count may rise by this much, as a few units change code
 IMPLAUSIBLE = 1e-4  # a smaller chance that all of a code's units passed at once means that they were not retested
@@ -20,7 +20,7 @@ class SummaryCounts:
 
     codes: NDArray[np.int64]  # failures, a row per code
     first_passes: int | None  # None where the file has no row for them
-    retest_passes: NDArray[np.int64] | None  # from attempt 2
+    retest_passes: NDArray[np.int64] | None  # from attempt 2; None where the file has no row for any
 
     def up_to(self, attempts: int) -> "SummaryCounts":
         passes = None if self.retest_passes is None else self.retest_passes[: attempts - 1]
@@ -29,89 +29,123 @@ class SummaryCounts:
 
 def count_summary(summary: AttemptSummary, keep: NDArray[np.bool_] | None, attempts: int) -> SummaryCounts:
     chosen = summary.attempt <= attempts if keep is None else keep & (summary.attempt <= attempts)
-    table = np.zeros((len(summary.mode.names) + 1, attempts), np.int64)  # PASSED indexes the spare last row
+    table = np.zeros((len(summary.mode.names) + 1, attempts), np.int64)  # PASSED, being -1, indexes the extra last row
     np.add.at(table, (summary.mode.codes[chosen], summary.attempt[chosen] - 1), summary.count[chosen])
-    with_passes = summary.attempt[summary.mode.codes == PASSED]
-    first_passes = int(table[PASSED, 0]) if (with_passes == 1).any() else None
-    return SummaryCounts(table[:PASSED], first_passes, table[PASSED, 1:] if (with_passes > 1).any() else None)
+    attempts_with_passes = summary.attempt[summary.mode.codes == PASSED]
+    return SummaryCounts(
+        codes=table[:PASSED],
+        first_passes=int(table[PASSED, 0]) if (attempts_with_passes == 1).any() else None,
+        retest_passes=table[PASSED, 1:] if (attempts_with_passes > 1).any() else None,
+    )
 
 
 def tally_summary(
     names: tuple[str, ...], whole: SummaryCounts, limit: int, last_routine: int, repaired_codes: list[int]
 ) -> Tally:
-    """Beyond the last routine attempt, a count that drops is no sign of a pass: most units were not tested."""
-    counts, repaired = whole.up_to(last_routine), np.isin(np.arange(len(names)), repaired_codes)
-    failed = thinning(counts.codes)
-    untraced, retested = _untraced(counts, failed)
-    outcomes, untouched = _outcomes(failed, limit, retested, repaired), (retested & ~repaired)[:, None]
-    stragglers = thinning(np.column_stack([failed[:, -1], whole.codes[:, last_routine:]]))[:, 1:]
-    tested = np.column_stack([failed[:, 0], failed[:, :-1] * untouched, stragglers * untouched])
-    failed = np.column_stack([failed[:, 0], failed[:, 1:] * untouched, stragglers * untouched])
-    overruns = [_overrun(*beyond) for beyond in zip(tested[:, limit:], failed[:, limit:], strict=True)]
-    evidence = list(map(_evidence, counts.codes, outcomes[:, Outcome.CLEARED].tolist(), retested, untraced.tolist()))
-    return Tally(names, counts.codes[:, :limit], tested[:, :limit], failed[:, :limit], outcomes, overruns, evidence)
+    """`last_routine` is the last attempt that failing units get as a rule, and is never below the `limit`."""
+    counts = whole.up_to(last_routine)
+    failing, retested = thinning(counts.codes), _was_retested(counts)
+    repaired = np.isin(np.arange(len(names)), repaired_codes)
+    outcomes = [_outcomes(row, limit, *how) for row, *how in zip(failing, retested, repaired, strict=True)]
+    # After the last routine attempt most units were not tested, so a count that drops is no sign of a pass.
+    stragglers = thinning(np.column_stack([failing[:, -1], whole.codes[:, last_routine:]]))[:, 1:]
+    tested = np.column_stack([failing[:, 0], failing[:, :-1], stragglers])
+    failed = np.column_stack([failing, stragglers])
+    tested[~retested | repaired, 1:] = failed[~retested | repaired, 1:] = 0  # only retests of untouched units count
+    evidence = [
+        None if rises else _evidence(*own)
+        for rises, *own in zip(_rises(counts.codes), outcomes, retested, _untraced(counts).tolist(), strict=True)
+    ]
+    return Tally(
+        names=names,
+        codes=counts.codes[:, :limit],
+        tested=tested[:, :limit],
+        failed=failed[:, :limit],
+        outcomes=outcomes,
+        overruns=[_overrun(*beyond) for beyond in zip(tested[:, limit:], failed[:, limit:], strict=True)],
+        evidence=evidence,
+    )
 
 
 def thinning(counts: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Counts by attempt with their small rises levelled out, as one set of units would give them."""
-    return np.minimum(np.maximum.accumulate(counts[..., ::-1], axis=-1)[..., ::-1], counts[..., :1])
+    """Counts by attempt as one set of units would give them: none below a later count, and none above the first."""
+    highest_from_here = np.maximum.accumulate(counts[..., ::-1], axis=-1)[..., ::-1]
+    return np.minimum(highest_from_here, counts[..., :1])
 
 
-def _evidence(counts: NDArray[np.int64], cleared: int, retested: bool, untraced: int) -> Evidence | None:
-    units, rise = int(counts[0]), (counts - np.minimum.accumulate(counts)).max()
-    if rise > max(FEW, STRAY_SHARE * units):
-        return None
-    return Evidence(cleared, units - cleared, retested=units if retested else 0, untraced=min(untraced, cleared))
+def _rises(codes: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """By code, whether its count rises by more than a few strays, so that it cannot be one set of units."""
+    largest_rise = (codes - np.minimum.accumulate(codes, axis=1)).max(1)
+    return largest_rise > np.maximum(FEW, STRAY_SHARE * codes[:, 0])
 
 
-def _outcomes(
-    failed: NDArray[np.int64], limit: int, retested: NDArray[np.bool_], repaired: NDArray[np.bool_]
-) -> NDArray[np.int64]:
-    units, at_limit, at_last = failed[:, 0], failed[:, limit - 1], failed[:, -1]
-    outcomes = np.zeros((len(failed), len(Outcome)), np.int64)
-    outcomes[:, Outcome.SCRAPPED] = at_last
-    outcomes[:, Outcome.CLEARED] = (units - at_limit) * (retested & ~repaired)
-    outcomes[:, Outcome.PASSED_BEYOND_LIMIT] = (at_limit - at_last) * (retested & ~repaired)
-    outcomes[:, Outcome.REPAIRED] = (units - at_last) * (retested & repaired)
-    outcomes[:, Outcome.LEFT] = units - outcomes.sum(1)
-    return outcomes
+def _evidence(outcomes: Outcomes, retested: bool, untraced: int) -> Evidence:
+    return Evidence(
+        cleared=outcomes.cleared,
+        not_cleared=outcomes.total - outcomes.cleared,
+        retested=outcomes.total if retested else 0,
+        untraced=min(untraced, outcomes.cleared),
+    )
+
+
+def _outcomes(failing: NDArray[np.int64], limit: int, retested: bool, repaired: bool) -> Outcomes:
+    """Of one code, from its units still failing at each attempt."""
+    units, at_limit, at_last = failing[[0, limit - 1, -1]].tolist()
+    if not retested:
+        return Outcomes(scrapped=at_last, left=units - at_last)
+    if repaired:
+        return Outcomes(repaired=units - at_last, scrapped=at_last)
+    return Outcomes(cleared=units - at_limit, passed_beyond_limit=at_limit - at_last, scrapped=at_last)
 
 
 def _overrun(tested: NDArray[np.int64], failed: NDArray[np.int64]) -> Overrun:
-    return Overrun(int(tested[:1].sum()), int(tested.sum()), tested - failed)
+    return Overrun(units=int(tested[:1].sum()), tests=int(tested.sum()), passed_at=tested - failed)
 
 
-def _untraced(counts: SummaryCounts, failed: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    """By code, the units that may have left unseen, and whether its units were retested at all.
-
-    Every failure should be followed by a test. Any code whose count drops may own those that are not.
-    """
-    codes, passes = counts.codes, counts.retest_passes
+def _was_retested(counts: SummaryCounts) -> NDArray[np.bool_]:
+    """By code. False where the second attempt has too few tests to hold more than a handful of its units."""
+    codes = counts.codes
     if codes.shape[1] == 1:
-        return np.zeros(len(codes), np.int64), codes[:, 0] == 0
-    if passes is None:
-        return np.maximum(_cut_off(failed), vanishing(counts)), np.ones(len(codes), bool)
-    failures = codes.sum(0)
-    shortfall = np.maximum(failures[:-1] - failures[1:] - passes, 0)
-    arrivals = np.maximum(codes[:, 1] - codes[:, 0], 0).sum()
-    retested_at_most = codes[:, 1] + passes[0] + arrivals
-    return np.minimum(-np.diff(failed), shortfall).sum(1), retested_at_most >= STRAGGLERS * codes[:, 0]
+        return np.zeros(len(codes), bool)
+    if counts.retest_passes is None:
+        return np.ones(len(codes), bool)
+    changed_code = np.maximum(codes[:, 1] - codes[:, 0], 0).sum()
+    return codes[:, 1] + counts.retest_passes[0] + changed_code >= HARDLY_ANY * codes[:, 0]
+
+
+def _untraced(counts: SummaryCounts) -> NDArray[np.int64]:
+    """By code, how many of the units that drop out of its count may have done so without passing.
+
+    Some may have gone to a code whose count rises. Others may have had no further test, which shows as fewer tests at
+    one attempt than failures at the one before. The counts do not say whose they were, so any code may own them all.
+    """
+    codes, failing = counts.codes, thinning(counts.codes)
+    drops = -np.diff(failing)
+    changed_code = np.maximum(np.diff(codes[_rises(codes)]), 0).sum(0)
+    if counts.retest_passes is None:
+        not_tested = np.maximum(_cut_off(failing), vanishing(counts))
+        return not_tested + np.minimum(drops, changed_code).sum(1)
+    without_pass = changed_code - np.diff(codes.sum(0)) - counts.retest_passes
+    return np.minimum(drops, np.maximum(without_pass, 0)).sum(1)
 
 
 def vanishing(counts: SummaryCounts) -> NDArray[np.int64]:
-    """By code, the units that may all have passed their retest, or have had none.
+    """By code, the units that may all have passed their retest, or may have had none.
 
-    Passes at attempt 1 alone mean that the later ones were not counted, if any retested code thins out. If none does,
-    they may as well mean that no retest passed.
+    A file with passes at attempt 1 alone either left the later passes uncounted or had none. It is the former if some
+    code that fails on retest also thins out. If none does, nothing tells what became of a code that just disappears.
     """
-    failed = thinning(counts.codes)
-    retested = failed[:, 1:].any(1)
-    only_first = counts.first_passes is not None and counts.retest_passes is None and retested.any()
-    return failed[:, 0] * ~retested * (only_first and (failed[retested, 0] == failed[retested, -1]).all())
+    failing = thinning(counts.codes)
+    fails_on_retest = failing[:, 1:].any(1)
+    only_first_passes = counts.first_passes is not None and counts.retest_passes is None
+    thins_out = fails_on_retest & (failing[:, -1] < failing[:, 0])
+    in_doubt = only_first_passes and fails_on_retest.any() and not thins_out.any()
+    return np.where(in_doubt & ~fails_on_retest, failing[:, 0], 0)
 
 
-def _cut_off(failed: NDArray[np.int64]) -> NDArray[np.int64]:
+def _cut_off(failing: NDArray[np.int64]) -> NDArray[np.int64]:
     """Counts that drop to nothing too abruptly for all to have passed, as those of a mode with a lower limit do."""
-    before, here, after = failed[:, :-2], failed[:, 1:-1], failed[:, 2:]
-    all_pass = (1 - here / before.clip(1)) ** here
-    return (here * ((after == 0) & (here > FEW) & (all_pass < IMPLAUSIBLE))).sum(1)
+    before, here, after = failing[:, :-2], failing[:, 1:-1], failing[:, 2:]
+    chance_that_all_pass = (1 - here / before.clip(1)) ** here
+    is_cut_off = (after == 0) & (here > FEW) & (chance_that_all_pass < IMPLAUSIBLE)
+    return (here * is_cut_off).sum(1)

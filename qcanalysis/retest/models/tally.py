@@ -7,20 +7,22 @@ from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 from qcanalysis.estimates import TAIL
-from qcanalysis.reading.records import DAY
-from qcanalysis.retest.models.failed import cross_count, reaching
-from qcanalysis.retest.models.histories import Histories, Outcome
+from qcanalysis.retest.models.arrays import count_reaching, cross_count
+from qcanalysis.retest.models.histories import Histories
+from qcanalysis.retest.models.outcomes import Outcome, Outcomes
 
 FEW_OPEN = 0.05  # up to this share of a mode's units may be awaiting a retest, and all of them still be counted
+HARDLY_ANY = 0.1  # a mode with a smaller share of its units retested counts as not retested
+FEWEST_FREEDOMS = 4  # with fewer, Student's t would widen a short log's range until it said nothing
 
 
 @dataclass(frozen=True, eq=False)
 class Overrun:
-    """Tests of untouched units beyond the attempt limit."""
+    """Tests of untouched units beyond the last attempt of the tally."""
 
     units: int
     tests: int
-    passed_at: NDArray[np.int64]  # units, by attempt from the first beyond the limit
+    passed_at: NDArray[np.int64]  # units, by attempt from the first beyond
 
     @property
     def passed(self) -> int:
@@ -34,13 +36,17 @@ class Evidence:
     cleared: int
     not_cleared: int  # repaired, never passed, or passed only beyond the limit
     undecided: int = 0  # awaiting a retest
-    retested: int = 0  # of the first two kinds
-    day_effect: float = 1.0
-    untraced: int = 0  # among the cleared, units of a summary that may have left without a pass
+    retested: int = 0  # those of the cleared and the not cleared that had a second test
+    day_effect: float = 1.0  # by how much the variance grows because a day's units tend to share a fate
+    untraced: int = 0  # among the cleared, units of a summary that may have left or changed code without a pass
 
     @property
     def decided(self) -> int:
         return self.cleared + self.not_cleared
+
+    @property
+    def counted(self) -> int:
+        return self.decided + self.undecided
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,46 +55,67 @@ class Tally:
 
     names: tuple[str, ...]
     codes: NDArray[np.int64]  # failures that carry the mode's code, whatever the unit failed with first
-    tested: NDArray[np.int64]  # the mode's own units
-    failed: NDArray[np.int64]
-    outcomes: NDArray[np.int64]  # a column per Outcome
+    tested: NDArray[np.int64]  # units that first failed with the mode
+    failed: NDArray[np.int64]  # those of them that failed, with any code
+    outcomes: list[Outcomes]
     overruns: list[Overrun]
     evidence: list[Evidence | None]  # None where a summary's counts cannot be one set of units
 
 
 def tally_log(histories: Histories) -> Tally:
     failed, names, limit = histories.failed, histories.log.mode.names, histories.limit
-    modes, counted = len(names), _counted(histories)
+    counted = _counted_units(histories)
     decided = counted & (histories.outcomes != Outcome.AWAITING_RETEST)
-    not_cleared = decided & (histories.outcomes != Outcome.CLEARED)
-    kinds = decided & ~not_cleared, not_cleared, counted & ~decided, decided & (failed.tests > 1)
-    counts = [np.bincount(failed.mode[chosen], minlength=modes).tolist() for chosen in kinds]
-    day_effects = _day_effects(histories, decided, not_cleared).tolist()
+    outcomes = cross_count(failed.mode, histories.outcomes, len(names), len(Outcome))
     return Tally(
-        names,
+        names=names,
         codes=_codes_by_attempt(histories, decided),
-        tested=reaching(failed.mode, failed.untouched_tests, modes, limit),
-        failed=reaching(failed.mode, failed.untouched_failures, modes, limit),
-        outcomes=cross_count(failed.mode, histories.outcomes, modes, len(Outcome)),
+        tested=count_reaching(failed.mode, failed.untouched_tests, len(names), limit),
+        failed=count_reaching(failed.mode, failed.untouched_failures, len(names), limit),
+        outcomes=[Outcomes(*row) for row in outcomes.tolist()],
         overruns=_overruns(histories),
-        evidence=[Evidence(*row) for row in zip(*counts, day_effects, strict=True)],
+        evidence=list(_evidence(histories, decided, undecided=counted & ~decided)),
     )
 
 
-def _counted(histories: Histories) -> NDArray[np.bool_]:
-    """All of a mode's units, or where many are awaiting a retest, the older ones: as many as give the narrowest range.
+def _counted_units(histories: Histories) -> NDArray[np.bool_]:
+    """All of a mode's units or, where many are awaiting a retest, the older ones: as many as give the narrowest range.
 
     They are chosen by age, because taking whichever have finished would favour the quick passes.
     """
     failed, undecided = histories.failed, histories.outcomes == Outcome.AWAITING_RETEST
     counted, units = np.ones(len(undecided), bool), np.bincount(failed.mode)
-    for code in np.flatnonzero(np.bincount(failed.mode[undecided], minlength=len(units)) > FEW_OPEN * units):
+    many_open = np.bincount(failed.mode[undecided], minlength=len(units)) > FEW_OPEN * units
+    for code in np.flatnonzero(many_open):
         own = np.flatnonzero(failed.mode == code)
         oldest_first = own[np.argsort(histories.log.time.ticks[failed.first_row[own]], kind="stable")]
         size = np.arange(1, len(own) + 1)
-        width = undecided[oldest_first].cumsum() / size + 2 / np.sqrt(size)  # from the open units, and from chance
-        counted[oldest_first[width.argmin() + 1 :]] = False
+        open_share, sampling_width = undecided[oldest_first].cumsum() / size, 2 / np.sqrt(size)
+        counted[oldest_first[(open_share + sampling_width).argmin() + 1 :]] = False
     return counted
+
+
+def _evidence(histories: Histories, decided: NDArray[np.bool_], undecided: NDArray[np.bool_]) -> list[Evidence]:
+    failed, modes = histories.failed, len(histories.log.mode.names)
+    day, days = _numbered_days(histories)
+    cleared = decided & (histories.outcomes == Outcome.CLEARED)
+    # Counting each mode, day and fate in one pass is quicker than picking out the units of each fate.
+    fate = cleared + 2 * (decided & ~cleared)
+    by_day = cross_count(failed.mode * days + day, fate, modes * days, 3).reshape(modes, days, 3)
+    cleared_by_day, not_cleared_by_day = by_day[..., 1], by_day[..., 2]
+    day_effects = _day_effects(cleared_by_day + not_cleared_by_day, not_cleared_by_day)
+    waiting = np.bincount(failed.mode[undecided], minlength=modes)
+    retested = np.bincount(failed.mode, decided & (failed.tests > 1), minlength=modes)
+    return [
+        Evidence(
+            cleared=int(cleared_by_day[code].sum()),
+            not_cleared=int(not_cleared_by_day[code].sum()),
+            undecided=int(waiting[code]),
+            retested=int(retested[code]),
+            day_effect=float(day_effects[code]),
+        )
+        for code in range(modes)
+    ]
 
 
 def _overruns(histories: Histories) -> list[Overrun]:
@@ -103,34 +130,37 @@ def _overruns(histories: Histories) -> list[Overrun]:
 
 def _codes_by_attempt(histories: Histories, decided: NDArray[np.bool_]) -> NDArray[np.int64]:
     """Of decided units only: one that is awaiting its retest would look like a pass."""
-    failed, mode = histories.failed, histories.log.mode
-    rows, failures = failed.first_row[decided], failed.untouched_failures[decided]
+    mode = histories.log.mode
+    first_row, failures = histories.failed.first_row, histories.failed.untouched_failures * decided
     codes = np.zeros((len(mode.names), histories.limit), np.int64)
     for attempt in range(histories.limit):
-        rows, failures = rows[failures > attempt], failures[failures > attempt]
-        codes[:, attempt] = np.bincount(mode.codes[rows + attempt], minlength=len(codes))
+        failing = np.flatnonzero(failures > attempt)
+        first_row, failures = first_row[failing], failures[failing]
+        codes[:, attempt] = np.bincount(mode.codes[first_row + attempt], minlength=len(codes))
     return codes
 
 
-def _days(histories: Histories) -> NDArray[np.int64]:
-    """Each failed unit's first day, numbered over the days that occur. A log without a clock is one day."""
-    time, rows = histories.log.time, histories.failed.first_row
-    if time.kind == "order" or not len(rows):
-        return np.zeros(len(rows), np.int64)
-    days = time.ticks[rows] // DAY
-    days -= days.min()
-    return (np.cumsum(np.bincount(days) > 0) - 1)[days]
+def _numbered_days(histories: Histories) -> tuple[NDArray[np.int64], int]:
+    """Each failed unit's first day, numbered from 0 over the days that occur, and how many days that is."""
+    days = histories.failed.first_days(histories.log.time)
+    if not len(days):
+        return days, 1
+    days = days - days.min()
+    numbers = np.cumsum(np.bincount(days) > 0) - 1
+    return numbers[days], int(numbers[-1]) + 1
 
 
-def _day_effects(histories: Histories, decided: NDArray[np.bool_], not_cleared: NDArray[np.bool_]) -> NDArray:
-    """By mode, how much more the share not cleared varies between days than it would for independent units."""
-    mode, day = histories.failed.mode, _days(histories)
-    shape = len(histories.log.mode.names), int(day.max(initial=0)) + 1
-    units, losses = (cross_count(mode[chosen], day[chosen], *shape) for chosen in (decided, not_cleared))
+def _day_effects(units: NDArray[np.int64], not_cleared: NDArray[np.int64]) -> NDArray[np.float64]:
+    """By mode, how many times more the share not cleared varies between days than it would for independent units.
+
+    Both tables are [mode, day].
+    """
     total, freedom = np.maximum(units.sum(1), 1), np.maximum(np.count_nonzero(units, axis=1) - 1, 1)
-    rate = losses.sum(1) / total
-    between = ((losses - rate[:, None] * units) ** 2).sum(1) * (freedom + 1) / freedom
-    excess = np.maximum(between / np.maximum(total * rate * (1 - rate), 1e-9) - 1, 0)
-    few_days = (stdtrit(np.maximum(freedom, 4), TAIL) / ndtri(TAIL)) ** 2
-    at_most = np.maximum((units**2).sum(1) / total, 1)  # if all of a day's units shared one fate
-    return np.minimum(1 + excess * few_days, at_most)
+    rate = not_cleared.sum(1) / total
+    between_days = ((not_cleared - rate[:, None] * units) ** 2).sum(1) * (freedom + 1) / freedom
+    independent = np.maximum(total * rate * (1 - rate), 1e-9)
+    excess = np.maximum(between_days / independent - 1, 0)
+    # An excess measured on few days is itself unsure, so it is widened as Student's t widens a normal range.
+    widening = (stdtrit(np.maximum(freedom, FEWEST_FREEDOMS), TAIL) / ndtri(TAIL)) ** 2
+    if_days_shared_one_fate = np.maximum((units**2).sum(1) / total, 1)
+    return np.minimum(1 + excess * widening, if_days_shared_one_fate)

@@ -29,16 +29,17 @@ def attempt_sections(results: RetestResults, stamp: Stamp, drawn: tuple[str, ...
     drawings = [_pass_rates(modes, stamp), _still_failing(modes, stamp)]
     if fitted:
         drawings.append(_count_fits(fitted, results.count_fits, stamp))
-    notes = [f"The charts show {len(modes)} of {len(common):,} modes."] * (len(modes) < len(common))
+    notes = [f"The charts show {len(modes)} of {len(common):,} modes."] if len(modes) < len(common) else []
     if results.histories:
-        notes.append("The counts are of failure codes, and leave out open units and tests that follow a repair.")
+        notes.append("The counts are of failure codes, for the units that the verdicts rest on, before any repair.")
     return (
         Section("attempts", title, _constancy(results), charts=tuple(drawings), tables=(counts,), notes=tuple(notes)),
     )
 
 
 def count_fit_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
-    if not (fits := {mode.name: results.count_fits[mode.name] for mode in results.measurable if mode.countable}):
+    fits = {mode.name: results.count_fits[mode.name] for mode in results.measurable if mode.countable}
+    if not fits:
         return ()
     wide, alpha = fit_negative_binomial(fits)
     overall = dispersion(list(fits.values()))
@@ -79,14 +80,13 @@ def _constancy(results: RetestResults) -> Verdict:
         return Verdict("No mode's pass rate clearly changes from one retest to the next.")
     fading = [mode for mode in uneven if mode.retests.fades]
     rising = [mode for mode in uneven if mode not in fading]
-    said = [
-        f"For {wording.named(modes)}, later retests pass {way} often, which points to {cause}."
-        for modes, way, cause in (
-            (fading, "less", "dead units mixed with false failures"),
-            (rising, "more", "repair or adjustment in between"),
-        )
-        if modes
-    ]
+    said = []
+    if fading:
+        cause = "dead units mixed with false failures"
+        said.append(f"For {wording.named(fading)}, later retests pass less often, which points to {cause}.")
+    if rising:
+        cause = "repair or adjustment in between"
+        said.append(f"For {wording.named(rising)}, later retests pass more often, which points to {cause}.")
     step = "See what the later retests are worth under Retest policy, on the Mode comparison page." if fading else ""
     return Verdict(" ".join(said), "unsure", prompt=step)
 
@@ -109,7 +109,7 @@ def _pass_rates(modes: list[Mode], stamp: Stamp) -> Chart:
 
 def _still_failing(modes: list[Mode], stamp: Stamp) -> Chart:
     shares = {mode: mode.retests.still_failing() for mode in modes}
-    top = max(modes, key=lambda mode: mode.lost)
+    top = max(modes, key=lambda mode: mode.outcomes.lost)
     finding = (
         f"{percent(shares[top][-1])} of {quoted(top.name)} units still fail after {wording.attempts(len(shares[top]))}"
     )
@@ -124,6 +124,8 @@ def _count_fits(modes: list[Mode], fits: dict[str, CountFit], stamp: Stamp) -> C
     finding = f"{name} failures fall by about {percent(1 - fit.persistence.value)} per attempt"
     if fit.degenerate:
         finding = f"{name} occurs at the first attempt only"
+    elif fit.persistence.high >= 1:
+        finding = "No mode's failures clearly fall from one attempt to the next"
     reading = "Bars count the failures with each code; the line is the Poisson fit, with its 95% range"
     return Chart("poisson-fits", finding, figure, stamp, reading, height)
 

@@ -9,7 +9,7 @@ from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Ver
 from qcanalysis.retest import wording
 from qcanalysis.retest.bayes.jobs import HIGHEST_RHAT, LOWEST_ESS, Fits, Model, Posterior
 from qcanalysis.retest.charts import persistence
-from qcanalysis.retest.models.comparison import Comparison, summarise
+from qcanalysis.retest.models.comparison import HeadToHead, summarise
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections.pair import Pair, pair_charts
 
@@ -40,18 +40,18 @@ def bayes_pair_section(results: RetestResults, stamp: Stamp, fits: Fits, pair: P
     for model, modes in fits.posteriors.items():
         first, second = (modes.get(mode.name) for mode in pair)
         if first and second:
-            comparisons[model] = Comparison(first.draws, second.draws)
+            comparisons[model] = HeadToHead(first.draws, second.draws)
     rows = [
         {"Model": NAMES[model], **_gap(comparison), "P(q1 > q2)": comparison.first_higher}
         for model, comparison in comparisons.items()
     ]
-    poisson, names = comparisons.get("poisson"), wording.named(pair)
+    table = Table("bayes-pair", f"q1 − q2 for {wording.named(pair)}", pd.DataFrame(rows), {"P(q1 > q2)": "chance"})
+    poisson = comparisons.get("poisson")
     return Section(
         "bayes-pair",
         "The same pair by the multilevel Poisson model (PyMC)",
         charts=pair_charts("poisson-pair", pair, poisson, wording.scoped(results, stamp)) if poisson else (),
-        tables=(Table("bayes-pair", f"q1 − q2 for {names}", pd.DataFrame(rows), {"P(q1 > q2)": "chance"}),)
-        * bool(rows),
+        tables=(table,) if rows else (),
         notes=(
             "The comparison above is the geometric posterior, worked out exactly and widened where a unit's retests "
             "or a day's units resemble each other. These fits take every test as independent.",
@@ -60,7 +60,7 @@ def bayes_pair_section(results: RetestResults, stamp: Stamp, fits: Fits, pair: P
     )
 
 
-def _gap(comparison: Comparison) -> dict[str, float]:
+def _gap(comparison: HeadToHead) -> dict[str, float]:
     gap = summarise(comparison.differences).scaled(100)
     return {"q1 − q2, points": gap.value, "2.5% point": gap.low, "97.5% point": gap.high}
 
@@ -68,7 +68,7 @@ def _gap(comparison: Comparison) -> dict[str, float]:
 def _verdict(fits: Fits) -> Verdict | None:
     checks = {name: fit.check for name, fit in fits.posteriors["poisson"].items() if fit and fit.check}
     withheld = sum(fit is None for modes in fits.posteriors.values() for fit in modes.values())
-    said = [f"Withheld for failing the sampling checks: {words.counted(withheld, 'fit')}."] * bool(withheld)
+    said = [f"Withheld for failing the sampling checks: {words.counted(withheld, 'fit')}."] if withheld else []
     misfits = [wording.quoted(name) for name, check in checks.items() if check.tail < MISFIT / len(checks)]
     if misfits:
         said.insert(0, f"The predictive check rejects the Poisson model for {words.listed(misfits)}.")
@@ -80,7 +80,7 @@ def _verdict(fits: Fits) -> Verdict | None:
 def _chart(names: list[str], fits: Fits, stamp: Stamp) -> Chart:
     models = {
         NAMES[model]: [summarise(fit.draws) if (fit := modes.get(name)) else None for name in names]
-        for model, modes in reversed(list(fits.posteriors.items()))  # each keeps its symbol from the other chart
+        for model, modes in reversed(list(fits.posteriors.items()))  # so that the symbols match the three-model chart
     }
     figure, height = persistence.side_by_side(names, models)
     finding = f"Chance of failing a retest, for the {words.counted(len(names), 'mode')} with most units lost"

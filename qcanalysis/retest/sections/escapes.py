@@ -24,6 +24,8 @@ NARROW = 0.05  # a pass this near its limit, as a share of the tolerance, is poi
 BANDS = {"Within 5%": NARROW, "5% to 10%": 0.1, "10% to 25%": 0.25, "Further in": np.inf}
 MOST_FIRST_PASSES = 200_000  # evenly spread ones, which give their share to a tenth of a point
 
+Rows = dict[str, NDArray[np.int64]]  # by mode, the units that passed untouched: a count for each of FAILURES
+
 _UNTOUCHED = "failed and then passed with no known repair"
 _BOUND = (
     "A log cannot tell a false failure from a faulty unit that passed by luck, so this is an upper bound and no "
@@ -36,24 +38,42 @@ _ON_MARGINS = (
 
 def escape_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
     histories, stamp = results.histories, wording.scoped(results, stamp)
-    later = escapes.after_later_failure(histories) if histories else None
-    rows = {mode.name: _lumped(mode.passes_by_failures) for mode in results.modes if mode.passed_untouched}
-    if later and len(later.history):
+    rows = {mode.name: _lumped(mode.passes_by_failures) for mode in results.modes if mode.outcomes.passed_untouched}
+    if not histories:
+        return (_of_summary(results, rows, stamp),)
+    later = escapes.after_later_failure(histories)
+    if len(later.history):
         rows["(failed after a first pass)"] = _lumped(np.bincount(later.failures)[1:])
-    if not rows:
-        return (Section("escapes", TITLE, Verdict("No unit is known to have failed and then passed untouched.")),)
-    totals = np.sum(list(rows.values()), axis=0)
+    section = _bound(results, _added_up(rows), 0, rows, stamp)
+    return (_with_serials(section, histories, later, stamp) if rows else section,)
+
+
+def _of_summary(results: RetestResults, rows: Rows, stamp: Stamp) -> Section:
+    """The totals give the bound, since under each code a unit that changes code or leaves looks like a pass."""
+    totals, unclear = _added_up(rows), results.outcomes.unclear
+    if results.yields:
+        totals, unclear = _lumped(results.yields.passes_by_failures), results.yields.outcomes.unclear
+    section = _bound(results, totals, unclear, rows if (totals == _added_up(rows)).all() else {}, stamp)
+    assert section.verdict
+    prompt = "A log of single tests would give their serials." if totals.any() or unclear else ""
+    return replace(section, verdict=replace(section.verdict, next_step="", prompt=prompt))
+
+
+def _bound(results: RetestResults, totals: NDArray[np.int64], unclear: int, rows: Rows, stamp: Stamp) -> Section:
+    """`totals` are the untouched passes, as in FAILURES. The `unclear` units may have passed that way too."""
+    verdict = _verdict(totals, unclear)
+    if not totals.any():
+        return Section("escapes", TITLE, verdict)
     figures = (
         KeyFigure("Retested until they passed", f"{totals.sum():,}", _of_all_passes(results, totals.sum())),
         KeyFigure("Failed more than once", f"{totals[1:].sum():,}"),
     )
-    verdict, chart = _verdict(totals, listed=bool(histories)), _failures_chart(totals, stamp)
-    section = Section("escapes", TITLE, verdict, figures, (chart,), (_table(rows),), (_BOUND,))
-    return (_with_serials(section, histories, later, stamp) if histories and later else section,)
+    tables = (_table(rows),) if rows else ()
+    return Section("escapes", TITLE, verdict, figures, (_failures_chart(totals, stamp),), tables, (_BOUND,))
 
 
 def _with_serials(section: Section, histories: Histories, later: escapes.UntouchedPasses, stamp: Stamp) -> Section:
-    """And with how narrowly they passed, where the log has readings."""
+    """Adds their list and, where the log has readings, how narrowly they passed."""
     first = escapes.after_first_failure(histories)
     serials = describe_passes(histories.log, [first, later])
     table = Table(
@@ -72,25 +92,34 @@ def _with_serials(section: Section, histories: Histories, later: escapes.Untouch
     )
 
 
-def _verdict(totals: NDArray[np.int64], listed: bool) -> Verdict:
-    units = words.counted(totals.sum(), "faulty unit")
-    text = f"At most {units} could have been retested until passing: that many {_UNTOUCHED}."
-    step = f"To audit them, start with the {totals[1:].sum():,} that failed more than once." * bool(totals[1:].any())
-    return Verdict(text, "neutral", step, "" if listed else "A log of single tests would give their serials.")
+def _verdict(totals: NDArray[np.int64], unclear: int) -> Verdict:
+    passed, repeatedly = int(totals.sum()), int(totals[1:].sum())
+    if not passed + unclear:
+        return Verdict("No unit is known to have failed and then passed untouched.")
+    reason = f"that many {_UNTOUCHED}"
+    if unclear:
+        reason = f"{passed:,} {_UNTOUCHED}, and the counts do not show what became of {unclear:,} more"
+    text = f"At most {words.counted(passed + unclear, 'faulty unit')} could have been retested until passing: {reason}."
+    step = f"To audit them, start with the {repeatedly:,} that failed more than once." if repeatedly else ""
+    return Verdict(text, next_step=step)
 
 
 def _of_all_passes(results: RetestResults, count: int) -> str:
-    passed = results.yields.good + results.yields.failed_after_passing if results.yields else 0
-    return f"{words.rate(count / passed)} of the {passed:,} that passed" if passed >= count else ""
+    yields = results.yields
+    return f"{words.rate(count / yields.ever_passed)} of the {yields.ever_passed:,} that passed" if yields else ""
+
+
+def _added_up(rows: Rows) -> NDArray[np.int64]:
+    return sum(rows.values(), np.zeros(len(FAILURES), np.int64))
 
 
 def _lumped(by_failures: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Counts from one failure up, with the last of FAILURES taking all the rest."""
+    """From counts after one failure, two and so on, to a count for each of FAILURES."""
     kinds = np.minimum(np.arange(len(by_failures)), len(FAILURES) - 1)
     return np.bincount(kinds, by_failures, len(FAILURES)).astype(np.int64)
 
 
-def _table(rows: dict[str, NDArray[np.int64]]) -> Table:
+def _table(rows: Rows) -> Table:
     table = pd.DataFrame(list(rows.values()), columns=FAILURES)
     table = table.loc[:, table.any()].assign(**{"In all": table.sum(axis=1)})
     table.insert(0, "Mode", list(rows))
@@ -112,7 +141,8 @@ def _first_pass_margins(histories: Histories, passes: escapes.UntouchedPasses) -
     if not len(measured):
         return np.zeros(0)
     rows = rows[:: len(rows) // MOST_FIRST_PASSES + 1]
-    typical = measured[np.argsort(np.nan_to_num(log.measurements.low[measured]))[[len(measured) // 2]]]
+    by_limits = measured[np.lexsort([log.measurements.high[measured], log.measurements.low[measured]])]
+    typical = by_limits[[len(by_limits) // 2]]
     alike = (log.mode.codes[rows] == PASSED) & escapes.same_limits(log.measurements, rows, typical)
     margins = escapes.margins(log.measurements, rows[alike])
     return margins[margins >= 0]

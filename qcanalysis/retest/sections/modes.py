@@ -7,7 +7,6 @@ import pandas as pd
 from qcanalysis.present import words
 from qcanalysis.present.section import Format, Section, Table, Verdict
 from qcanalysis.retest import wording
-from qcanalysis.retest.models.histories import Outcome
 from qcanalysis.retest.models.modes import Label, Mode
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.wording import Kind, quoted
@@ -29,7 +28,7 @@ _DOES: dict[Label, str] = {"persistent": "keeps failing", "recovers": "usually c
 _CAUTIONS: dict[Kind, str] = {
     "too_few": "the range is still too wide to tell which kind of failure it is",
     "not_retested": "hardly any of its units got a second test, so the data cannot tell what one would do",
-    "unclear": "its counts rise, or stop short, from one attempt to the next; a log would settle it",
+    "unclear": "the counts do not show whether its units passed, changed code or left; a log would settle it",
 }
 
 
@@ -52,7 +51,7 @@ def mode_rows(modes: Sequence[Mode]) -> pd.DataFrame:
 
 
 def on_splits(results: RetestResults) -> list[str]:
-    """Added up over operations, a false failure at one and a real defect at another would read as mixed."""
+    """Sentences on the modes whose verdict differs between operations, which added up would only read as mixed."""
     said = []
     for mode, verdicts in list(results.split_modes.items())[:MOST_SPLITS]:
         places = [f"{_DOES[label]} at {wording.listed(list(map(quoted, names)))}" for label, names in verdicts.items()]
@@ -63,7 +62,8 @@ def on_splits(results: RetestResults) -> list[str]:
 def _verdict(results: RetestResults) -> Verdict:
     said = on_splits(results)
     for kind, meaning in _MEANINGS.items():
-        if own := [mode for mode in results.modes if wording.kind(mode) == kind and mode not in results.split_modes]:
+        own = [mode for mode in results.modes if wording.kind(mode) == kind and mode not in results.split_modes]
+        if own:
             s, its, itself = ("s", "its", "itself") if len(own) == 1 else ("", "their", "themselves")
             said.append(meaning.format(names=wording.named_or_counted(own), s=s, its=its, itself=itself))
     if not said:
@@ -77,7 +77,7 @@ def _row(mode: Mode) -> dict[str, object]:
         "Mode": mode.name,
         "Verdict": wording.label(mode),
         "First failures": mode.units,
-        **{name: int(mode.outcomes[outcomes].sum()) for name, outcomes in wording.ENDINGS.items()},
+        **wording.endings(mode.outcomes),
         "Not cleared": f"{evidence.not_cleared:,} of {evidence.decided:,}" if share else None,
         "Share": share.value if share else float("nan"),
         "95% range": wording.interval(share) if share else None,
@@ -86,18 +86,18 @@ def _row(mode: Mode) -> dict[str, object]:
 
 def _basis(results: RetestResults) -> list[str]:
     """Why a share may not be of all the first failures."""
-    notes = [] if results.histories else _summary_notes(results)
-    if waiting := sum(int(mode.outcomes[Outcome.AWAITING_RETEST]) for mode in results.modes):
+    notes = list(wording.differing_limits(results)) if results.histories else _summary_notes(results)
+    if waiting := results.outcomes.awaiting_retest:
         units = words.counted(waiting, "open unit")
         notes.append(f"The shares leave out {units} still awaiting a retest, and the ranges allow for either result.")
-    if by_age := [mode for mode in results.modes if mode.evidence.decided + mode.evidence.undecided < mode.units]:
+    if by_age := [mode for mode in results.modes if mode.evidence.counted < mode.units]:
         notes.append(
             f"Many recent units of {wording.named(by_age)} are still open, so only the older units are counted: "
             "among recent ones, the quick passes finish first."
         )
-    if late := sum(mode.overrun.passed for mode in results.modes):
-        limit = wording.attempts(results.max_attempts)
-        notes.append(f"{words.counted(late, 'unit')} passed only beyond the limit of {limit}, and so did not clear.")
+    if late := results.outcomes.passed_beyond_limit:
+        limit = "the limit" if results.differing_rules else f"the limit of {wording.attempts(results.max_attempts)}"
+        notes.append(f"{words.counted(late, 'unit')} passed only beyond {limit}, and so did not clear.")
     return notes
 
 
@@ -105,8 +105,7 @@ def _summary_notes(results: RetestResults) -> list[str]:
     note = "A summary follows codes, not units: a unit that changes code looks as if it had cleared."
     if not results.yields:
         return [f"{note} With no count of passes, a unit scrapped early also looks cleared."]
-    if (by_code := sum(mode.lost for mode in results.modes)) != results.yields.lost:
-        note += (
-            f" Passes carry no code, so the modes show {by_code:,} lost units and the totals {results.yields.lost:,}."
-        )
+    by_code, in_all = results.outcomes.lost, results.yields.outcomes.lost
+    if by_code != in_all:
+        note += f" Passes carry no code, so the modes show {by_code:,} lost units and the totals {in_all:,}."
     return [note]

@@ -6,7 +6,7 @@ from qcanalysis.present import words
 from qcanalysis.present.section import Chart, KeyFigure, Section, Stamp, Verdict
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import persistence
-from qcanalysis.retest.models.comparison import Comparison, summarise
+from qcanalysis.retest.models.comparison import HeadToHead, summarise
 from qcanalysis.retest.models.modes import Mode
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.wording import percent, quoted
@@ -21,14 +21,16 @@ def choose_pair(results: RetestResults, first: str | None, second: str | None) -
         return None
     one = modes.get(first or "") or next(mode for mode in modes.values() if mode.name != second)
     others = [mode for mode in modes.values() if mode is not one]
-    return one, max(others, key=lambda mode: (mode.name == second, mode.wasted))
+    chosen = [mode for mode in others if mode.name == second]
+    return one, max(chosen or others, key=lambda mode: mode.wasted)
 
 
 def pair_section(results: RetestResults, stamp: Stamp, first: str | None, second: str | None) -> Section:
     title = "Head to head"
-    if not (pair := choose_pair(results, first, second)):
+    pair = choose_pair(results, first, second)
+    if not pair:
         return Section("pair", title, Verdict("A comparison needs two modes with retests."))
-    comparison = Comparison(*(mode.retests.posterior(mode.evidence.day_effect) for mode in pair))
+    comparison = HeadToHead(*(mode.retests.posterior(mode.evidence.day_effect) for mode in pair))
     figures = [
         KeyFigure(mode.name, percent(mode.retests.failures / mode.retests.total), _retests(mode)) for mode in pair
     ]
@@ -39,7 +41,7 @@ def pair_section(results: RetestResults, stamp: Stamp, first: str | None, second
     )
 
 
-def pair_charts(key: str, pair: Pair, comparison: Comparison, stamp: Stamp) -> tuple[Chart, Chart]:
+def pair_charts(key: str, pair: Pair, comparison: HeadToHead, stamp: Stamp) -> tuple[Chart, Chart]:
     first, second = (quoted(mode.name) for mode in pair)
     gap = summarise(comparison.differences).scaled(100)
     both = persistence.posteriors({pair[0].name: comparison.first, pair[1].name: comparison.second})
@@ -47,10 +49,8 @@ def pair_charts(key: str, pair: Pair, comparison: Comparison, stamp: Stamp) -> t
     digits = 0 if gap.high - gap.low > 4 else 1
     low, high = (f"{points:.{digits}f}".replace("-", "−") for points in (gap.low, gap.high))
     size = f"The gap in retests failed is probably {low} to {high} points"
-    difference, reading = (
-        persistence.difference(comparison.differences),
-        "The higher the curve, the likelier that value",
-    )
+    difference = persistence.difference(comparison.differences)
+    reading = "The higher the curve, the likelier that value"
     return (
         Chart(f"{key}-posteriors", chance, both, stamp, reading, 240, half=True),
         Chart(f"{key}-difference", size, difference, stamp, f"{first} minus {second}", 240, half=True),
@@ -61,7 +61,7 @@ def _retests(mode: Mode) -> str:
     return f"{mode.retests.failures:,} of {words.counted(mode.retests.total, 'retest')} failed"
 
 
-def _verdict(pair: Pair, comparison: Comparison, pairs: int) -> Verdict:
+def _verdict(pair: Pair, comparison: HeadToHead, pairs: int) -> Verdict:
     higher, lower = (quoted(mode.name) for mode in (pair if comparison.first_higher > 0.5 else pair[::-1]))
     if not comparison.differs():
         return Verdict(f"There is no clear difference in how often {higher} and {lower} fail a retest.")

@@ -13,7 +13,7 @@ from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.charts.policy import PASSES_LOST, trade_off
 from qcanalysis.retest.models.modes import Mode
-from qcanalysis.retest.models.policy import Effect, Prices, effect_of, recommend, total
+from qcanalysis.retest.models.policy import LimitEffect, Prices, effect_of, recommend, total
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.settings import RetestSettings
 from qcanalysis.retest.wording import attempts, quoted
@@ -42,15 +42,25 @@ def policy_sections(results: RetestResults, stamp: Stamp, settings: RetestSettin
         sections.append(Section("tried", "Your limits", _on_tried(tried, settings), _figures(tried, settings), charts))
     if settings.priced:
         sections.append(_advice(results, stamp, settings))
-    verdict, chart = None if settings.priced else _plainest_cut(results, settings), _limits_chart(results, stamp)
-    notes = (*wording.left_out(results), *_NOTES)
+    verdict = None if settings.priced else _plainest_cut(results, settings)
+    chart, notes = _limits_chart(results, stamp), (*_mixed_limits(results), *wording.left_out(results), *_NOTES)
     return *sections, Section("policy", TITLE, verdict, (), (chart,), (_replay_table(results),), notes)
+
+
+def _mixed_limits(results: RetestResults) -> list[str]:
+    advice = "Lower limits are tried here on all the units alike; filter to one operation or period for advice on it."
+    return [f"{note} {advice}" for note in wording.differing_limits(results)]
+
+
+def _current_limit(results: RetestResults) -> str:
+    """What `max_attempts` is called."""
+    return "the highest in use" if results.differing_rules else "today"
 
 
 def limit_choices(results: RetestResults) -> dict[int, str]:
     """The limits that can be tried. Any other, such as one left over from another file, is passed over."""
     today = results.max_attempts
-    marks = {today: " (today)", today + 1: " (forecast)"}
+    marks = {today: f" ({_current_limit(results)})", today + 1: " (forecast)"}
     return {limit: attempts(limit) + marks.get(limit, "") for limit in range(1, today + 2)}
 
 
@@ -68,31 +78,33 @@ def _recommended(results: RetestResults, prices: Prices) -> Limits:
     return dict(sorted(limits, key=lambda pair: -effect_of(*pair).saving(prices)))
 
 
-def _effects(limits: Limits) -> tuple[Effect, Effect]:
+def _effects(limits: Limits) -> tuple[LimitEffect, LimitEffect]:
     """Of the cuts, which are replayed, and of the extra attempts, which are forecast. The two are never netted."""
     effects = [effect_of(mode, limit) for mode, limit in limits.items()]
     cuts = total(each for each in effects if each.tests_saved > 0)
     return cuts, total(each for each in effects if each.tests_saved < 0)
 
 
-def _trade(effect: Effect) -> str:
+def _trade(effect: LimitEffect) -> str:
     units = f"{words.counted(effect.passes_lost, 'unit')} that went on to pass"
     cost = f"and rejected {units}" if effect.passes_lost else "which won back no unit"
     return f"would have saved {words.counted(effect.tests_saved, 'test')}, {cost}"
 
 
-def _forecast(effect: Effect) -> str:
+def _forecast(effect: LimitEffect) -> str:
     tests, units = words.counted(-effect.tests_saved, "more test"), words.counted(-effect.passes_lost, "unit")
     return f"Forecast: the extra attempt would take {tests}, and probably win back no more than {units}"
 
 
 def _plainest_cut(results: RetestResults, settings: RetestSettings) -> Verdict:
     cost = "the cost of a test hour" if settings.test_minutes else "the cost of a test"
-    missing = [cost] * (not settings.prices.test) + ["the value of a unit"] * (not settings.unit_value)
+    prices = {cost: settings.prices.test, "the value of a unit": settings.unit_value}
+    missing = [name for name, price in prices.items() if not price]
+    stuck = [mode for mode in results.measurable if wording.kind(mode) in ("persistent", "needs_repair")]
     if cuts := _recommended(results, UNPRICED):
         mode, limit = next(iter(cuts.items()))
         text = f"Stopping {quoted(mode.name)} at {attempts(limit)} {_trade(effect_of(mode, limit))}."
-    elif stuck := [mode for mode in results.measurable if wording.kind(mode) in ("persistent", "needs_repair")]:
+    elif stuck:
         effect = total(effect_of(mode, 1) for mode in stuck)
         text = f"Not retesting {wording.named(stuck)} {_trade(effect)}. Whether that pays depends on the prices."
     else:
@@ -115,11 +127,11 @@ def _figures(limits: Limits, settings: RetestSettings) -> tuple[KeyFigure, ...]:
     (cuts, _), faulty = _effects(limits), settings.prices.faulty_share
     if not cuts.tests_saved:
         return ()
-    hours = f"{cuts.tests_saved * settings.test_minutes / 60:,.1f} hours of testing" * bool(settings.test_minutes)
-    stopped = f"about {words.about(cuts.passes_lost * faulty)} of them faulty, as you assume" * bool(faulty)
+    hours = f"{cuts.tests_saved * settings.test_minutes / 60:,.1f} hours of testing" if settings.test_minutes else ""
+    stopped = f"about {words.about(cuts.passes_lost * faulty)} of them faulty, as you assume"
     figures = [
         KeyFigure("Tests saved", f"{cuts.tests_saved:,}", hours),
-        KeyFigure(PASSES_LOST, f"{cuts.passes_lost:,}", stopped if cuts.passes_lost else ""),
+        KeyFigure(PASSES_LOST, f"{cuts.passes_lost:,}", stopped if cuts.passes_lost and faulty else ""),
     ]
     if settings.priced:
         saving = cuts.saving(settings.prices)
@@ -137,16 +149,17 @@ def _money(amount: float) -> str:
 def _assumptions(prices: Prices) -> str:
     said = [f"a test costs {_money(prices.test)}", f"a unit is worth {_money(prices.unit)}"]
     if prices.faulty_share:
-        cost = f" and cost {_money(prices.escape)} each" * bool(prices.escape)
+        cost = f" and cost {_money(prices.escape)} each" if prices.escape else ""
         said.append(f"{prices.faulty_share * 100:g}% of retest passes are faulty{cost}")
     return f"if {words.listed(said)}"
 
 
 def _advice(results: RetestResults, stamp: Stamp, settings: RetestSettings) -> Section:
     prices, title = settings.prices, "Recommended limits"
-    prompt = "Enter the share that you take to be faulty, or the cost of an escape is not used."
-    prompt *= bool(prices.escape and not prices.faulty_share)
-    if not (limits := _recommended(results, prices)):
+    limits, prompt = _recommended(results, prices), ""
+    if prices.escape and not prices.faulty_share:
+        prompt = "Enter the share that you take to be faulty, or the cost of an escape is not used."
+    if not limits:
         return Section("advice", title, Verdict(f"Keep today's limit. {_why_no_cut(results, prices)}", prompt=prompt))
     rows = _replayed(limits.items()).assign(Saving=[float(effect_of(*pair).saving(prices)) for pair in limits.items()])
     reading = f"Recommended {_assumptions(prices)}"
@@ -177,7 +190,8 @@ def _why_no_cut(results: RetestResults, prices: Prices) -> str:
     ]
     mode, limit = max(cuts, key=lambda pair: effect_of(*pair).saving(prices))
     effect, cut = effect_of(mode, limit), f"{quoted(mode.name)} at {attempts(limit)}"
-    if (saving := effect.saving(prices)) <= 0:
+    saving = effect.saving(prices)
+    if saving <= 0:
         loss = f"a net loss of {_money(abs(saving))} {_assumptions(prices)}"
         return f"Even the best cut, stopping {cut}, {_trade(effect)}: {loss}."
     at_most = wording.percent(share(effect.passes_lost, effect.tests_saved).high)
@@ -188,16 +202,15 @@ def _why_no_cut(results: RetestResults, prices: Prices) -> str:
 
 
 def _limits_chart(results: RetestResults, stamp: Stamp) -> Chart:
+    """Titled with the mildest cut that would have saved any test."""
     today = results.max_attempts
     mildest = max(
         limit for limit in range(1, today) for mode in results.measurable if effect_of(mode, limit).tests_saved
     )
     limits = sorted({*range(1, min(today, MOST_ROWS - 2)), mildest, today, today + 1})
     effects = {limit: total(effect_of(mode, limit) for mode in results.measurable) for limit in limits}
-    marks = {
-        1: " (no retest)",
-        today: " <b>(today, if enforced)</b>" if effects[today].tests_saved else " <b>(today)</b>",
-    }
+    enforced = ", if enforced" if effects[today].tests_saved else ""
+    marks = {1: " (no retest)", today: f" <b>({_current_limit(results)}{enforced})</b>"}
     figure, height = trade_off([(attempts(limit) + marks.get(limit, ""), each) for limit, each in effects.items()])
     finding = f"Stopping every mode at {attempts(mildest)} {_trade(effects[mildest])}"
     reading = "The same limit for all modes, against the tests that were made"
@@ -206,7 +219,8 @@ def _limits_chart(results: RetestResults, stamp: Stamp) -> Chart:
 
 def _modes_charts(key: str, limits: Limits, stamp: Stamp, reading: str = "") -> tuple[Chart, ...]:
     """A row for each mode that the limits affect; no chart for just one, which the figures say as well."""
-    effects = {mode: effect for mode, limit in limits.items() if (effect := effect_of(mode, limit)).tests_saved}
+    effects = {mode: effect_of(mode, limit) for mode, limit in limits.items()}
+    effects = {mode: effect for mode, effect in effects.items() if effect.tests_saved}
     if len(effects) < 2:
         return ()
     shown = sorted(effects, key=lambda mode: -abs(effects[mode].tests_saved))[:MOST_ROWS]
@@ -223,7 +237,8 @@ def _one_mode_chart(limits: Limits, stamp: Stamp, reading: str) -> Chart:
     """Its recommended limit among the others."""
     ((mode, best),) = limits.items()
     shown = range(1, mode.own_limit + 1)[max(0, best - MOST_ROWS // 2) :][:MOST_ROWS]
-    rows = [(attempts(limit) + " <b>(recommended)</b>" * (limit == best), effect_of(mode, limit)) for limit in shown]
+    marks = {best: " <b>(recommended)</b>"}
+    rows = [(attempts(limit) + marks.get(limit, ""), effect_of(mode, limit)) for limit in shown]
     figure, height = trade_off(rows)
     finding = f"Stopping {quoted(mode.name)} at {attempts(best)} {_trade(effect_of(mode, best))}"
     return Chart("recommended-limits", finding, figure, stamp, reading, height)

@@ -4,12 +4,13 @@ import pandas as pd
 
 from qcanalysis.estimates import Estimate
 from qcanalysis.present import theme, words
-from qcanalysis.present.section import Chart, Format, KeyFigure, Section, Stamp, Table, Verdict
+from qcanalysis.present.section import Chart, Format, KeyFigure, Section, Stamp, Table, Tone, Verdict
 from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts, persistence
 from qcanalysis.retest.charts.outcomes import bars
 from qcanalysis.retest.models.code_changes import CodeChange, count_code_changes
 from qcanalysis.retest.models.modes import Mode
+from qcanalysis.retest.models.outcomes import Outcomes, add_outcomes
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections.summary import outweighing_repairs
 from qcanalysis.retest.wording import percent, quoted
@@ -28,7 +29,9 @@ def ranking_section(results: RetestResults, stamp: Stamp) -> Section:
         return Section("ranking", title, Verdict(f"{reason}, so there is nothing to compare."))
     stamp = wording.scoped(results, stamp)
     charts = _ranking_chart(estimates, stamp), _map_chart(estimates, results, stamp)
-    return Section("ranking", title, _priority(results), _tally(results), charts, notes=wording.left_out(results))
+    return Section(
+        "ranking", title, _priority(results), _modes_by_verdict(results), charts, notes=wording.left_out(results)
+    )
 
 
 def agreement_section(results: RetestResults, stamp: Stamp) -> Section:
@@ -65,38 +68,38 @@ def _priority(results: RetestResults) -> Verdict:
     """By the units that each mode loses and the retests that it wastes, never by persistence alone."""
     worst, wasteful = results.modes[0], results.most_wasteful
     said = []
-    if unclear := [mode for mode in results.modes if mode.label == "unclear"]:
-        said.append(f"The counts for {wording.named(unclear)} cannot be followed, so this covers the others.")
-    if worst.lost:
+    if results.unclear:
+        said.append(f"The counts for {wording.named(results.unclear)} cannot be followed, so this covers the others.")
+    if worst.outcomes.lost:
         said.append(_on_worst(worst))
-    if mended := outweighing_repairs(results):
-        lead = "Then look at" if worst.lost else "Start with"
-        said.append(f"{lead} {quoted(mended.name)}: {words.counted(mended.repaired, 'unit')} needed a repair.")
-    if wasteful and wording.kind(wasteful) == "recovers" and (q := wasteful.geometric):
-        said.append(f"For {quoted(wasteful.name)}, look at the test: {percent(1 - q.value)} of its retests pass.")
-    return Verdict(
-        " ".join(said) or "No mode has lost a unit so far.", "worse" if worst.lost or worst.repaired else "neutral"
-    )
+    mended = outweighing_repairs(results)
+    if mended and not (mended is worst and worst.outcomes.lost):
+        lead, units = "Then look at" if worst.outcomes.lost else "Start with", mended.outcomes.repaired
+        said.append(f"{lead} {quoted(mended.name)}: {words.counted(units, 'unit')} needed a repair.")
+    if wasteful and wasteful.geometric and wording.kind(wasteful) == "recovers":
+        passing = percent(1 - wasteful.geometric.value)
+        said.append(f"For {quoted(wasteful.name)}, look at the test: {passing} of its retests pass.")
+    tone: Tone = "worse" if worst.outcomes.lost or worst.outcomes.repaired else "neutral"
+    return Verdict(" ".join(said) or "No mode has lost a unit so far.", tone)
 
 
 def _on_worst(mode: Mode) -> str:
-    fails = f", and fails {percent(q.value)} of its retests" if (q := mode.geometric) else ""
-    fails = ", most of them with no retest" if mode.lost_untried else fails
-    repairs = f" Another {mode.repaired:,} needed a repair." * bool(mode.repaired)
-    caution = " The counts are too small to call it a real defect." * (mode.label == "too_few")
-    lost = f"it has lost {mode.lost:,} of {words.counted(mode.units, 'unit')}"
-    return f"Start with {quoted(mode.name)}: {lost}{fails}.{repairs}{caution}"
+    text = f"Start with {quoted(mode.name)}: it has lost {mode.outcomes.lost:,} of {words.counted(mode.units, 'unit')}"
+    if mode.mostly_not_retested:
+        text += ", most of them with no retest"
+    elif mode.geometric:
+        text += f", and fails {percent(mode.geometric.value)} of its retests"
+    if mode.outcomes.repaired:
+        text += f". Another {mode.outcomes.repaired:,} needed a repair"
+    if mode.label == "too_few":
+        text += ". The counts are too small to call it a real defect"
+    return f"{text}."
 
 
-def _tally(results: RetestResults) -> tuple[KeyFigure, ...]:
+def _modes_by_verdict(results: RetestResults) -> tuple[KeyFigure, ...]:
     def figure(title: str, *kinds: wording.Kind) -> KeyFigure:
         modes = [mode for mode in results.modes if wording.kind(mode) in kinds]
-        units, lost = sum(mode.units for mode in modes), sum(mode.lost for mode in modes)
-        detail = words.counted(units, "unit") if modes else ""
-        if modes and all(mode.label != "unclear" for mode in modes):
-            repaired = sum(mode.repaired for mode in modes)
-            detail = f"{lost:,} of {detail} lost" + f", {repaired:,} repaired" * bool(repaired)
-        return KeyFigure(title, f"{len(modes):,}", detail)
+        return KeyFigure(title, f"{len(modes):,}", _losses(add_outcomes(mode.outcomes for mode in modes)))
 
     return (
         figure("Modes that keep failing", "persistent", "needs_repair"),
@@ -106,12 +109,20 @@ def _tally(results: RetestResults) -> tuple[KeyFigure, ...]:
     )
 
 
+def _losses(outcomes: Outcomes) -> str:
+    if not outcomes.total:
+        return ""
+    units = words.counted(outcomes.total, "unit")
+    if outcomes.unclear:
+        return units
+    repaired = f", {outcomes.repaired:,} repaired" if outcomes.repaired else ""
+    return f"{outcomes.lost:,} of {units} lost{repaired}"
+
+
 def _ranking_chart(estimates: dict[Mode, Estimate], stamp: Stamp) -> Chart:
     shown = sorted(list(estimates)[:MOST_RANKED], key=lambda mode: -estimates[mode].value)
-    highest, lowest = (
-        max(shown, key=lambda mode: estimates[mode].low),
-        min(shown, key=lambda mode: estimates[mode].high),
-    )
+    highest = max(shown, key=lambda mode: estimates[mode].low)
+    lowest = min(shown, key=lambda mode: estimates[mode].high)
     finding = f"{quoted(highest.name)} fails {percent(estimates[highest].value)} of retests"
     if estimates[lowest].high < estimates[highest].low:
         finding += f", {quoted(lowest.name)} {percent(estimates[lowest].value)}"
@@ -124,11 +135,11 @@ def _ranking_chart(estimates: dict[Mode, Estimate], stamp: Stamp) -> Chart:
 
 def _map_chart(estimates: dict[Mode, Estimate], results: RetestResults, stamp: Stamp) -> Chart:
     worst, finding = next(iter(estimates)), "The modes drawn here have lost no unit"
-    if worst.lost:
-        part = percent(worst.lost / sum(mode.lost for mode in results.modes))
+    if worst.outcomes.lost:
+        part = percent(worst.outcomes.lost / results.outcomes.lost)
         finding = f"{quoted(worst.name)} accounts for {part} of {wording.losses(results)}"
     reading = "The larger the bubble, the more units lost"
-    if undrawn := [mode for mode in results.modes if mode.lost > worst.lost]:
+    if undrawn := [mode for mode in results.modes if mode.outcomes.lost > worst.outcomes.lost]:
         reading += f"; not drawn, with more lost: {wording.named(undrawn, 2)}"
     return Chart("what-to-fix-first", finding, persistence.priority_map(estimates), stamp, reading, 270, half=True)
 
@@ -155,17 +166,12 @@ def _cause(results: RetestResults, disputed: list[Mode], changes: tuple[CodeChan
     if not results.histories:
         return "A mix of dead units and false failures does that, as do units that change code; a log would show which."
     names = {mode.name for mode in disputed}
-    change = next(
-        (
-            change
-            for change in changes
-            if {change.first, change.then} & names and change.retests >= WORTH_SAYING * change.of
-        ),
-        None,
-    )
-    if change is None:
-        return "Few units change code, so the likelier cause is units that leave early, for repair or scrap."
-    return f"Units change code between attempts: {_changing(change)}."
+    for change in changes:
+        if {change.first, change.then} & names and change.retests >= WORTH_SAYING * change.of:
+            return f"Units change code between attempts: {_changing(change)}."
+    if results.differing_rules:
+        return "The attempt limit differs between units, and the Poisson fit takes an untested unit for a pass."
+    return "Few units change code, so the likelier cause is units that leave early, for repair or scrap."
 
 
 def _changing(change: CodeChange) -> str:

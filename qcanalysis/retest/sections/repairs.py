@@ -26,7 +26,8 @@ def repair_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]
     top, made, worked = repairs.iloc[0], int(repairs.made.sum()), int(repairs.passed.sum())
     finding = f"{quoted(top.repair)} for {quoted(top['mode'])} is the commonest repair: {top.made:,} of {made:,}"
     verdict = Verdict(f"{finding}.", next_step=f"Preventing {quoted(top['mode'])} would spare the most repair work.")
-    if (by_mode := repairs.groupby("mode").made.sum()).max() > by_mode[top["mode"]]:
+    by_mode = repairs.groupby("mode").made.sum()
+    if by_mode.max() > by_mode[top["mode"]]:
         verdict = Verdict(f"{finding}. In all, {quoted(by_mode.idxmax())} takes most: {by_mode.max():,}.")
     figures = (
         KeyFigure("Repairs made", f"{made:,}"),
@@ -44,8 +45,9 @@ def _pareto(repairs: pd.DataFrame, finding: str, stamp: Stamp) -> Chart:
         for action, mode, made, passed in zip(actions, modes, shown.made, shown.passed, strict=True)
     ]
     figure, height = bars(rows)
-    rest = len(repairs) - len(shown)
-    reading = "Each repair, above the mode that it was made for" + f"; {rest:,} rarer ones are not drawn" * bool(rest)
+    reading = "Each repair, above the mode that it was made for"
+    if len(shown) < len(repairs):
+        reading += f"; the commonest {len(shown)} of {len(repairs):,}"
     return Chart("repairs-by-mode", finding, figure, stamp, reading, height)
 
 

@@ -26,7 +26,7 @@ from qcanalysis.retest.wording import percent, quoted
 
 State = Literal["Service now", "Watch", "Always worse", "Was mended"]
 
-FEWEST_FAILURES = 10  # of a mode, for its retests to be compared between stations
+FEWEST_FAILURES = 10  # for stations to be compared, on first tests or on the retests of one mode
 STATES: dict[State, tuple[Tone, str]] = {  # the most urgent first
     "Service now": ("worse", theme.WORSE),
     "Watch": ("unsure", theme.UNSURE_INK),
@@ -88,22 +88,25 @@ def station_section(results: RetestResults, stamp: Stamp, heading: str, mode_nam
     assert histories
     mode = next((mode for mode in results.modes if mode.name == mode_name), None)
     place = results.equipment.index(heading)
-    suffix, troubles = f"-{place + 1}" * bool(place), _troubles(histories, results.search, heading, mode)
+    suffix, troubles = f"-{place + 1}" if place else "", _troubles(histories, results.search, heading, mode)
     grid = count_by_station(histories, histories.log.attributes[heading], mode.code if mode else None)
     charts = [_heat_chart(f"stations{suffix}", grid, _noun(results, heading), troubles, mode, stamp)]
-    if helped := next((trouble for trouble in troubles if trouble.moved.helps()), None):
-        charts.append(_moved_chart(f"moved-units{suffix}", helped, stamp))
+    helped = [trouble for trouble in troubles if trouble.moved.helps()]
+    charts += [_moved_chart(f"moved-units{suffix}", trouble, stamp) for trouble in helped[:1]]
     tables = [_trouble_table(f"station-problems{suffix}", troubles, results.search)] if troubles else []
     moves = _moves_by_mode(results, heading, mode)
     if any(moved.moved for moved in moves.values()):
         tables.append(_moved_table(f"moved-units{suffix}", moves))
     tables.append(_failure_table(f"stations{suffix}", grid, heading))
-    told = {mode_of(trouble.problem) for trouble in troubles if trouble.moved.helps()}
-    helps = [(name, moved) for name, moved in moves.items() if name not in told and moved.helps(len(moves))]
-    notes = (*(f"Moving {quoted(name)} units helps: {_moved_rates(moved)}." for name, moved in helps), _NOTE)
+    notes = (*_where_moving_helps(moves, told={mode_of(trouble.problem) for trouble in helped}), _NOTE)
     title = "Stations" if len(results.equipment) == 1 else f"Stations, by {heading}"
     verdict = _verdict(results, heading, troubles, grid)
     return Section(f"stations{suffix}", title, verdict, (), tuple(charts), tuple(tables), notes)
+
+
+def _where_moving_helps(moves: dict[str, Moved], told: set[str | None]) -> list[str]:
+    helps = {name: moved for name, moved in moves.items() if name not in told and moved.helps(len(moves))}
+    return [f"Moving {quoted(name)} units helps: {_moved_rates(moved)}." for name, moved in helps.items()]
 
 
 def _troubles(histories: Histories, search: Search, heading: str, mode: Mode | None) -> list[_Trouble]:
@@ -137,22 +140,28 @@ def _verdict(results: RetestResults, heading: str, troubles: list[_Trouble], gri
     failing = [trouble for trouble in troubles if trouble not in mended]
     still = {name for trouble in failing for name in trouble.stations}
     over = [name for trouble in mended for name in trouble.stations if name not in still]
-    past = f" Mended after a bad spell: {_name(heading, over)}." * bool(over)
+    past = f" Mended after a bad spell: {_name(heading, over)}." if over else ""
     if failing:
         top = failing[0]
         others = [name for trouble in failing for name in trouble.stations if name not in top.stations]
-        also = f" Look at {_name(heading, others)} too." * bool(others)
+        also = f" Look at {_name(heading, others)} too." if others else ""
         text = describe_problem(top.problem, results.search.counts)
         return Verdict(f"{text}{also}{past}", STATES[top.state][0], _next_step(results, top))
+    noun = _noun(results, heading)
+    if obstacle := _why_not_compared(grid, noun):
+        return Verdict(f"{obstacle}.")
+    return Verdict(f"No {noun} stands out now.{past}", "better")
+
+
+def _why_not_compared(grid: Grid, noun: str) -> str:
+    """Empty where the stations can be compared."""
     if np.count_nonzero(grid.units.any(1)) < 2:
-        return Verdict(f"There is only one {_noun(results, heading)}, so there is none to compare it with.")
-    if grid.failures.sum() < FEWEST_FAILURES:
-        return Verdict("There are too few failures to compare the stations.")
-    return Verdict(f"No {_noun(results, heading)} stands out now.{past}", "better")
+        return f"There is only one {noun}, so there is none to compare it with"
+    return "There are too few failures to compare the stations" if grid.failures.sum() < FEWEST_FAILURES else ""
 
 
 def _noun(results: RetestResults, heading: str) -> str:
-    """All is well with one kind of equipment at most."""
+    """With several kinds of equipment, "no station stands out" would seem to clear them all."""
     return "station" if len(results.equipment) == 1 else quoted(heading)
 
 
@@ -170,6 +179,7 @@ def _next_step(results: RetestResults, trouble: _Trouble) -> str:
 
 
 def _heat_chart(key: str, grid: Grid, noun: str, troubles: list[_Trouble], mode: Mode | None, stamp: Stamp) -> Chart:
+    # Going backwards leaves each station with its most urgent state.
     states = {grid.names.index(name): each.state for each in reversed(troubles) for name in each.stations}
     ran = np.flatnonzero(grid.units.any(1)).tolist()
     lately = (grid.failures - grid.units * grid.usual[:, None])[:, -MOST_PERIODS:].sum(1)
@@ -182,16 +192,10 @@ def _heat_chart(key: str, grid: Grid, noun: str, troubles: list[_Trouble], mode:
     reading = f"First tests that fail {failing} at each {noun}, {scale}"
     if len(shown) < len(ran):
         reading += f"; the worst {len(shown)} of {len(ran):,}"
-    return Chart(key, _heat_finding(grid, states) or f"No {noun} stands out", figure, stamp, reading, height)
-
-
-def _heat_finding(grid: Grid, states: dict[int, State]) -> str:
-    said = [
-        f"{state}: {wording.listed(names, 2)}"
-        for state in STATES
-        if (names := [quoted(grid.names[station]) for station in reversed(states) if states[station] == state])
-    ]
-    return ". ".join(said)
+    marked = wording.by_state({grid.names[station]: states[station] for station in reversed(states)}, STATES)
+    return Chart(
+        key, marked or _why_not_compared(grid, noun) or f"No {noun} stands out", figure, stamp, reading, height
+    )
 
 
 def _moved_rates(moved: Moved) -> str:

@@ -50,15 +50,11 @@ def _heat_chart(grid: Grid, problems: list[Problem], stamp: Stamp) -> Chart:
     present = sorted(np.flatnonzero(totals).tolist(), key=lambda code: (code not in states, -totals[code]))
     marks = {code: parts.mark(f"<b>{state}</b>", _STATE_COLOURS[state]) for code, state in states.items()}
     figure, height, scale = heat_map(grid, present[: parts.MOST_ROWS], marks)
-    said = [
-        f"{state}: {wording.listed(names, 2)}"
-        for state in _STATE_COLOURS
-        if (names := [wording.quoted(grid.names[code]) for code in present if states.get(code) == state])
-    ]
+    finding = wording.by_state({grid.names[code]: states[code] for code in present if code in states}, _STATE_COLOURS)
     reading = f"First tests that fail each way, {scale}"
     if len(present) > parts.MOST_ROWS:
         reading += f"; {parts.MOST_ROWS} of {len(present):,} modes"
-    return Chart("modes-by-week", ". ".join(said) or "No one mode shows a clear rise", figure, stamp, reading, height)
+    return Chart("modes-by-week", finding or "No one mode shows a clear rise", figure, stamp, reading, height)
 
 
 def _state(problem: Problem) -> str:
@@ -79,7 +75,9 @@ def problem_columns(problem: Problem, counts: Counts) -> dict[str, object]:
 def _verdict(problems: list[Problem], counts: Counts) -> Verdict:
     if not problems:
         return Verdict("No mode shows a clear rise.")
-    if not (top := problems[0]).open:
+    top = problems[0]
+    if not top.open:
         return Verdict(f"No mode is up now. {describe_problem(top, counts)}")
-    cause = f" that could cause {wording.quoted(mode)}" if (mode := mode_of(top)) else ""
+    mode = mode_of(top)
+    cause = f" that could cause {wording.quoted(mode)}" if mode else ""
     return Verdict(describe_problem(top, counts), "unsure" if top.early else "worse", f"Ask what changed then{cause}.")

@@ -47,7 +47,7 @@ def note_on_serial(records: Records, serial: str, found: bool) -> str:
     reasons = Counter(row.reason for row in records.set_aside if fold(row.serial or "") == fold(serial))
     if reasons:
         why = words.listed([f"{words.counted(rows, 'row')} as “{reason}”" for reason, rows in reasons.items()])
-        return f"“{serial}” has {'further ' * found}rows in the file that were set aside: {why}."
+        return f"“{serial}” has {'further rows' if found else 'rows'} in the file that were set aside: {why}."
     if found:
         return ""
     if unlisted := records.rows.read - records.rows.used - len(records.set_aside):
