@@ -58,7 +58,9 @@ def line_rules(results: RetestResults) -> None:
     if not results.modes:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.popover(f"Attempt limit: {results.max_attempts}", icon=":material/tune:"):
+        with st.popover(
+            f"Attempt limit: {'varies' if results.differing_rules else results.max_attempts}", icon=":material/tune:"
+        ):
             label = "Tests allowed before scrap or repair, the first included"
             controls.number(label, MAX_ATTEMPTS, placeholder=str(results.inferred_attempts))
         _repaired_modes(results)
@@ -82,6 +84,8 @@ def _limit_note(results: RetestResults) -> str:
         return f"Your limit of {chosen} is not used: this summary stops at attempt {results.max_attempts}."
     if chosen:
         return f"As you set it. Left empty, it is {inferred}."
+    if results.differing_rules:
+        return wording.differing_limits(results)[0]
     if any(mode.counts[-1] for mode in results.modes):
         return f"The data suggest that retesting stops at {inferred}. Change it if your rule differs."
     return f"No unit has reached a limit yet, so {inferred} is assumed. Change it if your rule differs."
