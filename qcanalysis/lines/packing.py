@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from qcanalysis.reading import records
-from qcanalysis.reading.cells.serials import text_bytes
+from qcanalysis.reading.cells.labels import text_bytes
 from qcanalysis.reading.records import Records
 
 

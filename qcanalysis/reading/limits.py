@@ -6,6 +6,7 @@ from qcanalysis.reading.errors import InputError
 
 FILE_BYTES = 2_000_000_000
 ROWS = 50_000_000
+SPACED_ROWS = 5_000_000  # space-separated text is split by Python, and slowly
 ROW_BYTES = 16_000_000
 COLUMNS = 2_000
 WORKBOOK_BYTES = 1_000_000_000  # unpacked

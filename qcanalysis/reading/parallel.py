@@ -2,12 +2,17 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
+from qcanalysis.reading.blocks import BLOCK, blocks
+
 THREADS = min(pa.cpu_count(), 8)
-_WORTH_THREADS = 200_000  # rows
+_WORTH_THREADS = 200_000  # rows; fewer take about as long as starting the threads does
+
+T = TypeVar("T")
 
 
 def side_by_side(rows: int, *steps: Callable[[], Any]) -> list[Any]:
@@ -16,3 +21,8 @@ def side_by_side(rows: int, *steps: Callable[[], Any]) -> list[Any]:
         return [step() for step in steps]
     with ThreadPoolExecutor(THREADS) as pool:
         return list(pool.map(lambda step: step(), steps))
+
+
+def in_blocks(rows: int, work: Callable[[slice], T], size: int = BLOCK) -> list[T]:
+    """What `work` gives for each block of the rows, in their order."""
+    return side_by_side(rows, *(partial(work, block) for block in blocks(rows, size)))

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from qcanalysis.reading import limits
 from qcanalysis.reading.files import delimited, pieces
 from qcanalysis.reading.files.pieces import Body, parse_body
-from qcanalysis.reading.files.text import Text
+from qcanalysis.reading.files.text import read_text
 from qcanalysis.reading.stopping import stoppable
 from qcanalysis.samples.templates import TEMPLATES
 from tests.reading.reading_helpers import DAYS, TRUTH, by_day, histories, month, read, refusal
@@ -43,7 +43,7 @@ WRITTEN = [
 )
 def test_pieces_of_any_size_agree_with_the_standard_library(rows, line_end, size):
     text = "".join(",".join(row) + line_end for row in rows)
-    body = Body(Text(text.encode(), len(text.encode()), "utf-8"), 0, ",", HEADINGS, 2)
+    body = Body(read_text(text.encode(), len(text.encode()), "utf-8"), 0, ",", HEADINGS, 2)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pieces, "PIECE", size)
         cells = parse_body(body, dict.fromkeys(HEADINGS, pa.string()))

@@ -11,20 +11,31 @@ from qcanalysis.reading.errors import InputError, Question
 
 YEARS = range(1971, 2100)  # outside these, a date is a placeholder or a slip
 MONTH_STARTS = np.arange(f"{YEARS[0]}-01", f"{YEARS[-1] + 1}-02", dtype="M8[M]").astype("M8[D]").astype(np.int32)
-EITHER, DOTTED, SHORT_YEAR = 1, 2, 4  # how a date is written; EITHER: the day and month could be either way round
+EITHER, DOTTED, SHORT_YEAR = 1, 2, 4  # the flags of a date's style; EITHER: the day and month could be either way round
 _SLIPS = 20  # an order is evident if it fits this many dates for each that fits only the other
 _FEWEST_TELLING = 1 / 50  # of the dates; one mistyped date must not settle the order of all the others
-_TIGHTER = 5  # read the wrong way round, consecutive days lie a month apart
+_TIGHTER = 5  # times. Read the wrong way round, consecutive days lie a month apart
 
 
 @dataclass(frozen=True, eq=False)
 class Dates:
-    """As written, taking the day to come first. A row that was not understood has the year 0."""
+    """As written, taking the day to come first. One that was not understood has the year 0."""
 
     year: NDArray[np.int16]
     month: NDArray[np.int16]
     day: NDArray[np.int16]
-    style: NDArray[np.int8]
+    style: NDArray[np.int8]  # 0 for a date that can be read in one way only
+    rows: NDArray[np.intp]  # the neighbouring rows that share each date
+
+    def take(self, part: slice) -> "Dates":
+        return Dates(self.year[part], self.month[part], self.day[part], self.style[part], self.rows[part])
+
+    def count(self, chosen: NDArray[np.bool_]) -> int:
+        return int(self.rows[chosen].sum())
+
+    @property
+    def either(self) -> NDArray[np.bool_]:
+        return self.style != 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +48,17 @@ class _File:
     by_month: NDArray
 
     @property
-    def either(self) -> NDArray[np.bool_]:
-        return self.dates.style != 0
+    def style(self) -> int:
+        return int(self.dates.style.max())
 
     def fitting_one_order(self) -> tuple[int, int]:
-        day, month = self.either & (self.by_day >= 0), self.either & (self.by_month >= 0)
-        return int(np.count_nonzero(day & ~month)), int(np.count_nonzero(month & ~day))
+        """The rows that make sense only with the day first, and only with the month first."""
+        day, month = self.dates.either & (self.by_day >= 0), self.dates.either & (self.by_month >= 0)
+        return self.dates.count(day & ~month), self.dates.count(month & ~day)
 
     def differing(self) -> NDArray[np.bool_]:
-        return self.either & (self.by_day != self.by_month)
+        """The dates for which the order matters."""
+        return self.dates.either & (self.by_day != self.by_month)
 
 
 def count_days(dates: Dates, starts: Sequence[int], day_first: bool | None, text: Callable[[int], str]) -> NDArray:
@@ -56,18 +69,12 @@ def count_days(dates: Dates, starts: Sequence[int], day_first: bool | None, text
     by_month = _days(dates.year, dates.day, dates.month)
     if day_first is None and (by_year := _year_first(dates, by_day, by_month)) is not None:
         return by_year
-    files = [
-        _File(a, Dates(dates.year[a:b], dates.month[a:b], dates.day[a:b], dates.style[a:b]), by_day[a:b], by_month[a:b])
-        for a, b in itertools.pairwise([*starts, len(by_day)])
-        if a < b
-    ]
-    evident = [_evident_order(file) for file in files]
-    known = {(int(f.dates.style.max()), order) for f, order in zip(files, evident, strict=True) if order is not None}
-    days = [
-        _in_order(file, _assumed_order(file, known, day_first, text) if order is None else order)
-        for file, order in zip(files, evident, strict=True)
-    ]
-    return np.concatenate(days)
+    parts = [slice(start, end) for start, end in itertools.pairwise([*starts, len(by_day)]) if start < end]
+    files = [_File(part.start, dates.take(part), by_day[part], by_month[part]) for part in parts]
+    evident = {file: _evident_order(file) for file in files}
+    known = {(file.style, order) for file, order in evident.items() if order is not None}
+    orders = [_assumed_order(file, known, day_first, text) if own is None else own for file, own in evident.items()]
+    return np.concatenate([*map(_in_order, files, orders)])
 
 
 def _days(year: NDArray, month: NDArray, day: NDArray) -> NDArray[np.int32]:
@@ -78,23 +85,24 @@ def _days(year: NDArray, month: NDArray, day: NDArray) -> NDArray[np.int32]:
 
 
 def _year_first(dates: Dates, by_day: NDArray, by_month: NDArray) -> NDArray | None:
-    """Read day first, 26/03/01, 26/03/02 and so on would lie a year apart."""
-    either = dates.style != 0
+    """The days, if 26/03/01, 26/03/02 and so on begin with the year. Read day first, they would lie a year apart."""
+    either = dates.either
     if not (dates.style[either] & SHORT_YEAR).all():
         return None
     by_year = _days(dates.day + 2000, dates.month, dates.year % 100)
-    valid, *others = (days[either & (days >= 0)] for days in (by_year, by_day, by_month))
-    other = max(others, key=len)
-    either_way = np.count_nonzero(either & ((by_day >= 0) | (by_month >= 0)))
-    closer = len(valid) == len(other) > 0 and np.ptp(other) > max(360, 2 * np.ptp(valid))
-    return np.where(either, by_year, by_day) if len(valid) > either_way or closer else None
+    fits_year, fits_day, fits_month = (either & (days >= 0) for days in (by_year, by_day, by_month))
+    other, fits_other = max((by_day, fits_day), (by_month, fits_month), key=lambda pair: dates.count(pair[1]))
+    fits_more = dates.count(fits_year) > dates.count(fits_day | fits_month)
+    fits_as_many = dates.count(fits_year) == dates.count(fits_other) > 0
+    lies_closer = fits_as_many and np.ptp(other[fits_other]) > max(360, 2 * np.ptp(by_year[fits_year]))
+    return np.where(either, by_year, by_day) if fits_more or lies_closer else None
 
 
 def _evident_order(file: _File) -> bool | None:
     """Whether the day comes first, if the file's own dates show it."""
     day_only, month_only = file.fitting_one_order()
     fewer, more = sorted((day_only, month_only))
-    evident = more > _SLIPS * fewer and more > _FEWEST_TELLING * np.count_nonzero(file.differing())
+    evident = more > _SLIPS * fewer and more > _FEWEST_TELLING * file.dates.count(file.differing())
     return day_only > month_only if evident else None
 
 
@@ -103,31 +111,44 @@ def _assumed_order(file: _File, known: set[tuple[int, bool]], answer: bool | Non
     differing = np.flatnonzero(file.differing())
     if not len(differing):
         return True
-    day_only, month_only = file.fitting_one_order()
-    alike = [order for style, order in known if style == file.dates.style.max()]
-    if len(alike) == 1 and not (month_only if alike[0] else day_only):
-        borrowed, other = (file.by_day, file.by_month) if alike[0] else (file.by_month, file.by_day)
-        if _TIGHTER * np.ptp(other[differing]) >= np.ptp(borrowed[differing]):
-            return alike[0]
+    alike = [order for style, order in known if style == file.style]
+    if len(alike) == 1 and _is_plausible(file, day_first=alike[0]):
+        return alike[0]
     if answer is not None:
         return answer
-    if not month_only and (file.dates.style[file.either] & DOTTED).all():
+    day_only, month_only = file.fitting_one_order()
+    if not month_only and (file.dates.style[file.dates.either] & DOTTED).all():
         return True
     raise _ask_order(text(file.start + int(differing[0])), mixed=bool(day_only and month_only))
 
 
+def _is_plausible(file: _File, day_first: bool) -> bool:
+    """No date rules the order out, and the other one does not bring the dates far closer together."""
+    day_only, month_only = file.fitting_one_order()
+    chosen, other = (file.by_day, file.by_month) if day_first else (file.by_month, file.by_day)
+    ruling_out, differing = month_only if day_first else day_only, file.differing()
+    return not ruling_out and bool(_TIGHTER * np.ptp(other[differing]) >= np.ptp(chosen[differing]))
+
+
 def _in_order(file: _File, day_first: bool) -> NDArray:
-    """A spreadsheet set to the other order takes 03/02 for a date, the wrong one, and leaves 13/02 as text."""
-    either, dates = file.either, file.dates
-    days = file.by_day if day_first else np.where(either, file.by_month, file.by_day)
-    converted = ~either & (days >= 0)
-    if not (either.any() and converted.any()) or dates.day[converted].max() > 12:
+    days = file.by_day if day_first else np.where(file.dates.either, file.by_month, file.by_day)
+    return _swapped_back(file, days)
+
+
+def _swapped_back(file: _File, days: NDArray) -> NDArray:
+    """A spreadsheet set to the other order takes 03/02 for a date, the wrong one, and leaves 13/02 as text.
+
+    Its dates are turned back if that brings neighbouring rows closer together.
+    """
+    dates = file.dates
+    converted = ~dates.either & (days >= 0)
+    if not (dates.either.any() and converted.any()):
         return days
-    if np.maximum(dates.day, dates.month)[either].min() <= 12:
+    if dates.day[converted].max() > 12 or np.maximum(dates.day, dates.month)[dates.either].min() <= 12:
         return days
     swapped = np.where(converted, file.by_month, days)
-    before, after = (np.abs(np.diff(each[days >= 0])).sum() for each in (days, swapped))
-    return swapped if after < before else days
+    steps_before, steps_after = (np.abs(np.diff(each[days >= 0])).sum() for each in (days, swapped))
+    return swapped if steps_after < steps_before else days
 
 
 def _ask_order(example: str, mixed: bool) -> InputError:

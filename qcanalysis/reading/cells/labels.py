@@ -33,6 +33,14 @@ def in_one_block(column: pa.ChunkedArray) -> pa.Array:
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
+def text_bytes(texts: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """Without a copy: text t is data[bounds[t]:bounds[t + 1]]."""
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int32)[texts.offset : texts.offset + len(texts) + 1]
+    first, end = bounds[0], bounds[-1]
+    return bounds - first if first else bounds, np.frombuffer(data, np.uint8)[first:end]
+
+
 def distinct(column: pa.ChunkedArray) -> Labels:
     """Each different text once, trimmed, so that the rest of the work is per value and not per row."""
     if not pa.types.is_dictionary(column.type):

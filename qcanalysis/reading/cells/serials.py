@@ -4,8 +4,6 @@ A hash table over millions of different texts spends its time waiting for memory
 times quicker, and comparing the texts that share one keeps the result exact.
 """
 
-from functools import partial
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,9 +11,9 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading.blocks import blocks
 from qcanalysis.reading.cells.errors import is_error
-from qcanalysis.reading.cells.labels import LITTER, as_text, in_one_block
+from qcanalysis.reading.cells.labels import LITTER, as_text, in_one_block, text_bytes
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.parallel import side_by_side
+from qcanalysis.reading.parallel import in_blocks, side_by_side
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import SPELLINGS
 
@@ -110,19 +108,26 @@ def merge_spellings(
 
 
 def sort_with_rows(keys: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.int32]]:
-    """A stable sort, quicker than argsort, of keys that leave `row_bits` of their 64 free. It uses up `keys`."""
-    bits = row_bits(len(keys))
-    for block in blocks(len(keys), _BLOCK):
-        keys[block] = keys[block] << np.uint64(bits) | np.arange(block.start, block.stop, dtype=np.uint64)
-    keys.sort()
-    rows = keys.astype(np.int32)
-    rows &= (1 << bits) - 1
-    keys >>= np.uint64(bits)
+    """The keys in order, and the row that each came from. Like a stable argsort, but quicker, and it overwrites `keys`.
+
+    Each key is sorted with its row in its low bits, so it must leave as many of its 64 bits free as the rows need.
+    """
+    bits, rows = len(keys).bit_length(), np.empty(len(keys), np.int32)
+
+    def add_rows(block: slice) -> None:
+        keys[block] <<= np.uint64(bits)
+        keys[block] |= np.arange(block.start, block.stop, dtype=np.uint64)
+
+    def take_rows_out(block: slice) -> None:
+        rows[block] = keys[block] & np.uint64((1 << bits) - 1)
+        keys[block] >>= np.uint64(bits)
+
+    in_blocks(len(keys), add_rows)
+    if half := len(keys) // 2:
+        keys.partition(half)
+        side_by_side(len(keys), keys[:half].sort, keys[half:].sort)
+    in_blocks(len(keys), take_rows_out)
     return keys, rows
-
-
-def row_bits(rows: int) -> int:
-    return rows.bit_length()
 
 
 def _repeated_hashes(serials: pa.Array) -> tuple[NDArray, NDArray]:
@@ -146,20 +151,14 @@ def _repeats(serials: pa.Array) -> tuple[NDArray, NDArray]:
 
 
 def _hash_all(texts: pa.Array) -> NDArray[np.uint64]:
-    hashes, bits = np.empty(len(texts), np.uint64), np.uint64(row_bits(len(texts)))
+    """Short enough for sort_with_rows."""
+    hashes, bits = np.empty(len(texts), np.uint64), np.uint64(len(texts).bit_length())
 
     def fill(block: slice) -> None:
         hashes[block] = _hash(texts[block]) >> bits
 
-    side_by_side(len(texts), *(partial(fill, block) for block in blocks(len(texts), _BLOCK)))
+    in_blocks(len(texts), fill, _BLOCK)
     return hashes
-
-
-def text_bytes(texts: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
-    """Without a copy: text t is data[bounds[t]:bounds[t + 1]]."""
-    _, offsets, data = texts.buffers()
-    bounds = np.frombuffer(offsets, np.int32)[texts.offset : texts.offset + len(texts) + 1]
-    return bounds - bounds[0] if bounds[0] else bounds, np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]]
 
 
 def _hash(texts: pa.Array) -> NDArray[np.uint64]:

@@ -19,6 +19,8 @@ from qcanalysis.reading.records import DAY, HOUR, Labels, Timeline
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import MONTHS, TOTAL_WORDS, VALUES, fold, plain
 
+_SAMPLED = 100  # rows
+_GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples spread evenly and never fall into step
 _FAR = 5 * 365 * DAY
 
 
@@ -65,8 +67,10 @@ def read_times(table: Table, day_first: bool | None) -> Times:
 
 
 def _sample(column: pa.ChunkedArray) -> list[str]:
-    texts = column[:: len(column) // 100 + 1].cast(pa.string()).to_pylist()
-    return [text.strip() for text in texts if text and re.search(r"\d", text)]
+    """Texts with digits, from rows at uneven steps. An even step could meet only a double-spaced file's blank lines."""
+    scattered = np.arange(_SAMPLED) * _GOLDEN_RATIO % 1 * len(column)
+    rows = np.unique(scattered.astype(int)) if len(column) > _SAMPLED else np.arange(len(column))
+    return [text.strip() for text in as_text(column.take(rows)).to_pylist() if re.search(r"\d", text)]
 
 
 def _are_weeks(sample: list[str], table: Table) -> bool:

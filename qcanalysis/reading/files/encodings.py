@@ -37,12 +37,12 @@ def name_encoding(encoding: str) -> str:
 
 
 def as_utf8(content: bytes, encoding: str) -> bytes:
+    """The same object, if it is UTF-8 already."""
     try:
         if codecs.lookup(encoding).name.startswith("utf-8"):
             _check_utf8(content)
-        else:
-            content = content.decode(encoding).encode()
-        return content.removeprefix(codecs.BOM_UTF8)
+            return content
+        return content.decode(encoding).encode()
     except (LookupError, ValueError) as error:
         choices = tuple((label, each) for each, label in ENCODINGS.items())
         raise InputError(

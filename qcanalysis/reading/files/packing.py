@@ -6,11 +6,14 @@ from contextlib import suppress
 from functools import partial
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from qcanalysis.reading.cells.labels import as_text
 from qcanalysis.reading.parallel import side_by_side
 
 CODES = pa.dictionary(pa.int16(), pa.string())
+TIMES = pa.timestamp("ms")
+_REPEATS = 4  # times that a text comes in the sample, on average, for codes to be worth making
 _WORTH_RELEASING = 500_000  # rows
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d{1,3})?")
 
@@ -18,16 +21,24 @@ _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d{1,3})?")
 def choose_type(sample: Sequence[str]) -> pa.DataType:
     """Timestamps, codes for texts that repeat, or else plain text."""
     if sample and all(map(_ISO_TIME.fullmatch, sample)):
-        return pa.timestamp("ms")
-    return CODES if len({*sample}) <= len(sample) / 4 else pa.string()
+        return TIMES
+    return CODES if len({*sample}) <= len(sample) / _REPEATS else pa.string()
 
 
 def pack(texts: pa.Array, wanted: pa.DataType) -> pa.Array:
-    """As they are, if they do not fit the type."""
+    """The texts as they are, if any of them does not fit the type."""
     with suppress(pa.ArrowInvalid):
-        if wanted != pa.string():
-            return (texts.dictionary_encode() if wanted == CODES else texts).cast(wanted)
+        if wanted == CODES:
+            return texts.dictionary_encode().cast(CODES)
+        if wanted == TIMES:
+            return _blank_as_null(texts).cast(TIMES)
     return texts
+
+
+def _blank_as_null(texts: pa.Array) -> pa.Array:
+    """So that one blank line does not keep a whole column of times as text."""
+    lengths = pc.binary_length(texts)
+    return pc.if_else(pc.equal(lengths, 0), None, texts) if pc.min(lengths).as_py() == 0 else texts
 
 
 def join_columns(parts: dict[str, list[pa.Array]], rows: int) -> pa.Table:
@@ -35,21 +46,21 @@ def join_columns(parts: dict[str, list[pa.Array]], rows: int) -> pa.Table:
     headings = list(parts)
 
     def join(heading: str) -> pa.Array:
-        return _join_packed(parts.pop(heading))
+        return _join_packed(parts.pop(heading), rows)
 
     return pa.table(side_by_side(rows, *(partial(join, heading) for heading in headings)), headings)
 
 
-def _join_packed(parts: Sequence[pa.Array]) -> pa.Array:
+def _join_packed(parts: Sequence[pa.Array], rows: int) -> pa.Array:
     """In one block, which NumPy can use without a copy. Packed as the longest part is, if all can be."""
-    if len(parts) == 1:
-        return parts[0]
-    wanted = max(parts, key=len).type if parts else pa.string()
+    if len(parts) <= 1:
+        return parts[0] if parts else pa.array([], pa.string())
+    wanted = max(parts, key=len).type
     alike = [part if part.type == wanted else pack(as_text(part), wanted) for part in parts]
     with suppress(pa.ArrowInvalid):  # too many different texts for the codes
-        if len({part.type for part in alike}) == 1:
+        if all(part.type == wanted for part in alike):
             return pa.concat_arrays(alike)
-    return pa.concat_arrays([*map(as_text, parts)] or [pa.array([], pa.string())])
+    return pa.concat_arrays(side_by_side(rows, *(partial(as_text, part) for part in alike)))
 
 
 def release_memory(rows: int) -> None:

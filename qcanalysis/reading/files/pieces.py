@@ -28,6 +28,7 @@ from qcanalysis.reading.parallel import THREADS
 from qcanalysis.reading.stopping import checkpoint
 
 PIECE = 1 << 20  # bytes; small enough for the processor's cache
+_USUAL_ROW = 4096  # bytes at most
 _SURPLUS = ""  # no heading is blank
 
 
@@ -68,7 +69,8 @@ def parse_body(body: Body, types: Mapping[str, pa.DataType]) -> Cells:
 
 
 def _parse_pieces(file: BinaryIO, body: Body, types: Mapping[str, pa.DataType]) -> Iterator[_Parsed]:
-    run, rows = map if body.text.size <= PIECE else _as_they_are_read, 0
+    run = map if body.text.end <= PIECE else _map_on_threads
+    rows = 0
     try:
         for part in run(lambda piece: _parse(piece, body, types), _pieces(file, body)):
             checkpoint()
@@ -79,8 +81,8 @@ def _parse_pieces(file: BinaryIO, body: Body, types: Mapping[str, pa.DataType]) 
         raise InputError(f"Row {body.first_row + rows + error.row:,} {error.problem}") from None
 
 
-def _as_they_are_read(parse: Callable[[bytes], _Parsed], pieces: Iterable[bytes]) -> Iterator[_Parsed]:
-    """On several threads. Unlike the pool's own map, this reads only a few pieces ahead."""
+def _map_on_threads(parse: Callable[[bytes], _Parsed], pieces: Iterable[bytes]) -> Iterator[_Parsed]:
+    """Unlike the pool's own map, this reads only a few pieces ahead."""
     with ThreadPoolExecutor(THREADS) as pool:
         pending: deque[Future[_Parsed]] = deque()
         for piece in pieces:
@@ -91,17 +93,19 @@ def _as_they_are_read(parse: Callable[[bytes], _Parsed], pieces: Iterable[bytes]
 
 
 def _pieces(file: BinaryIO, body: Body) -> Iterator[bytes]:
-    """Whole rows, ending in a line feed. Where a row has no end, the last piece holds its start."""
-    start, size = body.offset, PIECE
-    while True:
+    """Whole rows, ending in a line feed. A row past the limit ends the pieces, with as much as was read of it."""
+    start = body.offset
+    size = _to_end_of_line(file, start)
+    while start < body.text.end:
         file.seek(start)
-        piece = file.read(min(size, body.text.size - start))  # a file that is still being written may have grown
-        if len(piece) < size:
-            yield from [_finished(piece, body.separator)] if piece else []
+        piece = file.read(min(size, body.text.end - start))
+        if len(piece) < size or start + size == body.text.end:
+            yield _finished(piece, body.separator)
             return
         if end := end_of_rows(piece, body.separator):
             yield piece[:end]
-            start, size = start + end, PIECE
+            start += end
+            size = _to_end_of_line(file, start)
         elif size <= limits.ROW_BYTES:
             size = min(2 * size, limits.ROW_BYTES + 1)
         else:
@@ -109,12 +113,17 @@ def _pieces(file: BinaryIO, body: Body) -> Iterator[bytes]:
             return
 
 
+def _to_end_of_line(file: BinaryIO, start: int) -> int:
+    """The size of a piece that most likely ends with a row, and so need not be copied to cut it short."""
+    file.seek(start + PIECE)
+    return PIECE + len(file.readline(_USUAL_ROW))
+
+
 def _finished(piece: bytes, separator: str) -> bytes:
     """The last row may lack its line feed, or its closing quote."""
     piece = piece if piece.endswith(b"\n") else piece + b"\n"
-    if piece.count(b"\n", end_of_rows(piece, separator)) == 1:
-        return piece.rstrip(b"\r\n") + b'"\n'
-    return piece
+    is_last_line_in_quotes = piece.count(b"\n", end_of_rows(piece, separator)) == 1
+    return piece.rstrip(b"\r\n") + b'"\n' if is_last_line_in_quotes else piece
 
 
 def _parse(piece: bytes, body: Body, types: Mapping[str, pa.DataType]) -> _Parsed:
@@ -122,17 +131,15 @@ def _parse(piece: bytes, body: Body, types: Mapping[str, pa.DataType]) -> _Parse
         if piece.count(b"\n") > 1:
             _check_quotes(piece, body)
         raise _RowError(0, f"is too long: the limit is {limits.ROW_BYTES:,} bytes. Check that this is a table.")
-    overfull = np.zeros(0, np.intp)
+    has_quotes, overfull = QUOTE in piece, np.zeros(0, np.intp)
     try:
-        columns = _read_csv(pa.py_buffer(piece), body.separator, body.headings, [*types])
-    except pa.ArrowInvalid:
-        _check_quotes(piece, body)
+        columns = _read_csv(pa.py_buffer(piece), body.separator, body.headings, [*types], has_quotes)
+    except pa.ArrowInvalid:  # some row has more or fewer cells than there are headings
         columns, overfull = _parse_uneven(piece, body, [*types])
-    else:
-        if QUOTE in piece and len(next(iter(columns.values()))) < count_line_feeds(piece):
-            _check_quotes(piece, body)
-    packed = {heading: pack(columns[heading], wanted) for heading, wanted in types.items()}
-    return _Parsed(packed, len(next(iter(columns.values()))), overfull)
+    rows = len(next(iter(columns.values())))
+    if has_quotes and rows < count_line_feeds(piece):
+        _check_quotes(piece, body)
+    return _Parsed({heading: pack(columns[heading], wanted) for heading, wanted in types.items()}, rows, overfull)
 
 
 def _check_quotes(piece: bytes, body: Body) -> None:
@@ -141,8 +148,10 @@ def _check_quotes(piece: bytes, body: Body) -> None:
 
 
 def _parse_uneven(piece: bytes, body: Body, wanted: list[str]) -> tuple[dict[str, pa.Array], NDArray[np.intp]]:
+    if end_of_rows(piece, body.separator) < len(piece):
+        _check_quotes(piece, body)
     evened = even_out(piece, body.separator, len(body.headings))
-    columns = _read_csv(evened, body.separator, (*body.headings, _SURPLUS), [*wanted, _SURPLUS])
+    columns = _read_csv(evened, body.separator, (*body.headings, _SURPLUS), [*wanted, _SURPLUS], QUOTE in piece)
     overfull, surplus = read_surplus(columns[_SURPLUS], body.separator)
     if len(surplus) and (last := body.headings[-1]) in columns:  # a last column of prose may hold the separator
         whole = pc.binary_join_element_wise(columns[last].filter(overfull), surplus, "")
@@ -150,11 +159,13 @@ def _parse_uneven(piece: bytes, body: Body, wanted: list[str]) -> tuple[dict[str
     return columns, np.flatnonzero(overfull)
 
 
-def _read_csv(text: pa.Buffer, separator: str, headings: tuple[str, ...], wanted: list[str]) -> dict[str, pa.Array]:
+def _read_csv(
+    text: pa.Buffer, separator: str, headings: tuple[str, ...], wanted: list[str], has_quotes: bool
+) -> dict[str, pa.Array]:
     table = pyarrow.csv.read_csv(
         pa.BufferReader(text),
         pyarrow.csv.ReadOptions(column_names=headings, use_threads=False, block_size=text.size + 1),
-        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted, check_utf8=False
         ),

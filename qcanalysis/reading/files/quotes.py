@@ -40,6 +40,14 @@ def find_quotes(text: bytes, separator: str) -> Quotes:
     return Quotes(starts[opening], np.r_[starts + lengths, len(text)][opening + 1])
 
 
+def may_span_lines(text: bytes) -> bool:
+    """Whether some line has an odd number of quote marks, as the first line of a cell of several lines does."""
+    if QUOTE not in text:
+        return False
+    marks = np.flatnonzero(np.frombuffer(text, np.uint8) == QUOTE)
+    return bool((np.searchsorted(marks, _line_feeds(text)) % 2).any())
+
+
 def end_of_rows(text: bytes, separator: str) -> int:
     """The length of the whole rows that the text starts with."""
     end = text.rfind(b"\n") + 1

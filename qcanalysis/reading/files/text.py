@@ -1,17 +1,22 @@
-"""A text file as UTF-8 with line feeds, in memory or, if it is large and needs no converting, left on disk."""
+"""A text file as UTF-8 with line feeds. One that needs no converting is left on disk."""
 
+import codecs
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
 from qcanalysis.reading import limits
+from qcanalysis.reading.blocks import blocks
 from qcanalysis.reading.files.encodings import as_utf8, detect_encoding
+from qcanalysis.reading.parallel import side_by_side
 
-BLOCK = 1 << 20
+_CHUNK = 1 << 18  # bytes that are read at a time
+_SHARE = 1 << 24  # bytes that one thread surveys
 _PADDING = b"\0\x1a"  # left at the end by loggers and by DOS
 _COPIES = 4  # of the file are in memory while it is decoded
 
@@ -19,46 +24,35 @@ _COPIES = 4  # of the file are in memory while it is decoded
 @dataclass(frozen=True)
 class Text:
     content: bytes | Path
-    size: int
+    start: int  # past any byte order mark
+    end: int  # a file that is still being written may have grown since
+    line_feeds: int
     encoding: str  # of the file as it came
 
-    def open(self, start: int = 0) -> BinaryIO:
+    def open(self) -> BinaryIO:
         file = open_bytes(self.content)
-        file.seek(start)
+        file.seek(self.start)
         return file
 
     def lines(self) -> Iterator[str]:
         with io.TextIOWrapper(self.open(), encoding="utf-8", errors="ignore", newline="") as file:
             yield from file
 
-    def has_quotes(self) -> bool:
-        with self.open() as file:
-            return any(b'"' in block for block in _blocks(file))
-
-    def count_lines(self) -> int:
-        with self.open() as file:
-            return sum(map(count_line_feeds, _blocks(file)))
-
-    def estimate_lines(self) -> int:
-        """From a hundred places, as rows may grow or shrink along a file."""
-        if self.size <= BLOCK:
-            return self.count_lines()
-        places, window, found = range(0, self.size, self.size // 100 + 1), 4096, 0
-        with self.open() as file:
-            for place in places:
-                file.seek(place)
-                found += count_line_feeds(file.read(window))
-        return found * places.step // window
-
 
 def read_text(content: bytes | Path, size: int, encoding: str | None) -> Text:
-    if not encoding and _is_ready(content):
-        return Text(content.read_bytes() if isinstance(content, Path) and size <= BLOCK else content, size, "utf-8")
+    if not encoding and (line_feeds := _count_plain_lines(content, size)) is not None:
+        return Text(content, start=0, end=size, line_feeds=line_feeds, encoding="utf-8")
     limits.check_memory(_COPIES * size, "this file")
     stored = content.read_bytes() if isinstance(content, Path) else content
     encoding = encoding or detect_encoding(stored.rstrip(_PADDING) or stored)
     text = _with_line_feeds(as_utf8(stored, encoding).rstrip(_PADDING))
-    return Text(content if text is stored and size > BLOCK else text, len(text), encoding)
+    return Text(
+        content if text is stored else text,
+        start=len(codecs.BOM_UTF8) if text.startswith(codecs.BOM_UTF8) else 0,
+        end=len(text),
+        line_feeds=count_line_feeds(text),
+        encoding=encoding,
+    )
 
 
 def open_bytes(content: bytes | Path) -> BinaryIO:
@@ -66,26 +60,39 @@ def open_bytes(content: bytes | Path) -> BinaryIO:
 
 
 def count_line_feeds(content: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))  # several times quicker than count()
+    """Several times quicker than bytes.count."""
+    data = np.frombuffer(content, np.uint8)
+    return sum(int(np.count_nonzero(data[chunk] == ord("\n"))) for chunk in blocks(len(data), _CHUNK))
 
 
-def _is_ready(content: bytes | Path) -> bool:
-    """Plain ASCII is parsed where it lies. Copying a large file takes about as long as parsing it."""
+def _count_plain_lines(content: bytes | Path, size: int) -> int | None:
+    """The line feeds in a file of plain ASCII, which can be parsed where it lies. None for any other file."""
     with open_bytes(content) as file:
-        first = file.read(BLOCK)
-        file.seek(0)
-        return (
-            0 not in first
-            and _with_line_feeds(first) == first
-            and all(block.isascii() and block[-1] not in _PADDING for block in _blocks(file))
-        )
+        top = file.read(_CHUNK)
+        file.seek(max(size - 1, 0))
+        last_byte = file.read(1)
+    is_padded = last_byte != last_byte.rstrip(_PADDING)
+    if is_padded or b"\0" in top or _with_line_feeds(top) != top:  # UTF-16 is half zeros
+        return None
+    shares = [partial(_count_ascii_lines, content, share) for share in blocks(size, _SHARE)]
+    counts = side_by_side(size if len(shares) > 1 else 0, *shares)
+    return None if None in counts else sum(counts)
 
 
-def _blocks(file: BinaryIO) -> Iterator[bytes]:
-    return iter(lambda: file.read(BLOCK), b"")
+def _count_ascii_lines(content: bytes | Path, share: slice) -> int | None:
+    line_feeds = 0
+    with open_bytes(content) as file:
+        file.seek(share.start)
+        for chunk in blocks(share.stop - share.start, _CHUNK):
+            text = file.read(chunk.stop - chunk.start)
+            if not text.isascii():
+                return None
+            line_feeds += count_line_feeds(text)
+    return line_feeds
 
 
 def _with_line_feeds(content: bytes) -> bytes:
+    """Old Macs end a line with a return alone. Some programs on Windows write two returns before the line feed."""
     if content.find(b"\r\r\n", 0, 4096) >= 0:
         return content.replace(b"\r\r\n", b"\n")
-    return content if content.find(b"\n", 0, BLOCK) >= 0 else content.replace(b"\r", b"\n")
+    return content if content.find(b"\n", 0, _CHUNK) >= 0 else content.replace(b"\r", b"\n")
