@@ -4,8 +4,10 @@ import numpy as np
 
 from benchmarks.measuring import heading, row
 from qcanalysis.changes.sampling import SAMPLING
+from qcanalysis.review.briefing import review_span
 from qcanalysis.review.chance import judge_parts
-from qcanalysis.review.history import Part, days_with_data, gather_history, span_starts
+from qcanalysis.review.history import Part, gather_rows
+from qcanalysis.review.spans import spans_offered
 from tests.review.plants import by_week, inspections_of, simulate_plant
 
 UNCHANGED = {
@@ -30,8 +32,15 @@ CHANGED = {
 def judgements(seed, weekly=False, **plant):
     table = simulate_plant(seed, **plant)
     inspections = inspections_of(by_week(table) if weekly else table)
-    history = gather_history(inspections, "week", span_starts(days_with_data(inspections), "week")[-1].item())
+    history = gather_rows(inspections, "week", spans_offered(inspections, "week")[0]).history()
     return dict(zip(history.parts, judge_parts(history, SAMPLING["units"]), strict=True))
+
+
+def blamed(seed, **plant):
+    """The movers that are called beyond chance."""
+    inspections = inspections_of(simulate_plant(seed, **plant))
+    movers = review_span(inspections, "week", spans_offered(inspections, "week")[0]).movers
+    return {mover.move.part for mover in movers if mover.move.is_beyond_chance}
 
 
 def review(folder, runs=1000):
@@ -39,7 +48,9 @@ def review(folder, runs=1000):
     for name, plant in UNCHANGED.items():
         claims = [bool({"worse", "better"} & set(judgements(seed, **plant).values())) for seed in range(runs)]
         row(name, f"{np.mean(claims):.1%}")
-    heading("In the last week", "Reviews that call it beyond chance")
+    heading("In the last week", "Reviews that call it beyond chance", "That name another part as a clear mover")
     for name, plant in CHANGED.items():
         part = Part("product", f"P{plant['product'] + 1}") if "product" in plant else Part()
-        row(name, f"{np.mean([judgements(seed, **plant)[part] == 'worse' for seed in range(runs)]):.1%}")
+        found = np.mean([judgements(seed, **plant)[part] == "worse" for seed in range(runs)])
+        others = np.mean([bool(blamed(seed, **plant) - {part, Part()}) for seed in range(runs)])
+        row(name, f"{found:.1%}", f"{others:.1%}")

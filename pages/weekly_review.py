@@ -7,7 +7,7 @@ import streamlit as st
 
 from qcanalysis.analysis import stamp_defects
 from qcanalysis.review.briefing import ReviewChoice, review, usual_choice
-from qcanalysis.review.comparison import lengths_offered, spans_offered
+from qcanalysis.review.spans import lengths_offered, spans_offered
 from qcanalysis.review.wording import span_name
 from qcanalysis.settings.view import REVIEW_BY, REVIEW_LENGTH, REVIEW_START
 from qcanalysis.ui import exports

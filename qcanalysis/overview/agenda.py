@@ -6,13 +6,16 @@ from qcanalysis.changes.counts import Counts
 from qcanalysis.defects import wording
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.situation import is_slice
+from qcanalysis.overview.basis import Basis
+from qcanalysis.overview.whole_line import line_verdict
 from qcanalysis.present.section import Finding, Verdict
 from qcanalysis.problems.naming import WHOLE_LINE, describe_problem, name_problem
 from qcanalysis.problems.problem import Problem
 
 NEW_DAYS = 7  # a problem is new for a week, so that each weekly meeting hears of it once
 CLEARED_DAYS = 14  # it takes about a week of good days to know that one has cleared
-_PERIOD_DAYS = {"week": 7, "month": 7}  # a month is as much news as a week; any undated period counts as a day
+# The days that a period counts for, if not 1. A month counts as a week, or nothing in a monthly file would be news.
+_PERIOD_DAYS = {"hour": 1 / 24, "week": 7, "month": 7}
 
 
 @dataclass(frozen=True)
@@ -21,48 +24,55 @@ class OpenProblem:
     start: int  # its first period
     is_new: bool
     verdict: Verdict
-    problem: Problem | None  # None for a rise of the whole line
+    problem: Problem | None  # None for a rise that the trend found
+
+    @property
+    def is_whole_line(self) -> bool:
+        """Whether it is a confirmed rise of the whole line."""
+        return self.problem is None or not (self.problem.early or is_slice(self.problem))
 
     @property
     def finding(self) -> Finding:
         return Finding("New" if self.is_new else "Ongoing", self.verdict)
 
 
-def open_problems(results: DefectResults) -> list[OpenProblem]:
+def open_problems(results: DefectResults, basis: Basis) -> list[OpenProblem]:
     """The one that the verdict names comes first. A rise of the whole line is one unless slices account for it."""
-    situation, counts, told = results.situation, results.trend.counts, wording.verdict(results.situation)
+    situation, counts = results.situation, results.trend.counts
 
     def listed(problem: Problem | None, start: int, verdict: Verdict) -> OpenProblem:
         name = name_problem(problem) if problem and is_slice(problem) else WHOLE_LINE
         return OpenProblem(name, start, _days_since(counts, start) < NEW_DAYS, verdict, problem)
 
-    current = sorted((each for each in results.problems if each.is_current), key=lambda p: p is not situation.problem)
-    found = [
-        listed(each, each.start, _describe(each, counts, told.next_step if each is situation.problem else ""))
-        for each in current
-        if each.early or is_slice(each)
-    ]
+    def described(problem: Problem) -> OpenProblem:
+        text = describe_problem(problem, counts, basis.as_yield)
+        step = wording.verdict(situation).next_step if problem is situation.problem else ""
+        return listed(problem, problem.start, Verdict(text, "unsure" if problem.early else "worse", step))
+
+    current = [problem for problem in results.problems if problem.is_current]
+    current.sort(key=lambda problem: problem is not situation.problem)
+    slices_and_alarms = [described(problem) for problem in current if problem.early or is_slice(problem)]
     if not (situation.is_worse and situation.change) or situation.is_local:
-        return found
-    if situation.problem not in current or situation.problem.early:
-        return [listed(None, situation.change.onset, told), *found]
-    unexplained = [each for each in current if not (each.early or is_slice(each))]
-    return found + [listed(None, each.start, _describe(each, counts)) for each in unexplained]
+        return slices_and_alarms
+    has_open_suspect = situation.problem in current and not situation.problem.early
+    if not has_open_suspect:
+        return [listed(None, situation.change.onset, line_verdict(situation, basis)), *slices_and_alarms]
+    rest_of_rise = [described(problem) for problem in current if not (problem.early or is_slice(problem))]
+    return slices_and_alarms + rest_of_rise
 
 
-def _describe(problem: Problem, counts: Counts, next_step: str = "") -> Verdict:
-    return Verdict(describe_problem(problem, counts), "unsure" if problem.early else "worse", next_step)
-
-
-def just_cleared(results: DefectResults) -> list[Finding]:
-    counts = results.trend.counts
-    return [
-        Finding("Cleared", Verdict(describe_problem(problem, counts), "better"))
-        for problem in results.problems
-        if not (problem.open or problem.standing) and _days_since(counts, problem.stop) < CLEARED_DAYS
-    ]
+def just_cleared(results: DefectResults, basis: Basis) -> list[Finding]:
+    """A machine or a product that has only stopped running may be as bad when it runs again."""
+    counts, findings = results.trend.counts, []
+    for problem in results.problems:
+        if not (problem.open or problem.standing) and _days_since(counts, problem.stop) < CLEARED_DAYS:
+            verdict = Verdict(
+                describe_problem(problem, counts, basis.as_yield), "neutral" if problem.stopped else "better"
+            )
+            findings.append(Finding("Stopped" if problem.stopped else "Cleared", verdict))
+    return findings
 
 
 def _days_since(counts: Counts, index: int) -> float:
     periods = int(counts.slots[-1] - counts.slots[min(index, len(counts) - 1)])
-    return periods / 24 if counts.period == "hour" else periods * _PERIOD_DAYS.get(counts.period, 1)
+    return periods * _PERIOD_DAYS.get(counts.period, 1)

@@ -25,18 +25,25 @@ class Basis:
 
     @property
     def name(self) -> str:
-        return self.measure + " per operation" * self.per_operation
+        return f"{self.measure} per operation" if self.per_operation else self.measure
 
     def value(self, rate: float) -> float:
         return 1 - rate if self.as_yield else rate
 
     def show(self, rate: float, *others: float) -> str:
-        """With the digits that tell it from the target and the `others`. A yield has those of its defect rate."""
+        """With enough digits to tell it from the target and the `others`."""
         apart = [self.value(other) for other in (*others, self.target) if other is not None]
         text = words.rates(self.value(rate), *apart, counted=self.counted)[0]
         if not (self.as_yield and 0 < rate < 0.01):
             return text
-        return max(text, f"{1 - rate:.{1 - math.floor(math.log10(rate * 100))}%}", key=len)
+        decimals = 1 - math.floor(math.log10(rate * 100))  # a yield near 100% keeps two figures of its defect rate
+        return max(text, f"{1 - rate:.{decimals}%}", key=len)
+
+    def move(self, before: float, after: float) -> str:
+        """Such as "from 97.0% to 95.2%"."""
+        if self.as_yield:
+            return f"from {self.show(before, after)} to {self.show(after, before)}"
+        return words.move(before, after, self.counted)
 
     def tally(self, defective: int, inspected: int) -> str:
         if self.counted == "defects":
@@ -63,8 +70,14 @@ def basis_of(inspections: Inspections, settings: DailySettings) -> Basis:
     """A yield where the target is one."""
     data, counted = inspections.data, inspections.counts.counted
     as_yield = settings.target_is_yield and counted == "units"
-    name = "defect rate" if not as_yield else "first-pass yield" if isinstance(data, AttemptLog) else "yield"
-    return Basis(name, bool(operation_of(inspections)), counted, as_yield, settings.target)
+    yield_name = "first-pass yield" if isinstance(data, AttemptLog) else "yield"
+    return Basis(
+        measure=yield_name if as_yield else "defect rate",
+        per_operation=bool(operation_of(inspections)),
+        counted=counted,
+        as_yield=as_yield,
+        target=settings.target,
+    )
 
 
 def operation_of(inspections: Inspections) -> str | None:

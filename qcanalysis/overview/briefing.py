@@ -4,9 +4,11 @@ from dataclasses import replace
 from datetime import date
 
 from qcanalysis.analysis import Analysis, stamp_all, stamp_defects, stamp_retests
+from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.naming import on
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.settings import DailySettings
+from qcanalysis.defects.situation import is_slice
 from qcanalysis.drawing.axis import scoped
 from qcanalysis.drawing.problem import problem_chart
 from qcanalysis.overview import agenda, charts, figures
@@ -30,72 +32,90 @@ def overview(analysis: Analysis, settings: DailySettings, today: date | None = N
     records, view, results = analysis.records, analysis.view, analysis.defects
     if results is None:
         assert analysis.retests
-        lead, lists = _of_summary(analysis.retests, stamp_retests(records, view)), []
-    else:
-        judged = results.lead_up.results if results.lead_up else results
-        problems = agenda.open_problems(judged)
-        lead = _lead(analysis, results, problems, settings, today)
-        lists = [
-            *_first(
-                "Open problems" + ", by defect rate" * settings.target_is_yield,
-                [each.finding for each in problems],
-                MOST_OPEN,
-            ),
-            *_first("Just cleared", agenda.just_cleared(judged), MOST_CLEARED),
-        ]
+        lead = _of_summary(analysis.retests, stamp_retests(records, view))
+        return Briefing(lead, _losses(analysis, MOST_FINDINGS, as_yield=False), stamp_all(records, view))
+    in_context = results.lead_up.results if results.lead_up else results
+    basis = basis_of(results.inspections, settings)
+    problems = agenda.open_problems(in_context, basis)
+    lists = (
+        *_shortened("Open problems", [each.finding for each in problems], MOST_OPEN),
+        *_shortened("Just cleared", agenda.just_cleared(in_context, basis), MOST_CLEARED),
+    )
     room = MOST_FINDINGS - sum(len(listed.findings) for listed in lists)
-    return Briefing(lead, (*lists, *_losses(analysis, room)), stamp_all(records, view))
+    lead = _lead(analysis, results, problems, basis, today)
+    return Briefing(lead, (*lists, *_losses(analysis, room, basis.as_yield)), stamp_all(records, view))
 
 
 def _lead(
-    analysis: Analysis, results: DefectResults, problems: list[OpenProblem], settings: DailySettings, today: date | None
+    analysis: Analysis, results: DefectResults, problems: list[OpenProblem], basis: Basis, today: date | None
 ) -> Section:
-    view = analysis.view
-    basis, fresh = basis_of(results.inspections, settings), freshness(results.inspections, view, today)
-    is_too_short = view.selection.start and results.trend.counts.dated and results.situation.kind == "too_little_data"
-    is_short_range = results.lead_up or is_too_short
-    verdict = tell_short_range(results, basis) if is_short_range else tell_state(results, problems, basis, fresh)
-    stamp = stamp_defects(analysis.records, view)
-    if lead_up := results.lead_up:
+    view, lead_up = analysis.view, results.lead_up
+    fresh, stamp = freshness(results.inspections, view, today), stamp_defects(analysis.records, view)
+    too_few_dates = view.selection.start and results.trend.counts.dated and results.situation.kind == "too_little_data"
+    verdict = (
+        tell_short_range(results, basis) if lead_up or too_few_dates else tell_state(results, problems, basis, fresh)
+    )
+    if lead_up:
         results, stamp = lead_up.results, lead_up.restamp(stamp)
+    table = figures.operations_table(results, fresh)
     return Section(
-        KEY,
-        fresh.text,
-        verdict,
-        tuple(figures.key_figures(results, basis, fresh)),
-        _charts(results, problems, basis, stamp),
-        tuple(filter(None, [figures.operations_table(results, fresh)])),
+        key=KEY,
+        title=fresh.text,
+        verdict=verdict,
+        figures=tuple(figures.key_figures(results, basis, fresh)),
+        charts=_charts(results, problems, basis, stamp),
+        tables=(table,) if table else (),
     )
 
 
-def _first(title: str, findings: list[Finding], most: int) -> tuple[FindingList, ...]:
-    title += f", the first {most} of {len(findings)}" * (len(findings) > most)
+def _shortened(title: str, findings: list[Finding], most: int) -> tuple[FindingList, ...]:
+    """A list of the first few findings, or no list if there are none."""
+    if len(findings) > most:
+        title += f", the first {most} of {len(findings)}"
     return (FindingList(title, tuple(findings[:most]), "daily_defects"),) if findings else ()
 
 
-def _losses(analysis: Analysis, most: int) -> tuple[FindingList, ...]:
+def _losses(analysis: Analysis, most: int, as_yield: bool) -> tuple[FindingList, ...]:
     defects, retests = analysis.defects, analysis.retests
-    if not (losses := standing_losses(defects, retests)[:most]):
+    losses = standing_losses(defects, retests, as_yield)[:most]
+    if not losses:
         return ()
-    one_source = defects and (not retests or (retests.histories and not analysis.records.daily))
-    span = f", over {defects.trend.counts.length(len(defects.trend.counts))}" if defects and one_source else ""
     title = "Largest losses" if defects and defects.trend.verdict == "too_little_data" else "Largest standing losses"
-    return (FindingList(title + span, tuple(losses), "retest_summary" if retests else "daily_defects"),)
+    from_one_file = not retests or (retests.histories and not analysis.records.daily)
+    if defects and from_one_file:
+        title += f", {_whole_time(defects.trend.counts)}"
+    return (FindingList(title, tuple(losses), "retest_summary" if retests else "daily_defects"),)
+
+
+def _whole_time(counts: Counts) -> str:
+    """Dates where there are any, as a number of days would leave out those without production."""
+    return words.day_range(counts.when(0), counts.last_day) if counts.dated else f"over {counts.length(len(counts))}"
 
 
 def _charts(results: DefectResults, problems: list[OpenProblem], basis: Basis, stamp: Stamp) -> tuple[Chart, ...]:
-    """The whole line, and beneath it the first slice that is open or a standing loss, unless operations stand there."""
-    situation, counts = results.situation, results.trend.counts
-    slices = [each.problem for each in problems if each.problem and agenda.is_slice(each.problem)]
-    top = None if basis.per_operation else next(iter([*slices, *standing_problems(results)]), None)
-    height = CHART_HEIGHT if top or basis.per_operation else LONE_CHART_HEIGHT
-    shown = charts.recent_periods(situation)
+    """The whole line, and beneath it the first slice that is open or a standing loss, or the table of operations."""
+    if basis.per_operation:
+        return (_line_chart(results, basis, stamp, CHART_HEIGHT),)
+    slices = [each.problem for each in problems if each.problem and is_slice(each.problem)] or standing_problems(
+        results
+    )
+    if not slices:
+        return (_line_chart(results, basis, stamp, LONE_CHART_HEIGHT),)
+    top = problem_chart(results.inspections, results.trend.counts, slices[0], stamp, "top-problem", CHART_HEIGHT)
+    if basis.as_yield:  # this chart alone is not drawn as a yield
+        top = replace(top, finding=f"Defect rate · {top.finding}")
+    return _line_chart(results, basis, stamp, CHART_HEIGHT), top
+
+
+def _line_chart(results: DefectResults, basis: Basis, stamp: Stamp, height: int) -> Chart:
+    counts, shown = results.trend.counts, charts.recent_periods(results.situation)
     recent, left_out = counts.take(shown), [at - shown.start for at in results.trend.one_off if at >= shown.start]
-    latest = f"{basis.show(recent.rates[-1])} {on(counts, len(counts) - 1)}"
-    span = f" in the last {counts.length(len(recent))}" * (len(recent) > 1)
-    title = f"{basis.name.capitalize()}{span}: {latest}"
-    line = Chart("latest", title, charts.recent_figure(situation, basis), scoped(stamp, recent, left_out), "", height)
-    return (line, problem_chart(results.inspections, counts, top, stamp, "top-problem", height)) if top else (line,)
+    title = (
+        f"{basis.name.capitalize()} by {counts.period}: {basis.show(recent.rates[-1])} {on(counts, len(counts) - 1)}"
+    )
+    return Chart(
+        "latest", title, charts.recent_figure(results.situation, basis), scoped(stamp, recent, left_out), height=height
+    )
 
 
 def _of_summary(results: RetestResults, stamp: Stamp) -> Section:

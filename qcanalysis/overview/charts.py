@@ -1,6 +1,7 @@
 """The recent periods against the usual and the target, on a briefing's basis."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
@@ -18,7 +19,13 @@ _LEAD_IN = 10  # periods shown before a rise that still stands
 _TICKS = 5
 _LABEL_GAP = 0.13  # of the axis
 
-Mark = tuple[str, float, str]  # a name, the defect rate at which it stands, and a colour
+
+class Mark(NamedTuple):
+    """A level that is named in the right margin."""
+
+    text: str
+    rate: float  # a defect rate, whatever the basis
+    colour: str
 
 
 def recent_periods(situation: Situation) -> slice:
@@ -40,9 +47,9 @@ def recent_figure(situation: Situation, basis: Basis) -> go.Figure:
             if stage.stop > shown.start:
                 periods = slice(max(stage.start - shown.start, 0), stage.stop - shown.start)
                 plot.add_level(periods, np.tile(curve[periods], (3, 1)), theme.NEUTRAL if stage is usual else colour)
-        marks.append((f"Usual {basis.show(usual.level.value)}", usual.level.value, theme.NEUTRAL))
+        marks.append(Mark(f"Usual {basis.show(usual.level.value)}", usual.level.value, theme.NEUTRAL))
         if usual is not trend.stages[-1]:
-            marks.append((f"Now {basis.show(trend.now.value)}", trend.now.value, theme.WORSE))
+            marks.append(Mark(f"Now {basis.show(trend.now.value)}", trend.now.value, theme.WORSE))
     return finish(plot, basis, marks)
 
 
@@ -56,11 +63,11 @@ def finish(plot: RatePlot, basis: Basis, marks: list[Mark]) -> go.Figure:
     if basis.target is not None:
         ends = [positions(plot.counts, -0.7)[0], positions(plot.counts, 0.7)[-1]]
         plot.traces.append(line(ends, [basis.target * plot.scale] * 2, theme.UNSURE_INK, 1.5, "dashdot"))
-        marks = [*marks, (f"Target {basis.goal}", basis.target, theme.UNSURE_INK)]
-    texts = [text.partition(" per ")[0] for text, _, _ in marks]
-    for text, (_, _, colour), height in zip(texts, marks, _spread(plot, [mark[1] for mark in marks]), strict=True):
-        placing = {"xref": "x domain", "xanchor": "left", "xshift": 2}
-        plot.labels.append(label(f"<b>{text}</b>", 1, height * plot.scale, colour, 12, **placing))
+        marks = [*marks, Mark(f"Target {basis.goal}", basis.target, theme.UNSURE_INK)]
+    texts = [mark.text.partition(" per ")[0] for mark in marks]  # the axis gives the unit
+    placing = {"xref": "x domain", "xanchor": "left", "xshift": 2}
+    for text, mark, height in zip(texts, marks, _spread(plot, [mark.rate for mark in marks]), strict=True):
+        plot.labels.append(label(f"<b>{text}</b>", 1, height * plot.scale, mark.colour, 12, **placing))
     margin = {"r": 14 + round(13 * max(map(frame.ems, texts), default=0))}
     yaxis = _yield_axis(plot) if basis.as_yield else {"nticks": 5}
     return plot.figure(_TICKS, xaxis=_date_ticks(plot.counts), yaxis=yaxis, margin=margin)
@@ -83,13 +90,16 @@ def _spread(plot: RatePlot, heights: list[float]) -> list[float]:
         return []
     order, room = np.argsort(heights), np.arange(len(heights)) * _LABEL_GAP * (plot.top - plot.bottom)
     packed = np.array(heights)[order] - room
-    spread = (np.maximum.accumulate(packed) + np.minimum.accumulate(packed[::-1])[::-1]) / 2 + room  # up and down alike
+    pushed_up, pushed_down = np.maximum.accumulate(packed), np.minimum.accumulate(packed[::-1])[::-1]
+    spread = (pushed_up + pushed_down) / 2 + room
     return (spread - max(spread[-1] - plot.top, 0))[np.argsort(order)].tolist()
 
 
 def _yield_axis(plot: RatePlot) -> dict[str, object]:
+    """The axis of defect rates upside down, with each round tick named by its yield."""
     rough = (plot.top - plot.bottom) / 4
-    step = next(size for times in (1, 2, 5, 10) if (size := times * 10 ** np.floor(np.log10(rough))) >= rough)
+    round_steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough))
+    step = round_steps[round_steps >= rough][0]
     ticks, gap = np.arange(np.ceil(plot.bottom / step), plot.top / step) * step, 0.1 * rough
     return {
         "range": [(plot.top + gap) * plot.scale, (plot.bottom - gap) * plot.scale],

@@ -14,7 +14,7 @@ from qcanalysis.defects.usual import against_usual, usual_stage
 from qcanalysis.overview.basis import Basis, operation_of
 from qcanalysis.overview.freshness import Freshness
 from qcanalysis.present import words
-from qcanalysis.present.section import KeyFigure, Table
+from qcanalysis.present.section import KeyFigure, Table, Tone
 
 _REMARKS = {"worse": "Worse than usual", "better": "Better than usual", "neutral": "Normal variation"}
 
@@ -27,9 +27,8 @@ def latest_spans(counts: Counts, fresh: Freshness) -> dict[str, range]:
         return {f"{name}, {_period_name(counts, at)}": range(at, at + 1) for at, name in names.items() if at >= 0}
     spans = {f"Latest day, {found.day.last:%a} {words.day(found.day.last, year=False)}": found.day}
     if found.week and found.week.first < found.day.first:
-        spans[f"{'This' if fresh.is_this_week else 'Latest'} week, {found.week.first:%a}–{found.week.last:%a}"] = (
-            found.week
-        )
+        week = "This week" if fresh.is_this_week else "Latest week"
+        spans[f"{week}, {found.week.first:%a}–{found.week.last:%a}"] = found.week
     if found.previous_week:
         spans["Week before"] = found.previous_week
     return {label: _periods(counts, total) for label, total in spans.items()}
@@ -44,46 +43,51 @@ def _periods(counts: Counts, total: Sums) -> range:
 
 
 def key_figures(results: DefectResults, basis: Basis, fresh: Freshness) -> Iterator[KeyFigure]:
-    trend, counts = results.trend, results.trend.counts
-    is_judged = trend.verdict != "too_little_data"
-    for label, periods in latest_spans(counts, fresh).items():
-        within = counts.take(np.array(periods))
-        tally = basis.tally(int(within.defective.sum()), int(within.inspected.sum()))
-        tone = against_usual(results, periods) if is_judged else "neutral"
-        remark = _REMARKS[tone] * is_judged
-        if basis.target is not None:
-            remark = ", ".join(filter(None, [remark, "on target" if basis.meets(within.pooled) else "off target"]))
-        yield KeyFigure(label, basis.show(within.pooled), tally, remark[:1].upper() + remark[1:], tone)
-    if is_judged:
-        stage = usual_stage(results.situation)
-        periods = range(stage.start, stage.stop)
-        without = f", without {unusual(counts, odd, named=False)}" if (odd := trend.left_out(periods)) else ""
-        value, detail = basis.show(stage.level.value), stretch(counts, periods) + without
-        yield KeyFigure(f"Usual {basis.measure}", value, detail, "Per operation" * basis.per_operation)
+    for label, periods in latest_spans(results.trend.counts, fresh).items():
+        yield _span_figure(results, basis, label, periods)
+    if results.trend.verdict != "too_little_data":
+        yield _usual_figure(results, basis)
     if basis.target is not None:
         yield basis.target_figure()
+
+
+def _span_figure(results: DefectResults, basis: Basis, label: str, periods: range) -> KeyFigure:
+    within, remarks = results.trend.counts.take(np.array(periods)), []
+    tone: Tone = "neutral"
+    if results.trend.verdict != "too_little_data":
+        tone = against_usual(results, periods)
+        remarks.append(_REMARKS[tone])
+    if basis.target is not None:
+        remarks.append("on target" if basis.meets(within.pooled) else "off target")
+    tally = basis.tally(int(within.defective.sum()), int(within.inspected.sum()))
+    return KeyFigure(label, basis.show(within.pooled), tally, ", ".join(remarks).capitalize(), tone)
+
+
+def _usual_figure(results: DefectResults, basis: Basis) -> KeyFigure:
+    counts, stage = results.trend.counts, usual_stage(results.situation)
+    detail, left_out = stretch(counts, stage.periods), results.trend.left_out(stage.periods)
+    if left_out:
+        detail += f", without {unusual(counts, left_out, named=False)}"
+    remark = "Per operation" if basis.per_operation else ""
+    return KeyFigure(f"Usual {basis.measure}", basis.show(stage.level.value), detail, remark)
 
 
 def operations_table(results: DefectResults, fresh: Freshness) -> Table | None:
     """The first-pass yield at each operation, the lowest overall first."""
     inspections, counts = results.inspections, results.trend.counts
-    if not (heading := operation_of(inspections)):
+    heading = operation_of(inspections)
+    if not heading:
         return None
-    column, period = inspections.labels(inspections.data.attributes[heading]), inspections.periods_of(counts)
+    column = inspections.labels(inspections.data.attributes[heading])
+    cells, shape = inspections.periods_of(counts) * len(column.names) + column.codes, (len(counts), len(column.names))
     inspected, defective = (
-        add_up(period * len(column.names) + column.codes, values, len(counts) * len(column.names)).reshape(
-            len(counts), -1
-        )
+        pd.DataFrame(add_up(cells, values, shape[0] * shape[1]).reshape(shape))
         for values in (inspections.inspected, inspections.defective)
     )
     spans = {label.split(",")[0]: periods for label, periods in latest_spans(counts, fresh).items()}
     spans["All"] = range(len(counts))
-    rows = pd.DataFrame(
-        {
-            label: 1 - pd.Series(defective[periods].sum(axis=0)) / inspected[periods].sum(axis=0)
-            for label, periods in spans.items()
-        }
-    )
-    rows.insert(0, "Operation", column.names)
-    rows = rows.dropna(subset="All").sort_values("All", kind="stable")
+    yields = {
+        label: 1 - defective.iloc[periods].sum() / inspected.iloc[periods].sum() for label, periods in spans.items()
+    }
+    rows = pd.DataFrame({"Operation": column.names, **yields}).dropna(subset="All").sort_values("All", kind="stable")
     return Table("operation-yields", "First-pass yield at each operation", rows, dict.fromkeys(spans, "rate"))

@@ -28,14 +28,14 @@ def freshness(inspections: Inspections, view: View, today: date | None) -> Fresh
         return Freshness(f"The file has no dates, so its last {counts.period} is taken as the latest")
     last, text = counts.last_day, f"Data up to {_latest(inspections)}"
     if today is None:
-        return Freshness(text, last)
+        return Freshness(text, as_of=last)
     if view.selection.end and view.selection.end < today:
-        return Freshness(f"{text}, as filtered", last)
+        return Freshness(f"{text}, as filtered", as_of=last)
     days = (today - last).days
-    if view.sample or days < 0:
+    if view.sample or days < 0:  # sample data never grow old, and a date ahead of this computer's has no age
         return Freshness(text, is_this_week=True)
     if days > _OVERDUE[counts.period]:
-        return Freshness(f"{text}, {_age(days)} ago", last, _age(days))
+        return Freshness(f"{text}, {_age(days)} ago", as_of=last, overdue=_age(days))
     age = {0: "today", 1: "yesterday"}.get(days, f"{days} days ago")
     return Freshness(
         f"{text}, {age}" if counts.period in ("hour", "day") else text, is_this_week=days <= today.weekday()

@@ -10,7 +10,7 @@ from qcanalysis.overview.basis import basis_of
 from qcanalysis.overview.freshness import freshness
 from qcanalysis.overview.losses import standing_losses
 from qcanalysis.overview.state import headline
-from qcanalysis.present.section import KeyFigure, Tone
+from qcanalysis.present.section import Finding, KeyFigure, Tone
 
 TREND_PERIODS = 30
 
@@ -28,17 +28,22 @@ class Glance:
 def glance(analysis: Analysis, settings: DailySettings, today: date) -> Glance:
     """It says what the overview says. `analysis.retests` may be left out where there are defects, which is quicker."""
     results = analysis.defects
-    problems = agenda.open_problems(results) if results else []
-    told = [each.finding for each in problems] or standing_losses(results, analysis.retests)
-    top = told[0].verdict.text if told else ""
     if results is None:
+        top = _first_text(standing_losses(None, analysis.retests, as_yield=False))
         return Glance("Standing losses only", "neutral", "A summary has no dates", None, (), top)
     basis, fresh = basis_of(results.inspections, settings), freshness(results.inspections, analysis.view, today)
-    trend = tuple(map(basis.value, results.trend.counts.rates[-TREND_PERIODS:].tolist()))
+    problems = agenda.open_problems(results, basis)
+    state, tone = headline(results, problems, basis, fresh)
+    findings = [each.finding for each in problems] or standing_losses(results, analysis.retests, basis.as_yield)
     return Glance(
-        *headline(results, problems, basis, fresh),
-        fresh.text,
-        replace(next(figures.key_figures(results, basis, fresh)), detail=basis.measure),
-        trend,
-        top,
+        state=state,
+        tone=tone,
+        freshness=fresh.text,
+        figure=replace(next(figures.key_figures(results, basis, fresh)), detail=basis.measure),
+        trend=tuple(map(basis.value, results.trend.counts.rates[-TREND_PERIODS:].tolist())),
+        top_problem=_first_text(findings),
     )
+
+
+def _first_text(findings: list[Finding]) -> str:
+    return findings[0].verdict.text if findings else ""

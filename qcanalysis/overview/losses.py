@@ -12,6 +12,7 @@ from qcanalysis.present.section import Finding, Verdict
 from qcanalysis.problems.naming import describe_problem
 from qcanalysis.problems.problem import Problem
 from qcanalysis.retest.models.modes import Mode
+from qcanalysis.retest.models.problems import mode_of
 from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections import summary
 from qcanalysis.retest.wording import quoted
@@ -28,9 +29,9 @@ class _Loss:
     mode: str | None = None
 
 
-def standing_losses(defects: DefectResults | None, retests: RetestResults | None) -> list[Finding]:
+def standing_losses(defects: DefectResults | None, retests: RetestResults | None, as_yield: bool) -> list[Finding]:
     """The largest first. A failure mode is told once, and by the place that it comes from where there is one."""
-    losses = list(_of_slices(defects)) if defects else []
+    losses = list(_of_slices(defects, as_yield)) if defects else []
     for loss in _of_retests(retests) if retests else ():
         if loss.mode is None or loss.mode not in [other.mode for other in losses]:
             losses.append(loss)
@@ -44,12 +45,10 @@ def standing_problems(results: DefectResults) -> list[Problem]:
     return sorted(lasting, key=lambda each: -each.extra)
 
 
-def _of_slices(results: DefectResults) -> Iterator[_Loss]:
+def _of_slices(results: DefectResults, as_yield: bool) -> Iterator[_Loss]:
     for problem in standing_problems(results):
-        finding = Finding(
-            f"{words.about(problem.extra)} extra", Verdict(describe_problem(problem, results.trend.counts))
-        )
-        yield _Loss(finding, problem.extra, problem.mode or problem.mostly)
+        verdict = Verdict(describe_problem(problem, results.trend.counts, as_yield))
+        yield _Loss(Finding(f"{words.about(problem.extra)} extra", verdict), problem.extra, mode_of(problem))
 
 
 def _commonest_type(results: DefectResults) -> list[Finding]:
@@ -73,8 +72,10 @@ def _of_retests(results: RetestResults) -> Iterator[_Loss]:
         yield of_mode(mended, f"{mended.outcomes.repaired:,} repaired", summary.repairing_most(mended))
     if wasteful := results.most_wasteful:
         yield of_mode(wasteful, words.counted(wasteful.wasted, "retest"), summary.wasting_most(wasteful))
-    if results.yields and (later := results.yields.failed_after_passing):
-        text = f"{words.counted(later, 'unit')} failed after passing, and did not pass again."
-        yield _Loss(
-            Finding(f"{later:,} to hold", replace(summary.failing_after_passing(text), tone="unsure")), np.inf
-        )  # these may yet be shipped
+    if results.yields and results.yields.failed_after_passing:
+        units = results.yields.failed_after_passing
+        verdict = summary.failing_after_passing(
+            f"{words.counted(units, 'unit')} failed after passing, and did not pass again."
+        )
+        # They come first whatever their number, as a pass on record may let them be shipped.
+        yield _Loss(Finding(f"{units:,} in doubt", replace(verdict, tone="unsure")), np.inf)

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 from qcanalysis.defects import wording
 from qcanalysis.defects.results import DefectResults
+from qcanalysis.defects.situation import Situation
 from qcanalysis.defects.usual import against_usual, compare_in_words, usual_stage
 from qcanalysis.overview.agenda import OpenProblem, just_cleared
 from qcanalysis.overview.basis import Basis
 from qcanalysis.overview.freshness import Freshness
+from qcanalysis.overview.whole_line import line_news, line_verdict
 from qcanalysis.present import words
 from qcanalysis.present.section import Tone, Verdict
 
 _DATING_SLACK = 2  # periods by which a slice and the total may date one event apart
-_ALL_CLEAR: tuple[str, Tone] = ("Nothing needs you today", "better")
 
 
 def tell_short_range(results: DefectResults, basis: Basis) -> Verdict:
@@ -34,23 +35,27 @@ def tell_state(results: DefectResults, problems: list[OpenProblem], basis: Basis
     situation = results.situation
     renew = f"The data are {fresh.overdue} old, so add the latest export." if fresh.overdue else ""
     if situation.kind == "too_little_data":
-        return replace(wording.verdict(situation), prompt=renew)
+        return replace(line_verdict(situation, basis), prompt=renew)
     state, tone = headline(results, problems, basis, fresh)
     sentences = state, _the_news(results, problems, basis), _against_target(results, basis)
     return Verdict(" ".join(f"{sentence}." for sentence in sentences if sentence), tone, prompt=renew)
 
 
 def _the_news(results: DefectResults, problems: list[OpenProblem], basis: Basis) -> str:
-    """What the whole line did. Where the lists give that, or the top problem is a later event, this names that."""
+    """What the whole line did, unless a list says that already or the first open problem is the bigger news."""
     situation = results.situation
-    began_later = problems and situation.change and problems[0].start > situation.change.latest + _DATING_SLACK
-    if began_later or (problems and (situation.is_local or any(each.problem is None for each in problems))):
+    if problems and _top_problem_leads(situation, problems):
         top = problems[0]
         worse = "Possibly worse" if top.problem and top.problem.early else "Worse"
         return f"{worse} since {results.trend.counts.name(top.start)}: {top.name}"
-    if situation.kind == "back_to_normal" and just_cleared(results):
+    if situation.kind == "back_to_normal" and just_cleared(results, basis):
         return ""
-    return "" if situation.kind in ("steady", "long_held") and basis.target is not None else wording.title(situation)
+    return line_news(situation, basis)
+
+
+def _top_problem_leads(situation: Situation, problems: list[OpenProblem]) -> bool:
+    began_later = situation.change is not None and problems[0].start > situation.change.latest + _DATING_SLACK
+    return began_later or situation.is_local or any(each.is_whole_line for each in problems)
 
 
 def headline(results: DefectResults, problems: list[OpenProblem], basis: Basis, fresh: Freshness) -> tuple[str, Tone]:
@@ -64,13 +69,16 @@ def headline(results: DefectResults, problems: list[OpenProblem], basis: Basis, 
         return f"No lasting problem, but the latest {trend.counts.period} was unusually bad", "unsure"
     if _misses_target(results, basis):
         return f"No new problem {when or 'today'}", "unsure"
-    return (f"No problem was open {when}", "unsure" if fresh.overdue else "better") if when else _ALL_CLEAR
+    if when:
+        return f"No problem was open {when}", "unsure" if fresh.overdue else "better"
+    return "Nothing needs you today", "better"
 
 
 def _count(problems: list[OpenProblem], when: str) -> str:
-    one, new = len(problems) == 1, sum(each.is_new for each in problems)
+    new = sum(each.is_new for each in problems)
     number = words.counted(len(problems), "new problem" if new == len(problems) else "problem")
-    text = f"{number} {'was' if one else 'were'} open {when}" if when else f"{number} need{'s' * one} you today"
+    was, needs = ("was", "needs") if len(problems) == 1 else ("were", "need")
+    text = f"{number} {was} open {when}" if when else f"{number} {needs} you today"
     return f"{text}, {new} of them new" if 0 < new < len(problems) else text
 
 
@@ -84,6 +92,8 @@ def _against_target(results: DefectResults, basis: Basis) -> str:
         return ""
     now = results.trend.now.estimate
     level = f"At {basis.show(now.value)}, the {basis.name}"
-    if _misses_target(results, basis) or basis.meets(now.high):
-        return f"{level} {'meets' if basis.meets(now.high) else 'misses'} the target of {basis.goal}"
+    if basis.meets(now.high):
+        return f"{level} meets the target of {basis.goal}"
+    if _misses_target(results, basis):
+        return f"{level} misses the target of {basis.goal}"
     return f"{level} is within chance of the target of {basis.goal}"

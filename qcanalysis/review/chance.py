@@ -15,7 +15,8 @@ FALSE_CLAIMS = 0.05  # the share of an unchanging line's reviews that may call a
 FEWEST_FREEDOMS = 3  # with fewer, the line's usual scatter is not known
 _MEDIAN_SQUARE = 0.455  # of a standard normal value
 _LARGEST_SQUARE = 9  # times the typical one: a larger step was a real change, and is no measure of scatter
-_UNSEEN_CARRY_OVER = 2  # added multiples of the daily scatter, until earlier spans show how long it lasts
+# Daily scatter may last for days. This many times its excess is added, and less with each earlier span that shows it.
+_UNSEEN_CARRY_OVER = 2
 _PAIR_FREEDOM = 2 / 3  # neighbouring differences share a span, so each adds less than one degree of freedom
 
 
@@ -30,6 +31,12 @@ def judge_parts(history: History, sampling: Sampling) -> list[Judgement]:
     return [_weaker(*pair) for pair in zip(judgements, _judge(alike, sampling), strict=True)]
 
 
+def last_steps(history: History, sampling: Sampling) -> Floats:
+    """For each part, the last span against the one before it, in standard errors of sampling alone."""
+    steps = _steps(history.by_span(history.inspected), history.by_span(history.defective), sampling)
+    return steps[-1] if len(steps) else np.full(len(history.parts), np.nan)
+
+
 def _weaker(first: Judgement, second: Judgement) -> Judgement:
     if first == second:
         return first
@@ -42,13 +49,14 @@ def _judge(history: History, sampling: Sampling) -> list[Judgement]:
     if len(inspected) < 2:
         return ["unknown"] * len(history.parts)
     steps = _steps(inspected, defective, sampling)
-    within = _within_spans(history, sampling)
-    scatter, freedom = _scatter(within, steps[:-1])
+    daily, daily_freedom = _daily_scatter(history, sampling)
+    scatter, freedom = _scatter(daily, daily_freedom, earlier_steps=steps[:-1])
     comparable = ~np.isnan(steps[-1])
     allowed = np.full(len(history.parts), FALSE_CLAIMS / 2 / max(int(comparable[1:].sum()), 1))
     allowed[0] = FALSE_CLAIMS / 2
-    beyond = 2 * stdtr(np.maximum(freedom, 1), -np.abs(steps[-1]) / np.sqrt(scatter)) < allowed
-    known = comparable & (np.maximum(freedom, within[1]) >= FEWEST_FREEDOMS)
+    p_values = 2 * stdtr(np.maximum(freedom, 1), -np.abs(steps[-1]) / np.sqrt(scatter))
+    beyond = p_values < allowed
+    known = comparable & (np.maximum(freedom, daily_freedom) >= FEWEST_FREEDOMS)
     return np.select([~known, ~beyond, steps[-1] > 0], ["unknown", "chance", "worse"], "better").tolist()
 
 
@@ -65,8 +73,8 @@ def _steps(inspected: NDArray, defective: NDArray, sampling: Sampling) -> Floats
     return np.where((inspected[1:] > 0) & (inspected[:-1] > 0), steps, np.nan)
 
 
-def _within_spans(history: History, sampling: Sampling) -> tuple[Floats, Floats]:
-    """How many times the variance of sampling the days scatter about their own span's rate, and its freedom."""
+def _daily_scatter(history: History, sampling: Sampling) -> tuple[Floats, Floats]:
+    """The variance of the days about their span's rate, as a multiple of sampling's, and its degrees of freedom."""
     inspected, defective = history.inspected, history.defective
     rates = (history.by_span(defective) / np.maximum(history.by_span(inspected), 1))[history.span]
     variance = inspected * sampling.variance(rates)
@@ -75,9 +83,12 @@ def _within_spans(history: History, sampling: Sampling) -> tuple[Floats, Floats]
     return np.maximum(squares.sum(axis=0) / np.maximum(freedom, 1), 1), freedom
 
 
-def _scatter(within: tuple[Floats, Floats], earlier_steps: Floats) -> tuple[Floats, Floats]:
-    """The larger of the scatter from day to day and that from span to span, which holds what lasts for days."""
-    (daily, daily_freedom), squares = within, np.ma.masked_invalid(earlier_steps**2)
+def _scatter(daily: Floats, daily_freedom: Floats, earlier_steps: Floats) -> tuple[Floats, Floats]:
+    """The larger of the scatter between days and that between earlier spans, and its degrees of freedom.
+
+    A disturbance that lasts for several days shows fully only between spans.
+    """
+    squares = np.ma.masked_invalid(earlier_steps**2)
     daily = 1 + (daily - 1) * (1 + _UNSEEN_CARRY_OVER / (1 + squares.count(axis=0)))
     if not len(earlier_steps):
         return daily, daily_freedom

@@ -1,9 +1,12 @@
 """A review in words."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date, timedelta
 
 from qcanalysis.changes.counts import Counts
+from qcanalysis.changes.naming import unusual
+from qcanalysis.changes.trend import Trend
 from qcanalysis.defects.models.recent import span_of
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.sections.fix import fix_section
@@ -15,10 +18,12 @@ from qcanalysis.present import words
 from qcanalysis.present.section import Finding, Stamp, Tone, Verdict
 from qcanalysis.problems.naming import name_slice
 from qcanalysis.review.chance import Judgement
-from qcanalysis.review.comparison import Comparison, Move
-from qcanalysis.review.history import Length, Part
+from qcanalysis.review.comparison import Move, SpanComparison
+from qcanalysis.review.history import WHOLE_LINE, Part
+from qcanalysis.review.movers import Mover
+from qcanalysis.review.spans import Length
 
-MOST_FIXES, MOST_NOTES, MOST_OPEN = 3, 3, 2
+MOST_FIXES, MOST_NOTES, MOST_OPEN, MOST_HOLDERS = 3, 3, 2, 2  # that fit on one slide
 CHANGES: dict[Judgement, str] = {
     "worse": "Clearly worse",
     "better": "Clearly better",
@@ -34,79 +39,166 @@ _AGAINST_CHANCE: dict[Judgement, str] = {
 }
 
 
+@dataclass(frozen=True, eq=False)
+class Review:
+    """All that was found about the week or month."""
+
+    length: Length
+    comparison: SpanComparison
+    movers: list[Mover]
+    is_partial: bool  # the data begin or end within it
+
+    @property
+    def start(self) -> date:
+        return self.comparison.history.starts[-1]
+
+    @property
+    def has_earlier(self) -> bool:
+        return len(self.comparison.history.starts) > 1
+
+
 def span_name(start: date, length: Length) -> str:
     return f"{start:%B %Y}" if length == "month" else words.day_range(*span_of(start, length))
 
 
-def title(comparison: Comparison, counts: Counts) -> str:
-    length = comparison.length
-    text = f"{length.capitalize()}ly review, {span_name(comparison.history.starts[-1], length)}"
-    if not comparison.covered:
+def title(review: Review, counts: Counts) -> str:
+    length, history = review.length, review.comparison.history
+    text = f"{length.capitalize()}ly review, {span_name(review.start, length)}"
+    if not review.is_partial:
         return text
-    dates = words.day_range(*comparison.covered)
-    return f"{text} · part of a {length}: data for {'the weeks of ' * (counts.period == 'week')}{dates} only"
+    days = history.days[history.span == history.span[-1]].astype("datetime64[D]").tolist()
+    dates = words.day_range(days[0], days[-1])
+    return f"{text} · part of a {length}: data for {f'the weeks of {dates}' if counts.period == 'week' else dates} only"
 
 
-def before(comparison: Comparison) -> str:
-    """The span compared with, by name where a gap lies between."""
-    (earlier, start), length = comparison.history.starts[-2:], comparison.length
-    if span_of(earlier, length)[1] + timedelta(1) == start:
+def earlier_span(review: Review) -> str:
+    """Such as "the week before", or "in the week of 16 Mar" where a gap lies between."""
+    earlier, length = review.comparison.history.starts[-2], review.length
+    if span_of(earlier, length)[1] + timedelta(1) == review.start:
         return f"the {length} before"
     return f"in {earlier:%B}" if length == "month" else f"in the week of {words.day(earlier, year=False)}"
 
 
-def both_rates(comparison: Comparison, basis: Basis) -> tuple[str, str]:
+def both_rates(review: Review, basis: Basis) -> tuple[str, str]:
     """Those of this span and the one before. They never read alike where they differ beyond chance."""
-    total = comparison.total
+    total = review.comparison.total
     apart = (total.now.rate, total.before.rate) if total.is_beyond_chance else ()
-    return basis.show(total.now.rate, *apart), basis.show(total.before.rate, *apart) if total.before.inspected else ""
+    return basis.show(total.now.rate, *apart), basis.show(total.before.rate, *apart) if review.has_earlier else ""
 
 
-def verdict(comparison: Comparison, basis: Basis, heading: str | None, open_problems: str) -> Verdict:
-    total, partial, (now, earlier) = comparison.total, bool(comparison.covered), both_rates(comparison, basis)
-    text = f"{'So far the' if partial else 'The'} {basis.name} {'is' if partial else 'was'} {now}"
-    if total.before.inspected:
-        text += f" against {earlier} {before(comparison)}: {_AGAINST_CHANCE[total.judgement]}"
-    else:
-        text += f", with no earlier {comparison.length} on show to compare"
-    tone, parts = TONES[total.judgement], comparison.movers()
-    if heading and comparison.is_mostly_mix(heading):
-        text, tone = f"{text}, but mostly through the mix by {heading}", "neutral"
-        parts = comparison.of_column(heading)  # the mix moves every other part too
+def verdict(review: Review, basis: Basis, trend: Trend, next_step: str) -> Verdict:
+    total, now = review.comparison.total, both_rates(review, basis)[0]
+    text = f"So far the {basis.name} is {now}" if review.is_partial else f"The {basis.name} was {now}"
+    against, tone = _against_earlier(review, basis, trend)
+    text += against
     if basis.target is not None:
         text += f". That {'meets' if basis.meets(total.now.rate) else 'misses'} the target of {basis.goal}"
-    if tone != "worse" and (worse := next((move for move in parts if move.judgement == "worse"), None)):
-        text, tone = f"{text}. {_name(worse.part)} got clearly worse", "worse"
-    return Verdict(f"{text}.", tone, open_problems)
+    worse = [mover.move.part for mover in review.movers if mover.move.judgement == "worse"]
+    if worse and tone != "worse":
+        name = "the rest of the line" if worse[0] == WHOLE_LINE else _name(worse[0])
+        text, tone = f"{text}. {_capitalised(name)} got clearly worse", "worse"
+    return Verdict(f"{text}.", tone, next_step)
+
+
+def _against_earlier(review: Review, basis: Basis, trend: Trend) -> tuple[str, Tone]:
+    if not review.has_earlier:
+        return f", with no earlier {review.length} on show to compare", "neutral"
+    judgement = review.comparison.total.judgement
+    text = f" against {both_rates(review, basis)[1]} {earlier_span(review)}: {_AGAINST_CHANCE[judgement]}"
+    if heading := review.comparison.mix_heading():
+        return f"{text}, but mostly through the mix by {heading}", "neutral"
+    # One very bad day widens the scatter that its week is judged by, and so would pass for chance.
+    bad = _unusually_bad_periods(review, trend) if judgement == "chance" else []
+    return (f"{text}, apart from {unusual(trend.counts, bad)}", "unsure") if bad else (text, TONES[judgement])
+
+
+def _unusually_bad_periods(review: Review, trend: Trend) -> list[int]:
+    counts, last = trend.counts, span_of(review.start, review.length)[1]
+    periods = range(counts.index_from(review.start), counts.index_from(last + timedelta(1)))
+    return [at for at in trend.left_out(periods) if len(periods) > 1 and counts.rates[at] > trend.curve()[at]]
 
 
 def _name(part: Part) -> str:
-    name = name_slice(((part.heading, (part.name,)),)) if part.heading else f"“{part.name}”"
-    return name[0].upper() + name[1:]
+    return name_slice(((part.heading, (part.name,)),)) if part.heading else f"“{part.name}”"
 
 
-def still_open(results: DefectResults, last: date) -> str:
+def _capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def still_open(results: DefectResults, basis: Basis, last: date) -> str:
     """Two equally bad weeks differ only by chance, so a problem that covers both must be named apart."""
     counts = results.trend.counts
     names = [
         f"{each.name} since {counts.name(each.start)}"
-        for each in agenda.open_problems(results)
+        for each in agenda.open_problems(results, basis)
         if counts.when(each.start).date() <= last
     ]
-    more = [f"{len(names) - MOST_OPEN} more"] * (len(names) > MOST_OPEN)
-    return f"Follow up what is still open: {'; '.join(names[:MOST_OPEN] + more)}." if names else ""
+    if len(names) > MOST_OPEN:
+        names[MOST_OPEN:] = [f"{len(names) - MOST_OPEN} more"]
+    return f"Follow up what is still open: {'; '.join(names)}." if names else ""
 
 
-def mover(move: Move, basis: Basis) -> Finding:
-    """A failure mode has no yield, so it is told by its defect rate whatever the basis."""
-    part, rates = move.part, (move.before.rate, move.now.rate)
-    measure = "" if not basis.as_yield else "yield " if part.heading else "defects "
-    if part.heading:
-        rates = basis.value(rates[0]), basis.value(rates[1])
+def movers(review: Review, basis: Basis) -> Iterator[Finding]:
+    if heading := review.comparison.mix_heading():
+        yield _mix(review.comparison, heading, basis)
+    for place, mover in enumerate(review.movers):
+        move = mover.move
+        if mover.line_without:
+            yield _came_or_went(review, move, mover.line_without, basis)
+        elif move.part == WHOLE_LINE:
+            name = "the rest of the line" if place else "the whole line"
+            yield _moved(name, move, basis, ", with no one part clearly behind it")
+        else:
+            holders = words.listed([_name(part) for part in mover.mostly[:MOST_HOLDERS]])
+            yield _moved(_name(move.part), move, basis, f", mostly {holders}" if holders else "")
+
+
+def _moved(name: str, move: Move, basis: Basis, ending: str) -> Finding:
     amount = words.found(float(f"{abs(move.extra):.2g}"), basis.counted)
     amount = amount.replace(" ", " more " if move.extra > 0 else " fewer ", 1)
-    text = f"{_name(part)}: {measure}{words.move(*rates, basis.counted)}, about {amount}."
+    text = f"{_capitalised(name)}: {_from_to(move, basis)}, about {amount}{ending}."
     return Finding(CHANGES[move.judgement], Verdict(text, TONES[move.judgement]))
+
+
+def _from_to(move: Move, basis: Basis) -> str:
+    """A failure mode has no yield, so it is told by its defect rate whatever the basis."""
+    rates = move.before.rate, move.now.rate
+    if not basis.as_yield:
+        return words.move(*rates, basis.counted)
+    if move.part.name and not move.part.heading:
+        return f"{words.move(*rates)} of units"
+    return f"yield {basis.move(*rates)}"
+
+
+def _came_or_went(review: Review, move: Move, rest: Move, basis: Basis) -> Finding:
+    """`rest` is the line without this part."""
+    is_new = move.now.inspected > 0
+    rate = basis.show(move.now.rate if is_new else move.before.rate)
+    when = f"this {review.length} but not {earlier_span(review)}" if is_new else f"{earlier_span(review)} but not since"
+    text = f"{_capitalised(_name(move.part))} ran {when}, at {rate}{' yield' if basis.as_yield else ''}."
+    text += f" Without it the line went {basis.move(rest.before.rate, rest.now.rate)}."
+    judgement = review.comparison.total.judgement
+    return Finding("Came in" if is_new else "Gone", Verdict(text, TONES[judgement]))
+
+
+def _mix(comparison: SpanComparison, heading: str, basis: Basis) -> Finding:
+    """Names the value with many defects whose changed share of the units moved the total most."""
+    total = comparison.total
+
+    def shares(move: Move) -> tuple[float, float]:
+        return move.before.inspected / total.before.inspected, move.now.inspected / total.now.inspected
+
+    def push(move: Move) -> float:
+        before, now = shares(move)
+        return (now - before) * max(move.before.rate - total.before.rate, 0) * total.extra
+
+    values = [move for part, move in comparison.moves.items() if part.heading == heading and move.before.inspected]
+    move = max(values, key=push)
+    own, line = basis.show(move.before.rate, total.before.rate), basis.show(total.before.rate, move.before.rate)
+    text = f"{_capitalised(_name(move.part))} went {words.move(*shares(move))} of the units."
+    text += f" Its {basis.measure} was already {own}, against {line} for the line."
+    return Finding("Mix", Verdict(text))
 
 
 def fixes(results: DefectResults, stamp: Stamp, settings: DailySettings, first: date, last: date) -> Iterator[Finding]:
@@ -128,12 +220,10 @@ def events(results: DefectResults, settings: DailySettings, first: date, last: d
     return [Finding(words.day(day, year=False), Verdict(text)) for day, text in noted[-MOST_NOTES:]]
 
 
-def notes(comparison: Comparison, any_fix: bool) -> Iterator[str]:
+def notes(review: Review, any_fix: bool) -> Iterator[str]:
     if not any_fix:
-        yield f"No fix was recorded in this {comparison.length}."
-    if len({move.part.heading for move in comparison.movers() if move.is_beyond_chance}) > 1:
-        yield "These movers share units, so one fault can show in several, and they do not add up."
-    if comparison.total.before.inspected:
-        parts = sum(bool(move.now.inspected and move.before.inspected) for move in comparison.moves[1:])
+        yield f"No fix was recorded in this {review.length}."
+    if review.has_earlier:
+        parts = sum(move.ran_in_both for part, move in review.comparison.moves.items() if part != WHOLE_LINE)
         looked = f" and for looking at {parts:,} parts of it" if parts > 1 else ""
         yield f"Clearly worse or better means beyond chance, allowing for this line's usual scatter{looked}."

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -118,6 +119,33 @@ def test_the_target_is_judged_in_words(stored, said):
     text = briefed(daily(STEADY), **stored).lead.verdict.text
     assert said in text
     assert text.startswith("Nothing needs you") == ("misses" not in said)
+
+
+@pytest.mark.parametrize(
+    ("table", "said"),
+    [
+        (daily(STEADY[:45] + [70] * 15), "The yield fell from 97.0% to 93.0% on 25 Feb"),
+        (daily([70] * 30 + STEADY[:30]), "The yield rose from 93.0% to 97.0% on 10 Feb"),
+        (daily(STEADY[:30] + [90] * 15 + [60] * 15), "The yield is up to 94.0%, but still below the earlier 97.0%"),
+        (daily(STEADY[:15] + [90] * 15 + STEADY[:30]), "The yield is back at 97.0%: it fell from 97.0% to 91.0%"),
+        (daily(STEADY[:3]), "So far the yield is 97.0%, over 3 days"),
+        (machines(M1=STEADY, M2=STEADY, M3=STEADY[:45] + [90] * 15), "M3, since 25 Feb: yield 91.0% against 97.0%"),
+        (machines(M1=STEADY, M2=STEADY, M3=np.multiply(STEADY, 3)), "M3, all along: yield 91.0% against 97.0%"),
+        (daily(STEADY + [80] * 12 + STEADY[:9]), "yield 92.0% against 97.0%"),
+    ],
+    ids=["worse", "better", "partly back", "back", "too little data", "a slice", "a standing loss", "cleared"],
+)
+def test_with_a_yield_target_every_sentence_gives_yields(table, said):
+    briefing = briefed(table, target_yield="96")
+    text = " ".join([briefing.lead.verdict.text, *(f.verdict.text for each in briefing.lists for f in each.findings)])
+    assert said in text
+    assert min(map(float, re.findall(r"([\d.]+)%", text))) > 90
+
+
+def test_a_bad_machine_that_has_only_stopped_running_is_not_called_cleared():
+    table = machines(M1=STEADY, M2=STEADY, M3=STEADY[:35] + [90] * 25)
+    briefing = briefed(table[(table.machine != "M3") | (table.date < "2026-03-03")])
+    assert tags(briefing) == {"Just cleared": ["Stopped"]}
 
 
 def test_a_day_exactly_on_a_yield_target_meets_it():

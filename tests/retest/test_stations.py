@@ -52,6 +52,11 @@ def test_the_chart_gives_no_all_clear_that_the_verdict_withholds():
     assert findings(line(np.full(len(DAY), 0.0002))) == ["There are too few failures to compare the stations"]
 
 
+def test_a_failing_station_that_was_taken_out_of_use_is_not_said_to_be_mended():
+    station = np.where(DAY < 32, PLACE, PLACE % 3)
+    assert findings(line(np.where((station == 3) & (DAY >= 20), 0.3, 0.02), station)) == ["Not in use: “3”"]
+
+
 def test_every_column_of_equipment_is_looked_at():
     fixture = (MIX * 5).astype(int)
     assert findings(line(np.where(fixture == 2, 0.08, 0.02), fixture=fixture)) == [

@@ -11,9 +11,9 @@ from benchmarks.review import CHANGED, UNCHANGED, judgements
 from qcanalysis.defects.results import measure_defects
 from qcanalysis.defects.settings import DailySettings, Fix
 from qcanalysis.present.section import Stamp
-from qcanalysis.review.briefing import ReviewChoice, review, usual_choice
-from qcanalysis.review.comparison import compare, spans_offered
+from qcanalysis.review.briefing import ReviewChoice, review, review_span, usual_choice
 from qcanalysis.review.history import Part
+from qcanalysis.review.spans import spans_offered
 from tests.review.plants import TYPES, by_week, inspections_of, simulate_plant
 
 LAST_WEEK = date(2026, 3, 30)
@@ -56,10 +56,9 @@ def test_every_row_is_a_plain_sum(length, start):
         assert rows[heading].tolist() == pytest.approx((sums.loc[span].defective / sums.loc[span].inspected).tolist())
 
 
-def test_the_product_that_moved_leads_three_movers_and_the_table():
+def test_the_product_that_moved_leads_the_movers_and_the_table():
     briefing = reviewed(simulate_plant(2, last_week=3, product=2), target=0.035)
     movers = briefing.lists[0].findings
-    assert len(movers) == 3
     assert (movers[0].tag, "P3" in movers[0].verdict.text) == ("Clearly worse", True)
     assert briefing.lead.tables[0].rows.iloc[0][["product", "Change", "Target"]].tolist() == [
         "P3",
@@ -93,11 +92,12 @@ def test_the_first_week_has_nothing_to_compare_with():
     briefing = reviewed(simulate_plant(5), ReviewChoice("week", date(2026, 1, 5), "product"))
     assert "no earlier week" in briefing.lead.verdict.text
     assert not briefing.lists
+    assert list(briefing.lead.tables[0].rows) == ["product", "Units", "This week"]
 
 
 def test_three_weekly_totals_cannot_show_the_usual_scatter():
     weeks = inspections_of(by_week(simulate_plant(6, days=21, last_week=2)))
-    assert compare(weeks, "week", date(2026, 1, 19)).total.judgement == "unknown"
+    assert review_span(weeks, "week", date(2026, 1, 19)).comparison.total.judgement == "unknown"
 
 
 def test_a_move_that_comes_from_the_mix_is_said_to():
@@ -106,6 +106,12 @@ def test_a_move_that_comes_from_the_mix_is_said_to():
     table.loc[(table["product"] == "P1") & (table.date >= np.datetime64(LAST_WEEK)), counts] //= 20
     verdict = reviewed(table).lead.verdict
     assert ("through the mix by product" in verdict.text, verdict.tone) == (True, "neutral")
+
+
+def test_one_very_bad_day_is_not_passed_off_as_chance():
+    table = simulate_plant(9)
+    table.loc[table.date == "2026-04-02", ["defective", *TYPES]] *= 3
+    assert "within chance, apart from 1 unusual day (2 Apr)." in reviewed(table).lead.verdict.text
 
 
 def test_only_the_weeks_own_fixes_and_notes_are_listed():

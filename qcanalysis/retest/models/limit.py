@@ -31,7 +31,7 @@ def limit_of_summary(failed: NDArray[np.int64], retest_passes: NDArray[np.int64]
 
 def _routine_for_some_mode(tested: NDArray[np.int64], failed: NDArray[np.int64]) -> NDArray[np.bool_]:
     """For each attempt, whether at least half of some mode's failing units go on to the next."""
-    return (tested[:, 1:] >= np.maximum(ENOUGH, failed[:, :-1] / 2)).any(0)
+    return np.count_nonzero(tested[:, 1:] >= np.maximum(ENOUGH, failed[:, :-1] / 2), axis=0) > 0
 
 
 def _last_routine_attempt(tests: NDArray, failures: NDArray, some_mode_goes_on: NDArray[np.bool_]) -> int:

@@ -46,15 +46,15 @@ def tally_summary(
     counts = whole.up_to(last_routine)
     failing, retested = thinning(counts.codes), _was_retested(counts)
     repaired = np.isin(np.arange(len(names)), repaired_codes)
-    outcomes = [_outcomes(row, limit, *how) for row, *how in zip(failing, retested, repaired, strict=True)]
+    outcomes = [_outcomes(failing[code], limit, retested[code], repaired[code]) for code in range(len(names))]
     # After the last routine attempt most units were not tested, so a count that drops is no sign of a pass.
     stragglers = thinning(np.column_stack([failing[:, -1], whole.codes[:, last_routine:]]))[:, 1:]
     tested = np.column_stack([failing[:, 0], failing[:, :-1], stragglers])
     failed = np.column_stack([failing, stragglers])
     tested[~retested | repaired, 1:] = failed[~retested | repaired, 1:] = 0  # only retests of untouched units count
+    rises, untraced = _rises(counts.codes), _untraced(counts).tolist()
     evidence = [
-        None if rises else _evidence(*own)
-        for rises, *own in zip(_rises(counts.codes), outcomes, retested, _untraced(counts).tolist(), strict=True)
+        None if rises[code] else _evidence(outcomes[code], retested[code], untraced[code]) for code in range(len(names))
     ]
     return Tally(
         names=names,

@@ -24,16 +24,21 @@ from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections.trends import PROBLEM_FORMATS, problem_columns
 from qcanalysis.retest.wording import percent, quoted
 
-State = Literal["Service now", "Watch", "Always worse", "Was mended"]
+State = Literal["Service now", "Watch", "Always worse", "Not in use", "Was mended"]
 
 FEWEST_FAILURES = 10  # for stations to be compared, on first tests or on the retests of one mode
 STATES: dict[State, tuple[Tone, str]] = {  # the most urgent first
     "Service now": ("worse", theme.WORSE),
     "Watch": ("unsure", theme.UNSURE_INK),
     "Always worse": ("worse", theme.WORSE),
+    "Not in use": ("neutral", theme.NEUTRAL),
     "Was mended": ("better", theme.BETTER),
 }
 
+_PAST: dict[State, str] = {
+    "Not in use": "Failing when last used, so check before it runs again",
+    "Was mended": "Mended after a bad spell",
+}
 _NOTE = (
     "A station is pointed out by the search for problems, which compares it with the others on the same days and with "
     "its own past, and names a product or lot instead where that fits better. “Was mended” means that it is back to "
@@ -63,9 +68,13 @@ def _name(heading: str, stations: Iterable[str]) -> str:
 
 
 def _state(problem: Problem) -> State:
+    if problem.stopped:
+        return "Not in use"
     if problem.standing:
         return "Always worse"
-    return "Was mended" if not problem.open else "Watch" if problem.early else "Service now"
+    if not problem.open:
+        return "Was mended"
+    return "Watch" if problem.early else "Service now"
 
 
 def equipment_states(results: RetestResults) -> dict[str, State | None]:
@@ -136,11 +145,8 @@ def _moves_by_mode(results: RetestResults, heading: str, only: Mode | None) -> d
 
 
 def _verdict(results: RetestResults, heading: str, troubles: list[_Trouble], grid: Grid) -> Verdict:
-    mended = [trouble for trouble in troubles if trouble.state == "Was mended"]
-    failing = [trouble for trouble in troubles if trouble not in mended]
-    still = {name for trouble in failing for name in trouble.stations}
-    over = [name for trouble in mended for name in trouble.stations if name not in still]
-    past = f" Mended after a bad spell: {_name(heading, over)}." if over else ""
+    failing = [trouble for trouble in troubles if trouble.state not in _PAST]
+    past = _on_the_past(heading, troubles)
     if failing:
         top = failing[0]
         others = [name for trouble in failing for name in trouble.stations if name not in top.stations]
@@ -151,6 +157,22 @@ def _verdict(results: RetestResults, heading: str, troubles: list[_Trouble], gri
     if obstacle := _why_not_compared(grid, noun):
         return Verdict(f"{obstacle}.")
     return Verdict(f"No {noun} stands out now.{past}", "better")
+
+
+def _on_the_past(heading: str, troubles: list[_Trouble]) -> str:
+    """Sentences on the stations whose troubles are all over, each with a space before it."""
+    states = _station_states(troubles)
+    names = {past: [name for name, state in states.items() if state == past] for past in _PAST}
+    return "".join(f" {_PAST[past]}: {_name(heading, own)}." for past, own in names.items() if own)
+
+
+def _station_states(troubles: list[_Trouble]) -> dict[str, State]:
+    """Each station's most urgent state. The `troubles` come in that order."""
+    states: dict[str, State] = {}
+    for trouble in troubles:
+        for name in trouble.stations:
+            states.setdefault(name, trouble.state)
+    return states
 
 
 def _why_not_compared(grid: Grid, noun: str) -> str:
@@ -179,8 +201,7 @@ def _next_step(results: RetestResults, trouble: _Trouble) -> str:
 
 
 def _heat_chart(key: str, grid: Grid, noun: str, troubles: list[_Trouble], mode: Mode | None, stamp: Stamp) -> Chart:
-    # Going backwards leaves each station with its most urgent state.
-    states = {grid.names.index(name): each.state for each in reversed(troubles) for name in each.stations}
+    states = {grid.names.index(name): state for name, state in _station_states(troubles).items()}
     ran = np.flatnonzero(grid.units.any(1)).tolist()
     lately = (grid.failures - grid.units * grid.usual[:, None])[:, -MOST_PERIODS:].sum(1)
     ranks = {station: list(STATES).index(state) for station, state in states.items()}
@@ -192,7 +213,7 @@ def _heat_chart(key: str, grid: Grid, noun: str, troubles: list[_Trouble], mode:
     reading = f"First tests that fail {failing} at each {noun}, {scale}"
     if len(shown) < len(ran):
         reading += f"; the worst {len(shown)} of {len(ran):,}"
-    marked = wording.by_state({grid.names[station]: states[station] for station in reversed(states)}, STATES)
+    marked = wording.by_state(_station_states(troubles), STATES)
     return Chart(
         key, marked or _why_not_compared(grid, noun) or f"No {noun} stands out", figure, stamp, reading, height
     )

@@ -85,7 +85,7 @@ def wasting_most(mode: Mode) -> Verdict:
 
 
 def failing_after_passing(text: str) -> Verdict:
-    return Verdict(text, "worse", "Find them before they ship.", "Retest summary lists them under Units.")
+    return Verdict(text, "worse", "Make sure that none of them ships.", "Retest summary lists them under Units.")
 
 
 def cannot_follow(results: RetestResults) -> Verdict:

@@ -58,7 +58,9 @@ def _heat_chart(grid: Grid, problems: list[Problem], stamp: Stamp) -> Chart:
 
 
 def _state(problem: Problem) -> str:
-    return "Was up" if not problem.open else "Watch" if problem.early else "Up now"
+    if not problem.open:
+        return "Was up"
+    return "Watch" if problem.early else "Up now"
 
 
 def problem_columns(problem: Problem, counts: Counts) -> dict[str, object]:
