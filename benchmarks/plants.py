@@ -15,6 +15,12 @@ MONDAY = pd.Timestamp("2026-01-05")
 TYPES = {"Short shot": 0.4, "Flash": 0.25, "Splay": 0.2, "Sink": 0.1, "Burn": 0.05}
 INNOCENT = ("steady", "all alike", "one improves")
 GUILTY = ("one value", "two values", "pair", "over", "mended", "two at once", "lot", "one type", "product", "drift")
+CAUSES = {
+    "pair": {"machine", "shift", "product"},
+    "two at once": {"machine", "product"},
+    "lot": {"lot"},
+    "product": {"product"},
+}  # the other faults lie in a machine
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,7 @@ class Plant:
     layout: Layout
     table: pd.DataFrame  # period, the columns, inspected, defective and a count for each type
     faults: list[np.ndarray]  # the rows that each struck
+    causes: set[str]  # the columns in which they lie
     improved: np.ndarray  # the rows of a machine that got better, which may rightly be named for its earlier rate
 
     @property
@@ -118,7 +125,8 @@ def simulate(layout, fault, seed):
         counts = rng.poisson(inspected[:, None] * rates)
     labels = {name: [f"{name[0].upper()}{code + 1:02}" for code in column] for name, column in codes.items()}
     totals = {"inspected": inspected, "defective": counts.sum(axis=1)} | dict(zip(TYPES, counts.T, strict=True))
-    return Plant(layout, pd.DataFrame({"period": period, **labels, **totals}), faults, improved)
+    causes = CAUSES.get(fault, {"machine"})
+    return Plant(layout, pd.DataFrame({"period": period, **labels, **totals}), faults, causes, improved)
 
 
 def _turns(layout, rng):
@@ -173,8 +181,8 @@ def search(plant):
 def judge(plant, problems):
     """Whether the slices said to have gone bad, early alarms included, are "right", "missed" or "wrong".
 
-    They are wrong if one of them holds mostly rows that no fault struck. They are right if they are the struck rows,
-    to nine in ten over the time of the faults. Anything else names too little, and is missed.
+    They are wrong if one of them is in the wrong column, or holds mostly rows that no fault struck. They are right if
+    they are the struck rows, to nine in ten over the time of the faults. Anything else is missed.
     """
     period = plant.table.period.to_numpy()
     struck = np.any([np.zeros(len(period), bool), *plant.faults], axis=0)
@@ -185,7 +193,7 @@ def judge(plant, problems):
         rows = plant.rows_of(problem.where)
         if plant.improved[rows].all():
             continue
-        if struck[rows & np.isin(period, problem.periods)].mean() < 0.5:
+        if struck[rows & np.isin(period, problem.periods)].mean() < 0.5 or not plant.causes & {*dict(problem.where)}:
             return "wrong"
         blamed |= rows
     if not plant.faults:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from qcanalysis.changes.counts import Counts
-from qcanalysis.changes.inspections import Inspections
+from qcanalysis.changes.inspections import Inspections, lasts
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.problems.noise import Indices
 from qcanalysis.problems.problem import WEEKDAY, WEEKDAYS, Where
@@ -20,6 +20,7 @@ from qcanalysis.reading.records import DailyCounts, Labels
 Mask = NDArray[np.bool_]
 
 MOST_COMBINATIONS = 1_000_000  # that are counted in a plain table; beyond this, only those that occur are numbered
+_SELDOM_MEET = 0.3  # of how often values would share a period if all ran together: under this, they take turns
 
 
 def sum_by(places: NDArray[np.integer], values: NDArray, size: int = 0) -> Floats:
@@ -54,17 +55,13 @@ class Cells:
     periods: int
     period: Indices  # an index of the whole line's periods
     columns: Mapping[str, Labels]
+    headings: Sequence[str]  # the columns that are searched; any other, such as the weekday, only makes pairs with them
     inspected: Floats
     defective: Floats
     modes: ModeCounts
 
     def __len__(self) -> int:
         return len(self.period)
-
-    @property
-    def headings(self) -> list[str]:
-        """The file's own columns."""
-        return [heading for heading, column in self.columns.items() if column.names is not WEEKDAYS]
 
     def modes_by_period(self) -> Floats:
         """Defects as [mode, period]."""
@@ -96,18 +93,76 @@ class Cells:
         places = column.codes * self.periods + self.period
         return sum_by(places, values, len(column.names) * self.periods).reshape(-1, self.periods)
 
+    def rate(self, defects: Floats, chosen: Mask) -> float:
+        return float(defects[chosen].sum() / self.inspected[chosen].sum())
+
+    def ran(self, where: Where) -> Indices:
+        """The periods in which a slice had units."""
+        return np.flatnonzero(np.bincount(self.period[self.inside(where)]))
+
+    @cached_property
+    def period_units(self) -> Floats:
+        return self.by_period(self.inspected)
+
     @cached_property
     def units(self) -> dict[str, Floats]:
         """For each column, the table of units inspected."""
         return {heading: self.table(heading, self.inspected) for heading in self.columns}
 
+    def count_values(self, heading: str) -> int:
+        """Those that occur."""
+        return int(np.count_nonzero(self.units[heading].any(axis=1)))
+
+    @cached_property
+    def lasting_codes(self) -> dict[str, Indices]:
+        """For each column, 1 more than each cell's code; or 0 for a value that comes or goes within the data."""
+        return {name: (own.codes + 1) * lasts(self.units[name])[own.codes] for name, own in self.columns.items()}
+
+    @cached_property
+    def lasting_headings(self) -> set[str]:
+        """The columns in which most units have a value that lasts, as with machines but not lots."""
+        half = self.inspected.sum() / 2
+        return {heading for heading, codes in self.lasting_codes.items() if self.inspected @ (codes > 0) > half}
+
+    @cached_property
+    def _in_turns(self) -> set[str]:
+        return {heading for heading in self.lasting_headings if _seldom_meet(self.units[heading])}
+
+    def take_turns(self, headings: Sequence[str]) -> bool:
+        """Whether all these columns have lasting values that seldom share a period, such as one product a day."""
+        return {*headings} <= self._in_turns
+
     def only(self, headings: Sequence[str]) -> "Cells":
-        return replace(self, columns={heading: self.columns[heading] for heading in headings})
+        if list(headings) == list(self.columns):
+            return self
+        return replace(self, columns={heading: self.columns[heading] for heading in headings}, headings=headings)
 
     def with_weekday(self, counts: Counts) -> "Cells":
         if not (counts.dated and counts.period == "day") or WEEKDAY in self.columns:
             return self
         return replace(self, columns={**self.columns, WEEKDAY: Labels(weekday_of(counts.slots)[self.period], WEEKDAYS)})
+
+
+def _seldom_meet(units: Floats) -> bool:
+    """`units` are [value, period]."""
+
+    def beside_another(units: Floats) -> float:
+        return float(units.sum() - ((units**2).sum(axis=0) / units.sum(axis=0)).sum())
+
+    return beside_another(units) < _SELDOM_MEET * beside_another(units.sum(axis=1, keepdims=True))
+
+
+def weekday_cells(counts: Counts) -> Cells:
+    """The whole line's days, with the weekday as their only column."""
+    return Cells(
+        periods=len(counts),
+        period=np.arange(len(counts)),
+        columns={WEEKDAY: Labels(weekday_of(counts.slots), WEEKDAYS)},
+        headings=[WEEKDAY],
+        inspected=counts.inspected.astype(float),
+        defective=counts.defective.astype(float),
+        modes=_NO_MODES,
+    )
 
 
 def gather_cells(inspections: Inspections, counts: Counts, headings: Sequence[str], by_mode: bool = True) -> Cells:
@@ -124,6 +179,7 @@ def gather_cells(inspections: Inspections, counts: Counts, headings: Sequence[st
         periods=len(counts),
         period=np.searchsorted(counts.slots, inspections.calendar.axis.slots[slots]),
         columns={name: Labels(code, column.names) for name, code, column in zip(headings, codes, columns, strict=True)},
+        headings=headings,
         inspected=inspected[used],
         defective=sum_by(cells, inspections.defective[faulty], size),
         modes=_count_modes(inspections, inspections.rows[faulty], cells) if by_mode else _NO_MODES,
@@ -163,6 +219,6 @@ def _count_modes(inspections: Inspections, rows: NDArray[np.integer], cells: Ind
     modes, size = data.mode.codes[rows].astype(np.intp), len(data.mode.names)
     if (cells.max(initial=0) + 1) * size > len(rows):
         return ModeCounts(data.mode.names, modes, cells, np.ones(len(rows)))
-    totals = np.bincount(cells * size + modes)
+    totals = np.bincount(cells * size + modes)  # with few cells, an entry for each is far less than one for each row
     entries = np.flatnonzero(totals)
     return ModeCounts(data.mode.names, entries % size, entries // size, totals[entries].astype(float))

@@ -7,63 +7,92 @@ from math import log
 import numpy as np
 
 from qcanalysis.problems.cells import Mask
-from qcanalysis.problems.comparison import compare
-from qcanalysis.problems.leads import FINALISTS, NEAR, OWN_STEP, SURE, Lead, Tables
+from qcanalysis.problems.leads import NEARBY, OWN_STEP, SURE, Lead
+from qcanalysis.problems.model import RateModel
 from qcanalysis.problems.problem import LEAST_RATIO
+from qcanalysis.problems.spread import LOTS_DIFFER, log_chance_of
+from qcanalysis.problems.tables import SliceTables, tabulate
 
-WHOLE_LIFE = 4.5  # what a slice gains by having no start to choose
-LOTS_DIFFER = 0.1  # at the least, on the log scale, with nothing wrong
-MANY_VALUES = 6  # from which the ordinary differences between them can be measured
-_OUT_OF_LINE = 2.5  # the log of the odds against the furthest of them lying so far out
-MEDIAN_SQUARE = 0.455  # of a standard normal
+WHOLE_LIFE = 4.5  # the evidence that a slice gains by having no start to choose, as a stretch gains by its many starts
+# The risk of naming any one of a family, where all differ only as such slices do:
+_RISK = 0.015  # new products, and pairs
+_LOT_RISK = 0.001  # lots, which overlap too briefly for this to be the better of their two tests
+_STANDING_RISK = 0.03  # lasting values, of which the one named is still truly the worst
+_FEW_VALUES = 6  # so few lasting values have no spread to speak of, and any that is clearly worse is named
+_FINALISTS = 4  # slices that are held against the spread of their peers
+_MOST_STANDING = 3  # values of one column
 
 
-def level_leads(tables: Tables, least: float) -> Iterator[Lead]:
-    """Among the slices whose own level the model leaves out: those that come or go, and pairs."""
-    slices, (evidence, sizes) = tables.slices, tables.comparison.level()
+def level_leads(model: RateModel, tables: SliceTables, least: float, looks: float) -> Iterator[Lead]:
+    """Among the slices whose own level the model leaves out: those that come or go, and pairs.
+
+    `looks` is the number of such searches that are made.
+    """
+    slices, (evidence, sizes) = tables.slices, tables.levels
     candidates, costs = slices.passing | slices.is_pair, slices.cost - WHOLE_LIFE
-    evidence = np.where(candidates, evidence - costs, -np.inf)
-    rate = tables.all_defects / np.bincount(slices.block, slices.cells.inspected)
-    for at in np.argsort(-evidence)[: min(FINALISTS, np.count_nonzero(evidence > least))].tolist():
-        ran = np.flatnonzero(tables.weights[at])
-        span = slices.period(int(ran[0])), slices.period(int(ran[-1]) + 1)
-        lead = Lead(slices.where([at]), *span, evidence[at], costs[at], sizes[at], False, bool(slices.passing[at]))
-        # A bad lot makes the next look good, and four combinations misfit alike: the cause is the one whose rate moved.
-        usual = np.median(rate[max(ran[0] - NEAR, 0) : ran[-1] + NEAR])
-        own = log((tables.defects[at].sum() + 0.5) / (slices.units[at].sum() * usual + 0.5))
-        ordinary = _is_ordinary(tables, at, sizes[at], candidates, LOTS_DIFFER**2)
-        yield replace(lead, moved=own * sizes[at] > OWN_STEP * sizes[at] ** 2, ordinary=ordinary)
+    strong = np.flatnonzero(candidates & (evidence - costs > least))
+    # With large samples every lot is sure to differ, so those that lie furthest out go first.
+    distance = sizes[strong] ** 2 / (tables.level_variances[strong] + LOTS_DIFFER**2) / 2 - costs[strong]
+    for at in strong[np.argsort(-distance)[:_FINALISTS]].tolist():
+        ran = np.flatnonzero(slices.units[at])
+        lead = Lead(
+            where=slices.where([at]),
+            start=int(ran[0]),
+            stop=int(ran[-1]) + 1,
+            evidence=evidence[at] - costs[at],
+            cost=costs[at],
+            size=sizes[at],
+            passing=bool(slices.passing[at]),
+            moved=_own_size(tables, at) * sizes[at] > OWN_STEP * sizes[at] ** 2,
+        )
+        peers = candidates & (slices.family == slices.family[at])
+        risk = _RISK if {*lead.headings} <= slices.cells.lasting_headings else _LOT_RISK
+        yield replace(lead, ordinary=_is_ordinary(model, tables, lead, at, peers, risk / looks / peers.sum()))
 
 
-def standing_leads(tables: Tables) -> Iterator[Lead]:
+def _own_size(tables: SliceTables, at: int) -> float:
+    """A slice's plain rate against the line's around that time.
+
+    A bad lot makes the next look good, and the four combinations of two pairs misfit alike. This tells which moved.
+    """
+    cells, units = tables.slices.cells, tables.slices.units[at]
+    ran = np.flatnonzero(units)
+    usual = np.median((tables.line.defects / cells.period_units)[max(ran[0] - NEARBY, 0) : ran[-1] + NEARBY])
+    return log((tables.defects[at].sum() + 0.5) / (units.sum() * usual + 0.5))
+
+
+def _is_ordinary(model: RateModel, tables: SliceTables, lead: Lead, at: int, peers: Mask, risk: float) -> bool:
+    """Whether the spread between a slice's peers would bring about its size more often than `risk`.
+
+    A bad lot lifts the usual rate of its machines and flatters the lots beside it. So the model is fitted, and the
+    peers are measured, as if it had never run.
+    """
+    if lead.size**2 < -log(risk) * LOTS_DIFFER**2:  # not even the least spread makes it rare
+        return True
+    slices = tables.slices
+    family, peers = slices.family == slices.family[at], peers & (np.arange(len(peers)) != at)
+    alone = replace(slices, families=[slices.families[slices.family[at]]])
+    fit, others = model.fit(slices.side_by_side, ignoring=lead), np.where(lead.covers(slices.cells), 1e-12, 1.0)
+    with_it = tabulate(alone, fit)
+    without = tabulate(alone, replace(fit, defects=fit.defects * others, weights=fit.weights * others))
+    own, peers = at - int(family.argmax()), peers[family]
+    size, variance = with_it.levels.size[own], with_it.level_variances[own]
+    return log_chance_of(size, variance, without.levels.size[peers], without.level_variances[peers]) > log(risk)
+
+
+def standing_leads(tables: SliceTables) -> Iterator[Lead]:
     """Lasting values that are clearly worse than the rest, under a model that leaves their column out."""
-    slices, (evidence, sizes) = tables.slices, tables.comparison.level()
-    evidence -= slices.cost
-    for at in np.flatnonzero((evidence > SURE) & (sizes > log(LEAST_RATIO)) & ~slices.passing).tolist():
-        if not _is_ordinary(tables, at, sizes[at], ~slices.passing, 0):
-            yield Lead(slices.where([at]), 0, slices.cells.periods, evidence[at], slices.cost[at], sizes[at], False)
+    slices, (evidence, sizes) = tables.slices, tables.levels
+    evidence = evidence - slices.cost
+    for family in range(len(slices.families)):
+        peers = np.flatnonzero((slices.family == family) & ~slices.passing)
+        worse = peers[(evidence[peers] > SURE) & (sizes[peers] > log(LEAST_RATIO))]
+        for at in worse[np.argsort(-sizes[worse])[:_MOST_STANDING]].tolist():
+            if len(peers) <= _FEW_VALUES or _stands_out(tables, at, peers[peers != at]):
+                where, stop, cost = slices.where([at]), slices.cells.periods, slices.cost[at]
+                yield Lead(where=where, start=0, stop=stop, evidence=evidence[at], cost=cost, size=sizes[at])
 
 
-def _is_ordinary(tables: Tables, at: int, size: float, among: Mask, least_variance: float) -> bool:
-    """Whether a slice is no further out than the spread of its kind would bring about."""
-    family, information = tables.slices.family, tables.comparison.information
-    peers = among & (family == family[at]) & (information > 1)
-    peers[at], count = False, int(peers.sum())
-    sampling = 1 / max(information[at], 1e-9) if least_variance else 0
-    bar = size**2 / (2 * (log(max(count, 1)) + _OUT_OF_LINE)) - sampling
-    if bar < least_variance or count <= MANY_VALUES:
-        return bool(bar < least_variance)
-    # A spread that was measured on few is drawn towards the least.
-    return bool(
-        bar < (count * _variance_between(tables, peers, at) + MANY_VALUES * least_variance) / (count + MANY_VALUES)
-    )
-
-
-def _variance_between(tables: Tables, peers: Mask, without: int) -> float:
-    """How far their levels differ beyond chance, judged by the middle one, as if one slice had never run."""
-    shares = tables.weights[peers] / np.maximum(tables.all_weights - tables.weights[without], 1e-300)
-    trials = tables.all_defects - tables.defects[without]
-    others = compare(tables.defects[peers], trials, shares, np.zeros(len(shares), np.intp))
-    sizes, variances = others.level()[1], np.append(0, np.geomspace(1e-3, 2, 30))
-    squares = (sizes - np.median(sizes)) ** 2 / (1 / np.maximum(others.information, 1e-9) + variances[:, None])
-    return float(variances[np.abs(np.median(squares, axis=1) - MEDIAN_SQUARE).argmin()])
+def _stands_out(tables: SliceTables, at: int, peers: np.ndarray) -> bool:
+    sizes, variances = tables.levels.size - np.median(tables.levels.size[peers]), tables.level_variances
+    return log_chance_of(sizes[at], variances[at], sizes[peers], variances[peers]) < log(_STANDING_RISK / len(peers))

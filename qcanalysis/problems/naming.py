@@ -46,7 +46,7 @@ def name_time(problem: Problem, counts: Counts) -> str:
     used = "used " if is_material else ""
     only_latest = problem.start == len(counts) - 1 and not problem.passing
     if problem.open and not only_latest:
-        since = "rising since about" if problem.gradual else "since"
+        since = "since" if problem.settled is None else "gradually since about"
         return f"{used}{since} {counts.name(problem.start)}"
     stopped = " (not run since)" if problem.stopped and not is_material else ""
     return used + name_periods(counts, problem.periods) + stopped

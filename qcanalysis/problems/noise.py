@@ -1,6 +1,11 @@
-"""How much slices wobble from period to period, beyond what sampling explains."""
+"""How much slices vary from period to period, beyond what sampling explains.
 
-from dataclasses import dataclass, replace
+Scatter is new in each period. Wander carries over for several, so it does not average out nearly as fast.
+Both are variances of a period's true rate on the logit scale. They are measured from differences between nearby
+periods, which a step hardly touches. A family of slices, such as all the machines, shares one estimate.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,68 +14,102 @@ from qcanalysis.changes.sampling import Floats
 
 Indices = NDArray[np.intp]
 
-FAR = 4  # periods apart, at which most of what carries over has faded
+_CARRY_OVER = 0.7  # the part of its wander that a slice keeps from one period to the next
+_WINDOW = 6  # periods, over which wander builds up enough to be told from scatter
+_STRIDE = 2  # periods between windows; closer ones would add work but hardly any knowledge
 _WILD = 8.0  # a squared difference beyond this many variances is a step or a one-off, and counts as no more
-_FIRST_GUESS = 0.1  # of the variance, from which two refinements are enough
-_NOISIER = 1.5  # standard errors by which a slice's own variance must pass its family's
-_CARRIES = 0.5  # and the variance between distant periods that between neighbours
-_CLUMPED = 4.0  # standard errors
-_MOST_CARRY_OVER = 0.8
+_FIRST_GUESS = 0.1  # of the scatter: on the high side, so that real scatter is not cut off as wild
+_NOISIER = 1.5  # standard errors by which a slice's own scatter must pass its family's, for it to keep its own
+_CLUMPED = 4.0  # standard errors by which there must be too many clean samples, for defects to count as clumped
 
 
-@dataclass(frozen=True, eq=False)
-class Residuals:
-    """The periods in which each slice ran, slice after slice."""
+def measure_scatter(owner: Indices, residual: Floats, sampling: Floats, family: Indices) -> tuple[Floats, Floats]:
+    """For each slice, its scatter and the number of differences that this rests on.
 
-    owner: Indices  # the slice
-    period: Indices
-    value: Floats  # on the logit scale
-    sampling: Floats  # the variance that sampling alone gives it
-
-
-@dataclass(frozen=True, eq=False)
-class _Differences:
-    """Between two periods of one slice."""
-
-    owner: Indices
-    earlier: Indices
-    later: Indices
-    excess: Floats  # half the squared difference, less what sampling gives it
-    weight: Floats
-
-    def variance(self, group: Indices) -> tuple[Floats, Floats]:
-        """For each slice, the variance of its group and the standard error of that."""
-        members = group[self.owner]
-        weight = np.bincount(members, self.weight, len(group)) + 1e-12
-        excess = np.bincount(members, self.weight * self.excess, len(group))
-        return np.maximum(excess / weight, 0)[group], np.sqrt(3 / weight)[group]
-
-
-@dataclass(frozen=True, eq=False)
-class Noise:
-    """Variances of a period's true rate, on the logit scale, for each slice.
-
-    The slices of a family, such as all the machines, share one estimate. One that is clearly noisier keeps its own.
+    The first three have an entry for each period in which a slice ran, slice after slice: the slice, its departure
+    from what was expected, and the variance that sampling alone gives that.
     """
+    slices, same_slice = len(family), owner[1:] == owner[:-1]
+    owner = owner[1:][same_slice]
+    squares = np.diff(residual)[same_slice] ** 2 / 2
+    sampling = (sampling[1:] + sampling[:-1])[same_slice] / 2
+    scatter = np.full(slices, _FIRST_GUESS)
+    for _ in range(3):
+        variance = sampling + scatter[owner]
+        weight = 1 / (variance * variance)
+        excess = np.bincount(owner, weight * (np.minimum(squares, _WILD * variance) - sampling), slices)
+        weight = np.bincount(owner, weight, slices) + 1e-12
+        shared = _family_sum(excess, family) / _family_sum(weight, family)
+        own = excess / weight - _NOISIER * np.sqrt(3 / weight)
+        scatter = np.maximum(np.maximum(shared, own), 0)
+    return scatter, _family_sum(np.bincount(owner, minlength=slices), family)
 
-    family: Indices
-    near: Floats  # as neighbouring periods show it
-    error: Floats  # of `near`
-    pairs: Indices  # the differences that it rests on
-    distant: _Differences
-    slow: Floats  # what carries over for some periods, which only distant ones show
 
-    @property
-    def carry_over(self) -> Floats:
-        return np.minimum(self.slow / (self.near + self.slow + 1e-12), _MOST_CARRY_OVER)
+def _family_sum(values: NDArray, family: Indices) -> Floats:
+    return np.bincount(family, values)[family]
 
-    def apart_from(self, *edges: int) -> "Noise":
-        """With the slow part measured anew, and not across these periods: a step would pass for slow noise."""
-        distant, weight = self.distant, self.distant.weight
-        for edge in edges:
-            weight = weight * ((distant.earlier >= edge) | (distant.later < edge))
-        variance, error = replace(distant, weight=weight).variance(self.family)
-        return replace(self, slow=np.maximum(variance - _CARRIES * np.hypot(error, self.error) - self.near, 0))
+
+def wander_in_mean(periods: Floats | float) -> Floats:
+    """What a wander of 1 adds to the variance of a mean over these periods, times their number.
+
+    The part that shows between neighbouring periods is left out, as the scatter already holds it.
+    """
+    fading, periods = 1 - _CARRY_OVER, np.maximum(periods, 1)
+    carried = 2 * _CARRY_OVER / fading * (1 - (1 - _CARRY_OVER**periods) / (periods * fading))
+    return _CARRY_OVER + carried
+
+
+# What it adds to the variance of the difference between two adjacent windows, in which it partly cancels.
+_WANDER_IN_GAP = 4 * float(wander_in_mean(_WINDOW) - wander_in_mean(2 * _WINDOW) / 2) / _WINDOW
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    """Pairs of adjacent windows of a slice's periods. They differ by more than their scatter allows if it wanders."""
+
+    family: Indices  # [pair]
+    first: Indices  # the first period of the earlier window
+    last: Indices  # the last period of the later one
+    square: Floats  # of their difference, in variances: 1 on average without wander
+    gain: Floats  # what a wander of 1 would add to that
+
+    def wander(self, families: int, apart_from: tuple[int, ...] = ()) -> Floats:
+        """For each family. Pairs that span one of the steps `apart_from` are left out: a step would pass for wander."""
+        gain = self.gain
+        for step in apart_from:
+            gain = gain * ((self.first >= step) | (self.last < step))
+        information = np.bincount(self.family, gain * gain, families) + 1e-12
+        excess = np.bincount(self.family, gain * (self.square - 1), families)
+        wander = np.maximum(excess / information, 0)
+        # An estimate within its own error of zero is mostly chance. Overlapping pairs count as fewer.
+        error_squared = 4 * _WINDOW / (3 * _STRIDE) / information
+        return wander**3 / (wander**2 + error_squared)
+
+
+def pair_windows(
+    owner: Indices, period: Indices, excess: Floats, information: Floats, family: Indices, share: Floats
+) -> Windows:
+    """The first four have entries as for the scatter. `excess` is the defects beyond those expected, and
+    `information` the variance of that. `share` is each slice's expected share.
+    """
+    span = 2 * _WINDOW
+    first = np.arange(0, len(owner) - span + 1, _STRIDE)
+    first = first[owner[first] == owner[first + span - 1]]
+    edges = first + np.array([[0], [_WINDOW], [span]])
+    excess, information = (np.diff(np.append(0, values.cumsum())[edges], axis=0) for values in (excess, information))
+    information = np.maximum(information, 1e-9)
+    earlier, later = excess / information
+    # Sampling varies more, or less, where both windows lie far from the expected share.
+    shift, share = excess.sum(axis=0) / information.sum(axis=0), share[owner[first]]
+    level = np.maximum((1 + shift * (1 - share)) * (1 - shift * share), 0.1)
+    variance = (1 / information).sum(axis=0)
+    return Windows(
+        family=family[owner[first]],
+        first=period[first],
+        last=period[first + span - 1],
+        square=np.minimum((later - earlier) ** 2 / (variance * level), _WILD),
+        gain=_WANDER_IN_GAP / variance,
+    )
 
 
 def clumping(defects: Floats, expected: Floats) -> float:
@@ -84,37 +123,3 @@ def clumping(defects: Floats, expected: Floats) -> float:
     sizes = np.geomspace(1, 1000, 40)
     size = np.interp(clean, [np.exp(-expected / size).sum() for size in sizes], sizes)
     return float(2 * size - 1)  # the variance over the mean, if the clumps' sizes are geometric
-
-
-def measure_noise(residuals: Residuals, family: Indices) -> Noise:
-    """From differences between periods, which a step hardly touches."""
-    variance = np.full(len(family), _FIRST_GUESS)
-    neighbours, distant = (_Pairs.of(residuals, lag) for lag in (1, FAR))
-    for _ in range(3):
-        near = neighbours.weighed(variance)
-        (shared, error), (own, own_error) = near.variance(family), near.variance(np.arange(len(family)))
-        variance = np.maximum(shared, own - _NOISIER * own_error)
-    pairs = np.bincount(family[near.owner], minlength=len(family))[family]
-    return Noise(family, variance, error, pairs, distant.weighed(2 * variance), variance).apart_from()
-
-
-@dataclass(frozen=True, eq=False)
-class _Pairs:
-    owner: Indices
-    earlier: Indices
-    later: Indices
-    square: Floats
-    sampling: Floats
-
-    @classmethod
-    def of(cls, residuals: Residuals, lag: int) -> "_Pairs":
-        first = np.flatnonzero(residuals.owner[lag:] == residuals.owner[:-lag])
-        second, period, value, sampling = first + lag, residuals.period, residuals.value, residuals.sampling
-        square, mean_sampling = (value[second] - value[first]) ** 2 / 2, (sampling[first] + sampling[second]) / 2
-        return cls(residuals.owner[first], period[first], period[second], square, mean_sampling)
-
-    def weighed(self, variance: Floats) -> _Differences:
-        """`variance` is a guess for each slice."""
-        total = self.sampling + variance[self.owner]
-        excess = np.minimum(self.square, _WILD * total) - self.sampling
-        return _Differences(self.owner, self.earlier, self.later, excess, 1 / (total * total))

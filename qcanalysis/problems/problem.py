@@ -20,7 +20,7 @@ class Problem:
     stop: int  # one past its last
     since: date | None = None  # None where it was there all along, or the file has no dates
     until: date | None = None  # None while it is open, or where the file has no dates
-    gradual: bool = False  # the slice drifted up, so that its start is only roughly known
+    settled: int | None = None  # where it rose gradually, the period at which it reached its latest level
     mostly: str | None = None  # the mode or type that holds most of the extra defects
     alike: tuple[Where, ...] = ()  # other slices that fit as well
 

@@ -13,13 +13,11 @@ from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.trend import Trend, find_trend
 from qcanalysis.problems.blame import follows_line, is_explained, is_mix, is_weekly_mix, with_leading_mode
 from qcanalysis.problems.cells import Cells
+from qcanalysis.problems.columns import gather_suspects, log_headings
 from qcanalysis.problems.comparison import compare
-from qcanalysis.problems.local import Local, search_slices
-from qcanalysis.problems.measure import dated
-from qcanalysis.problems.own_past import rises_in_turns
+from qcanalysis.problems.local import LocalFindings, search_slices
 from qcanalysis.problems.problem import Problem
 from qcanalysis.problems.series import as_trials, confirmed_rises, early_alarm
-from qcanalysis.problems.suspects import gather_suspects
 from qcanalysis.problems.weekdays import weekday_pattern
 
 # The evidence for an early alarm on the whole line: about one false alarm a year where there is nothing else to watch.
@@ -40,21 +38,29 @@ def find_problems(inspections: Inspections, trend: Trend) -> tuple[Problem, ...]
         problems = _in_parts(inspections, trend, by_weekday, weekdays)
     else:
         problems = _in_series(trend, None, by_weekday, LINE_ALARM) + weekdays
-    problems = [replace(each, long_held=each.open and trend.is_long_ago(each.start)) for each in problems]
-    problems.sort(key=lambda problem: (problem.standing or problem.long_held, not problem.open, -problem.extra))
-    return tuple(dated(problem, trend.counts) for problem in problems)
+    problems = [_with_dates(problem, trend) for problem in problems]
+    return tuple(sorted(problems, key=lambda each: (each.standing or each.long_held, not each.open, -each.extra)))
+
+
+def _with_dates(problem: Problem, trend: Trend) -> Problem:
+    counts = trend.counts
+    problem = replace(problem, long_held=problem.open and trend.is_long_ago(problem.settled or problem.start))
+    if not counts.dated or problem.is_all_along:
+        return problem
+    until = None if problem.open else counts.when(problem.stop - 1).date()
+    return replace(problem, since=counts.when(problem.start).date(), until=until)
 
 
 def _in_series(trend: Trend, mode: str | None, relative: Floats, least: float) -> list[Problem]:
-    return [*confirmed_rises(trend, mode), *filter(None, [early_alarm(trend, mode, relative, least)])]
+    rises, alarm = list(confirmed_rises(trend, mode)), early_alarm(trend, mode, relative, least)
+    return [*rises, alarm] if alarm else rises
 
 
 def _in_parts(inspections: Inspections, trend: Trend, by_weekday: Floats, weekdays: list[Problem]) -> list[Problem]:
     """The narrowest explanation wins: a slice before a mode, and a mode before the whole line."""
     cells = gather_suspects(inspections, trend.counts).with_weekday(trend.counts)
-    local = search_slices(inspections, cells, trend)
-    local = replace(local, problems=local.problems + rises_in_turns(cells, trend.counts, local.problems))
-    alone = not local.searched and len(cells.modes.present) < 2
+    local = search_slices(cells, trend, *log_headings(inspections))
+    alone = not local.plans and len(cells.modes.present) < 2
     relative = local.relative(None)
     line = _in_series(trend, None, by_weekday * relative, LINE_ALARM if alone else SHARED_ALARM)
     modes = [
@@ -75,7 +81,7 @@ def _only_mix(inspections: Inspections, trend: Trend, problem: Problem) -> bool:
     return not problem.early and mix_between(inspections, *map(trend.usual_in, sides)) is not None
 
 
-def _in_modes(cells: Cells, trend: Trend, by_weekday: Floats, local: Local) -> Iterator[Problem]:
+def _in_modes(cells: Cells, trend: Trend, by_weekday: Floats, local: LocalFindings) -> Iterator[Problem]:
     """The few modes whose quick score stands out get the change model."""
     counts, present = trend.counts, cells.modes.present
     if len(present) < 2:
@@ -84,7 +90,8 @@ def _in_modes(cells: Cells, trend: Trend, by_weekday: Floats, local: Local) -> I
     least = SHARED_ALARM + log(looks)
     scores = _score_modes(table, counts, by_weekday)
     for at in np.argsort(-scores)[: min(_MOST_TRENDS, np.count_nonzero(scores > least - _ROUGH))]:
-        mode, own = cells.modes.names[present[at]], find_trend(replace(counts, defective=table[at].astype(int)), looks)
+        mode = cells.modes.names[present[at]]
+        own = find_trend(replace(counts, defective=table[at].astype(int)), looks)
         relative = local.relative(mode)
         found = _in_series(own, mode, by_weekday * relative, least)
         yield from (problem for problem in found if not is_mix(problem, counts, relative))
@@ -95,5 +102,5 @@ def _score_modes(table: Floats, counts: Counts, by_weekday: Floats) -> Floats:
     totals, each = table.sum(axis=1, keepdims=True), np.arange(len(table))
     rates = compare(table, *as_trials(counts, totals / counts.inspected.sum() * by_weekday), each)
     parts = compare(table, table.sum(axis=0), totals / totals.sum(), each)
-    moved, apart = (np.abs(comparison.screen()[0]).max(axis=0) for comparison in (rates, parts))
+    moved, apart = (np.abs(comparison.screen().gain).max(axis=0) for comparison in (rates, parts))
     return np.minimum(moved, apart + _ROUGH / 2)

@@ -9,15 +9,14 @@ import numpy as np
 from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.trend import Trend
-from qcanalysis.problems.comparison import Comparison, compare
+from qcanalysis.problems.comparison import RARE, SliceComparison, compare
 from qcanalysis.problems.noise import Indices, clumping
 from qcanalysis.problems.problem import Problem
 
-YOUNG = 30  # periods, after which a rise that the change model has not confirmed is no alarm
+LONGEST_ALARM = 30  # periods, after which a rise that the change model has not confirmed is no alarm
 _FEWEST_BEFORE = 5  # periods at the usual level
 _LEAST_RISE = 1.15  # a huge sample can be sure of a trifle
 _LAPSE = 2.5  # the evidence that a rise has ended, at which its alarm lapses
-_RARE = 1e-3  # defects per unit are compared as if each unit had this many chances for each defect that it usually has
 
 
 def confirmed_rises(trend: Trend, mode: str | None) -> Iterator[Problem]:
@@ -30,8 +29,9 @@ def confirmed_rises(trend: Trend, mode: str | None) -> Iterator[Problem]:
         start = max(trend.changes[rise].onset, first + 1)
         during, before = range(start, trend.stages[changes[-1] + 1].stop), range(first, start)
         problem = _measure(trend, mode, trend.usual_in(during), during, before)
+        settled = trend.changes[rise].settled if trend.changes[rise].gradual else None
         if problem.extra > 0:
-            yield replace(problem, open=is_open, standing=is_open and trend.is_long_held)
+            yield replace(problem, open=is_open, standing=is_open and trend.is_long_held, settled=settled)
 
 
 def _measure(trend: Trend, mode: str | None, part: Counts, during: range, before: range) -> Problem:
@@ -54,14 +54,12 @@ def _measure(trend: Trend, mode: str | None, part: Counts, during: range, before
 
 def early_alarm(trend: Trend, mode: str | None, relative: Floats, least: float) -> Problem | None:
     """A rise within the latest stage. `relative` is how each period is expected to differ, by weekday or mix."""
-    counts, first = trend.counts, trend.changes[-1].settled if trend.changes else 0
-    starts = np.arange(max(first + _FEWEST_BEFORE, len(counts) - YOUNG), len(counts))
-    if len(counts) < FEWEST_PERIODS or not len(starts) or not counts.defective[starts].any():
+    counts, end = trend.counts, len(trend.counts)
+    first = trend.changes[-1].settled if trend.changes else 0
+    starts = np.arange(max(first + _FEWEST_BEFORE, end - LONGEST_ALARM), end)
+    if end < FEWEST_PERIODS or not counts.defective[starts].any():
         return None
-    expected = np.maximum(trend.curve(), 0.5 / counts.inspected.sum()) * relative
-    trials, share = as_trials(counts, expected)
-    clump = clumping(counts.defective.astype(float), trend.curve() * counts.inspected)
-    comparison = compare(counts.defective[None] / clump, trials / clump, share, np.zeros(1, np.intp)).since(first)
+    comparison = _against_trend(trend, relative).since(first)
     evidence = _rising(comparison, starts - first)
     if evidence.max() < 0:
         return None
@@ -69,21 +67,28 @@ def early_alarm(trend: Trend, mode: str | None, relative: Floats, least: float) 
     comparison = comparison.apart_from(start)
     if np.logaddexp.reduce(_rising(comparison, starts - first)) < least:
         return None
-    ended = comparison.stretch(0, start - first, np.arange(start, len(counts)) + 1 - first)[0]
-    problem = _measure(trend, mode, counts.take(slice(start, None)), range(start, len(counts)), range(first, start))
-    goes_on = ended.max() - ended[-1] < _LAPSE
-    return replace(problem, early=True) if goes_on and problem.rate > _LEAST_RISE * problem.usual else None
+    by_stop = comparison.stretch(0, start - first, np.arange(start, end) + 1 - first).evidence
+    has_lapsed = by_stop.max() - by_stop[-1] >= _LAPSE
+    problem = _measure(trend, mode, counts.take(slice(start, None)), range(start, end), range(first, start))
+    return None if has_lapsed or problem.rate <= _LEAST_RISE * problem.usual else replace(problem, early=True)
 
 
-def _rising(comparison: Comparison, starts: Indices) -> Floats:
+def _against_trend(trend: Trend, relative: Floats) -> SliceComparison:
+    counts = trend.counts
+    trials, share = as_trials(counts, np.maximum(trend.curve(), 0.5 / counts.inspected.sum()) * relative)
+    clump = clumping(counts.defective.astype(float), trend.curve() * counts.inspected)
+    return compare(counts.defective[None] / clump, trials / clump, share)
+
+
+def _rising(comparison: SliceComparison, starts: Indices) -> Floats:
     """The evidence for a rise from each of these periods to the end."""
     evidence, sizes = comparison.stretch(0, starts, comparison.periods)
     return np.where(sizes > np.log(_LEAST_RISE), evidence, -np.inf)
 
 
 def as_trials(counts: Counts, rate: Floats) -> tuple[Floats, Floats]:
-    """The trials in each period, and the chance that each is a defect."""
+    """The trials in each period, and the chance that each is a defect. A unit that can have several has many."""
     if counts.counted == "units":
         return counts.inspected.astype(float), np.minimum(rate, 1 - 1e-6)
-    chances = max(counts.pooled, 1.0) / _RARE
+    chances = max(counts.pooled, 1.0) / RARE
     return counts.inspected.astype(float) * chances, rate / chances

@@ -10,7 +10,6 @@ from qcanalysis.defects import wording
 from qcanalysis.defects.sections.fix import fix_section
 from qcanalysis.defects.settings import Fix
 from qcanalysis.present.section import Stamp
-from qcanalysis.problems.own_past import own_rises
 from tests.defects.lines import exact, plant, simulate, stepped
 
 RATES = {"A": 0.015, "B": 0.04, "C": 0.1}
@@ -110,14 +109,6 @@ def test_mondays_that_were_mended_are_over():
 
 def test_a_run_that_is_a_little_worse_than_the_products_others_is_still_the_mix():
     assert taking_turns("ABACBACABCABC", 8, stepped((96, 1), (8, 1.15))).situation.kind == "only_mix"
-
-
-@pytest.mark.parametrize(("factor", "found"), [(1.4, 0), (2, 1)])
-def test_against_its_own_past_alone_a_product_must_have_risen_far(factor, found):
-    inspections = taking_turns(
-        "AB" * 10, 5, 1 + (factor - 1) * (np.arange(100) // 5 % 2) * (np.arange(100) > 60)
-    ).inspections
-    assert len(list(own_rises(inspections.counts, inspections.breakdowns[0], 1, ()))) == found
 
 
 def test_products_that_run_side_by_side_keep_the_totals_own_steps():

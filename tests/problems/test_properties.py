@@ -13,7 +13,7 @@ from qcanalysis.defects.sections.suspects import suspect_section, suspects_secti
 from qcanalysis.defects.sections.types import pareto_section
 from qcanalysis.present.section import Stamp
 from qcanalysis.problems.comparison import compare
-from qcanalysis.problems.expected import fit_weights
+from qcanalysis.problems.model import fit_weights
 from qcanalysis.problems.naming import describe_problem
 from qcanalysis.problems.problem import WEEKDAYS
 from tests.problems.tables import draw, find, inspections_of

@@ -4,7 +4,7 @@ from pytest import approx
 
 import qcanalysis
 from benchmarks import plants
-from qcanalysis.problems import suspects
+from qcanalysis.problems import columns
 from qcanalysis.problems.naming import name_problem
 from tests.problems.tables import MACHINES, SHIFTS, draw, find, grid, told
 
@@ -173,10 +173,10 @@ def test_columns_that_restate_the_result_are_no_suspects():
     ],
 )
 def test_numbers_that_count_are_told_from_numbers_that_name(heading, names, expected):
-    assert suspects.is_quantity(heading, names.split(), rows=100) == expected
+    assert columns.is_quantity(heading, names.split(), rows=100) == expected
 
 
-def log_of(rate, days=20, **columns):
+def log_of(rate, days=20, **by_result):
     """400 units a day, each tested once at both operations, on two stations at each."""
     table = grid(days, unit=range(400), operation=["ICT", "FCT"])
     table = table.assign(station=table.operation + (table.unit % 2 + 1).astype(str))
@@ -185,7 +185,7 @@ def log_of(rate, days=20, **columns):
         timestamp=np.datetime64("2026-03-02") + table.day.to_numpy() * np.timedelta64(1, "D"),
         serial="SN" + (table.day * 400 + table.unit).astype(str),
         result=np.where(failed, "FAIL", "PASS"),
-        **{heading: np.where(failed, *values) for heading, values in columns.items()},
+        **{heading: np.where(failed, *values) for heading, values in by_result.items()},
     )
     return qcanalysis.analyze(log.drop(columns=["day", "unit"])).defects.problems
 
@@ -202,7 +202,7 @@ def test_where_a_failed_unit_was_sent_is_no_suspect():
 
 
 def test_too_many_columns_to_search_together_are_sifted(monkeypatch):
-    monkeypatch.setattr(suspects, "FEW_CELLS", 200)
+    monkeypatch.setattr(columns, "FEW_CELLS", 200)
     rng = np.random.default_rng(0)
     table = PLANT.assign(**{f"other {letter}": rng.choice([*"ABCDEFGHIJKL"], len(PLANT)) for letter in "abcd"})
     table = table[table.columns[::-1]]

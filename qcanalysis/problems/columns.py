@@ -18,10 +18,10 @@ _TELLING = 8.0  # the log-likelihood ratio at which a column shows something
 
 _NUMBER = re.compile(r"[-+]?[\d.,]+\s?%?")
 _NAMING_WORDS = {"id", "no", "nr", "number", "code"}
-_FEW_NUMBERS = 12
+_FEW_NUMBERS = 12  # values that run from 1 up to no more than this are taken for the numbers of machines
 _ALWAYS = 0.95  # the defect rate of a value that only defective units get
-_OFTEN = 1 / 3  # of the periods with defects
-_NO_GAP = 1.5  # standard deviations
+_OFTEN = 1 / 3  # of the periods with defects, in which such a value must occur; in fewer it may be a true disaster
+_NO_GAP = 0.5  # standard deviations between two groups of rates, within which a rule must have parted them
 
 
 def gather_suspects(inspections: Inspections, counts: Counts) -> Cells:
@@ -31,22 +31,26 @@ def gather_suspects(inspections: Inspections, counts: Counts) -> Cells:
         for heading, column in inspections.groupings.items()
         if not is_quantity(heading, column.names, len(column.codes))
     ]
-    equipment = inspections.data.equipment if isinstance(inspections.data, AttemptLog) else ()
+    operation, equipment = log_headings(inspections)
     groups = list(_packs(inspections, named))
     packs = [gather_cells(inspections, counts, group, by_mode=len(groups) == 1) for group in groups]
-    homes = {
+    pack_of = {
         heading: cells
         for cells in packs
         for heading in cells.columns
-        if np.count_nonzero(cells.units[heading].any(axis=1)) > 1
-        and (heading in equipment or not restates_result(cells, heading, counts))
+        if cells.count_values(heading) > 1 and (heading in equipment or not restates_result(cells, heading, counts))
     }
-    if len(packs) == 1 and len(packs[0]) <= FEW_CELLS:
-        return packs[0].only(list(homes))
-    scores = {heading: _score(cells, heading) for heading, cells in homes.items()}
-    operation = inspections.data.operation if isinstance(inspections.data, AttemptLog) else None
+    if len(packs) == 1 and (len(packs[0]) <= FEW_CELLS or len(named) == 1):
+        return packs[0].only(list(pack_of))
+    scores = {heading: _score(cells, heading) for heading, cells in pack_of.items()}
     ranked = sorted(scores, key=lambda heading: (heading != operation, -scores[heading]))
-    return _gather_best(inspections, counts, {heading: scores[heading] for heading in ranked}, homes)
+    return _gather_best(inspections, counts, {heading: scores[heading] for heading in ranked}, pack_of)
+
+
+def log_headings(inspections: Inspections) -> tuple[str | None, Sequence[str]]:
+    """The heading of a log's operations, and those of its test equipment. Daily counts have neither."""
+    data = inspections.data
+    return (data.operation, data.equipment) if isinstance(data, AttemptLog) else (None, ())
 
 
 def _packs(inspections: Inspections, headings: Sequence[str]) -> Iterator[list[str]]:
@@ -62,12 +66,15 @@ def _packs(inspections: Inspections, headings: Sequence[str]) -> Iterator[list[s
     yield pack
 
 
-def _gather_best(inspections: Inspections, counts: Counts, scores: dict[str, float], homes: dict[str, Cells]) -> Cells:
+def _gather_best(
+    inspections: Inspections, counts: Counts, scores: dict[str, float], pack_of: dict[str, Cells]
+) -> Cells:
     """With this much data, a fault in a pair of columns shows in each of them, so the quiet ones can be left out."""
     chosen: list[str] = []
     size = float(len(counts))
     for heading, score in scores.items():
-        grown = min(size * np.count_nonzero(homes[heading].units[heading]) / len(counts), len(inspections.rows))
+        values_at_a_time = np.count_nonzero(pack_of[heading].units[heading]) / len(counts)
+        grown = min(size * values_at_a_time, len(inspections.rows))
         if not chosen or grown <= (MOST_CELLS if score > _TELLING else FEW_CELLS):
             chosen, size = [*chosen, heading], grown
     return gather_cells(inspections, counts, chosen)
@@ -76,9 +83,10 @@ def _gather_best(inspections: Inspections, counts: Counts, scores: dict[str, flo
 def _score(cells: Cells, heading: str) -> float:
     """A difference that began within the data counts for more than one that was always there."""
     units, defects = cells.units[heading], cells.table(heading, cells.defective)
-    comparison = compare(defects, defects.sum(axis=0), units / units.sum(axis=0), np.zeros(len(units), np.intp))
-    changed, level = np.abs(comparison.screen()[0]).max(), comparison.level()[0].max()
-    return float(max(changed - np.log(len(units)), min(level, _TELLING + np.log1p(max(level, 0)))))
+    comparison = compare(defects, defects.sum(axis=0), units / units.sum(axis=0))
+    changed = np.abs(comparison.screen().gain).max() - np.log(len(units))
+    standing = comparison.level().evidence.max()
+    return float(max(changed, min(standing, _TELLING + np.log1p(max(standing, 0)))))
 
 
 def is_quantity(heading: str, names: Sequence[str], rows: int) -> bool:
@@ -108,9 +116,10 @@ def restates_result(cells: Cells, heading: str, counts: Counts) -> bool:
 
 def _cuts_the_rates(cells: Cells, heading: str, units: np.ndarray, defects: np.ndarray) -> bool:
     """A real cause leaves an overlap or a gap between the rates of its best value and the others; a rule neither."""
-    low = cells.columns[heading].codes == np.where(units > 0, defects / np.maximum(units, 1), np.inf).argmin()
-    if min(low.sum(), (~low).sum()) < 3:
+    rates = np.where(units > 0, defects / np.maximum(units, 1), np.inf)
+    best = cells.columns[heading].codes == rates.argmin()
+    if min(best.sum(), (~best).sum()) < 3:
         return False
-    roots = np.sqrt(cells.defective / cells.inspected)
-    gap = roots[~low].min() - roots[low].max()
-    return bool(gap > 0 and (not roots[low].any() or 2 * gap * np.sqrt(cells.inspected.mean()) < _NO_GAP / 3))
+    roots = np.sqrt(cells.defective / cells.inspected)  # their standard deviation is the same at any rate
+    gap = (roots[~best].min() - roots[best].max()) * 2 * np.sqrt(cells.inspected.mean())
+    return bool(gap > 0 and (gap < _NO_GAP or not roots[best].any()))
