@@ -14,10 +14,8 @@ from qcanalysis.problems.spread import LOTS_DIFFER, log_chance_of
 from qcanalysis.problems.tables import SliceTables, tabulate
 
 WHOLE_LIFE = 4.5  # the evidence that a slice gains by having no start to choose, as a stretch gains by its many starts
-# The risk of naming any one of a family, where all differ only as such slices do:
-_RISK = 0.015  # new products, and pairs
-_LOT_RISK = 0.001  # lots, which overlap too briefly for this to be the better of their two tests
-_STANDING_RISK = 0.03  # lasting values, of which the one named is still truly the worst
+_RISK = 0.015  # of naming any slice of a family, where all differ only as such slices do
+_LOT_RISK = 0.001  # the same for lots, which overlap so briefly that `lots.py` is the better of their two tests
 _FEW_VALUES = 6  # so few lasting values have no spread to speak of, and any that is clearly worse is named
 _FINALISTS = 4  # slices that are held against the spread of their peers
 _MOST_STANDING = 3  # values of one column
@@ -95,4 +93,4 @@ def standing_leads(tables: SliceTables) -> Iterator[Lead]:
 
 def _stands_out(tables: SliceTables, at: int, peers: np.ndarray) -> bool:
     sizes, variances = tables.levels.size - np.median(tables.levels.size[peers]), tables.level_variances
-    return log_chance_of(sizes[at], variances[at], sizes[peers], variances[peers]) < log(_STANDING_RISK / len(peers))
+    return log_chance_of(sizes[at], variances[at], sizes[peers], variances[peers]) < log(_RISK / len(peers))

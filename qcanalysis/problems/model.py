@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from qcanalysis.changes.sampling import Floats
-from qcanalysis.problems.cells import Cells, Indices
+from qcanalysis.problems.cells import Cells, Indices, Mask
 from qcanalysis.problems.leads import Lead
 
 _CONVERGED = 1.01  # the fit stops when no effect changes by a larger factor
@@ -60,14 +60,24 @@ class RateModel:
 
     @cached_property
     def _factors(self) -> list[Indices]:
-        """A value that comes or goes has no usual rate of its own. Leads that share no cell make one factor."""
-        factors = [self.cells.lasting_codes[heading] for heading in self.headings]
-        of_leads: list[Indices] = []
-        for covered in (lead.covers(self.cells) for lead in self.leads if lead.where):
-            if not of_leads or (of_leads[-1][covered] > 1).any():
-                of_leads.append(np.ones(len(covered), np.intp))
-            of_leads[-1][covered] = of_leads[-1].max() + 1
-        return [codes for codes in factors if codes.any()] + of_leads
+        """A value that comes or goes has no usual rate of its own."""
+        columns = {heading: self.cells.lasting_codes[heading] for heading in self.headings}
+        others = []
+        for lead in (lead for lead in self.leads if lead.where):
+            covered, heading = lead.covers(self.cells), lead.headings[0]
+            in_one_value = len(lead.where) == 1 and not lead.is_set and heading in columns
+            if in_one_value and columns[heading][covered].all():
+                columns[heading] = _split(columns[heading], covered)
+            else:
+                others.append(covered + 1)
+        return [codes for codes in columns.values() if codes.any()] + others
+
+
+def _split(codes: Indices, covered: Mask) -> Indices:
+    """Gives the covered cells new codes. As a factor of their own they would fit alike, but in many more rounds."""
+    codes = codes.copy()
+    codes[covered] = codes.max() + 1 + np.unique(codes[covered], return_inverse=True)[1]
+    return codes
 
 
 def fit_weights(defects: Floats, block: Indices, factors: Sequence[Indices], start: Floats) -> Floats:

@@ -16,6 +16,7 @@ from qcanalysis.problems.slices import weekday_of
 _FEWEST_WEEKS = 3
 _CLEAR = 4.0  # standard errors from the middle weekday
 _WORTH_A_LOOK = 1.5  # the same, for a weekday that went bad lately: its step passes for scatter
+_STEP_ODDS = 2.0  # the log odds of a step, by a quick look, below which the full search would confirm none
 
 
 def weekday_pattern(trend: Trend) -> tuple[Floats, list[Problem]]:
@@ -41,7 +42,7 @@ def _seems_to_step(trend: Trend, periods: Mask) -> bool:
     """A quick look at whether these periods have a step that the whole line does not."""
     own = trend.counts.take(periods)
     at_one_level = np.ceil(own.inspected * trend.curve()[periods] / max(trend.counts.pooled, 1e-12)).astype(np.int64)
-    return glance_at(replace(own, inspected=np.maximum(at_one_level, own.defective + 1))).log_odds > 0
+    return glance_at(replace(own, inspected=np.maximum(at_one_level, own.defective + 1))).log_odds > _STEP_ODDS
 
 
 def _spells(trend: Trend) -> list[Problem]:
