@@ -55,12 +55,14 @@ class LeadSearch:
     def standing(self, headings: Sequence[str], given: Sequence[str], known: Sequence[Lead]) -> list[Lead]:
         """Values that were worse all along. The clearest column is taken first, and allowed for in judging the next."""
         left = [heading for heading in headings if heading in self.model.cells.lasting_headings - {*given}]
-        model, found = replace(self.model, headings=given).adding(*known), []
+        model = replace(self.model, headings=given).adding(*known)
+        found: list[Lead] = []
         for slices in narrowed(self.plans, lambda family: len(family.headings) == 1 and family.headings[0] in left):
             found += standing_leads(tabulate(slices, model.fit(slices.side_by_side)))
         if not found:
             return []
-        clearest = max(found, key=lambda lead: lead.evidence).headings
+        found.sort(key=lambda lead: -lead.evidence)
+        clearest = _best_fitting(model, model.cells.inspected, _first_of_each_kind(found)).headings
         return [lead for lead in found if lead.headings == clearest] + self.standing(left, [*given, *clearest], known)
 
     def _next_leads(self, leads: Sequence[Lead]) -> list[Lead]:
@@ -93,11 +95,8 @@ class LeadSearch:
 
     def _rivals(self, first: Lead, found: Sequence[Lead]) -> list[Lead]:
         """The strongest lead of each kind, since they may all point at the same defects. `first` comes first."""
-        best_of_kind = {_kind(first): first}
-        for lead in found:
-            if lead.evidence > first.evidence / 4 - _RIVAL_MARGIN:
-                best_of_kind.setdefault(_kind(lead), lead)
-        rivals = list(best_of_kind.values())[:_MOST_RIVALS]
+        strong = [lead for lead in found if lead.evidence > first.evidence / 4 - _RIVAL_MARGIN]
+        rivals = _first_of_each_kind([first, *strong])[:_MOST_RIVALS]
         # With nothing beside it, a slice that rose may only have had its turn while the whole line was bad.
         alone = [lead for lead in rivals if lead.where and lead.is_event and self.model.cells.take_turns(lead.headings)]
         if alone:
@@ -145,8 +144,11 @@ def _has_room(leads: Sequence[Lead]) -> bool:
     return in_slices < _MOST_LEADS and len(leads) - in_slices < _MOST_LEADS
 
 
-def _kind(lead: Lead) -> tuple[object, ...]:
-    return lead.headings, lead.is_set, lead.size > 0, lead.moved
+def _first_of_each_kind(leads: Sequence[Lead]) -> list[Lead]:
+    by_kind: dict[object, Lead] = {}
+    for lead in leads:
+        by_kind.setdefault((lead.headings, lead.is_set, lead.size > 0, lead.moved), lead)
+    return list(by_kind.values())
 
 
 def _takes_part(lead: Lead, other: Lead) -> bool:

@@ -46,7 +46,7 @@ def measure_scatter(owner: Indices, residual: Floats, sampling: Floats, family: 
 
 
 def _family_sum(values: NDArray, family: Indices) -> Floats:
-    return np.bincount(family, values)[family]
+    return np.bincount(family, values).astype(float)[family]
 
 
 def wander_in_mean(periods: Floats | float) -> Floats:
