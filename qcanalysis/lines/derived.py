@@ -50,7 +50,8 @@ def derive(line: Line, unsaved: Mapping[Path, bytes]) -> Derived:
     """`unsaved` holds the files that have no copy on disk yet."""
     if not line.files:
         raise InputError(f'The line "{line.name}" has no files. Add an export to it.')
-    files, opened = line.latest_editions(), OpenedFiles(derived_of(line.id) / "opened", _program())
+    files = [editions.latest for editions in line.editions]
+    opened = OpenedFiles(derived_of(line.id) / "opened", _program())
     sources = [
         replace(source, opener=functools.partial(opened.open, file.sha256))
         for file, source in zip(files, line.sources(unsaved), strict=True)

@@ -1,5 +1,6 @@
 """The exports in a folder, and whether each has been written to its end. Nothing here changes the folder."""
 
+import codecs
 import os
 import time
 from contextlib import suppress
@@ -10,7 +11,7 @@ from qcanalysis.reading import limits
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_LINE_ENDS = (b"\n", b"\r", b"\n\0")  # the last is UTF-16's
+LINE_ENDS = (b"\n", b"\r", b"\n\0")  # the last is UTF-16's
 _LOCK_FILES = ("~$", ".")  # Excel's and LibreOffice's
 
 QUIET = 3  # seconds without a change, after which a file counts as written
@@ -49,20 +50,26 @@ def finished_content(entry: Entry, waited: float, last_export: Path | None) -> b
     """None while it is being written. Of a log that never rests, the whole rows that it has so far."""
     age = abs(time.time() - entry.modified / 1e9)  # a file server's clock may be ahead of ours
     is_text = entry.path.suffix.lower() in TEXT_SUFFIXES
-    takes_part = is_text and waited > LONGEST_WAIT
-    if age < QUIET and not takes_part:
+    never_rests = is_text and waited > LONGEST_WAIT
+    if age < QUIET and not never_rests:
         return None
     limits.check(entry.size, limits.FILE_BYTES, "bytes in the file", "Export a shorter period.")
     content, quiet = entry.path.read_bytes(), QUIET
-    if is_text and not content.endswith(_LINE_ENDS):
+    if is_text and not content.endswith(LINE_ENDS):
         quiet = QUIET_IN_MID_ROW if last_export and _ends_its_rows(last_export) else QUIET_WITHOUT_LINE_END
     if age >= quiet and _entry(entry.path) == entry:
         return content
-    return content[: content.rfind(b"\n") + 1] or None if takes_part else None
+    return _whole_rows(content) if never_rests else None
+
+
+def _whole_rows(content: bytes) -> bytes | None:
+    line_end = b"\n\0" if content.startswith(codecs.BOM_UTF16_LE) else b"\n"
+    rows, found, _ = content.rpartition(line_end)
+    return rows + line_end if found else None
 
 
 def _ends_its_rows(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
         file.seek(-2, os.SEEK_END)
-        return file.read().endswith(_LINE_ENDS)
+        return file.read().endswith(LINE_ENDS)
     return False

@@ -35,6 +35,8 @@ class Look:
 
 @dataclass(frozen=True)
 class _Seen:
+    """A row of the table `seen`: what became of a file in the folder when it was last looked at."""
+
     size: int
     modified: int
     state: State
@@ -84,9 +86,8 @@ def look(line: Line, answers: ReadOptions = NO_ANSWERS) -> Look:
 
 def _seen(line: Line) -> dict[str, _Seen]:
     with reading() as database:
-        return {
-            name: _Seen(*rest) for _, name, *rest in database.execute("SELECT * FROM seen WHERE line = ?", (line.id,))
-        }
+        rows = database.execute("SELECT * FROM seen WHERE line = ?", (line.id,))
+        return {name: _Seen(*rest) for _, name, *rest in rows}
 
 
 def _due(line: Line, entries: Sequence[Entry], retry: bool) -> tuple[list[Entry], list[Entry]]:
@@ -97,13 +98,15 @@ def _due(line: Line, entries: Sequence[Entry], retry: bool) -> tuple[list[Entry]
         if last is None or last.state == "waiting":
             new.append(entry)
         elif not last.is_of(entry):
-            new += [entry] if abs(time.time() - last.since) >= entry.size / _BYTES_PER_SECOND_OF_REST else []
+            if abs(time.time() - last.since) >= entry.size / _BYTES_PER_SECOND_OF_REST:
+                new.append(entry)
         elif last.state == "refused" and (retry or last.revision != line.revision):
             refused.append(entry)
     return new, refused
 
 
 def _ready(line: Line, entries: Sequence[Entry]) -> dict[Entry, bytes]:
+    """The contents of those that are finished. The others are noted as waiting or refused."""
     ready, seen = {}, _seen(line) if entries else {}
     last_export = line.files[-1].path if line.files else None
     for entry in entries:
@@ -125,12 +128,12 @@ def _ready(line: Line, entries: Sequence[Entry]) -> dict[Entry, bytes]:
 
 
 def _add(line: Line, ready: dict[Entry, bytes], answers: ReadOptions) -> list[Added]:
-    """All together, but for those at fault. Where no one file is to blame, all of them wait."""
+    """Adds them as one delivery, without those at fault. Where no one file is to blame, all are refused."""
     while entries := list(ready):
         try:
             files = [Source(entry.name, ready[entry]) for entry in entries]
             strangers.refuse_strangers(store.get(line.id) or line, files, answers)
-            added = adding.add(line, files, answers, may_be_empty=True)  # a scheduled export runs on holidays too
+            added = adding.add(line, files, answers, from_folder=True)
         except StoreError:
             raise
         except InputError as error:
@@ -138,15 +141,16 @@ def _add(line: Line, ready: dict[Entry, bytes], answers: ReadOptions) -> list[Ad
             _note(line, at_fault, "refused", error)
             ready = {entry: content for entry, content in ready.items() if entry not in at_fault}
         else:
-            _note(line, [replace(entry, size=len(ready[entry])) for entry in entries], "added")  # maybe not all of it
+            # Noted with the size that was taken, so that the rest of a growing log is fetched later.
+            _note(line, [replace(entry, size=len(ready[entry])) for entry in entries], "added")
             return [_one_edition_a_day(added)] if added.files else []
     return []
 
 
 def _one_edition_a_day(added: Added) -> Added:
-    """A log that grows all day would otherwise be listed once for each test. Its latest edition holds them all."""
-    latest, today = {*added.line.latest_editions()}, date.today()
-    passed = [file for file in added.line.files if file not in latest and file.added.date() == today]
+    """A log that grows all day would otherwise be listed again each minute. Its latest edition holds all the rows."""
+    between = [file for editions in added.line.editions for file in editions.files[:-1] if file != editions.deciding]
+    passed = [file for file in between if file.added.date() == date.today()]
     return Added(store.take_out(added.line, *passed), added.files, added.effect) if passed else added
 
 

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 
+from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.source import Overlap, ReadOptions, Source
 from qcanalysis.settings.answers import read_options
 
@@ -21,8 +22,34 @@ class SavedFile:
     size: int
     added: datetime
     delivery: int  # the same for files that were added together
-    overlap: Overlap | None
+    overlap: Overlap | None  # the answer that was given with it
     effect: str  # what its delivery changed, in a sentence or two
+
+    def is_intact(self) -> bool:
+        return self.path.is_file() and self.path.stat().st_size >= self.size
+
+
+@dataclass(frozen=True)
+class Editions:
+    """A file and those that continue it, each beginning with all the bytes of the one before."""
+
+    files: tuple[SavedFile, ...]
+
+    @property
+    def latest(self) -> SavedFile:
+        return self.files[-1]
+
+    @property
+    def deciding(self) -> SavedFile:
+        """The edition that gives them their rank among the line's files: the first, or the last with an answer.
+
+        So a log that has only grown neither undoes later corrections, nor replaces a line that it was added beside.
+        """
+        return next((file for file in reversed(self.files) if file.overlap), self.files[0])
+
+    def as_source(self, content: bytes | None = None) -> Source:
+        content_or_path = _content(self.latest) if content is None else content
+        return Source(self.latest.name, content_or_path, self.deciding.delivery, self.deciding.overlap)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,31 +60,35 @@ class Line:
     settings: Mapping[str, list[str]] = field(default_factory=dict)  # keys and texts as in a bookmark
     folder: Path | None = None  # the one that it follows
 
-    def latest_editions(self) -> list[SavedFile]:
-        """The files to read: all but those that a later one continues."""
-        latest = {file.path: file for file in self.files}
-        return [file for file in self.files if latest[file.path] is file]
+    @cached_property
+    def editions(self) -> list[Editions]:
+        """What is read: each file once, however often it has grown."""
+        by_copy: dict[Path, list[SavedFile]] = {}
+        for file in self.files:
+            by_copy.setdefault(file.path, []).append(file)
+        return [Editions(tuple(files)) for files in by_copy.values()]
 
     def sources(self, unsaved: Mapping[Path, bytes] = MappingProxyType({})) -> list[Source]:
-        return [
-            Source(
-                file.name, unsaved[file.path] if file.path in unsaved else _content(file), file.delivery, file.overlap
-            )
-            for file in self.latest_editions()
-        ]
+        """One for each of `editions`. `unsaved` holds the copies that are not on disk yet."""
+        return [each.as_source(unsaved.get(each.latest.path)) for each in self.editions]
 
     def answers(self) -> ReadOptions:
         return read_options(self.settings)
 
-    @property
+    @cached_property
     def revision(self) -> str:
         """Changes whenever the line's records could: with its files and answers, but not with a note."""
-        files = [(file.name, file.sha256, file.delivery, file.overlap) for file in self.latest_editions()]
+        files = [(e.latest.name, e.latest.sha256, e.deciding.delivery, e.deciding.overlap) for e in self.editions]
         return hashlib.sha256(ascii((files, self.answers())).encode()).hexdigest()
 
 
 def _content(file: SavedFile) -> bytes | Path:
-    with suppress(OSError):  # reading will say what is wrong
-        if file.path.stat().st_size > file.size:  # a longer edition was taken out
+    try:
+        size = file.path.stat().st_size
+        if size > file.size:  # a longer edition was taken out, and the copy has not been cut back yet
             return file.path.read_bytes()[: file.size]
+    except OSError:  # reading will say what is wrong
+        return file.path
+    if size < file.size:
+        raise InputError(f"The line's copy of {file.name} has lost its end. Add that file again, or take it out.")
     return file.path

@@ -34,6 +34,12 @@ def get(line_id: str) -> Line | None:
     return _find("id", line_id)
 
 
+def current(line: Line) -> Line:
+    """The line as it is now."""
+    with reading() as database:
+        return load(database, line.id)
+
+
 def require(name: str) -> Line:
     if line := find(name):
         return line
@@ -58,10 +64,9 @@ def draft(name: str) -> Line:
 
 def rename(line: Line, name: str) -> Line:
     with writing() as database:
-        load(database, line.id)
-        database.execute(
-            "UPDATE lines SET name = ?, folded_name = ? WHERE id = ?", (*_free_name(database, name, line.id), line.id)
-        )
+        load(database, line.id)  # fails if it has been deleted
+        shown, folded = _free_name(database, name, line.id)
+        database.execute("UPDATE lines SET name = ?, folded_name = ? WHERE id = ?", (shown, folded, line.id))
         return load(database, line.id)
 
 
@@ -75,10 +80,11 @@ def change_setting(line: Line, key: str, change: Callable[[list[str]], Sequence[
 def take_out(line: Line, *files: SavedFile) -> Line:
     """Any figures that the files had replaced come back."""
     with writing() as database:
+        before = load(database, line.id)
         database.executemany("DELETE FROM files WHERE id = ? AND line = ?", [(file.id, line.id) for file in files])
         left = load(database, line.id)
     clear_away(line)
-    if left.revision != line.revision:
+    if left.revision != before.revision:
         shutil.rmtree(derived_of(line.id), ignore_errors=True)
     return left
 
@@ -93,9 +99,13 @@ def delete(line: Line) -> None:
 
 
 def clear_away(line: Line) -> None:
-    """Removes copies that nothing lists any more. What a kill or a Windows lock leaves behind goes the next time."""
+    """Removes the copies that nothing lists, cuts others back to their longest edition, and removes deleted lines.
+
+    What a kill or a Windows lock leaves behind goes the next time.
+    """
     with suppress(StoreError), writing() as database:
-        sizes = dict(database.execute("SELECT stored_as, max(size) FROM files WHERE line = ? GROUP BY 1", (line.id,)))
+        query = "SELECT stored_as, max(size) FROM files WHERE line = ? GROUP BY stored_as"
+        sizes = dict(database.execute(query, (line.id,)))
         for path in originals_of(line.id).glob("*"):
             with suppress(OSError):
                 if path.name not in sizes:
@@ -119,6 +129,12 @@ def load(database: sqlite3.Connection, line_id: str) -> Line:
 
 def insert(database: sqlite3.Connection, line: Line) -> None:
     database.execute("INSERT INTO lines VALUES (?, ?, ?, NULL)", (line.id, *_free_name(database, line.name)))
+
+
+def insert_file(database: sqlite3.Connection, line_id: str, file: SavedFile) -> None:
+    copy = file.path.name, file.sha256, file.size
+    row = line_id, file.name, *copy, file.added.isoformat(), file.delivery, file.overlap, file.effect
+    database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def write_setting(database: sqlite3.Connection, line_id: str, key: str, texts: Sequence[str]) -> None:

@@ -76,12 +76,12 @@ def test_a_missing_line_end_is_waited_for_longer_where_exports_have_one(folder, 
     assert look().waiting == waiting
 
 
-def test_a_log_that_never_rests_gives_its_whole_rows_and_is_listed_once(folder, wait):
+def test_a_log_that_never_rests_gives_its_whole_rows_and_is_not_listed_again_and_again(folder, wait):
     for stop in range(3, 9):
         write(folder / "export.csv", text(range(stop))[:-2], age=0)
         found = look()
         wait(folder_module.LONGEST_WAIT + 1)
-    assert (len(found.line.files), totals()) == (1, truth(range(7)))
+    assert (len(found.line.files), totals()) == (2, truth(range(7)))
     wait(folder_module.QUIET_IN_MID_ROW)
     assert (look().waiting, totals()[0]) == ((), truth(range(8))[0])  # at rest, so that is how its last row ends
 
@@ -142,3 +142,20 @@ def test_a_file_that_was_taken_out_stays_out(folder):
 def test_only_a_real_folder_can_be_followed(folder, name):
     with pytest.raises(InputError, match="no folder"):
         following.follow(store.require("Press"), Path(name))
+
+
+def test_a_file_that_is_changed_back_counts_as_it_is_now(folder, wait):
+    for changed in ({}, {2: (1014, 500)}, {}):
+        write(folder / "log.csv", text(range(5), changed))
+        look()
+        wait(1)
+    assert totals() == truth(range(5))
+
+
+def test_a_utf_16_log_that_never_rests_is_cut_between_two_rows(folder, wait):
+    for _ in range(2):
+        (folder / "log.csv").write_bytes(text(range(5))[:-2].encode("utf-16"))
+        os.utime(folder / "log.csv", (time.time(),) * 2)
+        found = look()
+        wait(folder_module.LONGEST_WAIT + 1)
+    assert found.line.files[0].path.read_bytes() == text(range(4)).encode("utf-16")

@@ -8,7 +8,7 @@ import pytest
 from qcanalysis.lines import adding, derived, store
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.source import ReadOptions, Source
-from tests.lines.exports import export, text, totals, truth
+from tests.lines.exports import counts, export, text, totals, truth
 
 
 @pytest.fixture
@@ -121,3 +121,41 @@ def test_tabs_working_at_once_lose_nothing(line):
 def test_a_line_without_files_says_so(line):
     with pytest.raises(InputError, match="has no files"):
         derived.read_line(store.take_out(line, *line.files))
+
+
+def test_exports_that_each_start_from_the_first_day_are_kept_and_read_once(line):
+    for day in range(11, 15):
+        line = adding.add(line, [export(range(day), f"export 2026-03-{day}_06{day}.csv")]).line
+    assert (len(line.files), len(line.sources()), totals()) == (5, 1, truth(range(14)))
+    assert len(list(line.files[0].path.parent.iterdir())) == 1
+
+
+def test_a_log_that_has_only_grown_undoes_no_correction(line):
+    adding.add(line, [export([4], "export corrected.csv", {4: (counts(4)[0], 0)})])
+    assert adding.add(line, [export(range(11))]).effect.changed == ()
+    assert totals()[1] == truth(range(11))[1] - counts(4)[1]
+
+
+def test_two_lines_whose_exports_are_named_alike_both_go_on_growing():
+    def other(days):
+        return export(range(days), "export (1).csv", {n: (500 + n, 9) for n in range(days)})
+
+    line = adding.create("Press", [export(range(10)), other(10)], {}).line
+    for file in (export(range(11)), other(11)):
+        adding.add(line, [file])
+    assert totals()[1] == truth(range(11))[1] + 99
+
+
+def test_old_exports_that_come_with_an_answer_about_a_new_one_stay_as_they_were(line):
+    corrected = export(range(10), "export (1).csv", {n: (counts(n)[0] + 1, 0) for n in range(10)})
+    adding.add(line, [corrected])
+    lathe = export([3, 4], "lathe.csv", {3: (400, 7), 4: (410, 8)})
+    added = adding.add(line, [export(range(10)), corrected, lathe], ReadOptions(overlap="add"))
+    assert (added.files, totals()[1]) == (("lathe.csv",), 15)
+
+
+def test_an_answer_is_changed_by_adding_the_file_again(line):
+    lathe = [export([3, 4], "lathe.csv", {3: (400, 7), 4: (410, 8)})]
+    adding.add(line, lathe, ReadOptions(overlap="replace"))
+    adding.add(line, lathe, ReadOptions(overlap="add"))
+    assert totals()[1] == truth(range(10))[1] + 15

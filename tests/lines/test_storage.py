@@ -41,7 +41,13 @@ def every_state_of(home):
 
     def trace(frame, event, argument):
         nonlocal last
-        if Path(frame.f_code.co_filename).name not in ("adding.py", "store.py", "database.py", "derived.py"):
+        if Path(frame.f_code.co_filename).name not in (
+            "adding.py",
+            "delivery.py",
+            "store.py",
+            "database.py",
+            "derived.py",
+        ):
             return None
         now = {path: path.stat()[6:9:2] for path in home.rglob("*")}
         if now != last:
@@ -202,3 +208,48 @@ def test_a_damaged_database_gives_a_message_and_costs_no_original(line, home):
     (home / "lines.sqlite").unlink()
     store.delete(adding.create("Other", [export([1])], {}).line)
     assert line.files[0].path.exists()
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: os.truncate(path, 100)], ids=["gone", "cut short"])
+def test_a_damaged_copy_is_reported_and_mended_by_adding_the_file_again(line, damage):
+    damage(line.files[0].path)
+    shutil.rmtree(database.derived_of(line.id))
+    with pytest.raises(InputError, match=r"export\.csv"):
+        totals()
+    adding.add(line, [export(range(10))])
+    assert totals() == truth(range(10))
+
+
+def test_a_tab_that_still_shows_an_undone_export_spoils_nothing(line):
+    grown = adding.add(line, [export(range(14))]).line
+    store.take_out(line, grown.files[-1])
+    with pytest.raises(InputError):
+        derived.read_line(grown)
+    adding.add(line, [export(range(14))])
+    assert totals() == truth(range(14))
+
+
+def test_a_file_is_not_refused_because_another_process_replaced_a_copy_meanwhile(line, monkeypatch):
+    def interrupted(before, really=derived.read_days):
+        monkeypatch.setattr(derived, "read_days", really)
+        adding.add(line, [export(range(12))])
+        return really(before)
+
+    monkeypatch.setattr(derived, "read_days", interrupted)
+    adding.add(line, [export([12], "monday.csv")])
+    assert totals() == truth(range(13))
+
+
+def test_a_line_on_a_read_only_disk_opens_and_says_why_it_cannot_change(line, monkeypatch):
+    def read_only(path, *arguments, connect=sqlite3.connect, **options):
+        return connect(f"{path.as_uri()}?mode=ro", *arguments, uri=True, **options)
+
+    def refuse(*arguments, **options):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    shutil.rmtree(database.derived_of(line.id))
+    monkeypatch.setattr(sqlite3, "connect", read_only)
+    monkeypatch.setattr(Path, "mkdir", refuse)
+    with pytest.raises(database.StoreError, match=r"Nothing was changed.*Read-only"):
+        adding.add(line, [export([10], "new.csv")])
+    assert totals() == truth(range(10))

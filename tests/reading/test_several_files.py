@@ -336,6 +336,7 @@ def test_any_split_of_a_log_gives_the_same_histories(seed, data):
 def test_an_old_export_that_comes_again_undoes_no_correction(name):
     wrong = [*A[:8], (*A[8][:2], 300), A[9]]
     assert delivered({"week 10.csv": wrong}, {"week 11.csv": A[5:]}, {name: wrong}) == added(A)
+    assert delivered({"week 10.csv": [*wrong, *A[10:12]]}, {"week 11.csv": A[5:]}, {name: wrong}) == added(A)
 
 
 def test_a_file_that_is_changed_back_counts_as_it_is_now():
