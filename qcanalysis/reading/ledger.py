@@ -46,13 +46,15 @@ class Ledger:
         keep = ~np.logical_or.reduce([fault.rows for fault in faults] + [rows for _, rows in skips])
         left = np.flatnonzero(~keep)
         if len(left):
+            is_empty = _are_empty(table, left)
+            empty, left = left[is_empty], left[~is_empty]
             blank, harmless = _sort_out(table, left)
-            self._blank_rows += int(blank.sum())
+            self._blank_rows += len(empty) + int(blank.sum())
             harmless += [(reason, rows[left]) for reason, rows in skips if reason == TOTAL]
             unusable = self._file(left + offset, ~blank, harmless)
             gaps = self._file(left + offset, unusable, [(fault.reason, fault.rows[left]) for fault in faults])
             self._file(left + offset, gaps, [(reason, rows[left]) for reason, rows in skips])
-            _stop_if_many(table, left[unusable & ~gaps], faults, left[~unusable])
+            _stop_if_many(table, left[unusable & ~gaps], faults, np.sort(np.r_[empty, left[~unusable]]))
         return keep
 
     @property
@@ -132,6 +134,11 @@ def _serials(table: Table, rows: NDArray) -> list[str]:
 
 def _row_texts(table: Table, rows: NDArray) -> pa.ChunkedArray:
     return pc.binary_join_element_wise(*_trimmed(table, rows), " | ")
+
+
+def _are_empty(table: Table, rows: NDArray) -> NDArray[np.bool_]:
+    """Far quicker than _sort_out, for a file with a blank line after every row."""
+    return np.logical_and.reduce([pc.equal(as_text(cells.take(rows)), "").to_numpy() for cells in table.cells.columns])
 
 
 def _sort_out(table: Table, rows: NDArray) -> tuple[NDArray[np.bool_], list[tuple[str, NDArray]]]:

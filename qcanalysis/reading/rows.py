@@ -12,6 +12,7 @@ from qcanalysis.reading.cells.labels import BLANK, join_labels, tidy
 from qcanalysis.reading.cells.timeline import Times
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.ledger import Ledger
+from qcanalysis.reading.parallel import side_by_side
 from qcanalysis.reading.records import Labels, Timeline
 from qcanalysis.reading.roles.plan import MEASURED
 from qcanalysis.reading.table import Table
@@ -34,16 +35,23 @@ class Rows:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def take(self, rows: NDArray) -> "Rows":
-        return Rows(
-            self.ids[rows],
-            self.files[rows],
-            self.time.take(rows),
-            {heading: labels.take(rows) for heading, labels in self.attributes.items()},
-            {name: values[rows] for name, values in self.numbers.items()},
-            {name: labels.take(rows) for name, labels in self.labels.items()},
-            self.serials and (self.serials.filter(rows) if rows.dtype == bool else self.serials.take(rows)),
-            self.partial,
+    def take(self, rows: NDArray | slice) -> "Rows":
+        serials, time, attributes, labels = side_by_side(
+            len(self),
+            lambda: self.serials and _take_texts(self.serials, rows),
+            lambda: self.time.take(rows),
+            lambda: {heading: labels.take(rows) for heading, labels in self.attributes.items()},
+            lambda: {name: labels.take(rows) for name, labels in self.labels.items()},
+        )
+        return replace(
+            self,
+            ids=self.ids[rows],
+            files=self.files[rows],
+            time=time,
+            attributes=attributes,
+            numbers={name: values[rows] for name, values in self.numbers.items()},
+            labels=labels,
+            serials=serials,
         )
 
     def shared_attributes(self) -> list[Labels]:
@@ -58,13 +66,20 @@ class Rows:
         return self.time.kind == "order" and not self.time.names
 
 
+def _take_texts(texts: pa.Array, rows: NDArray | slice) -> pa.Array:
+    if isinstance(rows, slice):
+        return texts[rows]
+    return texts.filter(rows) if rows.dtype == bool else texts.take(rows)
+
+
 def usable_rows(table: Table, keep: NDArray[np.bool_], times: Times, ledger: Ledger, whole: Rows) -> Rows:
     """`whole` has every row of the table last entered in the ledger, and no time yet."""
     if not keep.any():
         raise ledger.nothing_left()
-    rows, chosen = whole, slice(None) if keep.all() else keep
-    if not keep.all():
-        rows = whole.take(keep)
+    kept = np.count_nonzero(keep)
+    rows, chosen = whole, slice(kept) if keep[:kept].all() else keep  # a slice leaves out a footer without a copy
+    if kept < len(keep):
+        rows = whole.take(chosen)
         attributes = {heading: tidy(labels) for heading, labels in rows.attributes.items()}
         rows = replace(rows, attributes=attributes)
     blank = {h for h, labels in rows.attributes.items() if labels.names == (BLANK,) and h not in table.roles.values()}

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from qcanalysis.reading.cells.labels import as_text
+from qcanalysis.reading.cells.labels import as_text, text_bytes
 from qcanalysis.reading.parallel import side_by_side
 
 CODES = pa.dictionary(pa.int16(), pa.string())
@@ -37,8 +37,12 @@ def pack(texts: pa.Array, wanted: pa.DataType) -> pa.Array:
 
 def _blank_as_null(texts: pa.Array) -> pa.Array:
     """So that one blank line does not keep a whole column of times as text."""
-    lengths = pc.binary_length(texts)
-    return pc.if_else(pc.equal(lengths, 0), None, texts) if pc.min(lengths).as_py() == 0 else texts
+    bounds, data = text_bytes(texts)
+    is_filled = bounds[1:] > bounds[:-1]
+    if is_filled.all():
+        return texts
+    buffers = map(pa.py_buffer, (bounds, data, np.packbits(is_filled, bitorder="little")))
+    return pa.StringArray.from_buffers(len(texts), *buffers)
 
 
 def join_columns(parts: dict[str, list[pa.Array]], rows: int) -> pa.Table:

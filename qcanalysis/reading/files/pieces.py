@@ -12,7 +12,6 @@ from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
@@ -23,13 +22,12 @@ from qcanalysis.reading.files.packing import join_columns, pack
 from qcanalysis.reading.files.quotes import QUOTE, end_of_rows, find_unclosed
 from qcanalysis.reading.files.sheet import Cells
 from qcanalysis.reading.files.text import Text, count_line_feeds
-from qcanalysis.reading.files.uneven import even_out, read_surplus
+from qcanalysis.reading.files.uneven import even_out, restore_last_cells
 from qcanalysis.reading.parallel import THREADS
 from qcanalysis.reading.stopping import checkpoint
 
 PIECE = 1 << 20  # bytes; small enough for the processor's cache
 _USUAL_ROW = 4096  # bytes at most
-_SURPLUS = ""  # no heading is blank
 
 
 @dataclass(frozen=True)
@@ -133,7 +131,7 @@ def _parse(piece: bytes, body: Body, types: Mapping[str, pa.DataType]) -> _Parse
         raise _RowError(0, f"is too long: the limit is {limits.ROW_BYTES:,} bytes. Check that this is a table.")
     has_quotes, overfull = QUOTE in piece, np.zeros(0, np.intp)
     try:
-        columns = _read_csv(pa.py_buffer(piece), body.separator, body.headings, [*types], has_quotes)
+        columns = _read_csv(pa.py_buffer(piece), body, [*types], has_quotes)
     except pa.ArrowInvalid:  # some row has more or fewer cells than there are headings
         columns, overfull = _parse_uneven(piece, body, [*types])
     rows = len(next(iter(columns.values())))
@@ -148,24 +146,20 @@ def _check_quotes(piece: bytes, body: Body) -> None:
 
 
 def _parse_uneven(piece: bytes, body: Body, wanted: list[str]) -> tuple[dict[str, pa.Array], NDArray[np.intp]]:
-    if end_of_rows(piece, body.separator) < len(piece):
+    if end_of_rows(piece, body.separator) < len(piece):  # rows cannot be evened out if the last has no end
         _check_quotes(piece, body)
     evened = even_out(piece, body.separator, len(body.headings))
-    columns = _read_csv(evened, body.separator, (*body.headings, _SURPLUS), [*wanted, _SURPLUS], QUOTE in piece)
-    overfull, surplus = read_surplus(columns[_SURPLUS], body.separator)
-    if len(surplus) and (last := body.headings[-1]) in columns:  # a last column of prose may hold the separator
-        whole = pc.binary_join_element_wise(columns[last].filter(overfull), surplus, "")
-        columns[last] = pc.replace_with_mask(columns[last], overfull, whole)
-    return columns, np.flatnonzero(overfull)
+    columns = _read_csv(evened.text, body, wanted, QUOTE in piece)
+    if (last := body.headings[-1]) in columns:
+        columns[last] = restore_last_cells(columns[last], evened, body.separator)
+    return columns, np.flatnonzero(evened.overfull)
 
 
-def _read_csv(
-    text: pa.Buffer, separator: str, headings: tuple[str, ...], wanted: list[str], has_quotes: bool
-) -> dict[str, pa.Array]:
+def _read_csv(text: pa.Buffer, body: Body, wanted: list[str], has_quotes: bool) -> dict[str, pa.Array]:
     table = pyarrow.csv.read_csv(
         pa.BufferReader(text),
-        pyarrow.csv.ReadOptions(column_names=headings, use_threads=False, block_size=text.size + 1),
-        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False),
+        pyarrow.csv.ReadOptions(column_names=body.headings, use_threads=False, block_size=text.size + 1),
+        pyarrow.csv.ParseOptions(delimiter=body.separator, newlines_in_values=has_quotes, ignore_empty_lines=False),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted, check_utf8=False
         ),
