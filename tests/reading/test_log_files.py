@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qcanalysis.reading.cells import serials
-from qcanalysis.reading.files import text as text_files
 from tests.reading.reading_helpers import histories, read, refusal, table, workbook
 
 PATTERNS = [["pass"], ["leak", "pass"], ["pass"], ["short", "short", "leak"]] * 6
@@ -79,8 +78,7 @@ def test_every_form_gives_the_same_histories(form):
 
 @pytest.mark.parametrize("by", [0, 1, 2, 3])
 @pytest.mark.parametrize("form", ["text", "file", "workbook", "frame"])
-def test_roles_do_not_depend_on_how_a_file_is_sorted(tmp_path, monkeypatch, by, form):
-    monkeypatch.setattr(text_files, "BLOCK", 1024)  # so that this file is large enough to be left on disk
+def test_roles_do_not_depend_on_how_a_file_is_sorted(tmp_path, by, form):
     rows = [("A", 1, "FAIL", "short")] * 300 + [(f"B{n}", 2, "PASS", "") for n in range(600)]
     rows = [("id", "line", "result", "info"), *sorted(rows, key=lambda row: row[by])]
     path = tmp_path / "log.csv"
