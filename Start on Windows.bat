@@ -23,7 +23,8 @@ uv python find "%UV_PYTHON%" >nul 2>&1
 if errorlevel 1 uv python install --no-bin "%UV_PYTHON%"
 if errorlevel 1 set "UV_PYTHON=>=3.11"
 
-uv run --frozen --no-dev qcanalysis %*
+rem Compiling ahead would look through every library at each start. Python compiles what it needs, once.
+uv run --frozen --no-dev --no-compile-bytecode qcanalysis %*
 if not errorlevel 1 exit /b 0
 
 :failed

@@ -11,4 +11,5 @@ fi
 # The Bayesian fits need one of these Pythons. Where none can be had, the rest runs on any from 3.11.
 python=">=3.11,<3.15"
 uv python find "$python" >/dev/null 2>&1 || uv python install --no-bin "$python" || python=">=3.11"
-exec uv run --frozen --no-dev --python "$python" qcanalysis "$@"
+# Compiling ahead would look through every library at each start. Python compiles what it needs, once.
+exec uv run --frozen --no-dev --no-compile-bytecode --python "$python" qcanalysis "$@"
