@@ -103,7 +103,8 @@ def test_modes_beyond_one_job_keep_their_own_fits(sampler):
         assert {name: fit.draws.mean() for name, fit in found.items()} == approx(truth, abs=0.005)
 
 
-def test_the_process_ends_when_its_parent_is_killed():
+def test_the_process_ends_and_leaves_no_files_when_its_parent_is_killed(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     script = """
 import multiprocessing
 from qcanalysis.retest.bayes.sampler import Sampler
@@ -114,6 +115,7 @@ input()
 """
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
         worker = psutil.Process(int(parent.stdout.readline()))
+        assert wait_for(lambda: list(tmp_path.glob("*/tmp*")), seconds=120)
         parent.kill()
 
     def gone():
@@ -123,6 +125,7 @@ input()
             return True
 
     assert wait_for(gone, seconds=60)
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,14 @@
 
 import multiprocessing
 import os
+import shutil
 import signal
 import sys
+import tempfile
 import threading
 import warnings
 from multiprocessing.connection import Connection, wait
+from typing import NoReturn
 
 import psutil
 from threadpoolctl import threadpool_limits
@@ -21,7 +24,9 @@ class Worker:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        # PyTensor writes a temporary file for each function that it compiles, and never deletes them.
+        self._scratch = tempfile.TemporaryDirectory(prefix="qcanalysis-", ignore_cleanup_errors=True)
+        self._process = context.Process(target=_serve, args=(far_end, self._scratch.name), daemon=True)
         self._process.start()
         far_end.close()
 
@@ -39,11 +44,13 @@ class Worker:
     def stop(self) -> None:
         self._process.kill()
         self._process.join()
+        self._scratch.cleanup()
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, scratch: str) -> None:
+    tempfile.tempdir = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the dashboard alone
-    threading.Thread(target=_end_with_the_dashboard, daemon=True).start()
+    threading.Thread(target=_end_with_the_dashboard, args=(scratch,), daemon=True).start()
     psutil.Process().nice(LOW_PRIORITY)
     warnings.simplefilter("ignore")
     os.environ["PYTENSOR_FLAGS"] = ",".join(filter(None, [os.environ.get("PYTENSOR_FLAGS"), "cxx="]))
@@ -51,7 +58,7 @@ def _serve(pipe: Connection) -> None:
         try:
             job = pipe.recv()
         except EOFError:
-            return
+            _exit(scratch)
         pipe.send(_fit(job))
 
 
@@ -66,9 +73,14 @@ def _fit(job: Job) -> Answer | ImportError:
         return fit(job)
 
 
-def _end_with_the_dashboard() -> None:
+def _end_with_the_dashboard(scratch: str) -> NoReturn:
     """However it dies, and even in the middle of a fit."""
     dashboard = multiprocessing.parent_process()
     assert dashboard
     dashboard.join()
+    _exit(scratch)
+
+
+def _exit(scratch: str) -> NoReturn:
+    shutil.rmtree(scratch, ignore_errors=True)
     os._exit(0)
