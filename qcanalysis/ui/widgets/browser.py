@@ -15,6 +15,7 @@ from streamlit.navigation.page import Page
 from qcanalysis.export.markup import ASSETS as SHARED_ASSETS
 
 ASSETS = Path(__file__).parents[1] / "assets"
+NARROWEST_PAGE = 250  # pixels
 
 _SHEETS = (SHARED_ASSETS / "parts.css", ASSETS / "dashboard.css", ASSETS / "frame.css")
 _STYLE = "".join(path.read_text("utf-8") for path in _SHEETS)
@@ -48,7 +49,8 @@ def attach(pages: Mapping[str, Page]) -> None:
     st.session_state["pages"] = pages
     st.html(f"<style>{_STYLE}</style>")
     mount = st.components.v2.component("qc_page", js=script("charts.js", "dashboard.js"))
-    mount(key="page", data=page_size()._asdict(), on_size_change=_keep)
+    _note_reported_size()
+    mount(key="page", data=page_size()._asdict(), on_size_change=lambda: None)
 
 
 def page_size() -> Size:
@@ -66,6 +68,7 @@ def go_to(page_name: str) -> None:
     st.switch_page(st.session_state["pages"][page_name])
 
 
-def _keep() -> None:
-    size = st.session_state["page"]["size"]
-    st.session_state["page_size"] = Size(max(int(size["width"]), 250), int(size["height"]))
+def _note_reported_size() -> None:
+    """At every run, not in a callback: Streamlit does not repeat a callback that the next run cut short."""
+    if size := st.session_state.get("page", {}).get("size"):
+        st.session_state["page_size"] = Size(max(int(size["width"]), NARROWEST_PAGE), int(size["height"]))

@@ -16,6 +16,7 @@ _KEY = "uploader_key"
 
 
 def show_uploader(label: str) -> None:
+    internals.protect_transfers()
     # Any file is let in: one refused by its extension would never reach the page, and the old charts would stay up.
     with st.container(key="uploader"):
         st.file_uploader(label, accept_multiple_files=True, key=st.session_state.setdefault(_KEY, _new_key()))
