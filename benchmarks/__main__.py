@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.accuracy import accuracy
 from benchmarks.calls import command_line, daily, large
-from benchmarks.changes import changes
+from benchmarks.changes import changes, many_series
 from benchmarks.exports import exports
 from benchmarks.fits import fits
 from benchmarks.lines import saved_line
@@ -16,7 +16,19 @@ from benchmarks.retests import retest_costs, retest_habits
 from benchmarks.review import review
 from benchmarks.steadiness import steadiness
 
-SPEED = (daily, large, problem_search, saved_line, command_line, launch, pages, fits, retest_costs, exports)
+SPEED = (
+    daily,
+    large,
+    many_series,
+    problem_search,
+    saved_line,
+    command_line,
+    launch,
+    pages,
+    fits,
+    retest_costs,
+    exports,
+)
 ACCURACY = (accuracy, changes, causes, review, retest_habits)
 PARTS = {part.__name__: part for part in (*SPEED, *ACCURACY, steadiness)}
 

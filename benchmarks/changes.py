@@ -1,14 +1,18 @@
-"""The change engine on simulated lines: fixes, drifts, defects per unit, and the screen for many groups."""
+"""The change engine on simulated lines: fixes, drifts, defects per unit, many groups and the simulator."""
 
+import time
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from benchmarks.measuring import heading, row
-from qcanalysis.changes.screen import glance_at, plain_trend
+import qcanalysis
+from benchmarks.measuring import duration, heading, row
+from qcanalysis.changes.screen import fit_quickly
 from qcanalysis.changes.trend import find_trend
 from qcanalysis.defects.models.fix import check_fix
+from qcanalysis.defects.models.power import Scenario, measure_power
 from tests.defects.lines import counts_of, simulate, sloped, stepped
 
 RUNS = 200
@@ -32,8 +36,52 @@ LINES = {
     "Step, scattered": ([(130, 0.06), (70, 0.035)], 0.25, 0, "better"),
     "Recent step": ([(193, 0.04), (7, 0.08)], 0, 0, "worse"),
     "Spell": ([(120, 0.04), (12, 0.08), (68, 0.04)], 0, 0, "back_to_normal"),
+    "Step, with carry-over": ([(130, 0.04), (70, 0.07)], 0.25, 0.6, "worse"),
+    "Two steps": ([(110, 0.03), (45, 0.045), (45, 0.07)], 0, 0, "worse"),
+    "Drift that gathers pace": ([(1, rate) for rate in np.geomspace(0.02, 0.08, 200)], 0, 0, "worse"),
     "Drift": (sloped(0.03, 0.06, 200), 0, 0, "worse"),
 }
+# the spread and carry-over of the scatter, the share of bad days and of days run, the rate, and the changes in each
+GROUPS = {
+    "steady": (0, 0, 0, 1, 0.04, 0),
+    "scattered": (0.3, 0, 0, 1, 0.04, 0),
+    "with bad days": (0, 0, 0.01, 1, 0.04, 0),
+    "with gaps": (0, 0, 0, 0.7, 0.04, 0),
+    "rare defects": (0, 0, 0, 1, 0.0004, 0),
+    "two changes each": (0, 0, 0, 1, 0.04, 2),
+    "scatter that carries over": (0.25, 0.6, 0, 1, 0.04, 0),
+}
+SCENARIOS = {
+    "A rise that is soon found": Scenario(0.04, 0.06, 31, 60, 350),
+    "One that is never found": Scenario(0.04, 0.041, 180, 209, 100),
+    "One that is long in doubt": Scenario(0.04, 0.048, 180, 209, 400),
+}
+
+
+def many_series(folder):
+    heading("500 groups × 365 days, each at its own rate", "Reading and search", "The groups' answers")
+    for name, settings in GROUPS.items():
+        content = pd.concat(_group(seed, *settings) for seed in range(500)).to_csv(index=False).encode()
+        started = time.process_time()
+        analysis = qcanalysis.analyze(content, by="product")
+        analysed = time.process_time()
+        analysis.to_dict()
+        row(name.capitalize(), duration(analysed - started), duration(time.process_time() - analysed))
+    heading("Simulator", "CPU time")
+    for name, scenario in SCENARIOS.items():
+        started = time.process_time()
+        measure_power(scenario)
+        row(name, duration(time.process_time() - started))
+
+
+def _group(seed, spread, carry_over, bad_days, days_run, rate, changes, days=365):
+    rng = np.random.default_rng(seed)
+    rates = rate * rng.lognormal(0, 0.4) * np.where(rng.random(days) < bad_days, 4, 1)
+    for _ in range(changes):
+        rates[rng.integers(days) :] *= rng.choice([0.6, 1.6])
+    counts = simulate(rates.clip(max=0.9), rng.integers(100, 600, days), rng.integers(2**32), spread, carry_over)
+    columns = {"date": counts.starts, "product": f"P{seed:03}", "inspected": counts.inspected}
+    return pd.DataFrame(columns | {"defective": counts.defective})[rng.random(days) < days_run]
 
 
 def changes(folder, runs=RUNS):
@@ -57,7 +105,8 @@ def _screen(runs):
         found = []
         for seed in range(runs):
             counts = simulate(stepped(*stages), 300, seed, spread, carry_over)
-            plain, full = plain_trend(glance_at(counts), looks=1), find_trend(counts)
+            fit, full = fit_quickly(counts), find_trend(counts)
+            plain = fit and fit.trend(looks=1)
             found.append((plain is not None, (plain or full).verdict == right, full.verdict == right))
         row(name, *(f"{share:.1%}" for share in np.mean(found, axis=0)))
 

@@ -1,7 +1,8 @@
 """Rows added up into periods."""
 
+from calendar import monthrange
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import Literal
 
@@ -70,22 +71,26 @@ class Counts:
         if self.period == "month":
             return slots.astype("datetime64[M]").astype("datetime64[ms]")
         slots = slots.astype(np.int64, copy=False)
-        ticks = (
-            (slots * 7 - _MONDAY) * DAY if self.period == "week" else slots * (HOUR if self.period == "hour" else DAY)
-        )
-        return ticks.astype("datetime64[ms]")
+        if self.period == "week":
+            return ((slots * 7 - _MONDAY) * DAY).view("datetime64[ms]")
+        return (slots * (HOUR if self.period == "hour" else DAY)).view("datetime64[ms]")
 
     def when(self, index: int) -> datetime:
         return self.starts[index].item()
 
     @cached_property
     def last_day(self) -> date:
-        """The last day of the last period."""
-        return (self.start_of(self.slots[-1:] + 1)[0] - np.timedelta64(1, "ms")).item().date()
+        return self.last_day_of(-1)
+
+    def last_day_of(self, index: int) -> date:
+        start = self.when(index).date()
+        if self.period == "month":
+            return start.replace(day=monthrange(start.year, start.month)[1])
+        return start + timedelta(6) if self.period == "week" else start
 
     def index_from(self, day: date) -> int:
         """The first period that starts on or after this day."""
-        return int(np.searchsorted(self.starts, np.datetime64(day)))
+        return int(self.starts.searchsorted(np.datetime64(day, "ms")))
 
     def holding(self, other: "Counts") -> NDArray[np.intp]:
         """For each period of the same data by another period, the one here that holds it, or the first within it."""

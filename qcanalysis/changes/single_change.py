@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.changes.counts import Counts
-from qcanalysis.changes.sampling import Floats
+from qcanalysis.changes.sampling import Floats, Sampling
 from qcanalysis.changes.trend import Trend
 from qcanalysis.estimates import TAIL, Estimate
 
-CAP = 0.3
-_NEAR_CAP = 0.25
-_GROUPS = 100  # dates are pooled into at most twice this many for the rates' marginals
-_PLAIN_ENOUGH = 0.15  # the least posterior weight on no scatter
+CAP = 0.3  # both rates are uniform from zero to this
+_NEAR_CAP = 0.25  # a level from which the cap is lifted
+_GROUPS = 50  # dates are pooled into at most twice this many for the rates' marginals
+_PLAIN_ENOUGH = 0.15  # the least probability of no scatter at which the model is shown
+_NEAR, _FAR = np.linspace(-4, 4, 161), np.linspace(-1, 1, 100)  # the grid of rates about each stage's level
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,8 @@ def objection(trend: Trend) -> str | None:
         return "the rate changed more than once"
     if any(change.gradual for change in trend.changes):
         return "the rate drifted and did not step"
-    if trend.posterior.scatters[0] < _PLAIN_ENOUGH if trend.posterior else trend.scatter.spread:
+    is_scattered = trend.posterior.scatters[0] < _PLAIN_ENOUGH if trend.posterior else trend.scatter.spread > 0
+    if is_scattered:
         return f"the rate varies from {trend.counts.period} to {trend.counts.period} by more than sampling explains"
     if trend.one_off:
         return f"it would take a one-off {trend.counts.period} for a lasting change"
@@ -51,15 +52,31 @@ def fit_single_change(trend: Trend) -> SingleChange:
     probability = np.exp(logs - logs.max())
     probability /= probability.sum()
     dates, weights = _representatives(probability)
-    edges = _rate_edges(counts, trend, cap)
+    edges = _rate_edges(trend, cap)
     rates, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
-    log_mass = counts.sampling.log_likelihood(bad[:, dates, None], units[:, dates, None], rates)
-    mass = np.exp(np.maximum(log_mass - log_mass.max(axis=2, keepdims=True), -60)) * widths
-    before, after = mass / mass.sum(axis=2, keepdims=True)
-    p_worse = weights @ (after * (before.cumsum(axis=1) - before / 2)).sum(axis=1)
-    before, after = weights @ before, weights @ after
-    summaries = _summarise(before, edges), _summarise(after, edges)
-    return SingleChange(probability, rates, before / widths, after / widths, *summaries, min(float(p_worse), 1.0))
+    before_by_date, after_by_date = _cell_chances(counts.sampling, bad[:, dates], units[:, dates], rates, widths)
+    before_is_lower = before_by_date.cumsum(axis=1) - before_by_date / 2
+    before, after = weights @ before_by_date, weights @ after_by_date
+    return SingleChange(
+        probability=probability,
+        rates=rates,
+        before_density=before / widths,
+        after_density=after / widths,
+        before=_summarise(before, edges),
+        after=_summarise(after, edges),
+        p_worse=min(float(weights @ np.vecdot(after_by_date, before_is_lower)), 1.0),
+    )
+
+
+def _cell_chances(sampling: Sampling, bad: Floats, units: Floats, rates: Floats, widths: Floats) -> Floats:
+    """[before or after, date, cell of the rates]: the posterior of each rate, given the date."""
+    per_defect, per_unit = sampling.log_likelihood(1, 0, rates), sampling.log_likelihood(0, 1, rates)
+    logs = np.stack([bad, units], axis=2) @ np.array([per_defect, per_unit])
+    logs -= logs.max(axis=2, keepdims=True)
+    chances = np.exp(logs.clip(min=-60, out=logs), out=logs)  # underflow is slow
+    chances *= widths
+    chances /= chances.sum(axis=2, keepdims=True)
+    return chances
 
 
 def _before_and_after(values: NDArray[np.int64]) -> Floats:
@@ -71,19 +88,17 @@ def _representatives(probability: Floats) -> tuple[NDArray[np.intp], Floats]:
     """Neighbouring dates that hold little probability give nearly the same rates, so one stands for them."""
     periods = len(probability)
     group = (np.cumsum(probability) * _GROUPS).astype(int) + np.arange(periods) * _GROUPS // periods
-    starts = np.flatnonzero(np.diff(group, prepend=-1))
-    weights = np.add.reduceat(probability, starts)
-    centres = np.add.reduceat(probability * np.arange(periods), starts)
+    weights, centres = np.bincount(group, probability), np.bincount(group, probability * np.arange(periods))
     matter = weights > 1e-10
-    return np.rint(centres[matter] / weights[matter]).astype(np.intp), weights[matter]
+    return np.rint(centres[matter] / weights[matter]).astype(np.intp), weights[matter].astype(float)
 
 
-def _rate_edges(counts: Counts, trend: Trend, cap: float) -> Floats:
+def _rate_edges(trend: Trend, cap: float) -> Floats:
     """Cells that are finest around each stage's rate and still reach both ends."""
-    reach = np.arcsinh(np.sqrt(counts.inspected.sum()) * 10)
-    steps = np.concatenate([np.linspace(-4, 4, 161), np.sinh(np.linspace(-reach, reach, 100))])
-    around = [stage.level.value + np.sqrt(stage.level.variance) * steps for stage in trend.stages]
-    return np.unique(np.clip(np.concatenate([np.linspace(0, cap, 31), *around]), 0, cap).round(12))
+    reach = np.arcsinh(np.sqrt(trend.counts.inspected.sum()) * 10)
+    errors = np.concatenate([_NEAR, np.sinh(reach * _FAR)])
+    around = [stage.level.value + np.sqrt(stage.level.variance) * errors for stage in trend.stages]
+    return np.unique(np.clip(np.concatenate([np.arange(31) / 30 * cap, *around]), 0, cap).round(12))
 
 
 def _summarise(mass: Floats, edges: Floats) -> Estimate:

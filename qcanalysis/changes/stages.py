@@ -1,6 +1,6 @@
 """The rate over a stretch of periods."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -35,6 +35,11 @@ class Level:
         """The difference in standard errors."""
         return float((self.value - other.value) / np.sqrt(self.variance + other.variance))
 
+    def allowing_for(self, other: "Level") -> "Level":
+        """The same rate, with a range that allows for an even chance that `other` is the truth."""
+        variance = (self.variance + other.variance + (other.value - self.value) ** 2) / 2
+        return replace(self, units=max(self.units * min(self.variance / variance, 1), 1))
+
     def density(self, rates: Floats) -> Floats:
         """The likelihood of these rates, as a share of its peak."""
         logs = SAMPLING[self.counted].log_likelihood(self.value * self.units, self.units, rates)
@@ -54,5 +59,6 @@ class Stage:
 
 def measure_level(counts: Counts, scatter: Scatter) -> Level:
     """Defective over inspected. Scatter only widens the range, the more so where one sample outweighs the others."""
-    inflation = np.average(scatter.inflation(counts, counts.pooled, lasting=True), weights=counts.inspected)
-    return Level(counts.pooled, float(counts.inspected.sum() / inflation), counts.counted)
+    units = float(counts.inspected.sum())
+    inflation = scatter.inflation(counts, counts.pooled, lasting=True) @ counts.inspected / units
+    return Level(counts.pooled, units / float(inflation), counts.counted)

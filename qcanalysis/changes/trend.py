@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
+from qcanalysis.changes.chances import usual_periods
 from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
 from qcanalysis.changes.dating import Step, find_steps, stage_slices
-from qcanalysis.changes.drift import find_drift
+from qcanalysis.changes.drift import bent, find_drift
 from qcanalysis.changes.posterior import Posterior, build_model, find_posterior
 from qcanalysis.changes.sampling import Floats
-from qcanalysis.changes.scatter import Chances, Likelihood, Scatter
+from qcanalysis.changes.scatter import Scatter
 from qcanalysis.changes.stages import Level, Stage, measure_level
 from qcanalysis.estimates import Estimate
 
@@ -25,7 +26,6 @@ LONG_DAYS, LONG_PERIODS = 120, 12  # a level that has held for both is no longer
 
 _STILL_APART = 2.5  # standard errors between the current level and an earlier one
 _AS_GOOD_AS_BACK = 0.1  # of the earlier level, and of the rise from it: huge samples tell any two levels apart
-_MOST_ONE_OFFS = 0.1  # of a stage: beyond this they are how the stage behaves, and count towards its level
 _OFF_SLOPE = 4  # standard errors from a slope, within which a period is not unusual
 _DETECTABLE = 4.4  # standard errors at which a change is found about four times in five
 
@@ -41,6 +41,7 @@ class Change:
     before: Estimate
     after: Estimate
     gradual: bool = False
+    bend: float = 1.0  # how a gradual change curves, as in `drift.BENDS`
 
     @property
     def rises(self) -> bool:
@@ -100,10 +101,12 @@ class Trend:
         found = []
         rises: list[int] = []  # those that have not been undone, the oldest first
         for at, change in enumerate(self.changes):
-            undone = None
-            while rises and not change.rises and not self._is_above(at + 1, rises[-1]):
-                undone = rises.pop()
-            rises += [at] * change.rises
+            undone = None  # the oldest rise that this change undoes
+            if change.rises:
+                rises.append(at)
+            else:
+                while rises and not self._is_above(at + 1, rises[-1]):
+                    undone = rises.pop()
             last = self.stages[at + 1].stop - 1
             recent = [rise for rise in rises if rise == at or not self.is_long_ago(self.changes[rise].settled, last)]
             if recent:
@@ -151,18 +154,21 @@ class Trend:
 
     def usual_in(self, periods: range) -> Counts:
         """The counts that a level over these periods is made of: all, if none of them is usual."""
-        chosen = np.array(periods)
+        chosen = np.arange(periods.start, periods.stop)
         return self.counts.take(chosen[self.usual[chosen]] if self.usual[chosen].any() else chosen)
 
     def curve(self, part: Literal["value", "low", "high"] = "value") -> Floats:
         """The level at every period, or an edge of its band."""
         heights = [getattr(stage.level.estimate, part) for stage in self.stages]
-        curve = np.repeat(heights, [stage.stop - stage.start for stage in self.stages])
-        for at, change in enumerate(self.changes):
+        curve = self.by_period(heights)
+        for change, (before, after) in zip(self.changes, pairwise(heights), strict=True):
             if change.gradual:
-                slope = slice(change.earliest, change.latest + 1)
-                curve[slope] = np.linspace(heights[at], heights[at + 1], slope.stop - slope.start)
+                shape = bent(np.linspace(0, 1, change.latest + 1 - change.earliest), change.bend)
+                curve[change.earliest : change.latest + 1] = before + (after - before) * shape
         return curve
+
+    def by_period(self, by_stage: Sequence[float]) -> Floats:
+        return np.array(by_stage).repeat([len(stage.periods) for stage in self.stages])
 
     def with_stages(self, stages: Sequence[Stage], changes: Sequence[Change]) -> "Trend":
         """The changes take their rates from the stages."""
@@ -184,62 +190,66 @@ def find_trend(counts: Counts, looks: float = 1) -> Trend:
     if len(counts) < FEWEST_PERIODS:
         return Trend(counts, (Stage(0, len(counts), measure_level(counts, Scatter())),))
     model = build_model(counts, looks)
-    likelihood = Likelihood(counts, model.levels.values)
-    posterior = find_posterior(model, likelihood)
-    scatter = model.scatters[int(posterior.scatters.argmax())]
-    chances = likelihood.under(scatter)
+    posterior = find_posterior(model)
+    likeliest = int(posterior.scatters.argmax())
+    scatter, chances = model.scatters[likeliest], model.chances.under(likeliest)
     steps, hint = find_steps(model, chances, posterior)
-    usual = _usual_periods(chances, steps)
+    usual = np.concatenate([usual_periods(chances, part) for part in stage_slices(steps, len(counts))])
+    return replace(measure_trend(counts, steps, usual, scatter), hint=hint, posterior=posterior)
+
+
+def measure_trend(counts: Counts, steps: list[Step], usual: NDArray[np.bool_], scatter: Scatter) -> Trend:
+    """The levels between these steps. Steps that are really a slope become one gradual change."""
     stages = [
-        Stage(part.start, part.stop, measure_level(counts.take(part).take(usual[part]), scatter))
+        Stage(part.start, part.stop, measure_level(counts.take(part.start + usual[part].nonzero()[0]), scatter))
         for part in stage_slices(steps, len(counts))
     ]
     changes = [
         Change(step.index, step.earliest, step.latest, step.probability, old.level.estimate, new.level.estimate)
-        for step, old, new in zip(steps, stages, stages[1:], strict=False)
+        for step, (old, new) in zip(steps, pairwise(stages), strict=True)
     ]
     one_off = tuple(np.flatnonzero(~usual).tolist())
-    return _merge_drifts(Trend(counts, tuple(stages), tuple(changes), one_off, hint, scatter, posterior))
-
-
-def _usual_periods(chances: Chances, steps: list[Step]) -> NDArray[np.bool_]:
-    periods = len(chances.unusual)
-    # A long series offers more chances of an odd period, so it takes stronger evidence.
-    odds = max(1.0, periods / 100)
-    usual = np.ones(periods, bool)
-    for part in stage_slices(steps, periods):
-        unusual = chances.unusual[part, np.log(chances.following[part]).sum(axis=0).argmax()]
-        usual[part] = unusual <= max(odds / (1 + odds), unusual.min())
-        if np.count_nonzero(~usual[part]) > max(2, _MOST_ONE_OFFS * (part.stop - part.start)):
-            usual[part] = True
-    return usual
+    trend = Trend(counts, tuple(stages), tuple(changes), one_off, scatter=scatter)
+    return _merge_drifts(trend) if changes else trend
 
 
 def _merge_drifts(trend: Trend) -> Trend:
-    """Replaces each run of changes in one direction by a single gradual one, where a slope fits it better."""
+    """Tries a slope for each run of changes in one direction, from the latest back."""
+    counts, curve = trend.counts, trend.curve()
+    unit_variance = trend.by_period([stage.level.variance * stage.level.units for stage in trend.stages])
+    weights = trend.usual * counts.inspected / (unit_variance * trend.scatter.inflation(counts, curve, lasting=True))
     runs = [list(run) for _, run in groupby(range(len(trend.changes)), key=lambda at: trend.changes[at].rises)]
-    if not runs:
-        return trend
-    counts, stages, changes = trend.counts, list(trend.stages), list(trend.changes)
-    variance = np.concatenate([np.full(s.stop - s.start, s.level.variance * s.level.units) for s in stages])
-    inflation = trend.scatter.inflation(counts, trend.curve(), lasting=True)
-    weights = trend.usual * counts.inspected / (variance * inflation)
     for run in reversed(runs):
-        first, last = run[0], run[-1] + 1
-        start, stop = stages[first].start, stages[last].stop
-        if last < len(changes) and changes[last].gradual:
-            stop = changes[last].earliest + 1
-        steps = [change.index - start for change in changes[first:last] if change.index < stop]
-        if drift := steps and find_drift(counts.take(slice(start, stop)), weights[start:stop], steps):
-            middle = start + int(np.clip(np.mean(steps), drift.start + 1, drift.stop))
-            probability = max(change.probability for change in changes[first:last])
-            ends = drift.before.estimate, drift.after.estimate
-            changes[first:last] = [Change(middle, start + drift.start, start + drift.stop, probability, *ends, True)]
-            stages[first : last + 1] = [
-                Stage(start, middle, drift.before),
-                Stage(middle, stages[last].stop, drift.after),
-            ]
-    return _clear_of_slopes(trend.with_stages(stages, changes))
+        trend = _try_slope(trend, run[0], run[-1] + 1, weights)
+    return _clear_of_slopes(trend) if any(change.gradual for change in trend.changes) else trend
+
+
+def _try_slope(trend: Trend, first: int, last: int, weights: Floats) -> Trend:
+    """The changes between stages `first` and `last` become one gradual change, if a slope fits far better."""
+    stages, changes = list(trend.stages), list(trend.changes)
+    start, stop = stages[first].start, stages[last].stop
+    if last < len(changes) and changes[last].gradual:
+        stop = changes[last].earliest + 1
+    steps = [change.index - start for change in changes[first:last] if change.index < stop]
+    drift = find_drift(trend.counts.take(slice(start, stop)), weights[start:stop], steps) if steps else None
+    if drift is None:
+        return trend
+    if not drift.is_clear:  # the steps stand, but their ranges allow for the slope
+        for at, end in ((first, drift.before), (last, drift.after)):
+            stages[at] = replace(stages[at], level=stages[at].level.allowing_for(end))
+        return trend.with_stages(stages, changes)
+    middle = start + int(np.clip(np.mean(steps), drift.start + 1, drift.stop))
+    gradual = replace(
+        max(changes[first:last], key=lambda change: change.probability),
+        index=middle,
+        earliest=start + drift.start,
+        latest=start + drift.stop,
+        gradual=True,
+        bend=drift.bend,
+    )
+    changes[first:last] = [gradual]
+    stages[first : last + 1] = [Stage(start, middle, drift.before), Stage(middle, stages[last].stop, drift.after)]
+    return trend.with_stages(stages, changes)
 
 
 def _clear_of_slopes(trend: Trend) -> Trend:

@@ -57,7 +57,7 @@ def _slope(comparison: SliceComparison, steps: Sequence[Lead]) -> tuple[int, int
     level = np.repeat(np.clip(levels, 1e-9, 0.99), np.diff([*starts, len(ran)]))
     weights = trials / (level * (1 - level)) / comparison.apart_from(*edges).inflation(0, SHORTEST_DRIFT)
     drift = find_drift(Counts(inspected=trials, defective=hits, slots=ran), weights, starts[1:])
-    if drift is None:
+    if not (drift and drift.is_clear):
         return None
     start = max(drift.start, round(_LEAST_PAST * len(ran)))
     before, after = (hits[side].sum() / trials[side].sum() for side in (slice(start), slice(start, None)))

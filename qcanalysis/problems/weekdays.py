@@ -6,7 +6,7 @@ import numpy as np
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.sampling import Floats
-from qcanalysis.changes.screen import glance_at
+from qcanalysis.changes.step_scan import step_log_odds
 from qcanalysis.changes.trend import Trend
 from qcanalysis.problems.cells import Indices, Mask, weekday_cells
 from qcanalysis.problems.local import search_slices
@@ -42,7 +42,7 @@ def _seems_to_step(trend: Trend, periods: Mask) -> bool:
     """A quick look at whether these periods have a step that the whole line does not."""
     own = trend.counts.take(periods)
     at_one_level = np.ceil(own.inspected * trend.curve()[periods] / max(trend.counts.pooled, 1e-12)).astype(np.int64)
-    return glance_at(replace(own, inspected=np.maximum(at_one_level, own.defective + 1))).log_odds > _STEP_ODDS
+    return step_log_odds(replace(own, inspected=np.maximum(at_one_level, own.defective + 1))) > _STEP_ODDS
 
 
 def _spells(trend: Trend) -> list[Problem]:

@@ -31,7 +31,9 @@ def defects_in(rates, units, seed, spread=0.0):
 @pytest.mark.parametrize("spread", [0, 0.3])
 def test_chances_equal_scipys(spread):
     found, units, rates = np.array([0, 7, 260]), np.array([1, 5, 40]), np.array([0.2, 1.5, 6])
-    ours = POISSON.log_chance(found, units, np.log(rates), spread) + POISSON.log_ways(found, units)[:, None]
+    ours = POISSON.log_chance(found, units, np.log(rates))
+    if spread:
+        ours = POISSON.log_chance_scattered(found, units, np.log(rates), np.array([spread]))[:, 0]
     means = np.outer(units, rates)
     model = stats.nbinom(spread**-2, 1 / (1 + means * spread**2)) if spread else stats.poisson(means)
     assert ours == approx(model.logpmf(found[:, None]))

@@ -6,20 +6,26 @@ from pytest import approx
 from scipy import stats
 from scipy.special import expit, logit
 
-from qcanalysis.changes import posterior, scatter
+from qcanalysis.changes import chances, posterior
+from qcanalysis.changes.chances import find_chances
 from qcanalysis.changes.levels import on_grid
-from qcanalysis.changes.posterior import Model, build_model, find_posterior
-from qcanalysis.changes.scatter import Likelihood, Scatter
+from qcanalysis.changes.posterior import ChangeModel, build_model, find_posterior
+from qcanalysis.changes.scatter import Scatter
 from tests.defects.lines import counts_of, simulate, stepped
 
 LOGITS = logit(np.array([0.02, 0.04, 0.07, 0.11, 0.2, 0.3]))
 
 
-def enumerate_cuts(model, chances):
+@pytest.fixture(autouse=True)
+def nothing_neglected(monkeypatch):
+    monkeypatch.setattr(posterior, "_NEGLIGIBLE", 0)
+
+
+def enumerate_cuts(model, by_scatter):
     """Every set of change dates, one by one, with the levels summed out by plain matrix products."""
     periods, jump = len(model.counts), model.levels.moves
     none, total, rise, fall = 0.0, 0.0, np.zeros(periods), np.zeros(periods)
-    for kind, (opening, following) in zip(model.scatters, chances, strict=True):
+    for kind, (opening, following) in zip(model.scatters, by_scatter, strict=True):
         for cuts in (cuts for number in range(5) for cuts in combinations(range(1, periods), number)):
             if any(later - cut < model.shortest for cut, later in pairwise(cuts)):
                 continue
@@ -51,10 +57,10 @@ def beta_binomial(counts, spread):
 
 def chances_from_scipy(counts, spread):
     usual = beta_binomial(counts, spread)
-    unusual = (1 - scatter.ANY_COUNT) * beta_binomial(counts, 1) + scatter.ANY_COUNT / (counts.inspected[:, None] + 1)
-    opening = (1 - scatter.ONE_OFF) * usual + scatter.ONE_OFF * unusual
-    odd_before = np.roll(scatter.ONE_OFF * unusual / opening, 1, axis=0)
-    odd = scatter.ONE_OFF + odd_before * (scatter.ONE_OFF_AGAIN - scatter.ONE_OFF)
+    unusual = (1 - chances.ANY_COUNT) * beta_binomial(counts, 1) + chances.ANY_COUNT / (counts.inspected[:, None] + 1)
+    opening = (1 - chances.ONE_OFF) * usual + chances.ONE_OFF * unusual
+    odd_before = np.roll(chances.ONE_OFF * unusual / opening, 1, axis=0)
+    odd = chances.ONE_OFF + odd_before * (chances.ONE_OFF_AGAIN - chances.ONE_OFF)
     return opening, (1 - odd) * usual + odd * unusual
 
 
@@ -68,8 +74,8 @@ def chances_from_scipy(counts, spread):
 )
 def test_the_posterior_equals_enumeration(defective):
     counts = counts_of(defective, 70 + 7 * np.arange(len(defective)))
-    model = Model(counts, on_grid(LOGITS), [Scatter(0, 0, 0.6), Scatter(0.3, 0, 0.4)])
-    found = find_posterior(model, Likelihood(counts, LOGITS))
+    model = ChangeModel(counts, on_grid(LOGITS), [Scatter(0, 0, 0.6), Scatter(0.3, 0, 0.4)])
+    found = find_posterior(model)
     none, rise, fall = enumerate_cuts(model, [chances_from_scipy(counts, kind.spread) for kind in model.scatters])
     assert found.no_change == approx(none, abs=1e-7)
     assert found.rise == approx(rise, abs=1e-7)
@@ -78,10 +84,9 @@ def test_the_posterior_equals_enumeration(defective):
 
 def test_the_full_model_equals_enumeration_with_carry_over():
     model = build_model(simulate(stepped((6, 0.05), (6, 0.09)), 800, seed=1, spread=0.2, carry_over=0.5))
-    likelihood = Likelihood(model.counts, model.levels.values)
-    chances = [likelihood.under(kind) for kind in model.scatters]
-    none, rise, _ = enumerate_cuts(model, [(chance.opening, chance.following) for chance in chances])
-    found = find_posterior(model, likelihood)
+    by_scatter = map(model.chances.under, range(len(model.scatters)))
+    none, rise, _ = enumerate_cuts(model, [(each.opening, each.following) for each in by_scatter])
+    found = find_posterior(model)
     assert any(kind.carry_over for kind in model.scatters)
     assert [found.no_change, *found.rise] == approx([none, *rise], abs=1e-6)
 
@@ -91,12 +96,25 @@ def test_carry_over_keeps_the_chances_of_all_counts_adding_up_to_about_one(previ
     levels = np.linspace(-6, 0, 241)
     kind, at = Scatter(0.25, 0.5), int(np.abs(expit(levels) - 0.05).argmin())
     pairs = [counts_of([previous, count], 1000) for count in range(1000)]
-    assert sum(Likelihood(pair, levels).under(kind).following[1, at] for pair in pairs) == approx(1, abs=0.04)
+    total = sum(find_chances(pair, levels, [Scatter(), kind]).following[1, 1, at] for pair in pairs)
+    assert total == approx(1, abs=0.04)
 
 
-def test_working_in_batches_changes_nothing(monkeypatch):
-    model = build_model(simulate(stepped((40, 0.05), (40, 0.07)), 300, seed=2))
-    likelihood = Likelihood(model.counts, model.levels.values)
-    whole = find_posterior(model, likelihood)
-    monkeypatch.setattr(posterior, "_MOST_CELLS", 1)
-    assert find_posterior(model, likelihood).rise == approx(whole.rise, abs=1e-6)
+@pytest.mark.parametrize(
+    "counts",
+    [
+        simulate(stepped((90, 0.04)), 200, seed=78),
+        simulate(stepped((200, 0.04), (165, 0.046)), 300, seed=1),
+        simulate(stepped((40, 0.04), (12, 0.07), (40, 0.04)), 200, seed=2),
+        simulate(stepped((50, 3e-4), (40, 7e-4)), 2000, seed=3),
+        simulate(stepped((50, 0.04), (50, 0.052)), 5000, seed=4, spread=0.25, carry_over=0.5),
+        simulate(stepped((30, 0.05), (30, 0.0502)), 10**6, seed=5),
+    ],
+)
+def test_the_few_levels_chosen_give_the_posterior_of_a_fine_grid(counts):
+    model = build_model(counts)
+    values = model.levels.values
+    fine = np.interp(np.linspace(0, len(values) - 1, 8 * len(values)), np.arange(len(values)), values)
+    found, exact = find_posterior(model), find_posterior(ChangeModel(counts, on_grid(fine), model.scatters))
+    assert found.no_change == approx(exact.no_change, abs=0.05)
+    assert found.rise.cumsum() == approx(exact.rise.cumsum(), abs=0.05)

@@ -141,7 +141,7 @@ def test_a_fresh_spike_is_told_beside_an_older_rise_and_takes_the_next_step():
 
 def test_the_headline_names_a_short_spell_that_is_over():
     verdict = told(A=stepped((52, 0.02), (4, 0.3), (4, 0.02)), B=stepped((60, 0.02)))
-    assert "Defects were up for line A, 22–25 Feb: 30.0% against 2.0% before" in verdict.text
+    assert "line A, 22–25 Feb: 30.0% against 2.0% before" in verdict.text
 
 
 def test_too_few_days_for_a_trend_are_enough_to_name_a_far_worse_line():

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from qcanalysis.changes import dating, drift, levels, mix, posterior, scatter, screen, trend
+from qcanalysis.changes import chances, dating, drift, levels, mix, posterior, scatter, screen, trend
 from qcanalysis.defects.models import control, fix
 from tests.defects.lines import exact, plant, simulate, sloped, stepped
 
@@ -45,10 +45,12 @@ def is_mix(hard, factor=1, inspected=1000, seed=0):
 
 
 def screened(counts):
-    return screen.plain_trend(screen.glance_at(counts), looks=1) is not None
+    fit = screen.fit_quickly(counts)
+    return fit and fit.trend(looks=1)
 
 
 STEADY, STEP, SPELL = [(90, 0.04)], [(45, 0.04), (45, 0.07)], [(10, 0.03), (3, 0.05), (10, 0.03)]
+BAD_DAY = (45, 0.04), (1, 0.16), (45, 0.04)
 EPISODE = (40, 0.03), (20, 0.08), (30, 0.03)
 
 # the threshold, the value that switches it off, and a case that then goes wrong
@@ -68,10 +70,10 @@ CASES = [
         lambda: steps(noisy((40, 0.04), (3, 0.08), (40, 0.04), seed=9, inspected=1000)) == 0,
     ),
     (posterior, "SHORTEST_COARSE_STAGE", 5, lambda: steps(by("week", line(*SPELL, inspected=5000))) == 2),
-    (scatter, "ONE_OFF_AGAIN", 0.01, lambda: steps(noisy((40, 0.04), (3, 0.15), (40, 0.04), seed=4)) == 0),
-    (scatter, "COARSE_AGAIN", 0.3, lambda: steps(by("week", noisy(*SPELL, seed=9, inspected=3000, spread=0.1))) == 2),
+    (chances, "ONE_OFF_AGAIN", 0.01, lambda: steps(noisy((40, 0.04), (3, 0.15), (40, 0.04), seed=4)) == 0),
+    (chances, "COARSE_AGAIN", 0.3, lambda: steps(by("week", noisy(*SPELL, seed=9, inspected=3000, spread=0.1))) == 2),
     (
-        scatter,
+        chances,
         "ANY_COUNT",
         1e-300,
         lambda: found(line((30, 1e-4), (1, 1), (30, 1e-4), inspected=10**5)).one_off == (30,),
@@ -101,7 +103,7 @@ CASES = [
         0,
         lambda: not found(noisy((20, 0.04), (20, 0.06), *sloped(0.06, 0.005, 30), seed=1, inspected=20_000)).one_off,
     ),
-    (trend, "_MOST_ONE_OFFS", 1, lambda: not found(line(*[(4, 0.03), (1, 0.25)] * 6, (4, 0.03))).one_off),
+    (chances, "_MOST_ONE_OFFS", 1, lambda: not found(line(*[(4, 0.03), (1, 0.25)] * 6, (4, 0.03))).one_off),
     (trend, "_STILL_APART", 0, lambda: found(line(*EPISODE[:2], (30, 0.035))).verdict == "back_to_normal"),
     (
         trend,
@@ -113,21 +115,17 @@ CASES = [
     (trend, "LONG_PERIODS", 0, lambda: not found(by("month", line((12, 0.02), (6, 0.06)))).is_long_held),
     (mix, "_OWN_PART", 0, lambda: is_mix([0.2, 0.7], seed=0)),
     (mix, "_CLEAR", np.inf, lambda: is_mix([0.2, 0.7], seed=0)),
-    (screen, "_ODD_STRETCH", np.inf, lambda: not screened(noisy((45, 0.04), (1, 0.16), (45, 0.04), seed=1))),
+    (screen, "_ODD_PERIOD", np.inf, lambda: getattr(screened(noisy(*BAD_DAY, seed=1)), "one_off", ()) == (45,)),
+    (screen, "_ODD_STRETCH", np.inf, lambda: not screened(noisy((150, 0.04), (6, 0.085), (150, 0.04), seed=0))),
     (
         screen,
-        "_CARRY_OVER",
+        "_CARRIED",
         np.inf,
         lambda: not screened(noisy(*STEADY, seed=3, inspected=2000, spread=0.2, carry_over=0.6)),
     ),
-    (screen, "_BEYOND_DOUBT", 1.01, lambda: not screened(noisy((45, 0.04), (45, 0.05), seed=0))),
+    (screen, "_BEYOND_DOUBT", 0.01, lambda: not screened(noisy((45, 0.04), (45, 0.05), seed=0))),
     (screen, "_LEANING", np.inf, lambda: screened(noisy(*STEADY, seed=0))),
-    (
-        screen,
-        "_SCATTER",
-        0,
-        lambda: not screen.plain_trend(screen.glance_at(noisy(*STEADY, seed=0)), 100).scatter.spread,
-    ),
+    (screen, "_MOST_STEPS", 0, lambda: screened(noisy(*STEP, seed=0))),
     (
         control,
         "_WORTH_WIDENING",

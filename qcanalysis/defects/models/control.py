@@ -66,10 +66,12 @@ def _sigma(counts: Counts, centre: Floats) -> Floats:
 
 
 def _exact_where_rare(counts: Counts, rate: Floats, reach: Floats, width: float) -> Floats:
-    if not (rare := counts.inspected * rate < RARE).any():
+    """The distance from `rate` up to its limit: `reach`, unless few are expected."""
+    rare = (counts.inspected * rate < RARE) & (rate > 0) & (rate < counts.sampling.ceiling)
+    if not rare.any():
         return reach
-    rare &= (rate > 0) & (rate < counts.sampling.ceiling)
     inspected, reach = counts.inspected[rare], reach.copy()
-    most = counts.sampling.quantile(1 - _THREE_SIGMA_TAIL, inspected, rate[rare])
-    reach[rare] = np.maximum(most / inspected - rate[rare], 0) * max(width, 1.0)
+    up_to_each = counts.sampling.chances_of_few(3 * RARE, inspected, rate[rare]).cumsum(axis=0)
+    limit = np.count_nonzero(up_to_each < 1 - _THREE_SIGMA_TAIL, axis=0)
+    reach[rare] = np.maximum(limit / inspected - rate[rare], 0) * max(width, 1.0)
     return reach

@@ -6,11 +6,14 @@ import numpy as np
 
 from qcanalysis.changes.counts import FEWEST_PERIODS, AnyPeriod, Counts
 from qcanalysis.changes.sampling import SAMPLING
+from qcanalysis.changes.scatter import Scatter
+from qcanalysis.changes.step_scan import sum_up
 from qcanalysis.changes.trend import Trend, find_trend
 from qcanalysis.estimates import Counted
 
 RUNS = 50
 _LOOKS = (3, 5, 7, 10, 15, 20, 30, 45, 60, 90)  # periods after the change at which the supervisor is taken to look
+_HOPELESS = 0.8  # rough log odds of a step under which the model reports none, and so need not be run
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,9 @@ def measure_power(scenario: Scenario) -> Power:
 
 def _first_seen(scenario: Scenario, counts: Counts, waits: list[int]) -> float:
     wanted = "worse" if scenario.after >= scenario.before else "better"
+    sums = sum_up(counts, Scatter())
     for wait in waits:
-        if find_trend(counts.take(slice(scenario.change - 1 + wait))).verdict == wanted:
+        periods = scenario.change - 1 + wait
+        if sums.scan(stop=periods).log_odds > _HOPELESS and find_trend(counts.take(slice(periods))).verdict == wanted:
             return wait
     return np.inf

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, Literal
 
-import numpy as np
-
 from qcanalysis.changes.counts import PERIODS, Counts
 from qcanalysis.changes.inspections import Inspections
 
@@ -53,11 +51,15 @@ def sums(source: Inspections | Counts, first: date, last: date) -> Sums | None:
     counts = source if isinstance(source, Counts) else source.counts
     if not counts.dated:
         return None
-    start, stop = np.searchsorted(counts.starts, np.array([first, last + timedelta(1)], "datetime64[ms]"))
+    start, stop = counts.index_from(first), counts.index_from(last + timedelta(1))
     if start >= stop:
         return None
-    within = counts.take(slice(start, stop))
-    return Sums(within.when(0).date(), within.last_day, int(within.inspected.sum()), int(within.defective.sum()))
+    return Sums(
+        first=counts.when(start).date(),
+        last=counts.last_day_of(stop - 1),
+        inspected=int(counts.inspected[start:stop].sum()),
+        defective=int(counts.defective[start:stop].sum()),
+    )
 
 
 def recent(source: Inspections | Counts) -> Recent:
