@@ -163,7 +163,9 @@ def analyze_records(records: Records, view: View) -> Analysis:
 def combine(records: Records, view: View, defects: DefectResults | None, retests: RetestResults | None) -> Analysis:
     """Where both results are of one log, its problems are searched for once."""
     if defects and retests and defect_data(records) is retest_data(records):
-        retests = replace(retests, known_search=Search(defects.inspections, defects.trend.counts, defects.problems))
+        searched, filters = (defects.lead_up.results, defects.lead_up.filters) if defects.lead_up else (defects, None)
+        search = Search(searched.inspections, searched.trend.counts, searched.problems, wider_filters=filters)
+        retests = replace(retests, known_search=search)
     return Analysis(records, view, defects, retests)
 
 

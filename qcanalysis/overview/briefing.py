@@ -80,7 +80,8 @@ def _losses(analysis: Analysis, most: int, as_yield: bool) -> tuple[FindingList,
     losses = standing_losses(defects, retests, as_yield)[:most]
     if not losses:
         return ()
-    title = "Largest losses" if defects and defects.trend.verdict == "too_little_data" else "Largest standing losses"
+    is_short = defects and (defects.lead_up or defects.trend.verdict == "too_little_data")
+    title = "Largest losses" if is_short else "Largest standing losses"
     from_one_file = not retests or (retests.histories and not analysis.records.daily)
     if defects and from_one_file:
         title += f", {_whole_time(defects.trend.counts)}"

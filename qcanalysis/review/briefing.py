@@ -82,10 +82,12 @@ def review(results: DefectResults, stamp: Stamp, settings: DailySettings, choice
         tables=(_table(found, basis, choice.heading),) if choice.heading else (),
         notes=tuple(wording.notes(found, any_fix=bool(fixes))),
     )
+    spells = [] if found.comparison.total.is_beyond_chance else wording.spells_over(results, basis, found)
+    noted = [*spells, *wording.events(results, settings, first, last)][-wording.MOST_NOTES :]
     lists = (
         FindingList("Biggest movers", tuple(wording.movers(found, basis))[:MOVERS]),
         FindingList("Fixes made", fixes),
-        FindingList("Notes", tuple(wording.events(results, settings, first, last))),
+        FindingList("Notes", tuple(noted)),
     )
     stamp = replace(stamp, scope=wording.span_name(choice.start, choice.length))
     return Briefing(lead, tuple(each for each in lists if each.findings), stamp)

@@ -16,7 +16,7 @@ from qcanalysis.overview import agenda
 from qcanalysis.overview.basis import Basis
 from qcanalysis.present import words
 from qcanalysis.present.section import Finding, Stamp, Tone, Verdict
-from qcanalysis.problems.naming import name_slice
+from qcanalysis.problems.naming import describe_problem, name_slice
 from qcanalysis.review.chance import Judgement
 from qcanalysis.review.comparison import Move, SpanComparison
 from qcanalysis.review.history import WHOLE_LINE, Part
@@ -139,6 +139,15 @@ def still_open(results: DefectResults, basis: Basis, last: date) -> str:
     return f"Follow up what is still open: {'; '.join(names)}." if names else ""
 
 
+def spells_over(results: DefectResults, basis: Basis, review: Review) -> list[Finding]:
+    """The largest problem that ran in either of the two spans and has ended, which "within chance" would hide."""
+    counts, last = results.trend.counts, span_of(review.start, review.length)[1]
+    start, stop = counts.index_from(review.comparison.history.starts[-2:][0]), counts.index_from(last + timedelta(1))
+    ended = [each for each in results.problems if not (each.open or each.standing)]
+    within = sorted((each for each in ended if each.start < stop and start < each.stop), key=lambda each: -each.extra)
+    return [Finding("Now over", Verdict(describe_problem(each, counts, basis.as_yield))) for each in within[:1]]
+
+
 def movers(review: Review, basis: Basis) -> Iterator[Finding]:
     if heading := review.comparison.mix_heading():
         yield _mix(review.comparison, heading, basis)
@@ -217,12 +226,14 @@ def fixes(results: DefectResults, stamp: Stamp, settings: DailySettings, first: 
 
 def events(results: DefectResults, settings: DailySettings, first: date, last: date) -> list[Finding]:
     noted = [(day, text) for day, text in gather_events(results, settings.events) if first <= day <= last]
-    return [Finding(words.day(day, year=False), Verdict(text)) for day, text in noted[-MOST_NOTES:]]
+    return [Finding(words.day(day, year=False), Verdict(text)) for day, text in noted]
 
 
 def notes(review: Review, any_fix: bool) -> Iterator[str]:
     if not any_fix:
         yield f"No fix was recorded in this {review.length}."
+    if len(review.movers) > 1:
+        yield "A part that only repeats a mover above it is not listed."
     if review.has_earlier:
         parts = sum(move.ran_in_both for part, move in review.comparison.moves.items() if part != WHOLE_LINE)
         looked = f" and for looking at {parts:,} parts of it" if parts > 1 else ""

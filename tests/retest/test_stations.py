@@ -1,14 +1,20 @@
 """Stations on simulated lines, where something else could be taken for a station's fault."""
 
+from dataclasses import replace
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import qcanalysis
+from qcanalysis.analysis import View, analyze_records
 from qcanalysis.present.section import Stamp
 from qcanalysis.retest.models.grids import count_by_mode, count_by_station
 from qcanalysis.retest.models.stations import Moved
 from qcanalysis.retest.sections.stations import station_section, station_sections
+from qcanalysis.retest.sections.trends import trend_sections
+from qcanalysis.selection import Selection
 from tests.retest.builders import from_table
 
 STAMP = Stamp(("tests.csv",))
@@ -86,6 +92,16 @@ def test_the_analysis_searches_a_log_once():
     )
     analysis = qcanalysis.analyze(f"Date,Serial,Station,Result\n{rows}".encode())
     assert analysis.retests.search.inspections is analysis.defects.inspections
+
+
+def test_a_station_that_is_failing_gets_no_all_clear_when_only_yesterday_is_chosen():
+    failing = np.where((PLACE == 3) & (DAY >= 30), 0.06, 0.015) > LUCK
+    log = pd.DataFrame({"date": np.datetime64("2026-03-02") + DAY, "serial": np.arange(len(DAY)) + 10**6})
+    log = log.assign(station=np.char.add("T", PLACE.astype(str)), result=np.where(failing, "leak", "PASS"))
+    results = analyze_records(qcanalysis.analyze(log).records, View(Selection(start=date(2026, 4, 12)))).retests
+    assert findings(results) == ["Service now: “T3”"]
+    heat_map, *problems = trend_sections(results, replace(STAMP, filters=("from 12 Apr 2026",)))[0].charts
+    assert (heat_map.stamp.filters, problems[0].stamp.filters) == (("from 12 Apr 2026",), ())
 
 
 def test_a_mode_has_only_its_own_problems():

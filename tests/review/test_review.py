@@ -114,6 +114,13 @@ def test_one_very_bad_day_is_not_passed_off_as_chance():
     assert "within chance, apart from 1 unusual day (2 Apr)." in reviewed(table).lead.verdict.text
 
 
+def test_a_week_inside_a_bad_spell_that_is_now_over_says_so():
+    table = simulate_plant(9)
+    table.loc[table.date.between("2026-02-02", "2026-03-01") & (table["product"] == "P3"), ["defective", *TYPES]] *= 3
+    (note,) = reviewed(table, ReviewChoice("week", date(2026, 2, 16), None)).lists[-1].findings
+    assert (note.tag, note.verdict.text.startswith("Product P3, 2 Feb – 1 Mar")) == ("Now over", True)
+
+
 def test_only_the_weeks_own_fixes_and_notes_are_listed():
     fixes = Fix(date(2026, 2, 2), "Old nozzle"), Fix(date(2026, 3, 31), "New nozzle")
     briefing = reviewed(simulate_plant(8), fixes=fixes, events=((date(2026, 4, 2), "Power cut"),))

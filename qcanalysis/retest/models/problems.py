@@ -15,6 +15,8 @@ class Search:
     inspections: Inspections
     counts: Counts  # of all the first tests
     problems: tuple[Problem, ...]  # the most urgent first
+    # A few chosen days cannot be their own yardstick, so all the time up to them is searched, under these filters.
+    wider_filters: tuple[str, ...] | None = None
 
 
 def search_log(histories: Histories) -> Search:

@@ -21,7 +21,7 @@ from qcanalysis.retest.models.modes import Mode
 from qcanalysis.retest.models.problems import Search, mode_of, stations_of
 from qcanalysis.retest.models.stations import Moved, count_moved, failed_within
 from qcanalysis.retest.results import RetestResults
-from qcanalysis.retest.sections.trends import PROBLEM_FORMATS, problem_columns
+from qcanalysis.retest.sections.trends import PROBLEM_FORMATS, problem_columns, search_notes
 from qcanalysis.retest.wording import percent, quoted
 
 State = Literal["Service now", "Watch", "Always worse", "Not in use", "Was mended"]
@@ -107,7 +107,8 @@ def station_section(results: RetestResults, stamp: Stamp, heading: str, mode_nam
     if any(moved.moved for moved in moves.values()):
         tables.append(_moved_table(f"moved-units{suffix}", moves))
     tables.append(_failure_table(f"stations{suffix}", grid, heading))
-    notes = (*_where_moving_helps(moves, told={mode_of(trouble.problem) for trouble in helped}), _NOTE)
+    told = {mode_of(trouble.problem) for trouble in helped}
+    notes = (*_where_moving_helps(moves, told), *search_notes(results.search), _NOTE)
     title = "Stations" if len(results.equipment) == 1 else f"Stations, by {heading}"
     verdict = _verdict(results, heading, troubles, grid)
     return Section(f"stations{suffix}", title, verdict, (), tuple(charts), tuple(tables), notes)

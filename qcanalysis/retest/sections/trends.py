@@ -1,5 +1,7 @@
 """Modes that got worse, from the search for problems."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -13,7 +15,7 @@ from qcanalysis.retest import wording
 from qcanalysis.retest.charts import parts
 from qcanalysis.retest.charts.heat_map import heat_map
 from qcanalysis.retest.models.grids import Grid, count_by_mode
-from qcanalysis.retest.models.problems import mode_of
+from qcanalysis.retest.models.problems import Search, mode_of
 from qcanalysis.retest.results import RetestResults
 
 MOST_CHARTS = 3
@@ -27,11 +29,13 @@ _STATE_COLOURS = {"Up now": theme.WORSE, "Watch": theme.UNSURE_INK, "Was up": th
 def trend_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
     if not (results.histories and results.modes):
         return ()
-    search, stamp = results.search, wording.scoped(results, stamp)
+    search = results.search
     if len(search.counts) < FEWEST_PERIODS:
         return (Section("mode-trends", TITLE, Verdict("There are too few periods to follow a mode over time.")),)
     problems = [each for each in search.problems if not each.standing]
-    charts = [_heat_chart(count_by_mode(results.histories), problems, stamp)]
+    charts = [_heat_chart(count_by_mode(results.histories), problems, wording.scoped(results, stamp))]
+    if search.wider_filters is not None:
+        stamp = replace(stamp, filters=search.wider_filters)
     charts += [
         problem_chart(search.inspections, search.counts, problem, stamp, f"mode-trend-{number}", CHART_HEIGHT)
         for number, problem in enumerate(problems[:MOST_CHARTS], 1)
@@ -40,7 +44,14 @@ def trend_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]:
         {"Where": name_slice(each.where) or "Whole line", **problem_columns(each, search.counts)} for each in problems
     ]
     tables = (Table("mode-changes", "Rises beyond chance", pd.DataFrame(rows), PROBLEM_FORMATS),) if rows else ()
-    return (Section("mode-trends", TITLE, _verdict(problems, search.counts), (), tuple(charts), tables),)
+    verdict = _verdict(problems, search.counts)
+    return (Section("mode-trends", TITLE, verdict, charts=tuple(charts), tables=tables, notes=search_notes(search)),)
+
+
+def search_notes(search: Search) -> tuple[str, ...]:
+    if search.wider_filters is None:
+        return ()
+    return ("The chosen dates are too few to go by alone, so problems are looked for in all the time up to their end.",)
 
 
 def _heat_chart(grid: Grid, problems: list[Problem], stamp: Stamp) -> Chart:
@@ -54,7 +65,7 @@ def _heat_chart(grid: Grid, problems: list[Problem], stamp: Stamp) -> Chart:
     reading = f"First tests that fail each way, {scale}"
     if len(present) > parts.MOST_ROWS:
         reading += f"; {parts.MOST_ROWS} of {len(present):,} modes"
-    return Chart("modes-by-week", finding or "No one mode shows a clear rise", figure, stamp, reading, height)
+    return Chart("modes-by-week", finding or "No single mode shows a clear rise", figure, stamp, reading, height)
 
 
 def _state(problem: Problem) -> str:

@@ -92,8 +92,9 @@ def _operation_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, 
         return ()
     operations, rolled = yields_by_operation(results.histories), follow_serials(results.histories)
     first, final = words.rates(rolled.first_pass, rolled.final)
+    through = "all of their operations" if results.histories.keep is None else "all their tests under these filters"
     text = (
-        f"Through all of their operations, {first} of serials were right first time "
+        f"Through {through}, {first} of serials were right first time "
         f"({rolled.right_first_time:,} of {rolled.serials:,}), and {final} were good in the end."
     )
     charts = (_operations_chart(operations, stamp),) if operations[0].first_pass < 1 else ()
