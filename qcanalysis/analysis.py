@@ -39,6 +39,7 @@ from qcanalysis.retest.results import (
     NO_ANSWERS,
     RepairAnswers,
     RetestResults,
+    measure_groups,
     measure_retests,
     require_modes,
 )
@@ -101,13 +102,9 @@ class Analysis:
         codes = labels.codes[data.starts[:-1]] if isinstance(data, AttemptLog) else labels.codes
         if keep is not None:
             codes = np.where(keep, codes, -1)
-        groups = {
-            labels.names[code]: measure_retests(
-                data, codes == code, self.view.max_attempts, self.view.repairs
-            ).to_dict()
-            for code in np.unique(codes[codes >= 0])
-        }
-        return {"groups": groups}
+        present = np.unique(codes[codes >= 0])
+        groups = measure_groups(data, (codes == code for code in present), self.view.max_attempts, self.view.repairs)
+        return {"groups": {labels.names[code]: group.to_dict() for code, group in zip(present, groups, strict=True)}}
 
 
 def analyze(

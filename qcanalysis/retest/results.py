@@ -1,5 +1,6 @@
 """The retest analysis of a log or a summary. What only one tab needs is worked out later, from `histories`."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -150,6 +151,16 @@ def measure_retests(
     answers: RepairAnswers = NO_ANSWERS,
 ) -> RetestResults:
     """`keep` picks histories of a log, or rows of a summary."""
+    return next(measure_groups(data, [keep], max_attempts, answers))
+
+
+def measure_groups(
+    data: AttemptLog | AttemptSummary,
+    groups: Iterable[NDArray[np.bool_] | None],
+    max_attempts: int | None,
+    answers: RepairAnswers,
+) -> Iterator[RetestResults]:
+    """The results for each of several masks. A log's units are followed only once."""
     if max_attempts is not None and not 1 <= max_attempts <= MOST_ATTEMPTS:
         raise InputError(
             f"The attempt limit is {max_attempts}, but it must be from 1 to {MOST_ATTEMPTS}. "
@@ -157,10 +168,14 @@ def measure_retests(
         )
     repaired, answered = _codes(data, answers.repaired), _codes(data, answers.answered)
     if isinstance(data, AttemptSummary):
-        return _measure_summary(data, keep, max_attempts, repaired, answered)
-    histories = follow_units(data, keep, max_attempts, repaired)
+        return (_measure_summary(data, keep, max_attempts, repaired, answered) for keep in groups)
+    histories = follow_units(data, max_attempts, repaired)
+    return (_measure_log(histories.filtered(keep), answered) for keep in groups)
+
+
+def _measure_log(histories: Histories, answered: list[int]) -> RetestResults:
     tally = tally_log(histories)
-    suspects = set() if data.repair else suspect_repairs(tally, histories) - set(answered)
+    suspects = set() if histories.log.repair else suspect_repairs(tally, histories) - set(answered)
     return RetestResults(
         max_attempts=histories.limit,
         inferred_attempts=histories.inferred_limit,

@@ -96,22 +96,24 @@ class Histories:
         history = np.unique(self.relapses[0])
         return history[self.log.mode.codes[self.log.starts[history + 1] - 1] != PASSED]
 
+    def filtered(self, keep: NDArray[np.bool_] | None) -> "Histories":
+        return self if keep is None else replace(self.with_failed(keep[self.failed.history]), keep=keep)
+
     def with_failed(self, chosen: NDArray[np.bool_]) -> "Histories":
+        """With only some of the failed units, to tally their modes. The units that passed first time stay."""
         units = np.flatnonzero(chosen)
         return replace(
             self, failed=self.failed.take(units), waiting=self.waiting[units], rule_of_unit=self.rule_of_unit[units]
         )
 
 
-def follow_units(
-    log: AttemptLog, keep: NDArray[np.bool_] | None, max_attempts: int | None, repaired_codes: list[int]
-) -> Histories:
+def follow_units(log: AttemptLog, max_attempts: int | None, repaired_codes: list[int]) -> Histories:
     failed = find_failed_units(log, repaired_codes)
     waiting = find_waiting(failed, log.time.ticks)
     rules, rule_of_unit = find_rules(log, failed, waiting)
-    whole = Histories(
+    return Histories(
         log=log,
-        keep=keep,
+        keep=None,
         failed=failed,
         waiting=waiting,
         rules=rules,
@@ -119,4 +121,3 @@ def follow_units(
         given_limit=max_attempts,
         has_repair_loop=bool(failed.repaired.any()),
     )
-    return whole if keep is None else whole.with_failed(keep[failed.history])
