@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from qcanalysis.export import slide_parts as parts
-from qcanalysis.export.slide_parts import Box, Line
+from qcanalysis.export.slide_parts import Box, Paragraph
 from qcanalysis.present import frame, theme
 from qcanalysis.present.section import Briefing, FindingList, KeyFigure
 from qcanalysis.present.tables import print_table
@@ -35,7 +35,7 @@ def add(deck: Any, briefing: Briefing, pictures: Iterator[bytes]) -> None:
     page = parts.add_slide(deck, subject, lead.verdict.text, footer)
     _add_figures(page, lead.figures)
     if briefing.lists:
-        follow = [Line(lead.verdict.next_step, 14, bold=True, space_before=12)] * bool(lead.verdict.next_step)
+        follow = [Paragraph(lead.verdict.next_step, 14, bold=True, space_before=12)] * bool(lead.verdict.next_step)
         parts.fill(page.placeholders[1], LISTS, [*_list_lines(briefing.lists), *follow])
     else:
         parts.drop_text(page)
@@ -66,7 +66,7 @@ def _add_table(page: Any, briefing: Briefing) -> None:
     height = min(_table_height(briefing), room.height)
     top = room.top + (room.height - height if _chart_box(briefing) else 0)
     title = ". ".join(filter(None, [table.title, table.note]))
-    parts.add_box(page, room._replace(top=top, height=TABLE_TITLE), [Line(title, 12, bold=True)])
+    parts.add_box(page, room._replace(top=top, height=TABLE_TITLE), [Paragraph(title, 12, bold=True)])
     parts.add_table(page, room._replace(top=top + TABLE_TITLE, height=height - TABLE_TITLE), table, largest=11)
 
 
@@ -75,22 +75,22 @@ def _add_figures(page: Any, key_figures: Sequence[KeyFigure]) -> None:
     width = FIGURES.width / max(len(key_figures), 3)
     for place, figure in enumerate(key_figures):
         lines = [
-            Line(figure.label, 11, theme.SOFT_INK),
-            Line(figure.value, 24, bold=True),
-            Line(figure.detail, 11, theme.SOFT_INK),
-            Line(figure.remark, 11, parts.tone_ink(figure.tone), bold=True),
+            Paragraph(figure.label, 11, theme.SOFT_INK),
+            Paragraph(figure.value, 24, bold=True),
+            Paragraph(figure.detail, 11, theme.SOFT_INK),
+            Paragraph(figure.remark, 11, parts.tone_ink(figure.tone), bold=True),
         ]
         box = FIGURES._replace(left=FIGURES.left + place * width, width=width - 8)
         parts.add_box(page, box, [line for line in lines if line.text])
 
 
-def _list_lines(lists: Sequence[FindingList]) -> Iterator[Line]:
+def _list_lines(lists: Sequence[FindingList]) -> Iterator[Paragraph]:
     for place, listed in enumerate(lists):
-        yield Line(listed.title, 16, theme.ACCENT, bold=True, space_before=12 * bool(place))
+        yield Paragraph(listed.title, 16, theme.ACCENT, bold=True, space_before=12 * bool(place))
         for finding in listed.findings:
             verdict = finding.verdict
             size = min(13, (TAG_WIDTH - 8) / frame.ems(finding.tag))
-            tag = Line(finding.tag, size, parts.tone_ink(verdict.tone), bold=True)
-            yield Line(verdict.text, 15, space_before=7, indent=TAG_WIDTH, tag=tag)
+            tag = Paragraph(finding.tag, size, parts.tone_ink(verdict.tone), bold=True)
+            yield Paragraph(verdict.text, 15, space_before=7, indent=TAG_WIDTH, tag=tag)
             if verdict.next_step:
-                yield Line(f"Next: {verdict.next_step}", 12, theme.SOFT_INK, indent=TAG_WIDTH)
+                yield Paragraph(f"Next: {verdict.next_step}", 12, theme.SOFT_INK, indent=TAG_WIDTH)

@@ -48,18 +48,18 @@ class Slide:
         return bool(self.says or self.figures)
 
 
-Plan = Sequence[Briefing | Slide | Divider]
+Slides = Sequence[Briefing | Slide | Divider]
 
 
-def plan(report: Report, appendix: bool = False) -> Plan:
-    story: Plan = [*report.briefings, *(slide for topic in report.highlights for slide in _slides(topic))]
+def plan(report: Report, appendix: bool = False) -> Slides:
+    story: Slides = [*report.briefings, *(slide for topic in report.highlights for slide in _slides(topic))]
     if not appendix:
         return story
     detail = sorted(report.detail, key=lambda topic: topic.section.technical)
     return [*story, Divider("Appendix", report.stamp), *(slide for topic in detail for slide in _slides(topic))]
 
 
-def figures(slides: Plan) -> list[frame.Figure]:
+def figures(slides: Slides) -> list[frame.Figure]:
     found = []
     for slide in slides:
         if isinstance(slide, Briefing):
@@ -70,7 +70,7 @@ def figures(slides: Plan) -> list[frame.Figure]:
     return found
 
 
-def build(slides: Plan, pictures: Sequence[bytes]) -> bytes:
+def build(slides: Slides, pictures: Sequence[bytes]) -> bytes:
     deck, waiting, output = parts.new_deck(), iter(pictures), io.BytesIO()
     for slide in slides:
         if isinstance(slide, Briefing):
@@ -113,7 +113,7 @@ def _add(deck: Any, slide: Slide, pictures: Iterator[bytes]) -> None:
     if slide.chart:
         parts.add_picture(page, next(pictures), parts.picture_box(slide.has_text), slide.chart.finding)
     if slide.chart and slide.chart.reading:
-        parts.add_box(page, parts.READING, [parts.Line(slide.chart.reading, 13, theme.SOFT_INK)])
+        parts.add_box(page, parts.READING, [parts.Paragraph(slide.chart.reading, 13, theme.SOFT_INK)])
     if table:
         parts.add_table(page, parts.BELOW_TEXT if slide.has_text else parts.BODY, table, largest=14)
     if topic.section.notes:

@@ -28,7 +28,7 @@ _SAME_THROUGHOUT: dict[str | None, str] = {
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class SheetColumn:
     """Each row has a text, a number or neither."""
 
     texts: pa.Array
@@ -37,21 +37,21 @@ class Column:
     is_text: bool
 
 
-def text_column(*texts: str) -> Column:
-    return Column(pa.array(texts, pa.string()), np.full(len(texts), np.nan), (TEXT,), is_text=True)
+def text_column(*texts: str) -> SheetColumn:
+    return SheetColumn(pa.array(texts, pa.string()), np.full(len(texts), np.nan), (TEXT,), is_text=True)
 
 
-def table_columns(table: Table) -> list[Column]:
+def table_columns(table: Table) -> list[SheetColumn]:
     printed = _printed_rates(table)
     return [_column(table, heading, printed.get(heading, [])) for heading in table.rows]
 
 
-def _column(table: Table, heading: str, printed: list[str]) -> Column:
+def _column(table: Table, heading: str, printed: list[str]) -> SheetColumn:
     form, (texts, numbers) = column_format(table, heading), _split(table.rows[heading])
     if form in _SAME_THROUGHOUT:
-        return Column(texts, numbers, (_SAME_THROUGHOUT[form],), is_text=form is None)
+        return SheetColumn(texts, numbers, (_SAME_THROUGHOUT[form],), is_text=form is None)
     scales, formats = zip(*map(_like_printed, numbers, printed), strict=True) if printed else ((), (TEXT,))
-    return Column(texts, numbers * np.array(scales), formats, is_text=False)
+    return SheetColumn(texts, numbers * np.array(scales), formats, is_text=False)
 
 
 def _split(values: pd.Series) -> tuple[pa.Array, NDArray[np.float64]]:

@@ -6,13 +6,14 @@ XlsxWriter makes the rest of the workbook, but takes seconds over the million ce
 import functools
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_col_to_name
 
 from qcanalysis.present import words
@@ -24,32 +25,48 @@ _EXCEL_ESCAPE = re.compile(r"_x[0-9A-Fa-f]{4}_")  # which Excel would turn into 
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
-    """A column. Each row has a text, a number or neither, and no text becomes a formula."""
+class StyledColumn:
+    """Each row has a text, a number or neither, and no text becomes a formula."""
 
     texts: pa.Array
     numbers: NDArray[np.float64]
-    styles: Sequence[int]  # one for each row, or one for all
+    styles: Sequence[Format]  # one for each row, or one for all
 
 
-def rows(columns: Sequence[Cells], heights: NDArray[np.int64], first: int) -> Iterator[memoryview]:
-    """In blocks that fit the processor's cache. `heights` are in points, and `first` counts from 1."""
-    for start in range(0, len(heights), BLOCK_ROWS):
+@dataclass(frozen=True, eq=False)
+class RowRange:
+    columns: Sequence[StyledColumn]
+    heights: NDArray[np.int64]  # in points
+    first: int  # as Excel counts
+
+
+def as_xml(rows: RowRange, style_numbers: Mapping[Format, int]) -> Iterator[memoryview]:
+    """In blocks that fit the processor's cache."""
+    for start in range(0, len(rows.heights), BLOCK_ROWS):
         block = slice(start, start + BLOCK_ROWS)
-        height = _as_text(heights[block])
-        number = _as_text(np.arange(len(height)) + first + start)
-        cells = (_cells(column, block, xl_col_to_name(place), number) for place, column in enumerate(columns))
+        height = _as_text(rows.heights[block])
+        number = _as_text(np.arange(len(height)) + rows.first + start)
+        cells = [
+            _cells(column, block, xl_col_to_name(place), number, style_numbers)
+            for place, column in enumerate(rows.columns)
+        ]
         lines = _joined('<row r="', number, '" ht="', height, '" customHeight="1">', *cells, "</row>")
         yield memoryview(lines.buffers()[2])[: pc.sum(pc.binary_length(lines)).as_py()]
 
 
-def _cells(column: Cells, block: slice, letters: str, row: pa.Array) -> pa.Array:
+def _cells(
+    column: StyledColumn, block: slice, letters: str, row: pa.Array, style_numbers: Mapping[Format, int]
+) -> pa.Array:
     texts, numbers = column.texts[block], column.numbers[block]
-    style = str(column.styles[0]) if len(column.styles) == 1 else _as_text(np.array(column.styles[block]))
+    if len(column.styles) == 1:
+        style = str(style_numbers[column.styles[0]])
+    else:
+        style = _as_text(np.array([style_numbers[each] for each in column.styles[block]]))
     opening, kinds = (f'<c r="{letters}', row, '" s="', style), []
     if texts.null_count < len(texts):
         kinds.append(_joined(*opening, '" t="inlineStr"><is>', *_text_element(texts), "</is></c>"))
-    if (finite := np.isfinite(numbers)).any():
+    finite = np.isfinite(numbers)
+    if finite.any():
         kinds.append(_joined(*opening, '"><v>', pa.array(numbers, mask=~finite).cast(pa.string()), "</v></c>"))
     return pc.coalesce(*kinds, "")
 

@@ -29,14 +29,14 @@ class Box(NamedTuple):
         return [Pt(length) for length in self]
 
 
-class Line(NamedTuple):
+class Paragraph(NamedTuple):
     text: str
     size: float
     colour: str = theme.INK
     bold: bool = False
     space_before: float = 0
     indent: float = 0
-    tag: "Line | None" = None  # stands in the indent
+    tag: "Paragraph | None" = None  # stands in the indent
 
 
 SLIDE = Box(0, 0, 960, 540)
@@ -75,17 +75,17 @@ def add_divider(deck: Any, title: str, source: str) -> None:
     page = deck.slides.add_slide(deck.slide_layouts[COVER_LAYOUT])
     page.background.fill.solid()
     page.background.fill.fore_color.rgb = _colour(theme.ACCENT)
-    fill(page.shapes.title, Box(70, 170, 820, 90), [Line(title, 44, "#FFFFFF", bold=True)], MSO_ANCHOR.BOTTOM)
-    fill(page.placeholders[1], Box(70, 275, 820, 150), [Line(source, 20, theme.GRID)])
+    fill(page.shapes.title, Box(70, 170, 820, 90), [Paragraph(title, 44, "#FFFFFF", bold=True)], MSO_ANCHOR.BOTTOM)
+    fill(page.placeholders[1], Box(70, 275, 820, 150), [Paragraph(source, 20, theme.GRID)])
 
 
 def add_slide(deck: Any, subject: str, title: str, footer: str) -> Any:
     page = deck.slides.add_slide(deck.slide_layouts[CONTENT_LAYOUT])
-    fill(page.shapes.title, TITLE, [Line(title, 21, theme.ACCENT, bold=True)])
-    add_box(page, SUBJECT, [Line(subject, 13, theme.SOFT_INK, bold=True)])
-    add_box(page, FOOTER, [Line(footer, 10, theme.SOFT_INK)], MSO_ANCHOR.BOTTOM)
+    fill(page.shapes.title, TITLE, [Paragraph(title, 21, theme.ACCENT, bold=True)])
+    add_box(page, SUBJECT, [Paragraph(subject, 13, theme.SOFT_INK, bold=True)])
+    add_box(page, FOOTER, [Paragraph(footer, 10, theme.SOFT_INK)], MSO_ANCHOR.BOTTOM)
     if len(deck.slides) > 1:
-        add_box(page, NUMBER, [Line(str(len(deck.slides)), 10, theme.SOFT_INK)], MSO_ANCHOR.BOTTOM)
+        add_box(page, NUMBER, [Paragraph(str(len(deck.slides)), 10, theme.SOFT_INK)], MSO_ANCHOR.BOTTOM)
     return page
 
 
@@ -100,8 +100,10 @@ def add_text(page: Any, box: Box, verdict: Verdict | None, figures: Sequence[Key
     size = 20 if box == BODY else 15
     lines = _verdict_lines(verdict, size) if verdict else []
     for figure in figures:
-        lines.append(Line(f"{figure.label}: {figure.value}", size + 1, theme.ACCENT, True, space_before=size * 0.8))
-        lines += [Line(figure.detail, size * 0.8, theme.SOFT_INK)] * bool(figure.detail)
+        lines.append(
+            Paragraph(f"{figure.label}: {figure.value}", size + 1, theme.ACCENT, True, space_before=size * 0.8)
+        )
+        lines += [Paragraph(figure.detail, size * 0.8, theme.SOFT_INK)] * bool(figure.detail)
     fill(page.placeholders[1], box, lines)
 
 
@@ -128,10 +130,10 @@ def add_table(page: Any, box: Box, table: PrintedTable, largest: float = 15) -> 
         fitted = fit_names(texts, width.pt - 8, size, lines=2 if height > 2.1 * size else 1)
         shown = [" ".join(cut) if "…" in "".join(cut) else text for text, cut in zip(texts, fitted, strict=True)]
         for row, text in enumerate([table.headings[column], *(texts if table.numeric[column] else shown)]):
-            _fill_cell(grid.cell(row, column), Line(text, size), row, table.numeric[column])
+            _fill_cell(grid.cell(row, column), Paragraph(text, size), row, table.numeric[column])
 
 
-def _fill_cell(cell: Any, line: Line, row: int, numeric: bool) -> None:
+def _fill_cell(cell: Any, line: Paragraph, row: int, numeric: bool) -> None:
     cell.vertical_anchor, cell.margin_top, cell.margin_bottom = MSO_ANCHOR.MIDDLE, 0, 0
     cell.margin_left, cell.margin_right = (Pt(2), Pt(6)) if numeric else (Pt(8), 0)
     cell.fill.solid()
@@ -151,16 +153,16 @@ def tone_ink(tone: Tone) -> str:
     return theme.UNSURE_INK if tone == "unsure" else theme.TONE_COLOURS[tone]
 
 
-def _verdict_lines(verdict: Verdict, size: float) -> list[Line]:
-    next_step = Line(f"Next: {verdict.next_step}", size * 0.9, theme.SOFT_INK, space_before=6)
-    return [Line(verdict.text, size)] * bool(verdict.text) + [next_step] * bool(verdict.next_step)
+def _verdict_lines(verdict: Verdict, size: float) -> list[Paragraph]:
+    next_step = Paragraph(f"Next: {verdict.next_step}", size * 0.9, theme.SOFT_INK, space_before=6)
+    return [Paragraph(verdict.text, size)] * bool(verdict.text) + [next_step] * bool(verdict.next_step)
 
 
-def add_box(page: Any, box: Box, lines: Sequence[Line], anchor: MSO_ANCHOR = MSO_ANCHOR.TOP) -> None:
+def add_box(page: Any, box: Box, lines: Sequence[Paragraph], anchor: MSO_ANCHOR = MSO_ANCHOR.TOP) -> None:
     fill(page.shapes.add_textbox(*box.lengths()), box, lines, anchor)
 
 
-def fill(shape: Any, box: Box, lines: Sequence[Line], anchor: MSO_ANCHOR = MSO_ANCHOR.TOP) -> None:
+def fill(shape: Any, box: Box, lines: Sequence[Paragraph], anchor: MSO_ANCHOR = MSO_ANCHOR.TOP) -> None:
     """PowerPoint shrinks text to fit only once it is edited, so the sizes are fitted here."""
     shape.left, shape.top, shape.width, shape.height = box.lengths()
     text = shape.text_frame
@@ -172,7 +174,7 @@ def fill(shape: Any, box: Box, lines: Sequence[Line], anchor: MSO_ANCHOR = MSO_A
         _write(paragraph, line._replace(size=line.size * scale, space_before=line.space_before * scale), PP_ALIGN.LEFT)
 
 
-def _height(lines: Sequence[Line], box: Box, scale: float) -> float:
+def _height(lines: Sequence[Paragraph], box: Box, scale: float) -> float:
     return scale * sum(
         line.space_before
         + 1.2 * line.size * len(frame.wrap(line.text, box.width - line.indent, line.size * scale, most=99))
@@ -180,7 +182,7 @@ def _height(lines: Sequence[Line], box: Box, scale: float) -> float:
     )
 
 
-def _write(paragraph: Any, line: Line, alignment: PP_ALIGN) -> None:
+def _write(paragraph: Any, line: Paragraph, alignment: PP_ALIGN) -> None:
     paragraph.alignment, paragraph.space_before = alignment, Pt(line.space_before)
     # python-pptx has no call that turns a placeholder's bullets off.
     style = paragraph._p.get_or_add_pPr()

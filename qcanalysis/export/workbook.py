@@ -16,9 +16,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import xlsxwriter
 from numpy.typing import NDArray
+from xlsxwriter.format import Format
 
-from qcanalysis.export import sheet_xml
-from qcanalysis.export.sheet_columns import Column, table_columns, text_column
+from qcanalysis.export.sheet_columns import SheetColumn, table_columns, text_column
+from qcanalysis.export.sheet_xml import RowRange, StyledColumn, as_xml
 from qcanalysis.present import frame, theme, words
 from qcanalysis.present.section import Report, Section, Stamp, Table
 
@@ -27,11 +28,13 @@ SHEET_ROWS = 1_000_000  # Excel's limit, less room for the headings
 HEADING_ROW = 4  # as Excel counts
 WIDEST = 60  # of a column, in digits; longer texts wrap
 MARGINS = 2.5  # of a cell with its indent, in digits
+NUMBER_DIGITS, NUMBER_MARGINS = 12, 4  # the least room for a number, and its wider indent
 DIGIT_EMS = 0.5  # the width of a digit in Excel's font, as `frame.ems` measures text
 LINE_HEIGHT, MOST_LINES = 15, 27  # in points; Excel allows a row 409
 
-Xml = Iterable[memoryview]
-Style = Callable[..., int]  # XlsxWriter's format properties to the number of that style
+Style = Callable[..., Format]  # takes XlsxWriter's format properties
+_SHEET_PART = "xl/worksheets/sheet{}.xml"
+_SHEET_DATA = re.compile(rb"<sheetData/>|<sheetData>.*</sheetData>", re.DOTALL)
 
 
 def of_report(report: Report) -> bytes:
@@ -62,26 +65,33 @@ def of_tables(tables: Iterable[Table], stamp: Stamp) -> bytes:
 
 
 def _workbook(tables: Iterable[tuple[Table, Stamp]]) -> bytes:
+    """XlsxWriter makes the workbook without its rows, which are then filled in."""
     shell, sheet_rows = io.BytesIO(), []
     with xlsxwriter.Workbook(shell, {"in_memory": True}) as book:
-        # XlsxWriter has no public name for a style's number.
-        style = functools.cache(lambda **properties: book.add_format(properties)._get_xf_index())
+        style = functools.cache(lambda **properties: book.add_format(properties))
         for table, stamp in tables:
             for start in range(0, max(len(table.rows), 1), SHEET_ROWS):
                 sheet = book.add_worksheet(_sheet_name(table, book.sheetnames))
                 part = replace(table, rows=table.rows.iloc[start : start + SHEET_ROWS])
-                sheet_rows.append(chain(_title_rows(table.title, stamp, style), _lay_out(sheet, part, style)))
-    return _with_rows(shell, sheet_rows)
+                sheet_rows.append([_title_rows(table.title, stamp, style), *_lay_out(sheet, part, style)])
+        # One empty cell in each style shows the numbers that XlsxWriter gives them.
+        styles = [*{each: None for rows in chain(*sheet_rows) for column in rows.columns for each in column.styles}]
+        for row, each in enumerate(styles):
+            book.worksheets()[0].write_blank(row, 0, None, each)
+    return _with_rows(shell, sheet_rows, styles)
 
 
-def _with_rows(shell: io.BytesIO, sheet_rows: Sequence[Xml]) -> bytes:
-    output, waiting = io.BytesIO(), {f"xl/worksheets/sheet{n}.xml": rows for n, rows in enumerate(sheet_rows, 1)}
+def _with_rows(shell: io.BytesIO, sheet_rows: Sequence[Sequence[RowRange]], styles: Sequence[Format]) -> bytes:
+    output, rows_of_part = io.BytesIO(), {_SHEET_PART.format(n): rows for n, rows in enumerate(sheet_rows, 1)}
     with zipfile.ZipFile(shell) as empty, zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as full:
+        numbers = re.findall(rb'<c [^>]*\bs="(\d+)"', empty.read(_SHEET_PART.format(1)))
+        style_numbers = dict(zip(styles, map(int, numbers), strict=True))
         for name in empty.namelist():
             blocks: Iterable[bytes | memoryview] = [empty.read(name)]
-            if name in waiting:
-                before, after = empty.read(name).replace(b'<dimension ref="A1"/>', b"").split(b"<sheetData/>")
-                blocks = chain([before, b"<sheetData>"], waiting[name], [b"</sheetData>", after])
+            if name in rows_of_part:
+                before, after = _SHEET_DATA.split(re.sub(rb"<dimension [^>]*>", b"", empty.read(name)))
+                rows = chain.from_iterable(as_xml(each, style_numbers) for each in rows_of_part[name])
+                blocks = chain([before, b"<sheetData>"], rows, [b"</sheetData>", after])
             with full.open(name, "w") as part, ThreadPoolExecutor(1) as packer:
                 list(packer.map(part.write, blocks))  # one block is packed while the next is made
     return output.getvalue()
@@ -97,13 +107,13 @@ def _sheet_name(table: Table, taken: Iterable[str]) -> str:
     return next(name for name in names if name.casefold() not in used)
 
 
-def _title_rows(title: str, stamp: Stamp, style: Style) -> Xml:
+def _title_rows(title: str, stamp: Stamp, style: Style) -> RowRange:
     column = text_column(title, stamp.describe())
     styles = [style(bold=True, font_size=14), style(font_color=theme.SOFT_INK)]
-    return sheet_xml.rows([sheet_xml.Cells(column.texts, column.numbers, styles)], np.array([21, LINE_HEIGHT]), 1)
+    return RowRange([StyledColumn(column.texts, column.numbers, styles)], np.array([21, LINE_HEIGHT]), 1)
 
 
-def _lay_out(sheet: Any, table: Table, style: Style) -> Xml:
+def _lay_out(sheet: Any, table: Table, style: Style) -> list[RowRange]:
     """Sets the sheet's widths, filter and printing, and returns the rows of its headings and data."""
     columns = table_columns(table)
     headings = [replace(text_column(str(h)), is_text=c.is_text) for h, c in zip(table.rows, columns, strict=True)]
@@ -116,29 +126,31 @@ def _lay_out(sheet: Any, table: Table, style: Style) -> Xml:
     sheet.fit_to_pages(1, 0)
     sheet.repeat_rows(0, HEADING_ROW - 1)
     heading_style = functools.partial(style, bold=True, font_color="white", bg_color=theme.NEUTRAL)
-    return chain(_rows(headings, widths, heading_style, HEADING_ROW), _rows(columns, widths, style, HEADING_ROW + 1))
+    if not columns:
+        return []
+    return [_rows(headings, widths, heading_style, HEADING_ROW), _rows(columns, widths, style, HEADING_ROW + 1)]
 
 
-def _width(heading: object, column: Column) -> float:
+def _width(heading: object, column: SheetColumn) -> float:
     """With room for the filter's button beside the heading."""
     longest = column.texts.take(pc.select_k_unstable(pc.utf8_length(column.texts), 20, [("", "descending")]))
     texts = [f"{heading}____", *filter(None, longest.to_pylist())]
-    # A number is about as wide as its format, and one that does not fit would show as ###.
-    least = 0 if column.is_text else max([12, *(len(form) for form in set(column.formats) if "[" not in form)]) + 4
-    return min(max(least, max(frame.ems(text[: 4 * WIDEST]) for text in texts) / DIGIT_EMS + MARGINS), WIDEST)
+    width = max(frame.ems(text[: 4 * WIDEST]) for text in texts) / DIGIT_EMS + MARGINS
+    if not column.is_text:  # a number is about as wide as its format, and one that does not fit would show as ###
+        plain_formats = [form for form in set(column.formats) if "[" not in form]
+        width = max(width, max([NUMBER_DIGITS, *map(len, plain_formats)]) + NUMBER_MARGINS)
+    return min(width, WIDEST)
 
 
-def _rows(columns: Sequence[Column], widths: Sequence[float], style: Style, first: int) -> Xml:
-    if not columns:
-        return ()
+def _rows(columns: Sequence[SheetColumn], widths: Sequence[float], style: Style, first: int) -> RowRange:
     cells = []
     for column in columns:
         # The indent keeps a heading clear of its filter button, and its numbers beneath it.
         align = {"align": "left", "indent": 1} if column.is_text else {"align": "right", "indent": 2}
         styles = [style(num_format=form, valign="top", text_wrap=True, **align) for form in column.formats]
-        cells.append(sheet_xml.Cells(column.texts, column.numbers, styles))
+        cells.append(StyledColumn(column.texts, column.numbers, styles))
     lines = np.max([_lines(column.texts, width) for column, width in zip(columns, widths, strict=True)], axis=0)
-    return sheet_xml.rows(cells, lines * LINE_HEIGHT, first)
+    return RowRange(cells, lines * LINE_HEIGHT, first)
 
 
 def _lines(texts: pa.Array, width: float) -> NDArray[np.int64]:

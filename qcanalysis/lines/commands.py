@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qcanalysis.analysis import Analysis, View, analyze_records
+from qcanalysis.datasets import retest_data
 from qcanalysis.lines import adding, following, store
 from qcanalysis.lines.derived import read_line
 from qcanalysis.lines.line import Line, SavedFile
@@ -15,6 +16,7 @@ from qcanalysis.reading.choices import describe_choices
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.source import ReadOptions, Source
+from qcanalysis.retest.results import ALL_MODES, RepairAnswers, require_modes
 from qcanalysis.selection import Selection
 from qcanalysis.settings.answers import as_texts, read_options
 from qcanalysis.settings.setting import Stored
@@ -66,9 +68,13 @@ def delete(name: str) -> None:
 
 
 def analyze(
-    name: str, answers: ReadOptions, where: Mapping[str, tuple[str, ...]], **chosen: Any
+    name: str,
+    answers: ReadOptions,
+    where: Mapping[str, tuple[str, ...]],
+    repaired_modes: Sequence[str] | None = None,
+    **chosen: Any,
 ) -> tuple[Analysis, Stored]:
-    """Up to date with the line's folder. `answers` and the `chosen` fields of a View hold for this once."""
+    """Up to date with the line's folder. The options, of which `chosen` are fields of a View, hold only this once."""
     line = _catch_up(store.require(name), adding.NO_ANSWERS)
     if answers == adding.NO_ANSWERS:
         records = read_line(line)
@@ -76,8 +82,12 @@ def analyze(
         options = replace(read_options(adding.with_answers(line, answers)), overlap=answers.overlap)
         records = read_sources(line.sources(), options)
     selection = Selection(tuple(where.items()), excluded=EXCLUDE.read(line.settings))
-    view = View(selection, max_attempts=MAX_ATTEMPTS.read(line.settings), line=line.name)
-    view = replace(view, repairs=repair_answers(line.settings))
+    repairs = repair_answers(line.settings)
+    if repaired_modes is not None:
+        repairs = RepairAnswers(tuple(repaired_modes), (ALL_MODES,))
+        if data := retest_data(records):
+            require_modes(data, repairs.repaired)
+    view = View(selection, max_attempts=MAX_ATTEMPTS.read(line.settings), line=line.name, repairs=repairs)
     return analyze_records(records, replace(view, **chosen)), line.settings
 
 

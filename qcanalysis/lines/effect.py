@@ -16,7 +16,7 @@ _SPELLED_OUT = 3  # changed days whose figures the sentence gives
 
 
 @dataclass(frozen=True)
-class Figures:
+class DayTotal:
     inspected: int
     defective: int
 
@@ -27,8 +27,8 @@ class Figures:
 @dataclass(frozen=True)
 class ChangedDay:
     day: date | None  # None for all of a line that has no dates
-    before: Figures
-    after: Figures
+    before: DayTotal
+    after: DayTotal
 
 
 @dataclass(frozen=True)
@@ -38,18 +38,19 @@ class Effect:
 
     def describe(self) -> str:
         sentences = []
-        if days := self.new_days:
+        days, others = self.new_days, self.changed[_SPELLED_OUT:]
+        if days:
             sentences.append(f"{words.counted(len(days), 'new day')}: {words.day_range(days[0], days[-1])}.")
         for change in self.changed[:_SPELLED_OUT]:
             subject = words.day(change.day) if change.day else "The total"
             sentences.append(f"{subject} changed from {change.before} to {change.after}.")
-        if others := self.changed[_SPELLED_OUT:]:
+        if others:
             sentences.append(f"{words.counted(len(others), 'more day')} changed too.")
         return " ".join(sentences) or "No day's totals changed."
 
 
 def compare(before: Days | None, after: Days) -> Effect:
-    nothing, now = Figures(0, 0), _by_day(after)
+    nothing, now = DayTotal(0, 0), _by_day(after)
     earlier = {} if before is None else _by_day(before)
     if None in now:
         earlier.setdefault(None, nothing)
@@ -58,9 +59,9 @@ def compare(before: Days | None, after: Days) -> Effect:
     return Effect(new_days, tuple(change for change in changes if change.before != change.after))
 
 
-def _by_day(days: Days) -> dict[date | None, Figures]:
+def _by_day(days: Days) -> dict[date | None, DayTotal]:
     return {
-        None if day == _UNDATED else date(1970, 1, 1) + timedelta(day): Figures(inspected, defective)
+        None if day == _UNDATED else date(1970, 1, 1) + timedelta(day): DayTotal(inspected, defective)
         for day, inspected, defective in days.tolist()
     }
 

@@ -64,6 +64,14 @@ def test_the_attempt_limit_is_kept(run):
     assert json.loads(run("analyze", "--line", "Press"))["retest"]["max_attempts"] == 4
 
 
+def test_a_line_takes_the_options_about_repairs(run):
+    Path("log.csv").write_text("serial,result\nA,Leak\nA,PASS\nB,PASS\n")
+    run("add", "Press", "log.csv")
+    for option, repaired in ((["--repaired-mode", "Leak"], 1), (["--no-repairs"], 0)):
+        assert json.loads(run("analyze", "--line", "Press", *option))["retest"]["modes"]["Leak"]["repaired"] == repaired
+    assert "Dent" in run("analyze", "--line", "Press", "--repaired-mode", "Dent", status=2)
+
+
 def test_the_report_has_the_lines_name_target_and_notes(run):
     run("add", "Press 7", "week 1.csv", "week 2.csv")
     for key, entered in (("target", "1.7"), ("note", "2026-03-04 New die")):

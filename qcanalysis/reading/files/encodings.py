@@ -2,7 +2,6 @@
 
 import codecs
 
-import chardet
 import numpy as np
 import pyarrow as pa
 
@@ -26,6 +25,8 @@ _DETECTED = [*ENCODINGS.keys() - {"cp874", "cp1258"}, "utf-8-sig", "utf-16-le", 
 
 
 def detect_encoding(content: bytes) -> str:
+    import chardet  # slow to import, and most files are Unicode
+
     found = chardet.detect(content, max_bytes=len(content), include_encodings=_DETECTED, compat_names=False)
     if found["encoding"] is None:
         raise InputError("This is neither text nor a workbook, so it holds no table. Export the data as CSV.")
