@@ -48,9 +48,17 @@ def assemble(tables: Sequence[Table], options: ReadOptions) -> Records:
     summary = build_summary(join(rows["summary"]), ledger) if "summary" in rows else None
     names = {kind: tuple(file.name for file in files if file.kind == kind) for kind in rows}
     data = {"daily": daily, "log": log, "summary": summary}
-    reading = ". ".join(describe_reading(plans[kind], each) for kind in rows if (each := data[kind]))
-    remarks = tuple(dict.fromkeys(ledger.remarks))
-    return Records(ledger.count(), names, daily, log, summary, tuple(files), ledger.listing(), remarks, reading)
+    return Records(
+        rows=ledger.count(),
+        names=names,
+        daily=daily,
+        log=log,
+        summary=summary,
+        files=tuple(files),
+        set_aside=ledger.listing(),
+        remarks=tuple(dict.fromkeys(ledger.remarks)),
+        reading=". ".join(describe_reading(plans[kind], each) for kind in rows if (each := data[kind])),
+    )
 
 
 def _join_logs(parts: Sequence[Rows], plans: Sequence[Plan], ledger: Ledger) -> AttemptLog:
@@ -69,7 +77,7 @@ def report_files(
     sheets: Sequence[Sheet], columns: Sequence[Column], plan: Plan, filters: Iterable[str]
 ) -> list[FileReport]:
     judged_by = plan.roles.get("result", plan.roles.get("mode"))
-    results = tuple(value for column in columns if column.heading == judged_by for value in column.different)
+    results = tuple(value for column in columns if column.heading == judged_by for value in column.distinct)
     shared = [heading for role in ("inspected", "good", "defective") for heading in plan.parts.get(role, ())]
     shared = [heading for heading in shared if heading not in plan.roles.values()]
     return [

@@ -9,7 +9,7 @@ from qcanalysis.reading.files.encodings import ENCODINGS, name_encoding
 from qcanalysis.reading.files.headings import TITLE_ROWS, unique_headings
 from qcanalysis.reading.files.sheet import RUN_ROWS, RUNS, Sheet
 from qcanalysis.reading.source import ReadOptions
-from qcanalysis.reading.vocabulary import COUNT_ROLES, WHOLE, meanings
+from qcanalysis.reading.vocabulary import COUNT_ROLES, EXACT, meanings
 
 _ABOUT_COLUMNS = (None, "columns", "sample_size", "pass_values")  # the questions that a spoilt column leads to
 _NEEDED = {*COUNT_ROLES, "flaw", "time", "unit", "result"}
@@ -98,7 +98,7 @@ def _no_table(sheet: Sheet, error: InputError) -> InputError | None:
     cells = [cell for row in [sheet.headings, *sheet.head] for cell in row if cell]
     wordy = sum(len(cell.split()) > 3 for cell in cells) >= len(cells) / 2
     no_figures = error.question is None and not any(map(str.isdigit, "".join(cells)))
-    counted = any(meanings(heading).get(role, 0) >= WHOLE for heading in sheet.headings for role in _NEEDED - {"time"})
+    counted = any(meanings(heading).get(role, 0) >= EXACT for heading in sheet.headings for role in _NEEDED - {"time"})
     if counted or not (wordy or no_figures or len(sheet.headings) == 1):
         return None
     return InputError(

@@ -102,6 +102,10 @@ class AttemptLog:
     repair: Labels | None = None  # per row, what was done to the unit since its test before, or NOT_REPAIRED
     measurements: Measurements | None = None  # per row
 
+    @property
+    def has_retests(self) -> bool:
+        return len(self.mode.codes) > len(self.starts) - 1
+
 
 @dataclass(frozen=True, eq=False)
 class AttemptSummary:

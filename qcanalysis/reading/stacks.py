@@ -5,16 +5,18 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from qcanalysis.reading.attributes import spare_columns
+from qcanalysis.reading.column_kinds import could_name_units, is_headed_as_serials, is_quantity, names_groups
 from qcanalysis.reading.columns import Column, columns_of
 from qcanalysis.reading.errors import InputError, blaming
 from qcanalysis.reading.files.sheet import Sheet
 from qcanalysis.reading.roles.draft import Draft
+from qcanalysis.reading.roles.guesses import guess_output
 from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.roles.proposals import draft_of, propose, propose_output
 from qcanalysis.reading.roles.reports import refuse_block_report, refuse_second_table
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Table, load_table
-from qcanalysis.reading.vocabulary import PADDED, fold
+from qcanalysis.reading.vocabulary import fold
 
 _SMALL = 1_000_000  # cells. A smaller table is loaded whole, so that rows set aside can be shown whole
 _SPARE_CELLS = 20_000_000  # loaded from columns that have no role and no known heading
@@ -67,29 +69,51 @@ def _worth_loading(columns: Sequence[Column], rows: int, options: ReadOptions) -
     with suppress(InputError):
         plans = propose(draft, options)
     used = {heading for plan in plans for heading in plan.headings}.union(*draft.chosen.values())
-    units = [draft.columns[plan.parts["unit"][0]] for plan in plans[:1] if "unit" in plan.parts]
-    sure = any(unit.score("unit") >= PADDED and not (unit.score("vague") or unit.is_row_numbers) for unit in units)
+    units = draft.holding(plans[0]).all_of("unit")[:1] if plans else []
+    has_serials = any(is_headed_as_serials(unit) and not unit.is_row_numbers for unit in units)
+    wanted = [*filter(_tells_outcome, columns), *([] if has_serials else _possible_serials(columns))]
     spare = spare_columns(plans[0], columns) if plans else []
-    telling = [
-        c for c in columns if c.is_verdicts or c.score("result", "mode", "defective", "good", "rate", "yield", "step")
-    ]
-    telling += [c for c in columns if not sure and (c is columns[0] or c.could_name_units or c.score("x", "y"))][:8]
-    unknown = [c for c in columns if c.heading not in used and not c.names_groups and (c in spare or not c.filled)]
-    if len(unknown) > (room := _SPARE_CELLS // rows):
-        unknown = sorted((c for c in unknown if c.variety < 0.5), key=lambda c: (len(c.different) == 1, c.is_numeric))
-    wanted = [*telling, *unknown[:room], *(column for column in spare if column.names_groups)]
+    unknown = [c for c in columns if c.heading not in used and not names_groups(c) and (c in spare or not c.filled)]
+    wanted += [*filter(names_groups, spare), *_likeliest_filters(unknown, room=_SPARE_CELLS // rows)]
     return [column for column in columns if column.heading in used or column in wanted] or list(columns[:1])
+
+
+def _tells_outcome(column: Column) -> bool:
+    named = column.mentions("result", "mode", "defective", "good", "rate", "yield", "step")
+    return named or column.is_verdicts or is_quantity(column)
+
+
+def _possible_serials(columns: Sequence[Column]) -> list[Column]:
+    """The first column is among them because a tester's report would have its serial numbers there."""
+    return [c for c in columns if c is columns[0] or could_name_units(c) or c.mentions("x", "y")][:8]
+
+
+def _likeliest_filters(columns: list[Column], room: int) -> list[Column]:
+    if len(columns) <= room:
+        return columns
+    repeating = [column for column in columns if column.variety < 0.5]
+    return sorted(repeating, key=lambda column: (len(column.distinct) == 1, column.is_numeric))[:room]
+
+
+def _as_output(stack: Stack) -> list[Plan]:
+    if plan := propose_output(stack.draft):
+        return [plan]
+    return guess_output(stack.draft) if all(plan.lacks_size for plan in stack.plans) else []
 
 
 def _as_lists_and_output(stacks: Sequence[Stack]) -> list[Stack] | None:
     """Tables of defects without units, and tables of units without defects, complete each other."""
-    unread = [stack for stack in stacks if all(plan.guessed for plan in stack.plans)]
-    lists = {stack: [plan for plan in stack.plans if plan.lacks_size and stack not in unread] for stack in stacks}
-    outputs = {stack: plan for stack in unread if (plan := propose_output(stack.draft))} if any(lists.values()) else {}
-    others = [stack for stack in stacks if stack not in outputs and not lists[stack]]
+    without_defects = [stack for stack in stacks if all(plan.guessed or plan.has_only_good for plan in stack.plans)]
+    lists = {
+        stack: [plan for plan in stack.plans if plan.lacks_size] for stack in stacks if stack not in without_defects
+    }
+    if not any(lists.values()):
+        return None
+    outputs = {stack: plans for stack in without_defects if (plans := _as_output(stack))}
+    others = [stack for stack in stacks if stack not in outputs and not lists.get(stack)]
     if not outputs or any(not stack.plans or stack.plans[0].kind == "daily" for stack in others):
         return None
     shared = frozenset(fold(heading) for stack in outputs for heading in stack.draft.columns)
     paired = {s: [replace(plan, row="defect", output_headings=shared) for plan in plans] for s, plans in lists.items()}
-    paired |= {stack: [plan] for stack, plan in outputs.items()}
-    return [replace(stack, plans=paired[stack] or stack.plans) for stack in stacks]
+    paired |= outputs
+    return [replace(stack, plans=paired.get(stack) or stack.plans) for stack in stacks]

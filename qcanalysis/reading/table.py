@@ -142,8 +142,8 @@ def _with_rare_rows(table: Table) -> Table:
     """Failures may be too rare to be sampled. So that roles do not depend on luck, some are added to the sample."""
     if len(table) <= len(table.columns[0].cells):
         return table
-    steady = [c for c in table.columns if c.is_nearly_constant or (c.score("mode") and not c.is_mostly_filled)]
-    steady.sort(key=lambda column: not (column.is_verdicts or column.score("result", "mode", "defective")))
+    steady = [c for c in table.columns if c.is_nearly_constant or (c.mentions("mode") and not c.is_mostly_filled)]
+    steady.sort(key=lambda column: not (column.is_verdicts or column.mentions("result", "mode", "defective")))
     found = [_unusual_rows(table.labels_under(column.heading), column.commonest) for column in steady[:_RARE_COLUMNS]]
     if not len(rows := np.unique(np.concatenate([np.zeros(0, int), *found]))):
         return table

@@ -7,6 +7,7 @@ import numpy as np
 
 from qcanalysis.reading.records import PASSED, AttemptLog, AttemptSummary, DailyCounts, Timeline
 from qcanalysis.reading.roles.plan import OUTCOMES, Plan
+from qcanalysis.reading.vocabulary import VALUES, heading_words, meanings
 
 Dataset = DailyCounts | AttemptLog | AttemptSummary
 
@@ -56,8 +57,18 @@ def describe_reading(plans: Sequence[Plan], data: Dataset) -> str:
     rows = f"Each row is {' or '.join(dict.fromkeys(map(_name_row, plans)))}"
     if any(plan.row == "output" for plan in plans):
         rows = "One table lists the defects, and another the units made"
+    rows += "".join(dict.fromkeys(map(_explain_output, plans)))
     span = f", {_span(data.time)}" if not isinstance(data, AttemptSummary) and data.time.kind == "dates" else ""
     return f"{rows}: {describe_totals(data)}{span}"
+
+
+def _explain_output(plan: Plan) -> str:
+    """Such a heading can mean either."""
+    if "produced" in meanings(plan.roles.get("good", "")) and "good" not in meanings(plan.roles["good"]):
+        return f', and "{plan.roles["good"]}" counts only the good units'
+    if VALUES["output"] & {*heading_words(plan.roles.get("inspected", ""))}:
+        return f', and "{plan.roles["inspected"]}" includes the defective'
+    return ""
 
 
 def _name_row(plan: Plan) -> str:
@@ -79,4 +90,4 @@ def _span(time: Timeline) -> str:
         return f"{first.day} {first:%b %Y} – {last.day} {last:%b %Y}"
     if first.month != last.month:
         return f"{first.day} {first:%b} – {last.day} {last:%b}"
-    return f"{first.day}–" * (first != last) + f"{last.day} {last:%b}"
+    return f"{last.day} {last:%b}" if first == last else f"{first.day}–{last.day} {last:%b}"

@@ -9,11 +9,12 @@ from importlib.resources import files
 
 from qcanalysis.reading.cells.errors import is_error
 
-WHOLE, PADDED, PART = 3, 2, 1  # a heading is the phrase; is the phrase with filler words; or merely contains it
+EXACT, PADDED, PART = 3, 2, 1  # a heading is the phrase; is the phrase with filler words; or merely contains it
 COUNT_ROLES = ("inspected", "defective", "good", "count")
 GROUP_ROLES = ("group", "station", "equipment", "operation")
 ABOUT_A_REPAIR = ("time", "group", "station", "note")  # "Repair date" shows that there was one, but not what was done
 
+_RUN_TOGETHER = 7  # letters. A longer phrase is also known without its spaces; a shorter one would spell other words
 _DATA = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u9fff]")  # scripts written without spaces between words
 _PIVOT_COUNT = re.compile(r"(?i)(distinct )?(count of|anzahl von|cuenta de|nombre de|计数项|個数 /)\W*")
@@ -41,15 +42,21 @@ VALUES = {name: frozenset(map(plain, phrases)) for name, phrases in SPELLINGS.it
 MONTHS = {plain(name): month for month, names in enumerate(_DATA["calendar"]["months"], 1) for name in _phrases(names)}
 TOTAL_WORDS = r"(?i)(^|[^\pL])(" + "|".join(map(re.escape, SPELLINGS["total"])) + r")($|[^\pL])"  # for Arrow
 _ORDINALS = {word: str(number) for number, word in enumerate(SPELLINGS["ordinals"], 1)} | {"initial": "1"}
-_HEADINGS = [
-    (role, plain(phrase), not phrase.startswith("="), 1 - place / 1000)
-    for role, listing in _DATA["headings"].items()
-    for place, phrase in enumerate(_phrases(listing))
-]
-_BY_PHRASE: dict[str, list[tuple[str, bool, float]]] = {}
-for _role, _phrase, _within, _preference in _HEADINGS:
-    for _spelling in {_phrase, _phrase.replace(" ", "") if len(_phrase) > 7 else _phrase}:
-        _BY_PHRASE.setdefault(_spelling, []).append((_role, _within, _preference))
+
+
+def _index_headings() -> dict[str, list[tuple[str, bool, float]]]:
+    """For each phrase: its role, whether it also matches within a longer heading, and its preference from 1 down."""
+    index: dict[str, list[tuple[str, bool, float]]] = {}
+    for role, listing in _DATA["headings"].items():
+        for place, written in enumerate(_phrases(listing)):
+            phrase = plain(written)
+            run_together = phrase.replace(" ", "") if len(phrase) > _RUN_TOGETHER else phrase
+            for spelling in {phrase, run_together}:
+                index.setdefault(spelling, []).append((role, not written.startswith("="), 1 - place / 1000))
+    return index
+
+
+_BY_PHRASE = _index_headings()
 _UNSPACED_PHRASES = [phrase for phrase in _BY_PHRASE if _UNSPACED.search(phrase)]
 
 
@@ -102,7 +109,7 @@ def meanings(heading: str) -> Mapping[str, float]:
     if _PIVOT_COUNT.match(heading) and "unit" in meanings(_PIVOT_COUNT.sub("", heading)):
         return meanings("count")
     scores: dict[str, float] = {}
-    for phrase, match in _readings(heading, words):
+    for phrase, match in _phrases_in(heading, words):
         for role, within, preference in _BY_PHRASE.get(phrase, ()):
             if match > PART or within:
                 scores[role] = max(scores.get(role, 0), match + 0.9 * preference)
@@ -115,10 +122,11 @@ def meanings(heading: str) -> Mapping[str, float]:
 
 
 def _implied(scores: dict[str, float], words: list[str]) -> dict[str, float]:
+    """Corrected for the words that turn a meaning round, as in "defect free" and "not passed"."""
     if "flawless" in scores:
         return {"good": scores["flawless"]}
     if "by" in words[1:]:  # "Produced by" holds a person's number, whereas "Rejected by customer" counts
-        named = ("produced", "inspected", "good", *["defective"] * (words[-1] == "by"))
+        named = {"produced", "inspected", "good"} | ({"defective"} if words[-1] == "by" else set())
         scores = {"group": PART} | {role: score for role, score in scores.items() if role not in named}
     if "good" in scores and {*words} & VALUES["negations"]:
         scores.setdefault("defective", scores.pop("good"))
@@ -129,10 +137,11 @@ def _implied(scores: dict[str, float], words: list[str]) -> dict[str, float]:
     return scores
 
 
-def _readings(heading: str, words: list[str]) -> list[tuple[str, int]]:
+def _phrases_in(heading: str, words: list[str]) -> list[tuple[str, int]]:
+    """Each with the kind of match that it would be."""
     whole = " ".join(words)
     unbracketed = heading_words(re.sub(r"[(\[（].*?[)\]）]", " ", heading[:200]))
-    readings = [(whole, WHOLE), (plain(heading), WHOLE), (" ".join(unbracketed), PADDED)]
+    readings = [(whole, EXACT), (plain(heading), EXACT), (" ".join(unbracketed), PADDED)]
     readings.append((_without_filler(unbracketed), PADDED))
     if words and {*words} <= VALUES["filler"]:
         readings.append(("count", PADDED))

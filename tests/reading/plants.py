@@ -57,7 +57,7 @@ class Unit:
 class Export:
     layout: str
     split: str
-    plain: bool  # every heading is a usual one
+    plain: bool  # every heading is a usual one, with one meaning
     files: list
     totals: tuple
 
@@ -183,7 +183,9 @@ def write_export(seed):
     tables = [rows_of(part) for part in SPLITS[split](units) for rows_of in writers]
     files = [_write(rows, left_out, **form) for rows in tables]
     totals = len(units), sum(unit.results[0] is not None for unit in units)
-    return Export(layout, split, not any(odd in rows[0] for rows in tables), files, totals)
+    known = not any(odd in rows[0] for rows in tables)
+    open_output = headings["inspected"].lower() == "output" and totals[1] > totals[0] / 11  # it may be the good units
+    return Export(layout, split, known and not open_output, files, totals)
 
 
 def _write(rows, left_out, headings, bystanders, day, delimiter, title, order):

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.records import Records
-from qcanalysis.reading.roles.doubts import Doubt, examine
+from qcanalysis.reading.roles.doubts.doubt import Doubt
+from qcanalysis.reading.roles.doubts.examination import examine
 from qcanalysis.reading.roles.draft import Draft
 from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.roles.questions import ask_which
@@ -13,7 +14,7 @@ from qcanalysis.reading.stopping import checkpoint
 from qcanalysis.reading.table import Table
 from qcanalysis.reading.totals import add_up
 
-_MOST_TRIED = 12
+_MOST_TRIED = 12  # each is a pass over the whole table
 _MOST_OFFERED = 8
 
 
@@ -28,32 +29,26 @@ class Trial:
         """An error that asks something leaves the reading possible."""
         return isinstance(self.outcome, InputError) and self.outcome.question is None
 
+    @property
+    def is_ruled_out(self) -> bool:
+        return self.doubt is not None and self.doubt.rules_out
+
 
 def decide(table: Table, draft: Draft, plans: Sequence[Plan], read: Callable[[Table], Records]) -> Trial:
     """The one reading that stands, which may yet have ended in an error of its own."""
     trials = _try_all(table, draft, plans, read)
-    standing = [trial for trial in trials if not (trial.doubt and trial.doubt.rules_out)]
+    standing = [trial for trial in trials if not trial.is_ruled_out]
     if standing and standing[0].is_broken and not standing[0].plan.guessed:
         return standing[0]  # a fault in the file is no reason to prefer other columns
-    unproven = any(trial.plan.guessed != trial.is_broken for trial in standing)  # a guess stands, or a rival is untried
-    standing = sorted((trial for trial in standing if not trial.is_broken), key=lambda trial: bool(trial.doubt))
-    if standing and not unproven and _agree(standing):
-        return _with_reasons(standing[0], trials)
-    offered = standing or [trial for trial in trials if not trial.is_broken]
+    working = sorted((trial for trial in standing if not trial.is_broken), key=lambda trial: bool(trial.doubt))
+    needs_confirming = any(trial.plan.guessed for trial in working)
+    rival_unread = any(trial.is_broken and not trial.plan.guessed for trial in standing)  # so its totals are unknown
+    if working and not (needs_confirming or rival_unread) and _agree(working):
+        return _with_reasons(working[0], trials)
+    offered = working or [trial for trial in trials if not trial.is_broken]
     if not offered:
         return trials[0]
-    for trial in offered:  # it is the same under every reading, and their totals wait on it
-        if isinstance(trial.outcome, InputError) and (asked := trial.outcome.question) and asked.option == "day_first":
-            raise trial.outcome
-    doubts = [trial.doubt.reason for trial in offered if trial.doubt and not trial.plan.guessed]
-    reasons = [*doubts, *(trial.plan.why_ask for trial in trials)]
-    offered = offered if len(offered) <= _MOST_OFFERED else [*offered[: _MOST_OFFERED - 1], offered[-1]]
-    raise ask_which(
-        [(trial.plan, trial.outcome) for trial in offered],
-        [trial.plan for trial in trials],
-        table.sheets[0].headings,
-        next(filter(None, reasons), ""),
-    )
+    raise _ask(offered, trials, table.sheets[0].headings)
 
 
 def _try_all(table: Table, draft: Draft, plans: Sequence[Plan], read: Callable[[Table], Records]) -> list[Trial]:
@@ -87,3 +82,16 @@ def _with_reasons(winner: Trial, trials: Sequence[Trial]) -> Trial:
     if not (reasons and isinstance(winner.outcome, Records)):
         return winner
     return replace(winner, outcome=replace(winner.outcome, remarks=(*reasons, *winner.outcome.remarks)))
+
+
+def _ask(offered: Sequence[Trial], trials: Sequence[Trial], headings: Sequence[str]) -> InputError:
+    """The order of day and month is asked first: it is the same under every reading, and their totals wait on it."""
+    for error in (trial.outcome for trial in offered if isinstance(trial.outcome, InputError)):
+        if error.question and error.question.option == "day_first":
+            return error
+    doubts = [trial.doubt.reason for trial in offered if trial.doubt and not trial.plan.guessed]
+    reason = next(filter(None, [*doubts, *(trial.plan.why_ask for trial in trials)]), "")
+    if len(offered) > _MOST_OFFERED:  # guesses come first, so the last may be what the headings say
+        offered = [*offered[: _MOST_OFFERED - 1], offered[-1]]
+    readings = [(trial.plan, trial.outcome) for trial in offered]
+    return ask_which(readings, [trial.plan for trial in trials], headings, reason)

@@ -63,7 +63,12 @@ class Plan:
     @property
     def lacks_size(self) -> bool:
         """Whether it counts defects without saying in how many units."""
-        return self.kind == "daily" and not {"inspected", "result"} & {*self.parts} and "good" not in self.parts
+        return self.kind == "daily" and not {"inspected", "good", "result"} & {*self.parts}
+
+    @property
+    def has_only_good(self) -> bool:
+        """Whether it counts the good units, and neither the defective nor all."""
+        return {"inspected", *OUTCOMES} & {*self.parts} == {"good"}
 
     def changed(self, **roles: Sequence[str]) -> "Plan":
         """A column that takes a new role leaves its old one. No headings means that no column has the role."""

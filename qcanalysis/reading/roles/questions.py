@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.records import Records
 from qcanalysis.reading.roles.plan import OUTCOMES, PLUS, ROLES, Plan, unused_in
-from qcanalysis.reading.totals import describe_totals
+from qcanalysis.reading.totals import add_up, describe_totals
 
 # The roles on which the totals, or the modes, depend.
 _DECISIVE = {
@@ -33,12 +33,18 @@ def ask_which(
     for plan, outcome in readings:
         answer = _answer(plan, tried, unused_in(headings))
         log = outcome.log if isinstance(outcome, Records) else None
-        retested = log is not None and len(log.mode.codes) >= len(log.starts)
+        retested = log is not None and log.has_retests
         wording = _describe_log(plan, plans, retested) if plan.kind == "log" else _describe_counts(plan, plans)
-        totals = f": {describe_totals(outcome.datasets[0])}" if isinstance(outcome, Records) else ""
-        choices.append((f"{wording[0].upper()}{wording[1:]}{totals}", answer))
+        choices.append((wording[0].upper() + wording[1:] + _totals(plan, outcome), answer))
     message = f"{reason or 'The table can be read in more than one way.'} Say how to read it."
     return InputError(message, Question("columns", "Which of these is right?", tuple(choices)))
+
+
+def _totals(plan: Plan, outcome: Records | InputError) -> str:
+    if isinstance(outcome, InputError):
+        return ""
+    data = outcome.datasets[0]
+    return f": {add_up(data).units:,}" if plan.row == "output" else f": {describe_totals(data)}"
 
 
 def _differing(plan: Plan, plans: Sequence[Plan]) -> list[str]:
@@ -49,15 +55,20 @@ def _differing(plan: Plan, plans: Sequence[Plan]) -> list[str]:
 def _answer(plan: Plan, plans: Sequence[Plan], unused: str) -> tuple[tuple[str, str], ...]:
     """The fewest choices of columns under which this reading is the only one. Others may not suit tomorrow's file."""
     roles = _differing(plan, plans)
-    if plan.kind != "log" or not {*roles} & {*plan.roles} or any(other.kind != plan.kind for other in plans):
-        core = ["result", "mode", "value"] if plan.kind == "log" else list(_DECISIVE[plan.kind])
-        core = [
-            role for role in core if role in plan.roles and not (role == "defect_type" and "defective" in plan.roles)
-        ]
-        roles = list(dict.fromkeys([*roles, *(core[:1] if plan.kind == "log" else core)]))
+    settled_by_differences = {*roles} & {*plan.roles} and all(other.kind == "log" for other in plans)
+    if not settled_by_differences:
+        roles = list(dict.fromkeys([*roles, *_defining_roles(plan)]))
     if "inspected" in plan.roles:  # one chosen outcome rules out the others
         roles = [role for role in roles if role in plan.roles or role not in OUTCOMES]
     return tuple((role, plan.roles.get(role, unused)) for role in roles if role in ROLES[plan.kind])
+
+
+def _defining_roles(plan: Plan) -> list[str]:
+    """Those that, once chosen, settle which kind of table it is."""
+    if plan.kind == "log":
+        return [role for role in ("result", "mode", "value") if role in plan.roles][:1]
+    optional = {"defect_type"} if "defective" in plan.roles else set()
+    return [role for role in _DECISIVE[plan.kind] if role in plan.roles and role not in optional]
 
 
 def _shortened(headings: Sequence[str]) -> str:
@@ -73,14 +84,19 @@ def _describe_log(plan: Plan, plans: Sequence[Plan], retested: bool) -> str:
         for role, (having, lacking) in _LOG_PHRASES.items()
         if role in differing
     ]
-    plain = "each row is one test" if "unit" in plan.roles else "each row is one unit"
-    plain += f' with its result in "{plan.roles["result"]}"' if "result" in plan.roles and not retested else ""
-    return ", and ".join(filter(None, phrases)) or plain + ", and a unit's further rows are retests" * retested
+    if described := ", and ".join(filter(None, phrases)):
+        return described
+    row = "each row is one test" if "unit" in plan.roles else "each row is one unit"
+    if retested:
+        return f"{row}, and a unit's further rows are retests"
+    return f'{row} with its result in "{plan.roles["result"]}"' if "result" in plan.roles else row
 
 
 def _describe_counts(plan: Plan, plans: Sequence[Plan]) -> str:
     roles = {role: f'"{_shortened(headings)}"' for role, headings in plan.parts.items()}
     out_of = f" out of {roles['inspected']}" if "inspected" in roles else ""
+    if plan.row == "output":
+        return f"{roles['inspected']} counts the units made"
     if plan.kind == "summary":
         return f"{roles['count']} counts the units at the attempt in {roles['attempt']}"
     if _differing(plan, plans) == ["defect_type"]:
@@ -96,4 +112,4 @@ def _describe_counts(plan: Plan, plans: Sequence[Plan]) -> str:
         return f"{roles['good']} counts the good units{out_of}"
     if "rate" in roles:
         return f"{roles['rate']} is the defect rate or yield{out_of}"
-    return f"each row is one defect found{out_of.replace(' out of', ', among the units in')}"
+    return "each row is one defect found" + (f", among the units in {roles['inspected']}" if out_of else "")

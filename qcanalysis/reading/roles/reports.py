@@ -5,22 +5,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from qcanalysis.reading.cells.labels import as_text
-from qcanalysis.reading.columns import Column
+from qcanalysis.reading.column_kinds import is_headed_as_serials
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.files.headings import is_figure
 from qcanalysis.reading.files.tester_reports import TAGS, block_report
 from qcanalysis.reading.table import Table
-from qcanalysis.reading.vocabulary import PADDED
 
 _ROWS = 200_000  # a block is far shorter
 _TAG = rf"(?i)^\W*({TAGS})[\s.#]*($|[:=])"
-_FOOTER = 10  # rows
+_FOOTER = 10  # rows, in which a table may name the gauge's serial number
 
 
 def refuse_block_report(table: Table) -> None:
     """In such a report, the serial number or the verdict stands on a line of its own among the measurements."""
     first = table.columns[0]
-    if first.heading != table.sheets[0].headings[0] or any(map(_is_serials, table.columns)):
+    has_serials = any(is_headed_as_serials(column) and column.is_full for column in table.columns)
+    if first.heading != table.sheets[0].headings[0] or has_serials:
         return
     cells = table.cells[first.heading][:_ROWS]
     if pa.types.is_timestamp(cells.type):
@@ -41,7 +41,3 @@ def refuse_second_table(table: Table) -> None:
     if first > 0 and not any(is_figure(cell.strip()) for cell in cells):
         row = table.locate(np.array([first]))[1][0]
         raise InputError(f"Another table begins in row {row:,}. If it holds the data, delete the rows above it.")
-
-
-def _is_serials(column: Column) -> bool:
-    return column.score("unit") >= PADDED and not column.score("vague") and column.is_full

@@ -4,13 +4,14 @@ import itertools
 import math
 from collections.abc import Sequence
 
+from qcanalysis.reading.column_kinds import is_attempts, is_count
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.roles.draft import ANY_HEADING, Draft, is_attempts, is_count
+from qcanalysis.reading.roles.draft import ANY_HEADING, Draft
 from qcanalysis.reading.roles.plan import ROLES, Plan
-from qcanalysis.reading.vocabulary import PADDED, VALUES, WHOLE, attempt_number, is_final, is_retest, is_total, plain
+from qcanalysis.reading.vocabulary import EXACT, VALUES, attempt_number, is_final, is_retest, is_total, plain
 
-_WORKING_WEEK = 5  # columns
+_WORKING_WEEK = 5  # columns. Fewer may be attempts that hardly any unit passes
 
 
 def propose_summaries(draft: Draft) -> list[Plan]:
@@ -21,11 +22,13 @@ def propose_summaries(draft: Draft) -> list[Plan]:
     if of_units or (not draft.chose(*ROLES["summary"]) and _has_daily_counts(draft)):
         return []
     draft = draft.best("result", lambda column: column.is_verdicts)
-    draft = draft.best("mode", lambda column: column.filled and (column.is_text or not column.score("defective")))
+    draft = draft.best("mode", lambda column: column.filled and (column.is_text or not column.mentions("defective")))
     if not draft.has("attempt") and (pivot := _with_attempts_across(draft)):
         return pivot
-    if draft.has("mode") and not any(column.score("time", "inspected") or column.is_dates for column in draft.free()):
-        draft = draft.best("attempt", lambda column: True, least=WHOLE)  # unreadable, which its rows will then report
+    if draft.has("mode") and not any(
+        column.mentions("time", "inspected") or column.is_dates for column in draft.free()
+    ):
+        draft = draft.best("attempt", lambda column: True, least=EXACT)  # unreadable, which its rows will then report
     return (_with_modes_across(draft) or _as_long(draft)) if draft.has("attempt") else []
 
 
@@ -41,29 +44,30 @@ def guess_summaries(draft: Draft, names: Column) -> list[Plan]:
 
 
 def _is_serials(column: Column) -> bool:
-    return column.is_text or (bool(column.filled) and not column.score("vague", "count"))
+    return column.is_text or (bool(column.filled) and not column.mentions("vague", "count"))
 
 
 def _has_daily_counts(draft: Draft) -> bool:
     free = draft.free()
-    sizes = [column for column in free if column.score("inspected") and not column.score("count")]
-    return bool(sizes) and any(c.score("defective", "good") for c in free) and any(c.is_dates for c in free)
+    sizes = [column for column in free if column.mentions("inspected") and not column.mentions("count")]
+    return bool(sizes) and any(c.mentions("defective", "good") for c in free) and any(c.is_dates for c in free)
 
 
 def _with_modes(draft: Draft) -> Draft:
     if draft.has("result"):
         return draft
-    return draft.best("mode", lambda column: column.is_text and not column.score("group"), least=ANY_HEADING)
+    return draft.best("mode", lambda column: column.is_text and not column.mentions("group"), least=ANY_HEADING)
 
 
 def _as_long(draft: Draft) -> list[Plan]:
+    """A row for each mode and attempt."""
     for word in ("count", "defective", "inspected"):
         draft = draft.best("count", is_count, word)
     draft = _with_modes(draft)
     if not (draft.has("count") and draft.has("mode", "result")):
         return []
     names, attempts = draft["mode" if draft.has("mode") else "result"], draft["attempt"]
-    ranking = names.variety == attempts.variety == 1 and len(attempts.different) > 3  # a Pareto table's "Rank"
+    ranking = names.variety == attempts.variety == 1 and len(attempts.distinct) > 3  # a Pareto table's "Rank"
     return [] if ranking and not draft.chose("attempt") else [draft.plan("summary")]
 
 
@@ -75,18 +79,22 @@ def _with_modes_across(draft: Draft) -> list[Plan]:
 
 
 def _is_row_total(column: Column) -> bool:
-    return is_total(column.heading) or column.score("inspected", "rate", "yield") >= PADDED
+    return is_total(column.heading) or column.is_headed("inspected", "rate", "yield")
 
 
 def _attempt_columns(columns: Sequence[Column]) -> list[Column]:
     """The first test and the first retest may go without a number, as in "Fails, Retest, Retest 2"."""
     found = [column for column in columns if attempt_number(column.heading) is not None]
-    if found and _is_last_attempt(last := columns[min(columns.index(found[-1]) + 1, len(columns) - 1)], found[-1]):
-        found.append(last)
+    if not found:
+        return []
+    following = columns[columns.index(found[-1]) + 1 :]
+    if following and _is_last_attempt(following[0], found[-1]):
+        found.append(following[0])
     if len(found) == 1 or any(is_retest(column.heading) for column in found):
-        found = [c for c in columns if c in found or (c.score("retest") >= WHOLE and not c.heading.endswith("s"))]
-    if found and all(is_retest(column.heading) for column in found) and attempt_number(found[0].heading) != 0:
-        return [*filter(_could_be_first_tests, columns[: columns.index(found[0])][-1:]), *found]
+        found = [c for c in columns if c in found or (c.score("retest") >= EXACT and not c.heading.endswith("s"))]
+    if all(is_retest(column.heading) for column in found) and attempt_number(found[0].heading) != 0:
+        preceding = columns[: columns.index(found[0])]
+        return [*filter(_could_be_first_tests, preceding[-1:]), *found]
     return found
 
 
@@ -97,7 +105,7 @@ def _is_last_attempt(column: Column, before: Column) -> bool:
 
 
 def _could_be_first_tests(column: Column) -> bool:
-    named = column.score("first_test", "defective") or plain(column.heading) in VALUES["tests"]
+    named = column.mentions("first_test", "defective") or plain(column.heading) in VALUES["tests"]
     unknown = not column.meanings and not column.is_row_numbers
     return column.is_whole and bool(named or unknown) and not is_total(column.heading)
 
@@ -105,7 +113,7 @@ def _could_be_first_tests(column: Column) -> bool:
 def _with_attempts_across(draft: Draft) -> list[Plan]:
     free = draft.free()
     numbered = _attempt_columns([column for column in free if not column.is_text])
-    if len(numbered) < 2 or (any(c.score("inspected") for c in free) and any(c.is_dates for c in free)):
+    if len(numbered) < 2 or (any(c.mentions("inspected") for c in free) and any(c.is_dates for c in free)):
         return []
     if _are_days(numbered):
         raise InputError(

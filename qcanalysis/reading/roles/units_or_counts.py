@@ -1,18 +1,30 @@
-"""Whether the rows of a table with results are single units, counts of several, or only the defects found."""
+"""Whether the rows of a table with results are single units, counts of several, or only the defects found.
+
+Throughout, `tests` and `counts` are the readings of the two kinds, the likeliest first.
+"""
 
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
+from qcanalysis.reading.column_kinds import (
+    is_bare_share,
+    is_count,
+    is_headed_as_serials,
+    is_id,
+    is_quantity,
+    is_relevant,
+)
 from qcanalysis.reading.columns import Column
-from qcanalysis.reading.roles.defects import are_booked_apart, propose_bookings, propose_list
-from qcanalysis.reading.roles.draft import Draft, is_count, is_relevant
+from qcanalysis.reading.roles.counts.defects import are_booked_apart, propose_bookings, propose_list
+from qcanalysis.reading.roles.counts.samples import propose_samples
+from qcanalysis.reading.roles.counts.start import start_counts
+from qcanalysis.reading.roles.draft import Draft
 from qcanalysis.reading.roles.guesses import guess_counts, guess_sizes
 from qcanalysis.reading.roles.plan import Plan
-from qcanalysis.reading.roles.samples import propose_samples, start_counts
 from qcanalysis.reading.roles.summary import guess_summaries
 from qcanalysis.reading.source import ReadOptions
-from qcanalysis.reading.vocabulary import COUNT_ROLES, PADDED, is_pass
+from qcanalysis.reading.vocabulary import COUNT_ROLES, is_pass
 
 _SHORT = 150  # rows. A longer table is no summary
 _MOSTLY = 0.6  # a value on this share of the rows is likely to mean a pass
@@ -20,7 +32,7 @@ _MOSTLY = 0.6  # a value on this share of the rows is likely to mean a pass
 
 def propose_counts(draft: Draft, options: ReadOptions) -> list[Plan]:
     started = start_counts(draft)
-    plans = propose_bookings(*started) or propose_samples(*started)
+    plans = propose_bookings(started) or propose_samples(started)
     if not plans or not plans[0].lacks_size or options.sample_size:
         return plans
     guesses = guess_sizes(draft, plans[0], options)
@@ -31,109 +43,114 @@ def tests_or_counts(draft: Draft, tests: list[Plan], options: ReadOptions) -> li
     """For a table with a result or a reason. Its quantities must either fit single units, or be counted."""
     if draft.chose("result", "mode", "step"):
         return tests
-    first = tests[0]
-    tallies = [column for column in draft.columns.values() if _is_tally(column, first)]
-    counts = propose_counts(draft, options) if tallies else []
+    log = draft.holding(tests[0])
+    amounts = [column for column in draft.columns.values() if _is_amount(column, log)]
+    counts = propose_counts(draft, options) if amounts else []
     sized = [plan for plan in counts if not plan.lacks_size and not plan.guessed]
-    if draft.chose("unit") or _names_units(draft, first, tallies):
-        of_lots = sized and _could_be_lots(draft, first, sized[0])
-        return _asking([*tests, *sized]) if of_lots else _with_list(draft, tests, counts, options)
-    if sized and _account_for_results(draft, sized[0], first):
+    if draft.chose("unit") or _names_units(log, amounts):
+        if sized and tests[0].row == "test" and _could_be_lots(log, sized[0]):
+            return _asking([*tests, *sized])
+        return _or_a_list(draft, tests, counts, options)
+    if sized and _accounts_for_results(draft.holding(sized[0]), log):
         return counts
-    if counts and not sized and not ("result" in first.parts and draft.columns[first.parts["result"][0]].has_passes):
+    if counts and not sized and not (log.has("result") and log["result"].has_passes):
         return counts
-    counts = [plan for plan in counts if not (_outnumbers(draft, plan) or _only_explains(draft, plan, first))]
+    counts = [plan for plan in counts if _tells_another_story(plan, log)]
     if counts:
         return _asking([*tests, *counts])
-    return _with_list(draft, _with_guesses(draft, tests, options), [], options)
-
-
-def _account_for_results(draft: Draft, counts: Plan, tests: Plan) -> bool:
-    """A lot's verdict follows from its counts. Beside a mere rate, that has to show."""
-    if "result" in counts.parts:
-        return are_booked_apart(draft, counts)
-    if "rate" not in counts.parts or "result" not in tests.parts:
-        return True
-    rates, result = (draft.columns[parts[0]] for parts in (counts.parts["rate"], tests.parts["result"]))
-    rows = sorted(row for row in zip(rates.numbers, result.failing, strict=True) if row[0] >= 0)
-    return sum(a != b for (_, a), (_, b) in itertools.pairwise(rows)) <= 1
+    return _or_a_list(draft, _with_guesses(draft, tests, options), [], options)
 
 
 def _asking(plans: list[Plan]) -> list[Plan]:
     return [replace(plan, why_ask="The rows could be single units, or counts of several.") for plan in plans]
 
 
-def _is_tally(column: Column, tests: Plan) -> bool:
-    """A count that is more than a single unit's flag. Beside "inspected" of 1, a 0 or 1 is a count too."""
-    if column.score("rate", "yield") >= PADDED and column.is_numeric and not column.is_bare_share:
-        return "unit" not in tests.parts and is_relevant(column)
-    named = column.score(*COUNT_ROLES, "flaw")
-    if not named or (named < PADDED and column.score("attempt")) or not (column.is_whole and is_count(column)):
+def _is_amount(column: Column, log: Draft) -> bool:
+    """A count or rate that is more than a single unit's flag. Without serials, "Inspected" is one even if always 1."""
+    if column.is_headed("rate", "yield") and column.is_numeric and not is_bare_share(column):
+        return not log.has("unit") and is_relevant(column)
+    if not (column.mentions(*COUNT_ROLES, "flaw") and column.is_whole and is_count(column)):
         return False
-    if column.different == ["1"]:
-        return column.score("inspected") >= PADDED and "unit" not in tests.parts
-    flag = len(column.different) <= 2 and not any(abs(number) > 1 for number in column.numbers)
-    return not (flag and column.score("result", "flaw")) and column.heading not in tests.parts.get("value", ())
+    if column.mentions("attempt") and not column.is_headed(*COUNT_ROLES, "flaw"):
+        return False
+    if column.distinct == ["1"]:
+        return column.is_headed("inspected") and not log.has("unit")
+    is_flag = len(column.distinct) <= 2 and not any(abs(number) > 1 for number in column.numbers)
+    return not (is_flag and column.mentions("result", "flaw")) and column not in log.all_of("value")
 
 
-def _names_units(draft: Draft, tests: Plan, tallies: Sequence[Column]) -> bool:
+def _names_units(log: Draft, amounts: Sequence[Column]) -> bool:
     """A log may count each unit's checks and errors, and a table of lots may have an id and a verdict."""
-    if not ("unit" in tests.parts and ("result" in tests.parts or not tallies)):
+    if not log.has("unit"):
         return False
-    unit = draft.columns[tests.parts["unit"][0]]
-    if not tallies or not unit.score("unit"):
-        return not tallies and bool(unit.score("unit") or unit.variety < 1)
-    sizes = [column for column in tallies if column.score("inspected") >= PADDED]
-    ranged = sum(column.score("unit") == unit.score("unit") for column in draft.columns.values()) > 1  # from, to
-    if unit.variety == 1 and sizes and (unit.different[0] == "1" or ranged):
+    unit = log["unit"]
+    if not amounts:
+        return unit.mentions("unit") or unit.variety < 1
+    if not (log.has("result") and unit.mentions("unit")):
+        return False
+    sized = any(column.is_headed("inspected") for column in amounts)
+    from_and_to = sum(column.score("unit") == unit.score("unit") for column in log.columns.values()) > 1
+    if unit.variety == 1 and sized and (unit.distinct[0] == "1" or from_and_to):
         return False  # "S/N" numbers the rows, or each row is a lot
-    retested = 0.5 < unit.variety < 1 and not unit.score("group") and not sizes
-    return (
-        retested or not unit.score("vague", "group") or not any(c.score("inspected", "good", "count") for c in tallies)
-    )
+    retested = 0.5 < unit.variety < 1 and not unit.mentions("group") and not sized
+    only_defects_counted = not any(column.mentions("inspected", "good", "count") for column in amounts)
+    return retested or only_defects_counted or not unit.mentions("vague", "group")
 
 
-def _could_be_lots(draft: Draft, tests: Plan, samples: Plan) -> bool:
-    of_checks = any(draft.columns[heading].says("checks") for heading in samples.headings)
-    once_each = draft.columns[tests.parts["unit"][0]].variety == 1
-    sized = "inspected" in samples.parts if samples.row == "sample" else "result" in samples.parts
-    return once_each and sized and not of_checks and not draft.chose("unit")
-
-
-def _only_explains(draft: Draft, counts: Plan, tests: Plan) -> bool:
-    """A count of defects that is above 0 exactly where the result is a failure tells the same story."""
-    if not (counts.lacks_size and "defective" in counts.parts and "result" in tests.parts):
+def _could_be_lots(log: Draft, counts: Plan) -> bool:
+    """A serial number may be that of a lot, a reel or a tray, if it has a quantity of several units."""
+    columns = [log.columns[heading] for heading in counts.headings]
+    if log.chose("unit") or any(column.has_word("checks") for column in columns):
         return False
-    defects, result = (draft.columns[parts[0]] for parts in (counts.parts["defective"], tests.parts["result"]))
-    return [number > 0 for number in defects.numbers] == result.failing and not all(result.failing)
+    has_size = "inspected" in counts.parts if counts.row == "sample" else "result" in counts.parts
+    if has_size and log["unit"].variety == 1:
+        return True
+    passed = [not fails for fails in log["result"].failing] if log.has("result") else []
+    quantities = (column.numbers for column in columns if is_quantity(column))
+    return any(number > 1 for numbers in quantities for number in itertools.compress(numbers, passed))
 
 
-def _outnumbers(draft: Draft, plan: Plan) -> bool:
-    """As when a lot's size is taken for its defects."""
-    if not {"defective", "inspected"} <= {*plan.parts}:
-        return False
-    bad, size = (draft.columns[plan.parts[role][0]].numbers for role in ("defective", "inspected"))
-    return sum(a > b for a, b in zip(bad, size, strict=True)) > len(size) / 2
+def _accounts_for_results(counts: Draft, log: Draft) -> bool:
+    """A lot's verdict follows from its counts. Beside a mere rate that has to show: the worst lots failed."""
+    if counts.has("result"):
+        return are_booked_apart(counts)
+    if not (counts.has("rate") and log.has("result")):
+        return True
+    by_rate = sorted(row for row in zip(counts["rate"].numbers, log["result"].failing, strict=True) if row[0] >= 0)
+    return sum(a != b for (_, a), (_, b) in itertools.pairwise(by_rate)) <= 1
 
 
-def _with_list(draft: Draft, tests: list[Plan], counts: list[Plan], options: ReadOptions) -> list[Plan]:
+def _tells_another_story(plan: Plan, log: Draft) -> bool:
+    """Not if it takes a lot's size for its defects, or counts defects exactly where the result is a failure."""
+    counts = log.holding(plan)
+    if counts.has_all("defective", "inspected"):
+        rows = list(zip(counts["defective"].numbers, counts["inspected"].numbers, strict=True))
+        return sum(bad > size for bad, size in rows) <= len(rows) / 2
+    if plan.lacks_size and counts.has("defective") and log.has("result"):
+        failing = log["result"].failing
+        return all(failing) or [number > 0 for number in counts["defective"].numbers] != failing
+    return True
+
+
+def _or_a_list(draft: Draft, tests: list[Plan], counts: list[Plan], options: ReadOptions) -> list[Plan]:
     """The table may list only the defects: if no row is known to be a pass, or if the passes have defects too."""
-    judged = {
-        role: draft.columns[each[0]] for role, each in tests[0].parts.items() if role in ("result", "mode", "unit")
-    }
-    result, mode = judged.get("result"), judged.get("mode")
-    if not (column := result or mode) or tests[0].guessed:
+    log = draft.holding(tests[0])
+    if not log.has("result", "mode") or tests[0].guessed:
         return tests
-    passes = column.is_yes_or_no or any(is_pass(text, options.pass_values) for text in column.different)
-    if not (_only_defects(result, mode) if passes else column.is_verdicts or not mode or _are_types(mode)):
+    outcome = log["result" if log.has("result") else "mode"]
+    has_passes = outcome.is_yes_or_no or any(is_pass(text, options.pass_values) for text in outcome.distinct)
+    if has_passes and not _passes_have_defects(log):
         return tests
-    if not (lists := [plan for plan in counts if plan.row == "defect"] or propose_list(start_counts(draft)[0])):
+    if not has_passes and not outcome.is_verdicts and log.has("mode") and not _are_types(log["mode"]):
         return tests
-    named_units = "unit" in judged and judged["unit"].score("unit") >= PADDED and not judged["unit"].score("vague")
-    if not passes and (options.sample_size or (not (named_units or result) and column.is_full)):
+    lists = [plan for plan in counts if plan.row == "defect"] or propose_list(start_counts(draft))
+    if not lists:
+        return tests
+    like_a_log = log.has("result") or (log.has("unit") and is_headed_as_serials(log["unit"])) or not outcome.is_full
+    if not has_passes and (options.sample_size or not like_a_log):
         return lists
     why_ask = "The table may list only the defects, and not the units that passed."
-    return [replace(plan, why_ask=why_ask) for plan in ([*tests, *lists] if passes else [*lists, *tests])]
+    return [replace(plan, why_ask=why_ask) for plan in ([*tests, *lists] if has_passes else [*lists, *tests])]
 
 
 def _are_types(mode: Column) -> bool:
@@ -141,25 +158,28 @@ def _are_types(mode: Column) -> bool:
     return mode.commonest_share < _MOSTLY and sum(mode.present) > len(mode.cells) / 2
 
 
-def _only_defects(result: Column | None, mode: Column | None) -> bool:
+def _passes_have_defects(log: Draft) -> bool:
     """In a list of defects, "Accepted" is what was decided about one."""
-    if not (result and mode and mode.is_full and mode.is_text) or mode.has_passes or mode.score("vague"):
+    if not log.has_all("result", "mode"):
         return False
-    return sum(result.failing) > 2 and mode.share_apart(result.failing) < 0.5 and _are_types(mode)
+    mode, failing = log["mode"], log["result"].failing
+    if not (mode.is_full and mode.is_text) or mode.has_passes or mode.mentions("vague"):
+        return False
+    return sum(failing) > 2 and mode.share_unique_to(failing) < 0.5 and _are_types(mode)
 
 
 def _with_guesses(draft: Draft, tests: list[Plan], options: ReadOptions) -> list[Plan]:
     """Without serials, a table with few rows a day may hold counts under headings that are not known."""
-    parts = tests[0].parts
-    judged = parts.get("result") or parts.get("mode")
-    if not judged or sum(column.is_whole and not column.is_id for column in draft.columns.values()) < 2:
+    log = draft.holding(tests[0])
+    numbers = [column for column in draft.columns.values() if column.is_whole and not is_id(column)]
+    if not log.has("result", "mode") or len(numbers) < 2:
         return tests
-    names = draft.columns[judged[0]]
-    time = draft.columns[parts["time"][0]] if "time" in parts else None
-    if time is None:
-        guesses = guess_summaries(draft, names) if len(names.cells) <= _SHORT else []
-    else:
-        daily = time.variety > 0.3 and "clock" not in parts and not any(":" in text for text in time.sample)
-        guesses = guess_counts(draft, options) if daily or "result" not in parts else []
+    if log.has("time"):
+        timed = log.has("clock") or any(":" in text for text in log["time"].examples)
+        few_a_day = log["time"].variety > 0.3 and not timed
+        guesses = guess_counts(draft, options) if few_a_day or not log.has("result") else []
         guesses = [plan for plan in guesses if not plan.lacks_size and "rate" not in plan.parts]
+    else:
+        modes = log["result" if log.has("result") else "mode"]
+        guesses = guess_summaries(draft, modes) if len(modes.cells) <= _SHORT else []
     return _asking([*guesses[:6], *tests]) if guesses else tests

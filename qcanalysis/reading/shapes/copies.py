@@ -21,12 +21,18 @@ def without_copies(table: Table, rows: Rows, ledger: Ledger) -> Rows:
     places = rows.ids - (ledger.next_id - len(table))
     same = groups(key, *(table.labels_under(heading).codes[places] for heading in table.cells.column_names))
     again = occurrence(same) > 0
-    side_by_side = again.mean() >= 0.5 and not np.diff(same)[again[1:]].any()
-    tallied = (rows.numbers["inspected"] > 0).all() and len(np.unique(rows.numbers["defective"])) > 2
-    whole_samples = table.plan.row != "defect" or tallied
-    if same.max() == key.max() and whole_samples and not side_by_side:
+    only_copies_share_a_key = same.max() == key.max()
+    # Two samples a period with equal counts stand next to each other all through, whereas a pasted stretch does not.
+    in_pairs = again.mean() >= 0.5 and not np.diff(same)[again[1:]].any()
+    if only_copies_share_a_key and not in_pairs and _are_whole_samples(table, rows):
         return rows.without(again, REPEATED, ledger)
     return rows.without(_pasted_block(same, rows.time.ticks), REPEATED, ledger)
+
+
+def _are_whole_samples(table: Table, rows: Rows) -> bool:
+    """Single defects and bookings are often alike."""
+    has_own_counts = (rows.numbers["inspected"] > 0).all() and len(np.unique(rows.numbers["defective"])) > 2
+    return table.plan.row != "defect" or bool(has_own_counts)
 
 
 def _pasted_block(same: NDArray, ticks: NDArray) -> NDArray[np.bool_]:

@@ -19,6 +19,7 @@ from qcanalysis.reading.totals import describe_counts
 from qcanalysis.reading.vocabulary import VALUES, plain
 
 Counts = dict[str, NDArray[np.float64]]  # NaN for a cell that is blank or unusable
+_WHOLE = "a whole number of 0 or more"
 _SLIPS = 2  # so few blanks may have been forgotten, unless the counts fall as low as 1
 _NEAR_ZERO = 2  # where counts fall this low, a 0 is to be expected
 _MANY = 0.2  # of the rows: too many to have gone uncounted
@@ -27,7 +28,7 @@ _MANY = 0.2  # of the rows: too many to have gone uncounted
 def read_counts(table: Table, headings: Sequence[str]) -> tuple[Counts, list[Fault]]:
     """By heading."""
     first = [text for heading in headings for text in table.cells[heading][:20].cast(pa.string()).to_pylist() if text]
-    three_decimals = len(headings) > 1 and all(re.search(r"[.,]000$", text) for text in first)
+    three_decimals = len(headings) > 1 and all(re.search(r"[.,]000$", text) for text in first)  # an ERP's 200.000
     counts, faults = {}, []
     for heading in headings:
         values = read_numbers(table.cells[heading], whole=not three_decimals)
@@ -36,19 +37,17 @@ def read_counts(table: Table, headings: Sequence[str]) -> tuple[Counts, list[Fau
         values[unusable] = np.nan
         unusable |= np.abs(values - np.round(values)) > 1e-6
         counts[heading] = np.where(unusable, np.nan, np.round(values))
-        faults.append(
-            table.fault_under(
-                heading, unusable, "Count is not a whole number of 0 or more", "a whole number of 0 or more"
-            )
-        )
+        faults.append(table.fault_under(heading, unusable, f"Count is not {_WHOLE}", _WHOLE))
     return counts, faults
 
 
 def find_reversed(table: Table, heading: str, labels: Sequence[Labels]) -> Fault:
     """A booking is cancelled by a later one of minus as much, with the same labels. Left in, it would count alone."""
     amounts = read_numbers(table.cells[heading])
+    if (amounts < 0).any() and not (amounts > 0).any():
+        raise InputError(f'Every quantity in the column "{heading}" is negative. Remove the minus signs.')
     cancelled = np.zeros(len(table), bool)
-    standing: dict[tuple[float, ...], list[int]] = {}
+    standing: dict[tuple[float, ...], list[int]] = {}  # the rows not yet cancelled, by amount and labels
     for row in np.flatnonzero(np.isin(np.abs(amounts), -amounts[amounts < 0])).tolist():
         alike = standing.setdefault((abs(amounts[row]), *(each.codes[row] for each in labels)), [])
         if amounts[row] > 0:
@@ -105,7 +104,8 @@ def _unwritten_zeros(
 ) -> NDArray:
     """A blank count of defects is a gap, unless the table shows that it is 0."""
     sized = counts["inspected" if "inspected" in counts else "good"] > 0
-    if not (unwritten := np.isnan(counts["defective"]) & sized).any():
+    unwritten = np.isnan(counts["defective"]) & sized
+    if not unwritten.any():
         return unwritten
     written = np.array([columns[heading] for heading in table.plan.parts["defective"]])
     blank, dashes = (unwritten & having(table.labels("defective"), test) for test in (operator.not_, _means_none))
@@ -136,10 +136,13 @@ def _ask_about_blanks(heading: str, counts: Counts, blank: NDArray[np.bool_]) ->
     if not counted.any():
         return
     defects = counts["defective"][counted]
-    among = np.count_nonzero(blank[counted.argmax() : len(blank) - counted[::-1].argmax()])
-    if among <= _SLIPS * (defects.min() > 1) or (defects.min() > _NEAR_ZERO and among < _MANY * len(blank)):
+    filled = np.flatnonzero(counted)
+    blanks = np.count_nonzero(blank[filled[0] : filled[-1]])
+    forgotten = blanks <= (_SLIPS if defects.min() > 1 else 0)
+    uncounted = defects.min() > _NEAR_ZERO and blanks < _MANY * len(blank)
+    if forgotten or uncounted:
         return
-    units = size[counted].sum() + defects.sum() * ("inspected" not in counts)
+    units = size[counted].sum() + (0 if "inspected" in counts else defects.sum())
     as_zero, as_gap = (describe_counts(whole, defects.sum()) for whole in (units + size[blank].sum(), units))
     choices = ((f"No defects: {as_zero}", True), (f"Not counted, so leave those rows out: {as_gap}", False))
     raise InputError(

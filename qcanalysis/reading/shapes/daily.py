@@ -17,6 +17,7 @@ from qcanalysis.reading.records import DAY, DailyCounts, Labels
 from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.rows import Rows, join, usable_rows
 from qcanalysis.reading.shapes.copies import without_copies
+from qcanalysis.reading.shapes.marked import find_marked
 from qcanalysis.reading.shapes.pooling import pool
 from qcanalysis.reading.shapes.rates import gives_defects_per_unit
 from qcanalysis.reading.shapes.subtotals import find_totals, without_overall
@@ -25,6 +26,7 @@ from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import VALUES, heading_words, meanings
 
 TYPE = "type:"  # before a type's name among a row's numbers
+GOOD_ONLY = "good only"  # among the numbers of a table of units made, where these leave out the defective
 GAP = "No count (a gap)"
 IDLE = "Nothing inspected"
 EXCESS = "More defective or good units than inspected"
@@ -52,6 +54,7 @@ def enter_counts(
     inspected, defective = whole.numbers["inspected"], whole.numbers["defective"]
     idle = (inspected == 0) & (~(defective > 0) | (table.plan.row != "defect"))
     skips = [(TOTAL, find_totals(table, whole, times)), (IDLE, idle), (GAP, gaps)]
+    skips += find_marked(table, inspected, defective)
     keep = ledger.enter(table, [*times.faults, *faults], skips)
     numbers = {name: np.nan_to_num(values).astype(np.int64) for name, values in whole.numbers.items()}
     rows = usable_rows(table, keep, times, ledger, replace(whole, numbers=numbers))
@@ -118,17 +121,20 @@ def build_daily(parts: Sequence[Rows], plans: Sequence[Plan], options: ReadOptio
     rows = without_overlap(join(sized), ledger)
     if any(listed):
         lists = _lists_without_overlap(join([part for part in parts if part not in sized]), ledger)
-        rows = without_excess(
-            pool(join([_within_dates(rows, lists, ledger), lists]), ledger, across_files=True),
-            plans[listed.index(True)],
-            options,
-            ledger,
-        )
+        rows = without_excess(_with_listed_defects(rows, lists, ledger), plans[listed.index(True)], options, ledger)
     types = {name.removeprefix(TYPE): values for name, values in rows.numbers.items() if name.startswith(TYPE)}
     attributes = {heading: tidy(labels) for heading, labels in rows.attributes.items()}
     counted: Counted = "defects" if any(what_is_counted(plan, options) == "defects" for plan in plans) else "units"
     counts = rows.numbers["inspected"], rows.numbers["defective"]
-    return DailyCounts(rows.time, *counts, attributes, types, _notes(rows), counted)
+    return DailyCounts(rows.time, *counts, attributes, defect_types=types, notes=_notes(rows), counted=counted)
+
+
+def _with_listed_defects(output: Rows, lists: Rows, ledger: Ledger) -> Rows:
+    rows = pool(join([_within_dates(output, lists, ledger), lists]), ledger, across_files=True)
+    if GOOD_ONLY not in rows.numbers:
+        return rows
+    inspected = rows.numbers["inspected"] + np.where(rows.numbers[GOOD_ONLY] > 0, rows.numbers["defective"], 0)
+    return replace(rows, numbers={**rows.numbers, "inspected": inspected})
 
 
 def _lists_without_overlap(lists: Rows, ledger: Ledger) -> Rows:

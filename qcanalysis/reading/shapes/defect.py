@@ -23,7 +23,7 @@ from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import VALUES, booked_as, names_no_defect, names_samples, plain
 
 NO_TYPE = "No type given"
-_TYPE_CELLS = 50_000_000
+_TYPE_CELLS = 50_000_000  # types times samples: 400 MB of counts
 
 
 def read_defect_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
@@ -52,9 +52,7 @@ def _enter(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
     stated = counts.get("inspected", counts.get("good", np.full(len(table), np.nan)))
     defective = _defective(table, counts, labels, options, faults, ledger)
     numbers = _booked(table, counts, labels, stated, defective, options)
-    apart = np.count_nonzero((defective > 0) & ~(stated > 0)) > np.count_nonzero((defective > 0) & (stated > 0))
-    zero = apart or not ((defective == 0).any() or options.blank_is_zero is False)
-    gaps = np.isnan(defective) & ~(zero & (stated > 0))
+    gaps = _find_gaps(defective, stated, options)
     if "result" in table.roles:
         results = table.labels("result")
         unjudged = having(results, lambda text: not text or is_error(text)) & (defective > 0)
@@ -64,25 +62,33 @@ def _enter(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
     return enter_counts(table, whole, times, faults, gaps, ledger)
 
 
+def _find_gaps(defective: NDArray, size: NDArray, options: ReadOptions) -> NDArray[np.bool_]:
+    """A blank beside some units is 0 if defects are booked on rows of their own, or if the table never writes 0."""
+    sized = size > 0
+    booked_apart = np.count_nonzero((defective > 0) & ~sized) > np.count_nonzero((defective > 0) & sized)
+    blank_is_zero = booked_apart or not ((defective == 0).any() or options.blank_is_zero is False)
+    return np.isnan(defective) & ~(blank_is_zero & sized)
+
+
 def _defective(
     table: Table, counts: Counts, labels: dict[str, Labels], options: ReadOptions, faults: list[Fault], ledger: Ledger
 ) -> NDArray:
     if "defective" in counts:
         return counts["defective"]
-    if "good" in counts or "rate" in table.roles:
-        size = (
-            counts["inspected"] if "inspected" in counts else np.full(len(table), sample_size(options, "for each row"))
-        )
-        if "good" in counts:
-            faults.append(
-                table.fault(
-                    "good", counts["good"] > size, "More good units than inspected", "no more than were inspected"
-                )
-            )
-            return size - counts["good"]
-        defective, fault = defective_from_rate(table, size, options.rate_in_percent, ledger.remarks)
-        faults.append(fault)
-        return defective
+    if "good" not in counts and "rate" not in table.roles:
+        return _one_for_each_find(table, counts, labels, options)
+    size = counts["inspected"] if "inspected" in counts else np.full(len(table), sample_size(options, "for each row"))
+    if "good" in counts:
+        too_many = counts["good"] > size
+        faults.append(table.fault("good", too_many, "More good units than inspected", "no more than were inspected"))
+        return size - counts["good"]
+    defective, fault = defective_from_rate(table, size, options.rate_in_percent, ledger.remarks)
+    faults.append(fault)
+    return defective
+
+
+def _one_for_each_find(table: Table, counts: Counts, labels: dict[str, Labels], options: ReadOptions) -> NDArray:
+    """In a list without quantities. A row that names no defect counts nothing, nor does a unit's second row."""
     found = np.ones(len(table))
     if "defect_type" in labels:
         types = labels["defect_type"]
@@ -119,7 +125,8 @@ def _with_sample_size(rows: Rows, table: Table, options: ReadOptions, ledger: Le
     types = [rows.labels[role].codes for role in ("defect_type",) if role in rows.labels]
     key = groups(rows.files, rows.time.ticks, *(labels.codes for labels in lines.values()))
     tally = "defective" in table.roles and groups(key, *types).max() + 1 == len(rows)
-    if not (tally and (np.bincount(key).mean() > 1.5 or np.array_equal(by_day(rows).time.ticks, rows.time.ticks))):
+    by_period = np.bincount(key).mean() > 1.5 or np.array_equal(by_day(rows).time.ticks, rows.time.ticks)
+    if not (tally and by_period):  # each find may have its own time
         rows, lines = by_day(rows), {}
         key = groups(rows.files, rows.time.ticks)
         ledger.remarks.append("Days on which no defect is listed are left out: the list does not say if work went on.")

@@ -13,7 +13,7 @@ from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.joining.logs import without_overlap
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.parallel import side_by_side
-from qcanalysis.reading.records import PASSED, AttemptLog, Labels, Measurements
+from qcanalysis.reading.records import DAY, PASSED, AttemptLog, Labels, Measurements
 from qcanalysis.reading.roles.plan import MEASURED, UNUSED
 from qcanalysis.reading.rows import REPEATED, Rows, groups, occurrence
 from qcanalysis.reading.shapes.modes import NO_VERDICT, finish_modes
@@ -24,15 +24,16 @@ from qcanalysis.reading.vocabulary import meanings
 STATUS = "Tester status, not a result"
 BEGAN_EARLIER = "Unit's first test is not in the log"
 SAME_TEST = "Further defect found by the same test"
-_NORMALLY = 0.9
+_NORMALLY = 0.9  # of the cases
+_RECOVERIES = 10  # so many passes after a failure show whether a retest can have the time of the test before
 
 
 @dataclass(frozen=True, eq=False)
 class _Sequence:
-    """Rows in the order of their histories."""
+    """Rows in the order of their histories. A place is an index into this order."""
 
-    rows: NDArray[np.int32]
-    history: NDArray
+    rows: NDArray[np.int32]  # at each place
+    history: NDArray  # at each place; the same number throughout one history
 
     def starts(self) -> NDArray[np.intp]:
         is_start = np.ones(len(self.rows) + 1, bool)
@@ -128,16 +129,17 @@ def _further_defects(sequence: _Sequence, rows: Rows, attempt: NDArray | None) -
     tied = _instants(rows, now) == _instants(rows, before)
     if attempt is not None:
         tied &= attempt[now] == attempt[before]
-    if not tied.any():
+    if not tied.any() or (attempt is None and _have_dates_only(rows, now)):
         return retests[:0]
     mode, earlier = rows.labels["mode"].codes[now], rows.labels["mode"].codes[before]
     recovered = (earlier >= 0) & (mode == PASSED)
-    if np.count_nonzero(recovered) < 10 or tied[recovered].mean() > 0.01:
+    if np.count_nonzero(recovered) < _RECOVERIES or tied[recovered].mean() > 0.01:
         return retests[:0]
     return retests[tied & (earlier >= 0) & (mode >= 0)]
 
 
 def _began_earlier(sequence: _Sequence, attempt: NDArray) -> NDArray[np.intp]:
+    """The places of the histories that do not start with attempt 1."""
     starts = sequence.starts()
     late = attempt[sequence.rows[starts[:-1]]] > 1
     if np.count_nonzero(late) > max(2, len(late) / 2):
@@ -188,6 +190,10 @@ def _instants(rows: Rows, chosen: NDArray) -> NDArray[np.int64]:
     return ticks - rows.numbers["zone"][chosen].astype(np.int64) * 60_000 if "zone" in rows.numbers else ticks
 
 
+def _have_dates_only(rows: Rows, chosen: NDArray) -> bool:
+    return rows.time.kind == "dates" and not (rows.time.ticks[chosen] % DAY).any()
+
+
 def _in_order(sequence: _Sequence, rows: Rows, attempt: NDArray | None, ledger: Ledger) -> _Sequence:
     """Sorts only the histories that are out of order, which in a log as the tester wrote it is none."""
     retests = sequence.retests
@@ -202,7 +208,8 @@ def _in_order(sequence: _Sequence, rows: Rows, attempt: NDArray | None, ledger: 
         return sequence
     places = _places_of(sequence, retests[unsorted])
     chosen = sequence.rows[places]
-    keys = [-chosen] * backwards + [_instants(rows, chosen)] + ([] if attempt is None else [attempt[chosen]])
+    keys: list[NDArray] = [-chosen] if backwards else []  # the last key sorts first
+    keys += [_instants(rows, chosen)] if attempt is None else [_instants(rows, chosen), attempt[chosen]]
     order = sequence.rows.copy()
     order[places] = chosen[np.lexsort([*keys, sequence.history[places]])]
     return replace(sequence, rows=order)
@@ -233,6 +240,7 @@ def _contents(rows: Rows, chosen: NDArray | slice) -> list[NDArray]:
 
 
 def _without_repeats(sequence: _Sequence, rows: Rows, attempt: NDArray | None, ledger: Ledger) -> _Sequence:
+    """Identical rows are copies only where a retest would have had another attempt number or another time."""
     retests = sequence.retests
     now, before = sequence.pairs
     tied = _instants(rows, now) == _instants(rows, before)
@@ -258,6 +266,11 @@ def _clock_tells_apart(rows: Rows, now: NDArray, before: NDArray, tied: NDArray[
     """Whether a unit's differing rows normally carry different times."""
     contents = zip(_contents(rows, now), _contents(rows, before), strict=True)
     differing = ~tied | np.logical_or.reduce([a != b for a, b in contents])
+    if _have_dates_only(rows, now):
+        # A unit can fail twice in a day, however seldom that is. Rows that were pasted twice repeat the passes too.
+        repeated_passes = rows.labels["mode"].codes[now[~differing]] == PASSED
+        if 2 * np.count_nonzero(repeated_passes) <= len(repeated_passes):
+            return False
     if differing.any():
         return bool(np.mean(~tied[differing]) >= _NORMALLY)
     return rows.time.kind != "order" and len(np.unique(rows.time.ticks)) > _NORMALLY * (len(rows) - len(now)) > 1

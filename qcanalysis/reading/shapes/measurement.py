@@ -100,15 +100,21 @@ def _find_runs(steps: Rows, history: NDArray) -> NDArray[np.intp]:
     if "attempt" in steps.numbers:
         begins |= np.diff(steps.numbers["attempt"], prepend=-1) != 0
     before = _previous(history, step)
-    times = np.bincount(step) / np.maximum(np.bincount(step[before < 0], minlength=step.max() + 1), 1)
-    again = (before >= 0) & (times <= _REUSED * np.median(times[times > 0]))[step]
+    uses = np.bincount(step) / np.maximum(np.bincount(step[before < 0], minlength=step.max() + 1), 1)
+    again = (before >= 0) & (uses <= _REUSED * np.median(uses[uses > 0]))[step]
     if steps.time.kind != "order" and steps.serials is not None and (ticks % _MINUTE).any():
         again &= ticks != ticks[before]  # no two runs share a second
-    rows, start = np.flatnonzero(again), 0
-    latest = np.maximum.accumulate(np.where(begins, np.arange(len(step)), 0))
-    for row, earlier, known in zip(rows.tolist(), before[rows].tolist(), latest[rows].tolist(), strict=True):
+    return _with_new_rounds(begins, np.flatnonzero(again), before)
+
+
+def _with_new_rounds(begins: NDArray[np.bool_], again: NDArray, before: NDArray) -> NDArray[np.intp]:
+    """The first row of each run. Beside those known, it is any of `again` whose step came earlier in its own run."""
+    known_start = np.maximum.accumulate(np.where(begins, np.arange(len(begins)), 0))
+    start = 0
+    for row, earlier, known in zip(again.tolist(), before[again].tolist(), known_start[again].tolist(), strict=True):
         if earlier >= max(start, known):
-            begins[start := row] = True
+            start = row
+            begins[row] = True
     return np.flatnonzero(begins)
 
 
@@ -123,8 +129,8 @@ def _culprits(steps: Rows, starts: NDArray, run: NDArray) -> NDArray[np.intp]:
     failed, judged = steps.labels["mode"].codes >= 0, steps.numbers["judged"]
     failures, verdicts = np.bincount(run, failed), np.bincount(run, judged)
     blamed = _first_in_run(failed & steps.numbers["blamed"], starts)
-    by_step = np.any((failures > 0) & (failures < verdicts)) or verdicts.max() == 1
-    return _first_in_run(failed, starts) if by_step else blamed
+    steps_have_own_results = np.any((failures > 0) & (failures < verdicts)) or verdicts.max() == 1
+    return _first_in_run(failed, starts) if steps_have_own_results else blamed
 
 
 def _modes(steps: Rows, starts: NDArray, culprit: NDArray) -> Labels:

@@ -1,5 +1,6 @@
 """Results and reasons as passes and failure modes."""
 
+import difflib
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -23,12 +24,15 @@ from qcanalysis.reading.vocabulary import (
     heading_words,
     is_missing,
     is_pass,
+    meanings,
     names_no_defect,
     plain,
 )
 
 NO_VERDICT = -2  # the code of a tester status, such as Aborted
 NO_REASON = "No reason given"
+_COMMON = 0.2  # of the results. Beside plain FAIL, an unknown word on so many rows is hardly a failure mode
+_FEWEST = 20  # rows, for that share to show anything
 _LIKE_A_PASS = re.compile(r"\b(\w{0,2}pass(ed)?|ok|i o|good)\b|(?<!不)合格")
 
 
@@ -47,9 +51,7 @@ def read_verdicts(table: Table, role: str, heading: str, pass_values: Sequence[s
     results = table.labels_under(heading)
     limits.check(len(results.names), 200 * limits.MODES, f'different values of "{heading}"', "Check its role.")
     passes = _passes(table, role, heading, results, pass_values)
-    statuses = {name for name in results.names if role == "result" and plain(name) in VALUES["status"]} - passes
-    if all(not name or name in passes or name in statuses for name in results.names):  # OK or Error, and nothing else
-        statuses = {name for name in statuses if plain(name) != "error"}
+    statuses = _statuses(results.names, passes) if role == "result" else set()
     _state_rules(heading, passes, statuses, ledger)
     special = dict.fromkeys(passes, PASSED) | dict.fromkeys(statuses, NO_VERDICT)
     codes = np.array([special.get(name, code) for code, name in enumerate(results.names)], results.codes.dtype)
@@ -59,8 +61,22 @@ def read_verdicts(table: Table, role: str, heading: str, pass_values: Sequence[s
     return Labels(look_up(codes, results.codes), names)
 
 
+def _says_plain_fail(names: Sequence[str]) -> bool:
+    """Whether failures are written as FAIL or the like. If not, the results name the failure modes."""
+    return any(plain(name) in VALUES["fail"] for name in names)
+
+
+def _statuses(names: Sequence[str], passes: set[str]) -> set[str]:
+    """The results that are neither a pass nor a failure."""
+    known = VALUES["status"] | VALUES["opening"] if _says_plain_fail(names) else VALUES["status"]
+    statuses = {name for name in names if plain(name) in known} - passes
+    if all(not name or name in passes or name in statuses for name in names):  # OK or Error, and nothing else
+        return {name for name in statuses if plain(name) != "error"}
+    return statuses
+
+
 def _no_results(names: Sequence[str], role: str) -> set[str]:
-    is_blank = is_missing if any(plain(name) in VALUES["fail"] for name in names) else names_no_defect
+    is_blank = is_missing if _says_plain_fail(names) else names_no_defect
     return {name for name in names if is_error(name) or (role == "result" and is_blank(name))}
 
 
@@ -94,7 +110,12 @@ def _state_rules(heading: str, passes: set[str], statuses: set[str], ledger: Led
 
 def unnamed(modes: Labels) -> NDArray[np.bool_]:
     """The rows with no result."""
-    return np.array([*(not name for name in modes.names), False, False])[modes.codes]
+    return _for_each_row([not name for name in modes.names], modes)
+
+
+def _for_each_row(by_mode: Sequence[bool], modes: Labels) -> NDArray[np.bool_]:
+    """False for a pass and for no verdict, whose codes of -1 and -2 pick the two values added here."""
+    return np.array([*by_mode, False, False])[modes.codes]
 
 
 def finish_modes(modes: Labels, ledger: Ledger) -> Labels:
@@ -113,8 +134,8 @@ def _passes(table: Table, role: str, heading: str, results: Labels, pass_values:
     words = {name: plain(name) for name in results.names if not is_error(name)}
     answered = {name for name in words if pass_values and comparable(name) in map(comparable, pass_values)}
     passes = (answered | {name for name in words if is_pass(name)}) or _yes_or_no(heading, words)
-    if role == "result" and passes and not answered:
-        _ask_about_lookalikes(heading, words, passes | {*pass_values})
+    if role == "result" and passes and not answered and _says_plain_fail(results.names):
+        _ask_about_other_results(table, heading, results, passes | {*pass_values})
     if role == "mode" and table.kind == "log":  # with no result column, a row without a failure mode is a pass
         blanks = {name for name in words if names_no_defect(name)}
         passes |= blanks if passes or having(results, blanks.__contains__).mean() > 0.5 else set()
@@ -124,21 +145,43 @@ def _passes(table: Table, role: str, heading: str, results: Labels, pass_values:
     raise ask_pass(heading, results, pass_values)
 
 
-def _ask_about_lookalikes(heading: str, words: dict[str, str], passes: set[str]) -> None:
-    """Where failures are written as plain FAIL, a result such as RPASS is unlikely to be the name of a mode."""
-    if not {*words.values()} & VALUES["fail"]:
+def _ask_about_other_results(table: Table, heading: str, results: Labels, passes: set[str]) -> None:
+    """Beside PASS and FAIL, a result that looks like a pass or is very common is unlikely to name a failure mode."""
+    others = [name for name in results.names if name not in passes and not _is_no_pass(name)]
+    if table.plan.row == "measurement" or len(table.plan.parts.get("result", ())) > 1:  # a step may be merely "Done"
+        others = [name for name in others if not gives_no_verdict(name)]
+    if not others:
         return
-    negative = VALUES["fail"] | VALUES["negations"] | {"no"}
-    unsure = [
-        name
-        for name, word in words.items()
-        if name not in passes and word not in negative and _LIKE_A_PASS.search(word) and not {*word.split()} & negative
-    ]
-    if unsure:
-        shown = ", ".join(f'"{name[:60]}"' for name in unsure[:4])
-        choices = (("A pass", (*sorted(passes), *unsure)), ("A failure", tuple(sorted(passes))))
-        question = Question("pass_values", f'What does {shown} in "{heading}" mean?', choices)
-        raise InputError(f'The column "{heading}" also holds {shown}. Say which values mean a pass.', question)
+    rows = dict(zip(results.names, frequencies(results).tolist(), strict=True))
+    common = max(_FEWEST, _COMMON * len(results.codes))
+    unknown = {
+        name for name in others if rows[name] >= common and not {"flaw", "defective", "mode"} & {*meanings(name)}
+    }
+    unsure = [name for name in others if name in unknown or _looks_like_a_pass(plain(name))]
+    if not unsure:
+        return
+    known = tuple(sorted(passes))
+    singly = [(f'Only "{name[:60]}" is a pass', (*known, name)) for name in unsure[:4] if len(unsure) > 1]
+    choices = (("A pass", (*known, *unsure)), *singly, ("A failure", known))
+    shown = ", ".join(f'"{name[:60]}"' for name in unsure[:4])
+    question = Question("pass_values", f'What does {shown} in "{heading}" mean?', choices)
+    raise InputError(f'The column "{heading}" also holds {shown}. Say which values mean a pass.', question)
+
+
+def _is_no_pass(name: str) -> bool:
+    word = plain(name)
+    if word in VALUES["maybe_pass"]:
+        return False
+    negative = not {*word.split()}.isdisjoint(VALUES["fail"] | VALUES["negations"] | {"no"})
+    known = any(word in VALUES[each] for each in ("fail", "status", "opening", "disposals"))
+    return negative or known or is_missing(name) or is_error(name)
+
+
+def _looks_like_a_pass(word: str) -> bool:
+    """RPASS, a mistyped PAS, "Waived", or the 1 or TRUE that another tester writes."""
+    if word in VALUES["maybe_pass"] | VALUES["yes"] | {"0", "1"} or _LIKE_A_PASS.search(word):
+        return True
+    return len(word) < 8 and bool(difflib.get_close_matches(word, ["pass", "passed"], cutoff=0.8))
 
 
 def _yes_or_no(heading: str, words: dict[str, str]) -> set[str]:
@@ -169,7 +212,7 @@ def _with_reasons(results: Labels, reasons: Labels) -> Labels:
     """A result that only says "failed" takes the reason as its mode. One that names the mode keeps it."""
     failing = {fold(name) for name, count in zip(results.names, frequencies(results), strict=True) if count and name}
     bare = [bool(name) and (len(failing) == 1 or names_no_mode(plain(name))) for name in results.names]
-    explained = np.array([*bare, False, False])[results.codes]
+    explained = _for_each_row(bare, results)
     names = tuple(
         NO_REASON if is_error(name) or (is_missing(name) and not name.isalpha()) else name for name in reasons.names
     )

@@ -54,6 +54,7 @@ def _key(rows: Rows, files: NDArray) -> NDArray:
 
 
 def _strays(rows: Rows, key: NDArray) -> NDArray[np.bool_]:
+    """The rows whose key has no units inspected."""
     return np.bincount(key, rows.numbers["inspected"])[key] == 0
 
 
@@ -65,10 +66,11 @@ def _coarsened(rows: Rows, files: NDArray) -> Rows:
     unsized = rows.numbers["inspected"] == 0
     for heading, labels in sorted(rows.attributes.items(), key=lambda item: len(item[1].names)):
         finer = replace(matched, attributes={**matched.attributes, heading: labels})
+        loses_none = _strays(finer, _key(finer, files)).sum() == _strays(matched, _key(matched, files)).sum()
         # Defects from a line whose units are missing must not be laid on the other lines.
-        lacking = 0.1 < share_among(labels, unsized & ~having(labels, BLANK.__eq__), ~unsized) < 0.98
-        as_good = _strays(finer, _key(finer, files)).sum() == _strays(matched, _key(matched, files)).sum()
-        matched = finer if as_good or (lacking and names_samples(heading) and _lasts(labels, matched)) else matched
+        some_lack_units = 0.1 < share_among(labels, unsized & ~having(labels, BLANK.__eq__), ~unsized) < 0.98
+        if loses_none or (some_lack_units and names_samples(heading) and _lasts(labels, matched)):
+            matched = finer
     return matched
 
 

@@ -46,6 +46,8 @@ def _is_yield(table: Table, share: NDArray, remarks: list[str]) -> bool:
     bare = {*heading_words(heading)} <= VALUES["percent"] | {"rate"}
     if "yield" in named or ("rate" in named and not bare):
         return "yield" in named
+    if ("good" in named) != ("defective" in named):
+        return "good" in named
     high = np.count_nonzero(share > 0.5) > 9 * np.count_nonzero(share <= 0.5)
     if high:
         remarks.append(f'The column "{heading}" was read as the share of good units, as it is nearly always over half.')
@@ -65,7 +67,7 @@ def _is_percent(table: Table, values: NDArray, inspected: NDArray, told: bool | 
     as_percent, as_fraction = (_gives_whole_units(values, inspected / scale) for scale in (100, 1))
     if as_fraction and not as_percent:
         return False
-    if {*heading_words(heading)} & VALUES["percent"] and table.sheets[0].encoding:
+    if {*heading_words(heading)} & VALUES["percent"] and table.sheets[0].encoding:  # a text file, not a workbook
         return True
     example = values[values > 0][0] if (values > 0).any() else 0
     choices = ((f"{example:g}%", True), (f"{100 * example:g}%", False))
@@ -76,6 +78,7 @@ def _is_percent(table: Table, values: NDArray, inspected: NDArray, told: bool | 
 
 
 def _gives_whole_units(values: NDArray, units_per_point: NDArray) -> bool:
+    """Whether the rates, as far as their decimals go, work out to whole numbers of units."""
     decimals = next((places for places in range(9) if np.allclose(values, values.round(places), 0, 1e-12)), 9)
     units = values * units_per_point
     return bool(np.mean(np.abs(units - units.round()) <= 0.501 * 10.0**-decimals * units_per_point) > 0.95)

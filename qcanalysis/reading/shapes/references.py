@@ -11,32 +11,50 @@ from qcanalysis.reading.vocabulary import SPELLINGS
 
 REFERENCE = "Reference unit"
 PLACEHOLDER = "Placeholder for a serial number"
-_NAMED = rf"(?i)(^|[^\pL])({'|'.join(SPELLINGS['references'])})(unit|board|sample)?($|[^\pL])"
+_WORD = rf"({'|'.join(SPELLINGS['references'])})(unit|board|sample)?"
+_NAMED = rf"(?i)(^|[^\pL]){_WORD}($|[^\pL])"
+_PLAINLY_NAMED = rf"(?i)(^|[^\pL\d]){_WORD}\d*($|[^\pL\d])"  # a random serial such as 7CAL9X2 spells a word by chance
 _TYPED = r"(?i)^\pL{0,3}[-_]?(0+|1{4,}|9{4,}|x+|0?123(4(5(6(7(8(90?)?)?)?)?)?)?|none|na|n\.a\.|tbd)$"
 _OFTEN = 3  # tests. A real unit may happen to be number 1111
 _AGAIN_AND_AGAIN = 10  # tests, and several times what others get
 _OCCASIONS = 5  # passes or days. A faulty unit on a technician's bench has neither
-_RARE = 0.05  # of the units. More such names are the plant's way of numbering
+_TOP = 0.05  # of the units. The others show how many tests are usual
+_HANDFUL = 10  # more units with such a name, each tested once or twice, are a product called Gold or Master
+_NUMBERING = 0.2  # of the units. More with such a name are the plant's way of numbering
+_SEARCHED = 100_000  # units. In a larger log, reading every name would take too long for the one or two that it finds
 
 
 def find_references(rows: Rows, unit: NDArray, serials: pa.Array, retested: NDArray) -> dict[str, NDArray]:
     """The units to set aside, by reason. `unit` is each row's, and `retested` each retest's."""
-    if not len(retested):
-        return {}
     units, retests = np.unique(retested, return_counts=True)
-    usual = 1 + np.quantile(retests, 1 - _RARE * len(serials) / len(units)) if len(units) > _RARE * len(serials) else 1
+    usual = _usual_tests(retests, len(serials))
     often = units[retests + 1 >= max(_OFTEN, usual + 1)]
-    names = serials.take(often)
-    typed, named = (pc.match_substring_regex(names, each).to_numpy(zero_copy_only=False) for each in (_TYPED, _NAMED))
-    if named.any() and pc.mean(pc.match_substring_regex(serials[:10_000], _NAMED)).as_py() > 4 * _RARE:
-        named = np.zeros(len(often), bool)
     busy = units[retests + 1 >= max(_AGAIN_AND_AGAIN, 4 * usual)]
-    placeholders = _passing(often[typed], rows, unit, 2)
-    references = np.union1d(
-        often[named], np.union1d(_passing(busy, rows, unit, _OCCASIONS * usual), _lasting(busy, rows, unit))
-    )
+    placeholders = _passing(often[_match(serials.take(often), _TYPED)], rows, unit, times=2)
+    by_use = np.union1d(_passing(busy, rows, unit, times=_OCCASIONS * usual), _lasting(busy, rows, unit))
+    references = np.union1d(_named(serials, often), by_use)
     found = {PLACEHOLDER: placeholders, REFERENCE: np.setdiff1d(references, placeholders)}
     return {reason: each for reason, each in found.items() if len(each)}
+
+
+def _usual_tests(retests: NDArray, units: int) -> float:
+    """The most that a unit gets, the busiest aside. `retests` has a count for each unit that had any."""
+    busiest = _TOP * units
+    return 1 + float(np.quantile(retests, 1 - busiest / len(retests))) if len(retests) > busiest else 1
+
+
+def _match(serials: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    return pc.match_substring_regex(serials, pattern).to_numpy(zero_copy_only=False)
+
+
+def _named(serials: pa.Array, often: NDArray) -> NDArray:
+    """The units with a name such as GOLDEN or REF-01. `often` are those tested more than is usual."""
+    named = often[_match(serials.take(often), _NAMED)]
+    if len(serials) <= _SEARCHED:
+        plainly = np.flatnonzero(_match(serials, _PLAINLY_NAMED))
+        named = np.union1d(named, plainly) if len(plainly) <= _HANDFUL else named
+    is_numbering = len(named) and _match(serials[:10_000], _NAMED).mean() > _NUMBERING
+    return named[:0] if is_numbering else named
 
 
 def _passing(units: NDArray, rows: Rows, unit: NDArray, times: float) -> NDArray:
@@ -47,6 +65,7 @@ def _passing(units: NDArray, rows: Rows, unit: NDArray, times: float) -> NDArray
 
 
 def _lasting(units: NDArray, rows: Rows, unit: NDArray) -> NDArray:
+    """Those tested on many different days."""
     if not len(units) or rows.time.kind != "dates":
         return units[:0]
     chosen = np.isin(unit, units)

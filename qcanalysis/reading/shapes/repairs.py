@@ -39,7 +39,8 @@ def repairs_before(written: Labels, log: AttemptLog, ledger: Ledger) -> Labels |
 
 def repairs_in_results(results: Labels) -> Labels | None:
     """A result such as "OK after rework" records a repair too."""
-    names = tuple(name * bool(is_pass(name) and {*plain(name).split()} & VALUES["repaired"]) for name in results.names)
+    repaired = {name for name in results.names if is_pass(name) and {*plain(name).split()} & VALUES["repaired"]}
+    names = tuple(name if name in repaired else "" for name in results.names)
     return Labels(results.codes, names) if any(names) else None
 
 
@@ -67,13 +68,13 @@ def beside_failures(
 def _looking_ahead(noted: NDArray[np.bool_], first: NDArray[np.bool_], passed: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """The entries about what was done after their test.
 
-    One beside a fresh failure must be, and one beside a pass cannot be. The rest follow the habit of the log.
+    One beside a unit's first failure must be, and one beside a pass cannot be. The rest follow the log's habit.
     """
     fresh = first | np.roll(passed, 1)
     then_passed = np.roll(passed & ~noted & ~first, -1)
     on_failures = noted & ~passed
-    habit = np.count_nonzero(on_failures & (fresh | then_passed)) > np.count_nonzero(noted & passed & ~first) / 2
-    return on_failures & (fresh | habit)
+    ahead, behind = np.count_nonzero(on_failures & (fresh | then_passed)), np.count_nonzero(noted & passed & ~first)
+    return on_failures & (fresh | (ahead > behind / 2))
 
 
 def _placeholders(written: Labels, never_failed: NDArray[np.bool_]) -> set[str]:

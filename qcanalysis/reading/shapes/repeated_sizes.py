@@ -18,13 +18,16 @@ from qcanalysis.reading.totals import describe_counts
 from qcanalysis.reading.vocabulary import meanings, names_samples
 
 _SELDOM = 0.3  # sizes that are equal less often than this from one period to the next are not equal by chance
-_THE_RULE = 0.9
+_THE_RULE = 0.9  # of the cases
 _KINDS = ("defect_type", "result")
 _SLIPS = 0.02  # of the rows may name a type twice
 
 
 def count_sizes_once(rows: Rows, table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
-    """Leaves each sample's size on its first row only, and drops the labels that differ within a sample."""
+    """Leaves each sample's size on its first row only, and drops the labels that differ within a sample.
+
+    `head` is, for each row, the first row of its sample.
+    """
     sized = np.flatnonzero(rows.numbers["inspected"] > 0)
     head = last_written(rows.numbers["inspected"] == 0) if rows.untimed else np.arange(len(rows))
     head[sized] = sized
@@ -68,10 +71,10 @@ def _find_samples(rows: Rows, types: NDArray) -> tuple[NDArray, bool]:
     sample, chance = groups(key, size), _equal_by_chance(size, key, lines)
     if sample.max() + 1 == len(rows):
         return _within_days(rows, lines) or (separate, True)
-    repeated = (len(rows) - sample.max() - 1) / (len(rows) - key.max() - 1)
+    repeated = (len(rows) - sample.max() - 1) / (len(rows) - key.max() - 1)  # of a period's further rows
     if repeated < min(chance + _SELDOM, _THE_RULE):
         return separate, True
-    turn = occurrence(sample, types)
+    turn = occurrence(sample, types)  # a type that comes up again may begin the next sample
     if _list_every_type(groups(sample, turn), types):
         return groups(sample, turn), True
     return sample, bool((chance < _SELDOM and repeated >= _THE_RULE) or np.mean(turn > 0) <= _SLIPS)
@@ -116,7 +119,8 @@ def _equal_by_chance(size: NDArray, key: NDArray, lines: list[NDArray]) -> float
     order = np.argsort(line, kind="stable")
     same_line = np.diff(line[order]) == 0
     equal = np.diff(size[first][order]) == 0
-    return float(equal[same_line].mean() if same_line.any() else equal.mean() if len(equal) else 1)
+    compared = equal[same_line] if same_line.any() else equal
+    return float(compared.mean()) if len(compared) else 1
 
 
 def _within_days(rows: Rows, lines: list[NDArray]) -> tuple[NDArray, bool] | None:

@@ -11,7 +11,7 @@ from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.rows import Rows, all_rows
 from qcanalysis.reading.shapes.counts import read_count_roles, sample_size
-from qcanalysis.reading.shapes.daily import TYPE, enter_counts, excess_defects, read_notes
+from qcanalysis.reading.shapes.daily import GOOD_ONLY, TYPE, enter_counts, excess_defects, read_notes
 from qcanalysis.reading.shapes.rates import defective_from_rate
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
@@ -26,6 +26,8 @@ def read_sample_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows
     inspected = _inspected(table, counts, options)
     defective = _defective(table, counts, inspected, options, faults, ledger)
     numbers = {"inspected": inspected, "defective": defective} | {TYPE + name: each for name, each in tallies.items()}
+    if table.plan.row == "output" and "inspected" not in counts:
+        numbers[GOOD_ONLY] = inspected
     whole = replace(all_rows(table, ledger), numbers=numbers, labels=read_notes(table))
     faults.append(excess_defects(table, inspected, defective, options))
     rows = enter_counts(table, whole, times, faults, np.isnan(inspected) | np.isnan(defective), ledger)
@@ -38,6 +40,8 @@ def _inspected(table: Table, counts: Mapping[str, NDArray], options: ReadOptions
         return counts["inspected"]
     if "good" in counts and "defective" in counts:
         return counts["good"] + counts["defective"]
+    if table.plan.row == "output":
+        return counts["good"]  # the defective are added once they are known
     return np.full(len(table), float(sample_size(options, "for each row")))
 
 
@@ -61,7 +65,7 @@ def _defective(
 
 
 def _refuse_running_totals(table: Table, rows: Rows, options: ReadOptions) -> None:
-    """Counters start low and climb together, perhaps line by line, until they are set back."""
+    """Counters climb together, perhaps line by line, until they are set back."""
     role = "inspected" if "inspected" in table.roles else "good"
     if role not in table.roles or role in dict(options.columns) or len(rows) < _CLIMB:
         return
@@ -83,4 +87,5 @@ def _climb(inspected: NDArray, defective: NDArray) -> bool:
     if rising.sum() < max(_CLIMB - 1, 0.7 * len(units)) or (defects[rising] < 0).mean() > 0.01 or not defects.any():
         return False
     starts = inspected[np.r_[True, units < 0]]
-    return bool(np.median(starts) <= 3 * np.median(units[rising]))
+    from_zero = np.median(starts) <= 3 * np.median(units[rising])
+    return bool(from_zero or np.count_nonzero(defects > 0) >= _CLIMB)  # a machine's lifetime counters start high

@@ -16,8 +16,8 @@ from qcanalysis.reading.table import Table
 from qcanalysis.reading.vocabulary import VALUES, is_total, plain
 
 _ROWS = 100_000  # a longer table is no report laid out for reading
-_FEWEST = 4
-_MOST = 0.8
+_FEWEST = 4  # rows that equal a sum. Fewer may do so by chance
+_MOST = 0.8  # of the defects are in the subtotals, if these run all through
 
 
 def find_totals(table: Table, rows: Rows, times: Times) -> NDArray[np.bool_]:
@@ -43,14 +43,19 @@ def labelled_totals(columns: Iterable[Labels], rows: int) -> NDArray[np.bool_]:
     totals = np.zeros(rows, bool)
     for labels in columns:
         names = {plain(name) for name in labels.names}
-        subtotals = (
-            {text for word in VALUES["total"] for name in names for text in (f"{name} {word}", f"{word} {name}")}
-            if any(" " in name and {*name.split()} & VALUES["total"] for name in names)
-            else set()
-        )
-        if len(names) > 1 and (found := {name for name in names if name in subtotals or is_total(name)}):
-            totals |= having(labels, lambda name: plain(name) in found)
+        found = {name for name in labels.names if is_total(plain(name)) or _is_subtotal(plain(name), names)}
+        if found and len(names) > 1:
+            totals |= having(labels, found.__contains__)
     return totals
+
+
+def _is_subtotal(name: str, names: set[str]) -> bool:
+    if " " not in name or VALUES["total"].isdisjoint(name.split()):
+        return False
+    others = (
+        other for word in VALUES["total"] for other in (name.removesuffix(f" {word}"), name.removeprefix(f"{word} "))
+    )
+    return any(other != name and other in names for other in others)
 
 
 def unlabelled_total(counts: Mapping[str, NDArray], unnamed: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -66,9 +71,8 @@ def _subtotals(table: Table, rows: Rows, times: Times, inspected: NDArray, defec
         undated = times.faults[0].rows
         if not undated.any() and len(table.column("time").unique()) == len(table):  # one row a period
             return undated
-        if rows.attributes and not pa.types.is_timestamp(
-            table.column("time").type
-        ):  # a blank date may have been filled down
+        is_text = not pa.types.is_timestamp(table.column("time").type)
+        if rows.attributes and is_text:  # a blank date may have been filled down
             blanks = [having(labels, BLANK.__eq__) for labels in rows.attributes.values()]
             undated = undated | np.logical_and.reduce([pc.equal(table.column("time"), "").to_numpy(), *blanks])
     return _find_subtotals(inspected, defective, undated, rows.attributes.values())

@@ -99,15 +99,17 @@ def _attempts_of(headings: tuple[str, ...]) -> NDArray[np.int64]:
         earlier = _attempts_of(headings[:-1])
         return np.append(earlier, earlier.max() + 1)
     numbers = np.array([1 if number is None else number for number in map(attempt_number, headings)])
-    numbers += np.array(retests_among(headings)) & (numbers.min() > 0)
-    return numbers + (numbers.min() == 0)
+    if numbers.min() == 0:
+        return numbers + 1
+    return numbers + np.array(retests_among(headings))  # "Retest 1" is the second attempt
 
 
 def build_summary(rows: Rows, ledger: Ledger) -> AttemptSummary:
     rows = replace(rows, labels={"mode": tidy(rows.labels["mode"])})
     rows = without_overlap(rows, ledger)
     key = groups(rows.files, *_keys(rows))
-    if np.bincount(key).min() > 1 and groups(key, rows.numbers["count"]).max() == key.max() > 0:  # pasted twice
+    pasted_twice = np.bincount(key).min() > 1 and groups(key, rows.numbers["count"]).max() == key.max() > 0
+    if pasted_twice:
         rows = rows.without(occurrence(key) > 0, REPEATED, ledger)
     attempt, count = rows.numbers["attempt"].astype(np.int64), rows.numbers["count"]
     return AttemptSummary(finish_modes(rows.labels["mode"], ledger), attempt, count, rows.attributes)

@@ -15,6 +15,7 @@ from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import PASSED, Labels
 from qcanalysis.reading.roles.plan import MEASURED
 from qcanalysis.reading.rows import Rows, all_rows, usable_rows
+from qcanalysis.reading.shapes.marked import RETEST, find_retests
 from qcanalysis.reading.shapes.modes import read_modes, unnamed
 from qcanalysis.reading.shapes.repairs import beside_failures, read_repairs, repairs_in_results
 from qcanalysis.reading.source import ReadOptions
@@ -49,10 +50,13 @@ def enter_tests(
         numbers["zone"] = zone
     repairs, own_rows = _repairs(table, labels["mode"], serials)
     whole = replace(all_rows(table, ledger), numbers=numbers, labels=labels | repairs, serials=serials)
-    if own_rows is None:
-        return usable_rows(table, ledger.enter(table, faults), times, ledger, whole)
-    faults = [replace(fault, rows=fault.rows & ~own_rows) for fault in faults]
-    return usable_rows(table, ledger.enter(table, faults, [(REPAIR, own_rows)]), times, ledger, whole)
+    skips = []
+    if own_rows is not None:
+        faults = [replace(fault, rows=fault.rows & ~own_rows) for fault in faults]
+        skips.append((REPAIR, own_rows))
+    if serials is None and table.plan.row == "test":
+        skips.append((RETEST, find_retests(table, np.broadcast_to(1, len(table)), labels["mode"].codes >= 0)))
+    return usable_rows(table, ledger.enter(table, faults, skips), times, ledger, whole)
 
 
 def _repairs(table: Table, modes: Labels, serials: pa.Array | None) -> tuple[dict[str, Labels], NDArray | None]:
@@ -101,7 +105,8 @@ def read_attempts(table: Table, ledger: Ledger) -> tuple[NDArray[np.int32], Faul
     known = [-1 if number is None else number for number in map(parse_attempt, values.names)]
     numbered = [code for code, number in enumerate(known) if number >= 0]
     for code, retest in zip(numbered, retests_among([values.names[code] for code in numbered]), strict=True):
-        known[code] += retest and 0 not in known
+        if retest and 0 not in known:  # "Retest 1" is the second attempt
+            known[code] += 1
     attempt = np.array(known, np.int32)[values.codes]
     blank = having(values, lambda name: not name)
     if table.kind == "summary" and blank.mean() > 0.3:  # a grouped report names each attempt on its first row only

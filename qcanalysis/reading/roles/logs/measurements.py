@@ -4,6 +4,7 @@ import itertools
 import re
 from collections import Counter
 
+from qcanalysis.reading.column_kinds import is_measured
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.roles.draft import ANY_HEADING, Draft
 from qcanalysis.reading.roles.plan import Plan
@@ -23,7 +24,7 @@ def with_limits(draft: Draft) -> Draft:
 def plan_tests(draft: Draft) -> list[Plan]:
     """As a row for each measurement, as a row for each test, or as both if the table does not tell."""
     by_limits = not draft.has("result", "mode")
-    as_tests = draft.plan("test", by_limits and not draft.chose("value"))
+    as_tests = draft.plan("test", guessed=by_limits and not draft.chose("value"))
     stepped = _with_step(draft)
     if not stepped.has("step"):
         return [as_tests]
@@ -32,7 +33,9 @@ def plan_tests(draft: Draft) -> list[Plan]:
     if draft.chose("step") or (draft.has("unit") and (_follow_at_once(draft) or draft.has("low", "high"))):
         return [as_steps]
     if not draft.has("unit"):
-        return [as_tests] if not _come_round(stepped["step"]) else [as_steps] if measured else [as_steps, as_tests]
+        if not _come_round(stepped["step"]):
+            return [as_tests]
+        return [as_steps] if measured else [as_steps, as_tests]
     could_be_operations = draft.parts.get("operation") == stepped.parts["step"]
     if not could_be_operations or (measured and _are_together(draft)):
         return [as_steps]
@@ -46,7 +49,8 @@ def as_measurements(draft: Draft, why_ask: str = "") -> Plan:
     if draft.has("attempt") and not draft.chose("attempt") and _changes_within_units(draft, draft["attempt"]):
         draft = draft.without("attempt")  # "Test no" numbers the steps
     if draft.has("result"):
-        draft = draft.best("step_result", lambda c: c.is_verdicts and c.failing != draft["result"].failing, "result", 0)
+        failing = draft["result"].failing
+        draft = draft.best("step_result", lambda c: c.is_verdicts and c.failing != failing, "result", ANY_HEADING)
     return draft.plan("measurement", why_ask=why_ask)
 
 
@@ -54,9 +58,12 @@ def changing_columns(draft: Draft) -> list[Column]:
     """Those that tell a unit's neighbouring rows apart, and have the same values for other units."""
     free = [*draft.free(), *(draft[role] for role in ("attempt", "operation", "station") if draft.has(role))]
     names = [c for c in free if c.is_full and (c.is_text or c.is_whole) and not (c.is_verdicts or c.is_dates)]
-    names = [c for c in names if not c.score("value", "low", "high", "unrelated") and _changes_within_units(draft, c)]
-    one_unit = len(draft["unit"].different) < len(draft["unit"].cells) / 8  # too few units to see a name again
-    return sorted((c for c in names if one_unit or c.variety < 0.7), key=lambda c: (-c.score("step"), not c.is_text))
+    names = [
+        c for c in names if not c.mentions("value", "low", "high", "unrelated") and _changes_within_units(draft, c)
+    ]
+    one_unit = len(draft["unit"].distinct) < len(draft["unit"].cells) / 8  # too few units to see a name again
+    names = [column for column in names if one_unit or column.variety < 0.7]
+    return sorted(names, key=lambda column: (-column.score("step"), column.variety == 1, not column.is_text))
 
 
 def differ_at_one_time(draft: Draft) -> bool:
@@ -64,7 +71,7 @@ def differ_at_one_time(draft: Draft) -> bool:
     times = draft["time"].cells if draft.has("time") else None
     rows = [row for row in _neighbours(draft) if not times or times[row] == times[row - 1]]
     differing = [row for row in rows if any(column.cells[row] != column.cells[row - 1] for column in draft.free())]
-    return len(differing) > len(draft["unit"].runs) / 4
+    return len(differing) > len(draft["unit"].consecutive) / 4
 
 
 def units_in_blocks(draft: Draft) -> list[Plan]:
@@ -72,70 +79,75 @@ def units_in_blocks(draft: Draft) -> list[Plan]:
     draft, plans = draft.without("unit"), []
     for column in filter(_could_name_blocks, draft.free()):
         blocks = draft.giving("unit", [column])
-        steps = [c for c in changing_columns(blocks) if c.is_text and (c.score("step") or _come_round(c))]
-        steps = [c for c in steps if not c.score("station", "equipment", "group") and len(c.different) > 2]
+        steps = [c for c in changing_columns(blocks) if c.is_text and (c.mentions("step") or _come_round(c))]
+        steps = [c for c in steps if not c.mentions("station", "equipment", "group") and len(c.distinct) > 2]
         if steps and blocks.parts.get("operation") == (steps[0].heading,):
             blocks = blocks.without("operation")
         blocks = blocks.giving("step", steps[:1])
-        if blocks.has("step") and (not column.score("group") or _has_one_round(column, blocks["step"])):
+        if blocks.has("step") and (not column.mentions("group") or _has_one_round(column, blocks["step"])):
             plans.append(as_measurements(blocks))
     return plans[:2]
 
 
 def _could_name_blocks(column: Column) -> bool:
-    named_otherwise = column.score("time", "station", "equipment", "unrelated", "mode") and not column.score("group")
+    named_otherwise = column.mentions("time", "station", "equipment", "unrelated", "mode") and not column.mentions(
+        "group"
+    )
     plausible = (column.is_text or column.is_whole) and not (column.is_dates or column.is_verdicts)
-    return column.is_full and column.holds_blocks and plausible and not named_otherwise
+    return column.is_full and plausible and not named_otherwise and _holds_blocks(column)
+
+
+def _holds_blocks(column: Column) -> bool:
+    """Whether each value fills some neighbouring rows, and seldom comes back."""
+    blocks = sum(1 for _ in itertools.groupby(column.consecutive))
+    return 2 < blocks <= len(column.consecutive) / 2 and len(column.distinct) > 0.3 * blocks
 
 
 def _has_one_round(column: Column, steps: Column) -> bool:
     """A carrier that holds one unit goes through the steps about once, and a lot many times."""
-    return len({*zip(column.runs, steps.runs, strict=True)}) > 0.7 * len(steps.runs)
+    return len({*zip(column.consecutive, steps.consecutive, strict=True)}) > 0.7 * len(steps.consecutive)
 
 
 def _with_step(draft: Draft) -> Draft:
     if not draft.is_open("step"):
         return draft
-    if draft.has("operation") and draft["operation"].score("step") and not draft.chose("operation"):
-        finer = draft.best("step", _is_steps)
-        return (
-            finer if finer.has("step") and not _same_cut(finer) else draft.without("operation").best("step", _is_steps)
-        )
+    if draft.has("operation") and draft["operation"].mentions("step") and not draft.chose("operation"):
+        finer = draft.best("step", _is_steps)  # the "Test" that was taken for the operation may have steps of its own
+        if finer.has("step") and not _operation_changes_with_step(finer):
+            return finer
+        return draft.without("operation").best("step", _is_steps)
     draft = draft.best("step", lambda column: column.is_text and _is_steps(column)).best("step", _is_steps)
     if draft.has("low", "high"):
         named = changing_columns(draft) if draft.has("unit") else [c for c in draft.free() if _is_unnamed_round(c)]
         named = [column for column in named if column in draft.free() and column.is_text]
-        draft = draft.best("step", lambda column: column in named[:1], least=ANY_HEADING)
+        draft = draft.giving("step", named[:1])
     return draft
 
 
 def _is_unnamed_round(column: Column) -> bool:
-    return (
-        column.is_text
-        and not column.meanings
-        and 2 < len(column.different) < len(column.runs) / 2
-        and _come_round(column)
-    )
+    names_repeat = 2 < len(column.distinct) < len(column.consecutive) / 2
+    return column.is_text and not column.meanings and names_repeat and _come_round(column)
 
 
-def _same_cut(draft: Draft) -> bool:
-    """Whether the operation changes as often as the step does, as a step's name and its number do."""
+def _operation_changes_with_step(draft: Draft) -> bool:
+    """As a step's name and its number do."""
     return draft.has("unit") and _changes_within_units(draft, draft["operation"], share=0.5)
 
 
 def _is_steps(column: Column) -> bool:
-    named = not (column.is_measured or column.is_dates or column.is_clock or column.is_verdicts)
-    return column.is_full and named and len(column.different) > 1 and not column.score("unrelated", "mode")
+    named = not (is_measured(column) or column.is_dates or column.is_clock or column.is_verdicts)
+    return column.is_full and named and len(column.distinct) > 1 and not column.mentions("unrelated", "mode")
 
 
 def _neighbours(draft: Draft) -> list[int]:
     """The rows that are about the same unit as the row above."""
-    serials = list(zip(*(draft.columns[heading].runs for heading in draft.parts["unit"]), strict=True))
+    serials = list(zip(*(column.consecutive for column in draft.all_of("unit")), strict=True))
     return [row for row in range(1, len(serials)) if serials[row] == serials[row - 1]]
 
 
 def _are_together(draft: Draft) -> bool:
-    return len(_neighbours(draft)) > len(draft["unit"].runs) / 4
+    """Whether a unit's rows often stand next to each other."""
+    return len(_neighbours(draft)) > len(draft["unit"].consecutive) / 4
 
 
 def _changes_within_units(draft: Draft, column: Column, share: float = 0.8) -> bool:
@@ -156,6 +168,6 @@ def _follow_at_once(draft: Draft) -> bool:
 
 def _come_round(steps: Column) -> bool:
     """Whether each name is nearly always followed by the same other one, as in a test program."""
-    pairs = Counter(itertools.pairwise(steps.runs))
-    usual = {step: count for (step, after), count in reversed(pairs.most_common()) if after != step}
-    return sum(usual.values()) > 0.75 * pairs.total()
+    pairs = Counter(itertools.pairwise(steps.consecutive))
+    with_usual_successor = {step: count for (step, after), count in reversed(pairs.most_common()) if after != step}
+    return sum(with_usual_successor.values()) > 0.75 * pairs.total()

@@ -1,0 +1,106 @@
+"""Signs that a reading of a log takes different units, or different tests, for one."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcanalysis.reading.records import PASSED, AttemptLog, RowCount
+from qcanalysis.reading.roles.doubts.doubt import FEWEST, Doubt
+from qcanalysis.reading.roles.draft import Draft
+from qcanalysis.reading.roles.logs.measurements import as_measurements, changing_columns, differ_at_one_time
+from qcanalysis.reading.roles.logs.tests import propose_tests
+from qcanalysis.reading.roles.plan import Plan
+from qcanalysis.reading.rows import REPEATED
+from qcanalysis.reading.shapes.references import PLACEHOLDER, REFERENCE
+
+_STEPS_A_TEST = 1.5  # on average
+_MANY_PLACEHOLDERS = 0.25  # of the rows: too many to leave out without asking
+_CONFIRMED = 0.5  # of the units: up to so many may be tested again to confirm a pass
+_STRAYS = 0.05  # the same, where something else hints that the tests are of different units
+
+
+def steps_that_stand_alone(plan: Plan, draft: Draft, log: AttemptLog, rows: RowCount) -> Doubt | None:
+    """A column may name the one step at which a test ended."""
+    tests = len(log.mode.codes)
+    if plan.row != "measurement" or draft.chose("step") or rows.used >= _STEPS_A_TEST * tests:
+        return None
+    if rows.used == tests and "mode" not in plan.parts and "low" in plan.parts:
+        return None  # one measurement a test
+    rivals = propose_tests(replace(draft, chosen={**draft.chosen, "step": ()}))
+    return Doubt(f'The column "{plan.roles["step"]}" does not divide tests into steps.', rivals, rules_out=True)
+
+
+def mostly_placeholders(plan: Plan, draft: Draft, rows: RowCount) -> Doubt | None:
+    left_out = sum(rows.set_aside.get(reason, 0) for reason in (PLACEHOLDER, REFERENCE))
+    if left_out < _MANY_PLACEHOLDERS * rows.read or draft.chose("unit"):
+        return None
+    reason = f'In {left_out:,} of {rows.read:,} rows, "{plan.roles["unit"]}" names no single unit.'
+    return Doubt(reason, [replace(plan.changed(unit=(), attempt=()), guessed=True)])
+
+
+def tests_after_passes(plan: Plan, draft: Draft, log: AttemptLog, rows: RowCount) -> Doubt | None:
+    """Few units are tested again once they have passed. If many are, the rows are not all retests, or copies."""
+    if log.serials is None or "operation" in draft.chosen or (plan.row == "test" and "step" in draft.chosen):
+        return None
+    after_pass, units = _rows_after_passes(log), len(log.starts) - 1
+    copies = rows.set_aside.get(REPEATED, 0)
+    cases = len(after_pass) + (copies if copies and differ_at_one_time(draft) else 0)
+    if cases < max(2 * FEWEST, _STRAYS * units):
+        return None
+    renumbered = _renumbering_columns(draft, log, after_pass)
+    if cases < _CONFIRMED * units and not renumbered and _could_be_confirmations(draft, log, after_pass):
+        return None
+    moving = list(dict.fromkeys([*renumbered, *_moving_columns(plan, draft, log, after_pass)]))[:2]
+    rivals = [rival for heading in moving for rival in _explained_by(heading, plan, draft)]
+    if plan.row == "test" and not draft.chose("unit"):
+        rivals.append(plan.changed(unit=(), attempt=()))
+    other = f', with another value of "{moving[0]}"' if moving else ""
+    reason = f'Many units in "{plan.roles["unit"]}" are tested again after passing{other}. These may not be retests.'
+    return Doubt(reason, [replace(rival, guessed=True) for rival in rivals]) if rivals else None
+
+
+def _rows_after_passes(log: AttemptLog) -> NDArray[np.intp]:
+    follows_pass = np.r_[False, log.mode.codes[:-1] == PASSED]
+    follows_pass[log.starts[:-1]] = False
+    return np.flatnonzero(follows_pass)
+
+
+def _could_be_confirmations(draft: Draft, log: AttemptLog, after_pass: NDArray) -> bool:
+    """If the column surely holds serial numbers, or most retests follow a failure, as they should."""
+    surely_serials = draft["unit"].mentions("unit") and not draft["unit"].mentions("vague", "group")
+    retests = len(log.mode.codes) - (len(log.starts) - 1)
+    return draft.chose("unit") or surely_serials or len(after_pass) < retests / 2
+
+
+def _changes_at(rows: NDArray, log: AttemptLog, heading: str) -> bool:
+    codes = log.attributes[heading].codes
+    return bool(np.count_nonzero(codes[rows] != codes[rows - 1]) > 0.9 * len(rows))
+
+
+def _renumbering_columns(draft: Draft, log: AttemptLog, after_pass: NDArray) -> list[str]:
+    """Each product or order may number its units from the start, and a unit does not move to another."""
+    named = [heading for heading in log.attributes if draft.columns[heading].has_word("own_numbering")]
+    return [heading for heading in named if _changes_at(after_pass, log, heading) and not draft.chose("unit")]
+
+
+def _moving_columns(plan: Plan, draft: Draft, log: AttemptLog, after_pass: NDArray) -> list[str]:
+    """Those with few values that nearly always change between a pass and the unit's next row."""
+    most = max((len(log.starts) - 1) / 4, FEWEST)
+    few_valued = [heading for heading, labels in log.attributes.items() if len(labels.names) < most]
+    in_the_sample = [column.heading for column in changing_columns(draft)] if plan.row == "test" else []
+    return [*in_the_sample, *(heading for heading in few_valued if _changes_at(after_pass, log, heading))]
+
+
+def _explained_by(heading: str, plan: Plan, draft: Draft) -> list[Plan]:
+    """The column may name the steps of a test or the operations, or be part of the unit's name."""
+    column = draft.columns[heading]
+    as_operation, as_name = plan.changed(operation=[heading]), plan.changed(unit=[*plan.parts["unit"], heading])
+    if column.has_word("own_numbering") and not column.mentions("station", "operation", "step"):
+        return [as_name]
+    if plan.row == "measurement":
+        return [as_operation]
+    as_step = as_measurements(draft.holding(plan.changed(step=[heading])))
+    if column.mentions("station", "operation"):
+        return [as_operation, as_step]
+    return [as_name, as_step] if column.mentions("group", "equipment") else [as_step, as_operation]

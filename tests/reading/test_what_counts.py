@@ -1,0 +1,262 @@
+"""Columns and rows that change a total without saying so plainly."""
+
+import random
+from datetime import datetime, timedelta
+
+import pytest
+
+from qcanalysis.reading.totals import add_up
+from tests.reading.reading_helpers import DAYS, histories, month, read, refusal
+
+MADE = dict(zip(DAYS, random.Random(1).sample(range(180, 260), len(DAYS)), strict=True))
+COUNTS = (sum(MADE.values()), 165)
+UNITS = (200, 20)
+
+
+def days(header, row):
+    """`row` is a template: n units on day d, of which y are defective and g good."""
+    return month(header, lambda d, y: row.format(d=d, n=MADE[d], y=y, g=MADE[d] - y, p=y / MADE[d], q=1 - y / MADE[d]))
+
+
+def log(header, row):
+    """Every tenth of 200 units fails, and passes nine minutes later."""
+    tests = [(unit, bad) for unit in range(200) for bad in ([False] if unit % 10 else [True, False])]
+    start = datetime(2026, 3, 2, 6, 0, 7)
+    lines = (row(start + timedelta(minutes=97 * unit + 9 * (not bad)), unit, bad) for unit, bad in tests)
+    return "\n".join([header, *lines])
+
+
+def word(bad):
+    return "FAIL" if bad else "PASS"
+
+
+def totals(*contents, **options):
+    found = add_up(read(*contents, **options).datasets[0])
+    return found.units, found.failed
+
+
+def answers(*contents):
+    question = refusal(*contents).question
+    return [totals(*contents, **{question.option: value}) for _, value in question.choices]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Date,Output,Scrap,Scrap %", "{d},{g},{y},{p:.2%}"),
+        ("Date,Produced,Scrap,Yield", "{d},{g},{y},{q:.4f}"),
+        ("Date,Shots,Made,Scrap", "{d},{n},{g},{y}"),
+        ("Date,Produced,OK,Scrap", "{d},{g},{g},{y}"),
+    ],
+)
+def test_another_column_shows_that_the_units_made_are_the_good_ones(header, row):
+    assert totals(days(header, row)) == COUNTS
+    assert "counts only the good units" in read(days(header, row)).reading
+
+
+def test_output_that_adds_up_to_a_lot_size_with_the_scrap_is_the_good_units():
+    assert totals(month("Date,Output,Scrap", lambda d, y: f"{d},{200 - y},{y}")) == (6000, 165)
+
+
+def test_output_includes_the_defective_where_that_hardly_changes_the_rate_and_the_reading_says_so():
+    records = read(days("Date,Output,Scrap", "{d},{n},{y}"))
+    assert add_up(records.daily).units == COUNTS[0]
+    assert '"Output" includes the defective' in records.reading
+
+
+def test_output_is_asked_about_where_it_changes_the_rate_by_a_point_and_the_file_does_not_tell():
+    def high(header, rate=lambda y, n: ""):
+        return month(header, lambda d, y: f"{d},{MADE[d]},{5 * y},{rate(5 * y, MADE[d])}")
+
+    as_all, as_good = (COUNTS[0], 825), (COUNTS[0] + 825, 825)
+    assert answers(high("Date,Output,Scrap,Note")) == [as_all, as_good]
+    assert totals(high("Date,Output,Scrap,Scrap %", lambda y, n: f"{y / n:.1%}")) == as_all
+    assert totals(high("Date,Produced,Scrap,Note")) == as_all
+
+
+def test_a_list_of_defects_goes_with_a_table_of_good_units_or_one_whose_heading_is_unknown():
+    listed = days("Date,Reason,Qty", "{d},Burr,{y}")
+    assert totals(listed, days("Date,Good qty", "{d},{g}")) == COUNTS
+    assert totals(listed, days("Date,Output", "{d},{g}"), columns={"good": "Output"}) == COUNTS
+    assert answers(listed, days("Date,Line,ZK4", "{d},A,{n}")) == [COUNTS]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "pieces"),
+    [
+        ("Qty", lambda unit, bad: 2 if bad else 30, (6040, 40)),
+        ("Quantity", lambda unit, bad: 25 if unit == 7 else 1, (244, 20)),
+        ("Qty tested,Qty failed", lambda unit, bad: f"30,{2 * bad}", (6600, 40)),
+        ("Good pcs,Scrap pcs", lambda unit, bad: f"30,{2 * bad}", (6640, 40)),
+    ],
+)
+def test_a_quantity_beside_a_serial_number_is_asked_about(header, cells, pieces):
+    text = log(f"Time,Serial,Result,{header}", lambda t, u, bad: f"{t},S{u},{word(bad)},{cells(u, bad)}")
+    assert answers(text) == [UNITS, pieces]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [("Qty", lambda bad: 1), ("Order qty", lambda bad: 25), ("Defect,Qty", lambda bad: "Burr,3" if bad else ",0")],
+)
+def test_a_quantity_that_is_not_of_the_row_needs_no_question(header, cells):
+    assert totals(log(f"Time,Serial,Result,{header}", lambda t, u, bad: f"{t},S{u},{word(bad)},{cells(bad)}")) == UNITS
+
+
+def with_tests_of(*serials):
+    extra = "".join(f"\n2026-03-03 07:00:{second:02},{serial},FAIL" for second, serial in enumerate(serials))
+    return log("Time,Serial,Result", lambda t, u, bad: f"{t},S{u},{word(bad)}") + extra
+
+
+@pytest.mark.parametrize("serials", [["GOLDEN"], ["REF-01", "REF-01"], ["Dummy1", "PCB_MASTER_2"]])
+def test_a_reference_unit_is_no_product_however_seldom_it_is_tested(serials):
+    records = read(with_tests_of(*serials))
+    assert (add_up(records.log).units, records.rows.set_aside) == (200, {"Reference unit": len(serials)})
+
+
+@pytest.mark.parametrize("serials", [["7CAL9X2"], [f"GOLD-{n}" for n in range(15)]])
+def test_a_random_serial_or_a_product_called_gold_is_no_reference_unit(serials):
+    assert totals(with_tests_of(*serials))[0] == 200 + len(serials)
+
+
+def test_units_that_are_all_called_sample_are_product():
+    assert totals("Serial,Result\n" + "".join(f"Sample {n},{word(n == 2)}\n" for n in range(6))) == (6, 1)
+
+
+@pytest.mark.parametrize("status", ["Started", "Testing", "IN", "Start"])
+def test_the_start_of_a_test_is_no_failure(status):
+    def rows(time, unit, bad):
+        return f"{time - timedelta(seconds=40)},S{unit},{status}\n{time},S{unit},{word(bad)}"
+
+    assert totals(log("Time,Serial,Status", rows)) == UNITS
+
+
+def test_start_is_a_failure_mode_where_results_name_the_modes():
+    assert totals(log("Time,Serial,Result", lambda t, u, bad: f"{t},S{u},{'Start' if bad else 'PASS'}")) == UNITS
+
+
+@pytest.mark.parametrize(
+    ("other", "every"), [("Approved", 50), ("False call", 50), ("PAS", 50), ("1", 50), ("Prima", 2)]
+)
+def test_a_third_result_that_may_be_a_pass_is_asked_about(other, every):
+    text = log("Time,Serial,Result", lambda t, u, bad: f"{t},S{u},{other if u % every == 1 else word(bad)}")
+    assert answers(text) == [UNITS, (200, 20 + 200 // every)]
+
+
+@pytest.mark.parametrize(("other", "every"), [("Timeout", 50), ("Leak", 2)])
+def test_any_other_third_result_is_a_failure_mode(other, every):
+    text = log("Time,Serial,Result", lambda t, u, bad: f"{t},S{u},{other if u % every == 1 else word(bad)}")
+    assert totals(text) == (200, 20 + 200 // every)
+
+
+@pytest.mark.parametrize(("header", "marks"), [("Attempt", "12"), ("Retest", "NY"), ("Run type", ["Normal", "Retest"])])
+def test_without_serials_a_marked_retest_is_no_further_unit(header, marks):
+    text = log(f"Time,{header},Result", lambda t, u, bad: f"{t},{marks[u % 10 == 0 and not bad]},{word(bad)}")
+    assert totals(text) == UNITS
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"), [("Round", lambda u, bad: u % 3 + 1), ("Next", lambda u, bad: "Retest" * (bad and u < 90))]
+)
+def test_rounds_of_inspection_and_failures_sent_to_retest_are_no_retests(header, cell):
+    assert totals(log(f"Time,{header},Result", lambda t, u, bad: f"{t},{cell(u, bad)},{word(bad)}")) == (220, 20)
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("Date,Test type,Tested,Failed", "{d},First test,{n},{y}\n{d},Retest,{y},0"),
+        ("Date,Type,Produced,Scrap", "{d},Plan,220,4\n{d},Actual,{n},{y}"),
+        ("Date,Status,Produced,Scrap", "{d},Posted,{n},{y}\n{d},Cancelled,{n},40"),
+        ("Date,Deleted,Produced,Scrap", "{d},0,{n},{y}\n{d},1,{n},40"),
+    ],
+)
+def test_rows_of_retests_plans_and_cancelled_entries_are_no_production(header, rows):
+    assert totals(days(header, rows)) == COUNTS
+
+
+@pytest.mark.parametrize(("header", "label"), [("Stop", "Planned"), ("Order status", "Cancelled")])
+def test_a_planned_stop_or_a_cancelled_order_leaves_its_units(header, label):
+    text = month(f"Date,{header},Produced,Scrap", lambda d, y: f"{d},{label if y > 8 else 'Other'},{MADE[d]},{y}")
+    assert totals(text) == COUNTS
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Date,Sample size,Accept,Reject,Defects found", "{d},{n},10,11,{y}"),
+        ("Date,Tested,Scrap", "{d},{n},{p:.2%}"),
+        ("Date,Tested,Pass", "{d},{n},{q:.2%}"),
+    ],
+)
+def test_limits_and_percentages_are_no_counts(header, row):
+    assert totals(days(header, row)) == COUNTS
+
+
+def test_units_that_thin_out_from_stage_to_stage_are_no_running_total():
+    assert totals(days("Date,Stage,Input,Rejects", "{d},Cut,{n},{y}\n{d},Pack,{g},0")) == (2 * COUNTS[0] - 165, 165)
+
+
+def test_good_rework_and_reject_may_divide_the_units_up():
+    text = month("Date,Good,Rework,Reject", lambda d, y: f"{d},{MADE[d] - y},{y // 3},{y - y // 3}")
+    assert COUNTS in answers(text)
+
+
+def test_a_days_output_beside_each_comment_may_count_once():
+    assert answers(days("Date,Produced,Scrap,Comment", "{d},{n},{y},jam at {y}\n{d},{n},0,"))[0] == COUNTS
+
+
+def test_a_machines_lifetime_counters_are_not_added_up():
+    text = month(
+        "Date,Good count,Reject count", lambda d, y: f"{d},{50_000 + 90 * DAYS.index(d)},{700 + DAYS.index(d)}"
+    )
+    assert "running total" in str(refusal(text))
+
+
+@pytest.mark.parametrize(("heading", "size"), [("Model", 160), ("Work order", 20)])
+def test_serial_numbers_may_start_again_for_each_product_or_order(heading, size):
+    text = log(f"Time,{heading},Serial,Result", lambda t, u, bad: f"{t},P{u // size},{1000 + u % size},{word(bad)}")
+    assert answers(text)[0] == UNITS
+
+
+def test_a_defect_id_of_none_is_a_pass():
+    assert totals(log("Time,VIN,Defect ID", lambda t, u, bad: f"{t},V{u},{f'D{u % 3}' if bad else 'NONE'}")) == UNITS
+
+
+def test_stock_postings_that_are_all_negative_are_named_as_such():
+    assert "is negative" in str(refusal(days("Date,Reason,Qty", "{d},Burr,-{y}")))
+
+
+def test_a_second_failure_on_one_date_is_a_retest_though_most_retests_wait_a_day():
+    rows = [f"{DAYS[n]},U{n},Leak\n{DAYS[n + 1]},U{n},PASS" for n in range(25)]
+    text = "\n".join(["Date,Serial,Result", f"{DAYS[0]},U0,Leak", *rows])
+    assert histories(read(text))[0] == "U0: Leak Leak pass"
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Date,Line,Plan,Actual", "{d},A,260,{n}"),
+        ("Date,Machine,Downtime minutes,Qty", "{d},M1,{y},{n}"),
+        ("Date,Spannung,Widerstand", "{d},4.{y},{p:.3f}"),
+        ("Date,Right,Bottom,Front,Back,Left", "{d},{n},{y},{n},1{y},2{y}"),
+        ("Date,Part ID,Plan qty,Actual qty", "{d},P{y},1,{q:.0f}"),
+        ("Job,Description,Qty", "J{d:%j},Bracket,{y}"),
+        ("Date,Crew size,Stoppages,OEE %", "{d},{y},{y},{q:.1%}"),
+    ],
+)
+def test_a_table_without_defects_is_refused_and_gets_no_guesses(header, row):
+    error = refusal(days(header, row))
+    assert (error.question, "needs counts of defective units" in str(error)) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "passing"),
+    [
+        ("Target class", lambda u, bad: ["No nose", "No body"][u % 20 > 0] if bad else "Normal", "Normal"),
+        ("Complaint", lambda u, bad: bad * (1 + u % 3), "0"),
+    ],
+)
+def test_a_hint_in_the_heading_or_the_values_puts_the_result_first(heading, cell, passing):
+    text = log(f"Time,Door,{heading}", lambda t, u, bad: f"{t},{int(u % 9 == 0)},{cell(u, bad)}")
+    assert totals(text, columns=refusal(text).question.choices[0][1], pass_values=(passing,)) == (220, 20)
