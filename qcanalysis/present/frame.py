@@ -15,6 +15,7 @@ EDGE = 6
 LEAST_PLOT_HEIGHT = 30
 LINE_SPACING = 1.3  # Plotly's own
 ENTRY_WIDTH = 50  # of the footer's invisible legend entry
+TICK_EMS = {"upright": 2.2, "date": 5.5, "number": 2.6}  # the least room for a tick along its axis, in font sizes
 
 Figure = dict[str, Any]
 
@@ -61,8 +62,11 @@ def _thinned_ticks(layout: Figure, width: int, height: int, size: int) -> Figure
     for name, axis in layout.items():
         if name[1:].startswith("axis") and "nticks" in axis:
             start, end = axis.get("domain", (0, 1))
-            label_ems = 2.2 if name[0] == "y" else 5.5 if axis.get("type") == "date" else 2.6
-            room = (end - start) * (width if name[0] == "x" else height) / size / label_ems
+            if name.startswith("y"):
+                length, tick_ems = height, TICK_EMS["upright"]
+            else:
+                length, tick_ems = width, TICK_EMS["date" if axis.get("type") == "date" else "number"]
+            room = (end - start) * length / size / tick_ems
             thinned[name] = axis | {"nticks": max(3, min(axis["nticks"], int(room)))}
     return thinned
 
@@ -177,7 +181,14 @@ def _footer(stamp: Stamp, width: int, size: int) -> tuple[dict[str, Any], int]:
 
 
 # An invisible line, since a legend with no entry is not drawn.
-_FOOTER_ENTRY = {"type": "line", "xref": "paper", "yref": "paper", "x0": 0, "x1": 0, "y0": 0, "y1": 0} | {
+_FOOTER_ENTRY = {
+    "type": "line",
+    "xref": "paper",
+    "yref": "paper",
+    "x0": 0,
+    "x1": 0,
+    "y0": 0,
+    "y1": 0,
     "line": {"width": 0},
     "name": " ",
     "showlegend": True,
@@ -185,6 +196,12 @@ _FOOTER_ENTRY = {"type": "line", "xref": "paper", "yref": "paper", "x0": 0, "x1"
 }
 
 
-_WATERMARK = {"text": "SAMPLE", "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5, "showarrow": False} | {
-    "font": {"size": 48, "color": theme.faded(theme.INK, 0.05), "weight": 700}
+_WATERMARK = {
+    "text": "SAMPLE",
+    "xref": "paper",
+    "yref": "paper",
+    "x": 0.5,
+    "y": 0.5,
+    "showarrow": False,
+    "font": {"size": 48, "color": theme.faded(theme.INK, 0.05), "weight": 700},
 }

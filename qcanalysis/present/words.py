@@ -46,13 +46,20 @@ def rates(*values: float, beside: float = 0, counted: Counted = "units") -> list
     """Rates in one unit, with enough digits to tell unequal ones apart and never rounded to none or all."""
     values = tuple(round(value, 12) for value in values)  # rounding error is no difference
     scale, unit = rate_unit(max(*values, beside), counted)
-    largest, ends = max(values) * scale, (0, 1) if counted == "units" else (0,)
-    fewest = max({1: 2 if largest < 10 else 1, 100: 1}.get(round(scale), 0), 1 - math.floor(math.log10(largest or 10)))
+    ends = (0, 1) if counted == "units" else (0,)
+    fewest = _fewest_decimals(max(values) * scale, unit)
     for digits in range(fewest, fewest + 4):
         shown = {value: round(value * scale, digits) for value in (*ends, *values)}
         if len(set(shown.values())) == len(shown):
             break
     return [f"{value * scale:,.{0 if value in ends else digits}f}{unit}" for value in values]
+
+
+def _fewest_decimals(largest: float, unit: str) -> int:
+    """Those that are usual in this unit, or more to give two significant figures."""
+    usual = {"%": 1, " per unit": 2 if largest < 10 else 1}.get(unit, 0)
+    for_two_figures = 1 - math.floor(math.log10(largest)) if largest else 0
+    return max(usual, for_two_figures)
 
 
 def rate(value: float, beside: float = 0, counted: Counted = "units") -> str:

@@ -9,7 +9,7 @@ from streamlit.navigation.page import Page
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.ui import sidebar
-from qcanalysis.ui.lines import deliveries, watching
+from qcanalysis.ui.lines import deliveries, held_up, watching
 from qcanalysis.ui.state import session, visits, warmup
 from qcanalysis.ui.state.visits import ALL_LINES, UPLOADS, Visit
 from qcanalysis.ui.widgets import browser, notices, questions, uploads, welcome
@@ -100,7 +100,7 @@ def _show_head(visit: Visit, name: str, error: InputError | None, workspace: "Wo
         status.show(visit, session.files_on_show(), workspace, is_data_check=name == "data_check")
     notices.show_latest(visit, name)
     if visit.line:
-        deliveries.show_waiting(visit, visit.line)
+        held_up.show(visit, visit.line)
         watching.ask_folder_question(visit)
     if error:
         _show_error(visit, error, name)

@@ -1,23 +1,20 @@
-"""Files dropped on a saved line: they are added at once, or wait here for an answer."""
+"""Files dropped on a saved line: they are added at once, or wait in the tray for an answer."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
-
-import streamlit as st
+from typing import TYPE_CHECKING
 
 from qcanalysis.lines.line import Line
 from qcanalysis.present import words
 from qcanalysis.present.section import Tone
-from qcanalysis.reading.errors import InputError, Question
+from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.settings.answers import read_options
 from qcanalysis.ui.state import session, warmup
 from qcanalysis.ui.state.trays import Delivery, Upload, named_apart
 from qcanalysis.ui.state.visits import UPLOADS, Focus, Notice, Visit
-from qcanalysis.ui.widgets import questions, uploads
-from qcanalysis.ui.widgets.text import escape
+from qcanalysis.ui.widgets import uploads
 
 if TYPE_CHECKING:
     from qcanalysis.lines.adding import Added
@@ -31,7 +28,7 @@ def begin(visit: Visit, line: Line, files: Sequence[Upload], answers: ReadOption
     """Queues files behind those that wait. A waiting file that cannot be read is dropped, as these may replace it."""
     earlier = visit.tray.deliveries.get(line.id, Delivery(()))
     is_unusable = earlier.error and not earlier.error.question
-    waiting = [file for file in earlier.files if not (is_unusable and file == _at_fault(earlier))]
+    waiting = [file for file in earlier.files if not (is_unusable and file == earlier.at_fault)]
     for file in files:
         if file not in waiting:
             waiting.append(named_apart(file, waiting))
@@ -71,12 +68,12 @@ def complete(visit: Visit) -> None:
         with delivery.lock:  # a click starts a new run while the last one is still at work
             if line and not delivery.error and delivery is visit.tray.deliveries.get(line.id):
                 _complete(visit, line, delivery)
-    held_up = next(
+    blocked = next(
         (line for line, delivery in waiting if line and delivery.error and not delivery.error_was_shown), None
     )
-    if held_up and held_up.id != visit.focus.name:
+    if blocked and blocked.id != visit.focus.name:
         notice = visit.notice
-        visit.switch_to(Focus("line", held_up.id))
+        visit.switch_to(Focus("line", blocked.id))
         visit.notice = notice and replace(notice, actions=())
 
 
@@ -121,70 +118,3 @@ def announce_added(visit: Visit, additions: Sequence["Added"]) -> None:
     news = [f"Added {words.listed(each.files)}{whose}. " * bool(each.files) + each.describe() for each in additions]
     tone: Tone = "unsure" if any(each.effect.changed for each in additions) else earlier.tone
     visit.notice = Notice(" ".join([earlier.text, *news]).strip(), tone, earlier.actions)
-
-
-def show_waiting(visit: Visit, line: Line) -> None:
-    delivery = visit.tray.deliveries.get(line.id)
-    if not (delivery and delivery.error):
-        return
-
-    def answer(option: str, value: Any) -> None:
-        _retry(visit, line, delivery, answers=questions.answered(delivery.answers, option, value))
-
-    names, delivery.error_was_shown = words.listed([file.name for file in delivery.files]), True
-    if isinstance(delivery.error, StrangerError) and (stranger := _at_fault(delivery)):
-        _ask_whose(visit, line, delivery, stranger)
-    else:
-        title = f"One question before adding {names}" if delivery.error.question else f"Not added: {names}"
-        questions.show("delivery", title, delivery.error, answer)
-    _offer_ways_out(visit, line, delivery)
-
-
-def _retry(visit: Visit, line: Line, delivery: Delivery, **changes: Any) -> None:
-    visit.tray.deliveries[line.id] = again = replace(delivery, error=None, error_was_shown=False, **changes)
-    if not again.files:
-        del visit.tray.deliveries[line.id]
-
-
-def _ask_whose(visit: Visit, line: Line, delivery: Delivery, stranger: Upload) -> None:
-    """Asks which line a file belongs to. A yes also covers the waiting files with similar names."""
-    from qcanalysis.reading.joining.names import names_apart
-
-    def add_to(_: str, chosen: Line) -> None:
-        if chosen is line:
-            alike = {file for file in delivery.files if not names_apart(file.name, stranger.name)}
-            _retry(visit, line, delivery, vouched=delivery.vouched | alike)
-        else:
-            _retry(visit, line, delivery, files=tuple(file for file in delivery.files if file != stranger))
-            visit.switch_to(Focus("line", chosen.id))
-            begin(visit, chosen, [stranger])
-
-    others = [(f"No, add to “{other.name}”", other) for other in visit.lines.values() if other.id != line.id]
-    question = Question("line", f"Is it an export of “{line.name}”?", (("Yes, add it", line), *others))
-    title = "Not added yet: this may be another line's export"
-    questions.show("delivery", title, InputError(str(delivery.error), question), add_to)
-
-
-def _offer_ways_out(visit: Visit, line: Line, delivery: Delivery) -> None:
-    deliveries, at_fault = visit.tray.deliveries, _at_fault(delivery)
-
-    def go_on() -> None:
-        _retry(visit, line, delivery, files=tuple(file for file in delivery.files if file != at_fault))
-
-    def give_up() -> None:
-        deliveries.pop(line.id, None)
-
-    def look_apart() -> None:
-        give_up()
-        uploads.put_on_show(visit, delivery.files)
-
-    with st.container(horizontal=True):
-        if at_fault and len(delivery.files) > 1:
-            st.button(f"Go on without {escape(at_fault.name)}", key="delivery-without", on_click=go_on)
-        st.button("Leave the line as it is", on_click=give_up)
-        st.button("Open apart from the line", on_click=look_apart, type="tertiary")
-
-
-def _at_fault(delivery: Delivery) -> Upload | None:
-    place = 0 if len(delivery.files) == 1 else delivery.error and delivery.error.source
-    return delivery.files[place] if isinstance(place, int) else None

@@ -29,7 +29,7 @@ def show(briefing: Briefing, tools: Callable[[], object] | None = None) -> None:
             _show_columns(briefing, browser.page_size().width)
         else:
             charts = tuple(replace(chart, height=WIDE_CHART_HEIGHT) for chart in lead.charts)
-            display.show_open(Section(lead.key, "", None, (), charts, lead.tables, lead.notes))
+            display.show_open(Section(lead.key, "", charts=charts, tables=lead.tables, notes=lead.notes))
 
 
 def _show_columns(briefing: Briefing, width: int) -> None:

@@ -45,6 +45,13 @@ class Delivery:
     error_was_shown: bool = False
     lock: threading.Lock = field(default_factory=threading.Lock)
 
+    @property
+    def at_fault(self) -> Upload | None:
+        """The file that the error is about, if that is known."""
+        if len(self.files) == 1:
+            return self.files[0]
+        return self.files[self.error.source] if self.error and self.error.source is not None else None
+
 
 @dataclass(eq=False)
 class Tray:
