@@ -30,7 +30,7 @@ def lot_leads(cells: Cells, heading: str, fit: Fit, least: float) -> Iterator[Le
         return
     middles = expected[used] @ np.arange(cells.periods) / expected[used].sum(axis=1)
     in_order = used[np.argsort(middles)]
-    for at, size, log_chance in _above_neighbours(found[in_order].sum(axis=1), expected[in_order].sum(axis=1)):
+    for at, size, log_chance in _above_neighbours(found[in_order], expected[in_order]):
         lot, evidence = in_order[at], SURE + log(_RISK / len(used)) - log_chance
         ran = np.flatnonzero(expected[lot])
         start, stop = int(ran[0]), int(ran[-1]) + 1
@@ -40,19 +40,28 @@ def lot_leads(cells: Cells, heading: str, fit: Fit, least: float) -> Iterator[Le
 
 
 def _above_neighbours(found: Floats, expected: Floats) -> Iterator[tuple[int, float, float]]:
-    """Of lots in order, the few that are furthest above those on both sides: place, size and the log of its chance."""
+    """Of [lot in order, period], the few furthest above the lots on both sides: place, size and log of its chance."""
+    dispersion, found, expected = _dispersion(found, expected), found.sum(axis=1), expected.sum(axis=1)
     levels = np.log((found + 0.5) / expected)
     sides = np.median(sliding_window_view(np.pad(levels, _NEIGHBOURS, mode="reflect"), _NEIGHBOURS), axis=1)
     sizes = levels - np.maximum(sides[: len(levels)], sides[_NEIGHBOURS + 1 :])
     sizes[0] = 0  # with none before it, it cannot be told from a line that got better
     usual = (found + 0.5) / np.exp(sizes)
     # The variance at which a normal would be as surprised as the Poisson count is.
-    variances = sizes**2 / (2 * np.maximum(rel_entr(found, usual) - found + usual, 1e-9))
+    variances = dispersion * sizes**2 / (2 * np.maximum(rel_entr(found, usual) - found + usual, 1e-9))
     above = np.flatnonzero((sizes > log(LEAST_RATIO)) & (found > usual))
     for at in above[np.argsort(-(sizes[above] ** 2) / (variances[above] + LOTS_DIFFER**2))[:_MOST_LOTS]].tolist():
         # The steps from one lot to the next show their spread, whatever the line does slowly.
-        steps, noise = np.diff(np.delete(levels, at)) / np.sqrt(2), 1 / np.delete(found + 0.5, at)
+        steps, noise = np.diff(np.delete(levels, at)) / np.sqrt(2), dispersion / np.delete(found + 0.5, at)
         yield at, float(sizes[at]), log_chance_of(sizes[at], variances[at], steps, (noise[1:] + noise[:-1]) / 2)
+
+
+def _dispersion(found: Floats, expected: Floats) -> float:
+    """The variance within a lot from period to period, over that of sampling. It counts where a lot has barely run."""
+    fitted = expected * (found.sum(axis=1) / expected.sum(axis=1))[:, None]
+    ran = fitted > 0
+    freedom = max(np.count_nonzero(ran) - np.count_nonzero(ran.any(axis=1)), 1)
+    return max(float(((found - fitted)[ran] ** 2 / fitted[ran]).sum() / freedom), 1.0)
 
 
 def _fits_as_well_as_time(found: Floats, expected: Floats, lot: int, start: int, stop: int) -> bool:

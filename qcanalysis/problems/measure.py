@@ -62,6 +62,8 @@ class Measurer:
             return None
         if self._is_part_of_larger(lead, chosen) or (self.mode and rose_with_others(cells, defects, chosen, compared)):
             return None
+        if lead.has_past and usual_periods and self._rest_rose_as_far(lead, during, usual_periods):
+            return None
         return Problem(
             **timing._asdict(),
             where=lead.where,
@@ -116,14 +118,36 @@ class Measurer:
         past = ran[(ran < start) & (ran >= self._start_of_past(lead.where, start))]
         if lead.has_past and len(past) >= _SHORTEST_PAST:
             return inside & cells.during(past[0], start), range(int(past[0]), int(past[-1]) + 1)
-        rest = ~inside
-        for codes in (cells.columns[heading].codes for heading in self.within if heading not in lead.headings):
-            rest &= np.isin(codes, np.unique(codes[inside]))
+        rest = self._rest(lead)
         beside = rest & cells.during(start, timing.stop)
         if lead.passing and start and cells.inspected @ beside < _ALONE * (cells.inspected @ inside):
             before = range(max(start - NEARBY, 0), start)
             return rest & cells.during(before.start, before.stop), before
         return beside, None
+
+    def _rest(self, lead: Lead) -> Mask:
+        inside = self.cells.inside(lead.where)
+        rest = ~inside
+        for codes in (self.cells.columns[heading].codes for heading in self.within if heading not in lead.headings):
+            rest &= np.isin(codes, np.unique(codes[inside]))
+        return rest
+
+    def _rest_rose_as_far(self, lead: Lead, during: Mask, usual_periods: range) -> bool:
+        """A common cause may add the same defects to every unit. By ratio, the best machine then rises most."""
+        cells, before = self.cells, self.cells.during(usual_periods.start, usual_periods.stop)
+        rest = self._rest(lead)
+        for other in (other for other in self.leads if other.where and other.is_event and other.size > 0):
+            rest &= ~cells.inside(other.where)
+        if not ((rest & before).any() and (rest & during).any()):
+            return False
+        inside = cells.inside(lead.where)
+        own_rise = cells.rate(self.defects, inside & during) - cells.rate(self.defects, inside & before)
+        now, usual = cells.rate(self.defects, rest & during), cells.rate(self.defects, rest & before)
+        line_rose = any(
+            change.rises and change.earliest - _PAUSE <= lead.start <= change.latest + _PAUSE
+            for change in self.trend.changes
+        )
+        return (line_rose or now > LEAST_RATIO * usual) and now - usual > MOSTLY * own_rise
 
     def _start_of_past(self, where: Where, start: int) -> int:
         """A slice's usual rate dates from its own last step, or the whole line's if that came well before `start`."""

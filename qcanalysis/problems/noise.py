@@ -14,10 +14,10 @@ from qcanalysis.changes.sampling import Floats
 
 Indices = NDArray[np.intp]
 
-_CARRY_OVER = 0.7  # the part of its wander that a slice keeps from one period to the next
+_CARRY_OVER = 0.75  # the part of its wander that a slice keeps from one period to the next; few files could measure it
 _WINDOW = 6  # periods, over which wander builds up enough to be told from scatter
-_STRIDE = 2  # periods between windows; closer ones would add work but hardly any knowledge
-_WILD = 8.0  # a squared difference beyond this many variances is a step or a one-off, and counts as no more
+_STRIDE = 3  # periods between windows; closer ones would add work but hardly any knowledge
+_WILD = 8.0  # a squared difference beyond this many variances is a step or a one-off, not noise
 _FIRST_GUESS = 0.1  # of the scatter: on the high side, so that real scatter is not cut off as wild
 _NOISIER = 1.5  # standard errors by which a slice's own scatter must pass its family's, for it to keep its own
 _CLUMPED = 4.0  # standard errors by which there must be too many clean samples, for defects to count as clumped
@@ -75,12 +75,13 @@ class Windows:
 
     def wander(self, families: int, apart_from: tuple[int, ...] = ()) -> Floats:
         """For each family. Pairs that span one of the steps `apart_from` are left out: a step would pass for wander."""
-        gain = self.gain
+        gain, wander = self.gain, np.zeros(families)
         for step in apart_from:
             gain = gain * ((self.first >= step) | (self.last < step))
-        information = np.bincount(self.family, gain * gain, families) + 1e-12
-        excess = np.bincount(self.family, gain * (self.square - 1), families)
-        wander = np.maximum(excess / information, 0)
+        for _ in range(3):  # so are wild pairs, which span other steps; each round tells the next what is wild
+            tame = gain * (self.square < _WILD * (1 + gain * wander[self.family]))
+            information = np.bincount(self.family, tame * tame, families) + 1e-12
+            wander = np.maximum(np.bincount(self.family, tame * (self.square - 1), families) / information, 0)
         # An estimate within its own error of zero is mostly chance. Overlapping pairs count as fewer.
         error_squared = 4 * _WINDOW / (3 * _STRIDE) / information
         return wander**3 / (wander**2 + error_squared)
@@ -107,7 +108,7 @@ def pair_windows(
         family=family[owner[first]],
         first=period[first],
         last=period[first + span - 1],
-        square=np.minimum((later - earlier) ** 2 / (variance * level), _WILD),
+        square=(later - earlier) ** 2 / (variance * level),
         gain=_WANDER_IN_GAP / variance,
     )
 
