@@ -73,7 +73,9 @@ class Ledger:
             return
         for members, heads in reversed(self._merged):
             ids = np.concatenate([ids, members[np.isin(heads, ids)]])
-        self._set_aside.append((reason, np.unique(ids)))  # a pivot table's row has become several
+        ids = np.sort(ids)  # np.unique hashes, which takes fifty times as long for a million different rows
+        is_first = np.r_[True, ids[1:] != ids[:-1]]  # a pivot table's row has become several
+        self._set_aside.append((reason, ids[is_first]))
 
     def merge(self, members: NDArray, heads: NDArray) -> None:
         """Each member has become part of its head, and is set aside if that is."""

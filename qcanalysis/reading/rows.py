@@ -143,20 +143,25 @@ def _join_times(times: Sequence[Timeline]) -> Timeline:
 
 def groups(*keys: NDArray) -> NDArray[np.intp]:
     """A number from 0 for each row, the same where all the keys are."""
-    order = np.lexsort(keys[::-1])
-    new = np.zeros(len(order), bool)
-    for key in keys:
-        ordered = key[order]
-        new[1:] |= ordered[1:] != ordered[:-1]
+    order, is_new = _sorted_by(keys)
     numbers = np.empty(len(order), np.intp)
-    numbers[order] = new.cumsum()
+    numbers[order] = is_new.cumsum()
     return numbers
 
 
 def occurrence(*keys: NDArray) -> NDArray[np.intp]:
     """How many earlier rows have the same keys."""
-    group = groups(*keys)
-    order, sizes = np.argsort(group, kind="stable"), np.bincount(group)
-    earlier = np.empty(len(order), np.intp)
-    earlier[order] = np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes)
+    order, is_new = _sorted_by(keys)
+    places, earlier = np.arange(len(order)), np.empty(len(order), np.intp)
+    earlier[order] = places - np.maximum.accumulate(places * is_new)
     return earlier
+
+
+def _sorted_by(keys: Sequence[NDArray]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """The rows in a stable order, and where in that order a key differs from the row before."""
+    order = np.lexsort(keys[::-1])
+    is_new = np.zeros(len(order), bool)
+    for key in keys:
+        ordered = key[order]
+        is_new[1:] |= ordered[1:] != ordered[:-1]
+    return order, is_new
