@@ -1,5 +1,6 @@
 """A problem over time, against the rest of the line."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from qcanalysis.drawing.axis import BACKING, label, line, place, positions, scop
 from qcanalysis.drawing.rate_plot import RatePlot, rate_plot
 from qcanalysis.present import frame, theme, words
 from qcanalysis.present.section import Chart, Stamp
-from qcanalysis.problems.naming import name_compared, state_problem, title_problem
+from qcanalysis.problems.naming import name_compared, name_usual, state_problem, title_problem
 from qcanalysis.problems.problem import Problem
 from qcanalysis.problems.slices import count_rest, count_slice
 
@@ -22,15 +23,15 @@ _WIDEST_NAME = 10  # ems that the legend of a half-width chart has room for; the
 def problem_chart(
     inspections: Inspections, counts: Counts, problem: Problem, stamp: Stamp, key: str, height: int = 260
 ) -> Chart:
-    """`counts` are the whole line's. The footer gives the sums behind the problem's rate."""
-    size = -(-len(counts) // _MOST_DOTS)
+    """`counts` are the whole line's. The footer gives the sums behind the rate, and the dates of the usual one."""
+    size = math.ceil(len(counts) / _MOST_DOTS)
     own, rest = (count(inspections, problem.where, problem.mode) for count in (count_slice, count_rest))
     figure = _figure(counts, problem, _Dots(counts, own, size), _Dots(counts, rest, size))
     tally = words.tally(problem.defective, problem.inspected, counts.counted)
     scope = scoped(stamp, counts).scope.split(" · ")[0]
-    stamp = replace(
-        stamp, scope=f"{scope} · {title_problem(problem)}{'' if problem.standing else ' in the shaded time'}: {tally}"
-    )
+    when = "" if problem.standing else " in the shaded time"
+    before = f" · before: {name_usual(problem, counts)}" if problem.usual_periods else ""
+    stamp = replace(stamp, scope=f"{scope} · {title_problem(problem)}{when}: {tally}{before}")
     reading = f"Each dot is {counts.length(size)}." if size > 1 else ""
     return Chart(key, state_problem(problem, counts), figure, stamp, reading, height)
 
@@ -45,7 +46,8 @@ class _Dots:
     """A series on the whole line's axis, added up over runs of `size` periods. Where it did not run there is a gap."""
 
     def __init__(self, whole: Counts, part: Counts, size: int) -> None:
-        runs = (np.arange(len(whole)) + -len(whole) % size) // size
+        missing = -len(whole) % size  # from the first run, so that the latest is whole
+        runs = (np.arange(len(whole)) + missing) // size
         own_runs, length = runs[np.searchsorted(whole.slots, part.slots)], runs[-1] + 1
         self.x = np.bincount(runs, positions(whole)) / np.bincount(runs)
         self.inspected = np.bincount(own_runs, part.inspected, length)
@@ -61,28 +63,35 @@ class _Dots:
 def _figure(counts: Counts, problem: Problem, own: _Dots, rest: _Dots) -> go.Figure:
     top = max(own.highest(), rest.highest(), problem.rate * 1.2)
     plot = rate_plot(replace(counts, defective=np.zeros(len(counts), np.int64)), 0, top)
-    colour, during = problem_colour(problem), problem.periods
+    colour, name = problem_colour(problem), title_problem(problem)
     if not problem.standing:
-        left, right = _edges(counts, during)
-        band = {"type": "rect", "x0": left, "x1": right, "yref": "y domain", "y0": 0, "y1": 1, "layer": "below"}
-        plot.shapes.append(band | {"fillcolor": theme.faded(colour, 0.08), "line": {"width": 0}})
+        _add_shading(plot, problem.periods, colour)
     legend = [_add_dots(plot, rest, "The rest", theme.MUTED)] if rest.inspected.any() else []
-    name = title_problem(problem)
     legend.insert(0, _add_dots(plot, own, name if frame.ems(name) <= _WIDEST_NAME else "This part", theme.INK))
     rate, usual = words.rates(problem.rate, problem.usual, counted=counts.counted)
-    _add_level(plot, problem.usual_periods or during, problem.usual, theme.SOFT_INK, 2, "dash")
+    _add_level(plot, problem.usual_periods or problem.periods, problem.usual, theme.SOFT_INK, 2, "dash")
+    _add_level(plot, problem.periods, problem.rate, colour, 3, "solid")
     legend.append(f"- - {usual} {name_compared(problem)}")
     above = {"xref": "x domain", "yref": "y domain", "xanchor": "left", "yanchor": "bottom"}
     plot.labels.append(label("    ".join(legend), 0, 1, theme.INK, 13, **above))
-    left, right = _add_level(plot, during, problem.rate, colour, 3, "solid")
-    # Beside the start of the line where there is room, clear of the dots that it averages.
-    x, anchor = (
-        (left, "right") if place(counts, left) > 0.2 else (right, "left" if place(counts, right) < 0.8 else "right")
-    )
-    plot.labels.append(
-        label(f"<b>{rate}</b>", x, problem.rate * plot.scale, colour, 15, xanchor=anchor, yanchor="bottom", **BACKING)
-    )
+    x, anchor = _beside(counts, problem.periods)
+    placing = {"xanchor": anchor, "yanchor": "bottom", **BACKING}
+    plot.labels.append(label(f"<b>{rate}</b>", x, problem.rate * plot.scale, colour, 15, **placing))
     return plot.figure(5, yaxis={"nticks": 6}, margin={"t": 22})
+
+
+def _beside(counts: Counts, periods: range) -> tuple[float, str]:
+    """Where to anchor the label of a level: before it or else after it if there is room, clear of its dots."""
+    left, right = _edges(counts, periods)
+    if place(counts, left) > 0.2:
+        return left, "right"
+    return right, "left" if place(counts, right) < 0.8 else "right"
+
+
+def _add_shading(plot: RatePlot, periods: range, colour: str) -> None:
+    left, right = _edges(plot.counts, periods)
+    band = {"type": "rect", "x0": left, "x1": right, "yref": "y domain", "y0": 0, "y1": 1, "layer": "below"}
+    plot.shapes.append(band | {"fillcolor": theme.faded(colour, 0.08), "line": {"width": 0}})
 
 
 def _add_dots(plot: RatePlot, dots: _Dots, name: str, colour: str) -> str:
@@ -100,13 +109,8 @@ def _add_dots(plot: RatePlot, dots: _Dots, name: str, colour: str) -> str:
     return f'<span style="color:{colour}">●</span> {theme.plain(name, 30, 1)}'
 
 
-def _add_level(
-    plot: RatePlot, periods: range, rate: float, colour: str, width: float, dash: str
-) -> tuple[float, float]:
-    """Returns where its line begins and ends."""
-    ends = _edges(plot.counts, periods)
-    plot.traces.append(line(ends, [rate * plot.scale] * 2, colour, width, dash))
-    return ends
+def _add_level(plot: RatePlot, periods: range, rate: float, colour: str, width: float, dash: str) -> None:
+    plot.traces.append(line(_edges(plot.counts, periods), [rate * plot.scale] * 2, colour, width, dash))
 
 
 def _edges(counts: Counts, periods: range) -> tuple[float, float]:

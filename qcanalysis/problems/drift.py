@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import log
 
 import numpy as np
 
@@ -19,15 +20,16 @@ _LEAST_PAST = 0.1  # of its periods give the usual rate, even where the slope be
 
 def join_drifts(search: LeadSearch, leads: Sequence[Lead]) -> list[Lead]:
     cells, joined = search.model.cells, list(leads)
-    steps = [lead for lead in leads if lead.where and lead.has_past and lead.moved]
-    still_up = [lead for lead in steps if lead.size > 0 and lead.stop == cells.periods and lead.evidence > SURE]
-    if not still_up:
+    steps = [lead for lead in leads if lead.where and lead.has_past]
+    # A slice that ends higher than it began has a rise that is open, or a fall that is over.
+    higher = [lead for lead in steps if (lead.size > 0) == (lead.stop == cells.periods) and lead.evidence > SURE]
+    if not higher:
         return joined
     fit = search.fit(leads)
-    for where, latest in {lead.where: lead for lead in still_up}.items():
+    surest = {lead.where: lead for lead in sorted(higher, key=lambda lead: lead.rank)}
+    for where, step in surest.items():
         own = [lead for lead in steps if lead.where == where]
-        if all(lead.size > 0 for lead in own) and (slope := _slope(_without_steps(search, fit, own), own)):
-            drift = replace(latest, start=slope[0], settled=slope[1], size=sum(lead.size for lead in own))
+        if drift := _as_drift(_without_steps(search, fit, own), own, step):
             joined = [lead for lead in joined if lead not in own] + [drift]
     return joined
 
@@ -44,8 +46,8 @@ def _without_steps(search: LeadSearch, fit: Fit, steps: Sequence[Lead]) -> Slice
     return replace(line, weights=line.weights - weights + unstepped).compare(defects[None], unstepped[None])
 
 
-def _slope(comparison: SliceComparison, steps: Sequence[Lead]) -> tuple[int, int] | None:
-    """The periods in which it began and levelled off, if it fits better than the steps and rose far enough."""
+def _as_drift(comparison: SliceComparison, steps: Sequence[Lead], surest: Lead) -> Lead | None:
+    """If a slope fits better than several steps, or clearly better than one, and rose far enough."""
     hits, trials = np.diff(comparison.hits[0]), np.diff(comparison.trials[0])
     ran = np.flatnonzero(trials > 0)
     edges = {edge for step in steps for edge in (step.start, step.stop)}
@@ -57,8 +59,11 @@ def _slope(comparison: SliceComparison, steps: Sequence[Lead]) -> tuple[int, int
     level = np.repeat(np.clip(levels, 1e-9, 0.99), np.diff([*starts, len(ran)]))
     weights = trials / (level * (1 - level)) / comparison.apart_from(*edges).inflation(0, SHORTEST_DRIFT)
     drift = find_drift(Counts(inspected=trials, defective=hits, slots=ran), weights, starts[1:])
-    if not (drift and drift.is_clear):
+    if not (drift and (drift.is_clear or len(starts) > 2)):
         return None
     start = max(drift.start, round(_LEAST_PAST * len(ran)))
     before, after = (hits[side].sum() / trials[side].sum() for side in (slice(start), slice(start, None)))
-    return (int(ran[start]), int(ran[drift.stop])) if after > LEAST_RATIO * before else None
+    if after <= LEAST_RATIO * before:
+        return None
+    size = log(after / max(before, 1e-12))
+    return replace(surest, start=int(ran[start]), stop=comparison.periods, settled=int(ran[drift.stop]), size=size)

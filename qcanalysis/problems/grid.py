@@ -21,10 +21,11 @@ def pair_grid(inspections: Inspections, problem: Problem) -> pd.DataFrame:
         add_up(places, None if values is None else values[rows], shape[0] * shape[1]).reshape(shape)
         for values in (inspections.inspected, defects_of(inspections, problem.mode))
     )
-    own = [column.names.index(values[0]) for column, (_, values) in zip((down, across), problem.where, strict=True)]
-    shown = _busiest(inspected.sum(axis=1), own[0]), _busiest(inspected.sum(axis=0), own[1])
+    (down_heading, (down_value,)), (across_heading, (across_value,)) = problem.where
+    shown_down = _busiest(inspected.sum(axis=1), down.names.index(down_value))
+    shown_across = _busiest(inspected.sum(axis=0), across.names.index(across_value))
     rates = pd.DataFrame(defective / np.where(inspected > 0, inspected, np.nan), list(down.names), list(across.names))
-    return rates.iloc[shown].rename_axis(index=problem.where[0][0], columns=problem.where[1][0])
+    return rates.iloc[shown_down, shown_across].rename_axis(index=down_heading, columns=across_heading)
 
 
 def _busiest(units: np.ndarray, own: int) -> list[int]:

@@ -24,6 +24,7 @@ def confirmed_rises(trend: Trend, mode: str | None) -> Iterator[Problem]:
     runs = groupby(range(len(trend.changes)), key=lambda at: trend.standings[at].outcome == "worse")
     for changes in (list(run) for worse, run in runs if worse):
         is_open = changes[-1] == len(trend.changes) - 1
+        # While it lasts, the news is the latest rise. Once it is over, it is told from its first.
         rise = trend.standings[changes[-1]].main if is_open else changes[0]
         first = trend.stages[rise].start
         start = max(trend.changes[rise].onset, first + 1)

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.signal import lfilter
 
 import qcanalysis
 from benchmarks import plants
 from qcanalysis.problems import columns
-from qcanalysis.problems.naming import name_problem
-from tests.problems.tables import MACHINES, SHIFTS, draw, find, grid, told
+from qcanalysis.problems.naming import name_problem, name_state, name_time
+from tests.problems.tables import MACHINES, SHIFTS, draw, find, grid, inspections_of, told
 
 PLANT = grid(machine=MACHINES, shift=SHIFTS)
 DAY, MACHINE, SHIFT = PLANT.day, PLANT.machine, PLANT["shift"]
@@ -117,14 +118,43 @@ def test_a_new_product_is_a_problem_and_more_of_an_old_one_is_not():
     assert told(draw(PLANT.assign(product=np.where(hard, "Hard", "Easy")), rates)) == [("product Hard", "Standing")]
 
 
-def test_products_that_take_turns_on_one_line():
-    table = grid(120).assign(product=np.random.default_rng(0).choice(["A", "B", "C"], 120))
-    assert told(draw(table, 0.03 * (1 + 2 * (table["product"] == table["product"].iloc[-1])), 2000)) == [
-        (f"product {table['product'].iloc[-1]}", "Standing")
-    ]
-    assert told(draw(table, 0.03 * (1 + 2 * ((table["product"] == "B") & (table.day >= 80))), 2000)) == [
-        ("product B", "Open")
-    ]
+def test_machines_that_wander_are_not_blamed_until_one_fails():
+    table = grid(100, machine=MACHINES)
+    struck = (table.machine == "M3") & (table.day >= 70)
+    for seed in range(8):
+        wander = lfilter([1], [1, -0.7], np.random.default_rng(seed).normal(0, 0.1, (100, 4)), axis=0).ravel()
+        named = [
+            [name for name, _ in told(draw(table, 0.03 * np.exp(wander) * factor, 3000, seed)) if name]
+            for factor in (1, 1 + 1.5 * struck)
+        ]
+        assert named == [[], ["machine M3"]]
+
+
+def test_a_cause_that_adds_the_same_to_every_machine_is_not_blamed_on_the_best():
+    rates = MACHINE.map({"M1": 0.005, "M2": 0.02, "M3": 0.025, "M4": 0.03}) + 0.02 * LATE
+    assert [each for each in told(draw(PLANT, rates)) if each[1] != "Standing"] == [("", "Open")]
+
+
+@pytest.mark.parametrize(("onset", "days"), [(60, 120), (100, 300)])
+def test_a_machine_that_drifts_is_dated_from_where_it_began_and_stays_news(onset, days):
+    table = grid(days, machine=MACHINES)
+    factor = 1 + 2 * (table.machine == "M3") * np.maximum(table.day - onset, 0) / (days - onset)
+    (problem,) = find(draw(table, 0.03 * factor, 1500, scatter=0.1))
+    assert (name_problem(problem), name_state(problem)) == ("machine M3", "Open")
+    assert problem.start == approx(onset, abs=days / 8) and problem.usual == approx(0.03, rel=0.06)
+    assert name_time(problem, inspections_of(draw(table, 0.03)).counts).startswith("gradually since about")
+
+
+def test_a_step_is_not_called_a_drift():
+    (problem,) = find(draw(PLANT, 0.03 * (1 + (LATE & M3)), scatter=0.1))
+    assert (problem.start, problem.settled) == (40, None)
+
+
+def test_among_a_hundred_products_each_that_rose_has_its_own_date():
+    table = grid(product=[f"P{number}" for number in range(100)])
+    starts = {"P3": 20, "P40": 44, "P77": 45}
+    problems = find(draw(table, 0.03 * (1 + 2 * (table.day >= table["product"].map(starts)))))
+    assert {problem.where[0][1]: problem.start for problem in problems} == {(name,): at for name, at in starts.items()}
 
 
 @pytest.mark.parametrize(

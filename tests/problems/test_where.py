@@ -61,14 +61,20 @@ def test_types_that_rose_alike_have_no_leader():
     assert suspects_section(results, STAMP).verdict.text.startswith("No part of the line rose much more than the rest")
 
 
+def test_the_types_leave_out_the_unusual_days_that_the_problem_does():
+    factor = 1 + (PLANT.day >= 40) + 8 * (PLANT.day == 12)
+    results = results_of(10 * factor, 15 * factor)
+    assert results.problems[0].left_out == 1
+    assert pareto_section(results, STAMP).verdict.text.endswith("“Flash”, rose from 1.5% to 3.0%.")
+
+
 def test_a_pair_has_a_grid_of_plain_rates():
     results = results_of(10 + 50 * ((PLANT.day >= 40) & (PLANT.machine == "M3") & (PLANT["shift"] == "Night")))
     rates = pair_grid(results.inspections, results.problems[0])
     assert (rates.loc["M3", "Night"], rates.loc["M3", "Late"], rates.shape) == (0.075, 0.025, (4, 3))
-    assert [chart.key for chart in suspect_section(results, results.problems[0], STAMP).charts] == [
-        "suspect",
-        "suspect-grid",
-    ]
+    over_time, in_grid = suspect_section(results, results.problems[0], STAMP).charts
+    assert over_time.stamp.scope.endswith("1,500 defective of 20,000 inspected · before: 5 Jan – 13 Feb")
+    assert in_grid.key == "suspect-grid"
 
 
 def test_a_slice_that_comes_up_twice_is_told_apart_by_its_time():

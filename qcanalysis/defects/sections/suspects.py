@@ -19,7 +19,7 @@ from qcanalysis.problems.problem import Problem
 
 MOST_RANKED = 8
 CAUTION = "A suspect points to a cause and does not prove one, above all when it is a person."
-_KINDS = {
+_KINDS = {  # what one problem in each state is called, and several if an "s" will not do
     "Open": ("open problem", ""),
     "Early alarm": ("early alarm", ""),
     "Over": ("problem that is over", "problems that are over"),
@@ -73,8 +73,8 @@ def _sum_up(results: DefectResults) -> Verdict:
     found = [words.counted(states[state], *nouns) for state, nouns in _KINDS.items() if states[state]]
     also = f" Also found: {words.listed(found, len(found))}." if found else ""
     urgent = naming.name_state(first) == "Open" and results.situation.is_worse
-    tone: Tone = "worse" if urgent else "unsure" if first.early else "neutral"
-    return Verdict(f"{naming.state_problem(first, results.trend.counts)}.{also}", tone)
+    otherwise: Tone = "unsure" if first.early else "neutral"
+    return Verdict(f"{naming.state_problem(first, results.trend.counts)}.{also}", "worse" if urgent else otherwise)
 
 
 def _no_suspects(results: DefectResults) -> Verdict:

@@ -1,6 +1,6 @@
 """The section on which types of defect there are, and which of them moved."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -15,22 +15,23 @@ from qcanalysis.estimates import Counted
 from qcanalysis.present import theme, words
 from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Verdict
 from qcanalysis.present.tables import rate_format
-from qcanalysis.problems.naming import name_slice, name_time
+from qcanalysis.problems.naming import WHOLE_LINE, name_slice, name_time
 from qcanalysis.problems.problem import Problem
 from qcanalysis.problems.slices import rest_of, rows_during, rows_of
 
 MOST_TYPES = 10
-_ALIKE = 0.15  # by which a type's part of a move may pass its usual part of the defects, and still be as the others
+_STANDS_OUT = 0.15  # by which a type's part of a move must pass its usual part of the defects
 
 
-class _Split(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class _Split:
     """The rows that are compared: one set for the overall rates, or the usual ones and then the changed ones."""
 
     sides: dict[str, NDArray[np.bool_]]
     reading: str
-    rises: bool = True
+    verb: str = "rose"  # from the first side to the second
     place: str = ""
-    left_out: tuple[int, ...] = ()
+    left_out: tuple[int, ...] = ()  # unusual periods
 
 
 def pareto_section(results: DefectResults, stamp: Stamp) -> Section | None:
@@ -39,9 +40,7 @@ def pareto_section(results: DefectResults, stamp: Stamp) -> Section | None:
     rates = _type_rates(results, split)
     if len(rates) < 2:
         return None
-    finding, problem = _finding(rates, split, counts.counted), results.situation.problem
-    if problem and problem.mode in rates.index and len(split.sides) > 1:
-        finding = _finding(rates.loc[[problem.mode]], split, counts.counted)
+    finding = _finding(rates, split, results.situation.problem, counts.counted)
     shown = rates if len(rates) <= MOST_TYPES + 1 else _with_others(rates)
     height = max(50 + len(shown) * (14 + 14 * len(shown.columns)), 200)
     figure, stamp = _figure(shown, split, counts.counted), scoped(stamp, counts, split.left_out)
@@ -57,26 +56,36 @@ def _split(results: DefectResults) -> _Split:
     if problem and not problem.standing:
         return _split_by_problem(results, problem)
     if trend.main is None or trend.is_long_held:
-        return _Split({"Rate": np.ones(len(inspections.rows), bool)}, "Defects of each type per unit inspected.")
-    change, usual = trend.changes[trend.main], trend.usual[inspections.periods_of(trend.counts)]
-    before, after = (
-        usual & rows_during(inspections, range(stage.start, stage.stop)) for stage in trend.stages[trend.main :][:2]
+        every_row = np.ones(len(inspections.rows), bool)
+        return _Split(sides={"Rate": every_row}, reading="Defects of each type per unit inspected.")
+    change, usual = trend.changes[trend.main], _usual_rows(results)
+    before, after = (usual & rows_during(inspections, stage.periods) for stage in trend.stages[trend.main :][:2])
+    return _Split(
+        sides={"Before": before, "After": after},
+        reading=f"Defects per unit inspected, before and after the change {around(trend.counts, change)}.",
+        verb="rose" if change.rises else "fell",
+        left_out=trend.one_off,
     )
-    reading = f"Defects per unit inspected, before and after the change {around(trend.counts, change)}."
-    return _Split({"Before": before, "After": after}, reading, change.rises, left_out=trend.one_off)
+
+
+def _usual_rows(results: DefectResults) -> NDArray[np.bool_]:
+    return results.trend.usual[results.inspections.periods_of(results.trend.counts)]
 
 
 def _split_by_problem(results: DefectResults, problem: Problem) -> _Split:
+    """The same rows as give the problem's own two rates."""
     inspections, place = results.inspections, name_slice(problem.where)
     inside, during = rows_of(inspections, problem.where), rows_during(inspections, problem.periods)
-    usual = inside if problem.usual_periods and not problem.passing else rest_of(inspections, problem.where)
-    if problem.usual_periods:
-        sides = {"Before": usual & rows_during(inspections, problem.usual_periods), "After": inside & during}
-    else:
-        sides = {"The rest": usual & during, "Suspect": inside & during}
-    subject = f"{place or 'the whole line'}, {name_time(problem, results.trend.counts)}"
-    against = "the time before" if problem.usual_periods else "the rest"
-    return _Split(sides, f"Defects per unit inspected for {subject}, against {against}.", place=place)
+    subject = f"Defects per unit inspected for {place or WHOLE_LINE}, {name_time(problem, results.trend.counts)}"
+    if not problem.usual_periods:
+        sides = {"The rest": rest_of(inspections, problem.where) & during, "Suspect": inside & during}
+        return _Split(sides=sides, reading=f"{subject}, against the rest.", verb="is up", place=place)
+    left_out = results.trend.one_off if problem.left_out and not problem.mode else ()
+    if left_out:
+        inside &= _usual_rows(results)
+    before = rest_of(inspections, problem.where) if problem.passing else inside
+    sides = {"Before": before & rows_during(inspections, problem.usual_periods), "After": inside & during}
+    return _Split(sides=sides, reading=f"{subject}, against the time before.", place=place, left_out=left_out)
 
 
 def _type_rates(results: DefectResults, split: _Split) -> pd.DataFrame:
@@ -93,19 +102,25 @@ def _type_rates(results: DefectResults, split: _Split) -> pd.DataFrame:
     return rates.loc[largest[largest > 0].sort_values(ascending=False, kind="stable").index]
 
 
-def _finding(rates: pd.DataFrame, split: _Split, counted: Counted) -> str:
-    """The type that moved most, or else the commonest."""
+def _finding(rates: pd.DataFrame, split: _Split, problem: Problem | None, counted: Counted) -> str:
+    """The type that the problem is in, or the one that moved most, or else the commonest."""
     if len(split.sides) == 1:
         return (
             f"“{rates.index[0]}” is the commonest defect: {words.rate(rates.iloc[0, 0] / rates['Rate'].sum())} of all"
         )
-    moves = (rates.iloc[:, 1] - rates.iloc[:, 0]) * (1 if split.rises else -1)
-    leader, place = moves.idxmax(), f" for {split.place}" if split.place else ""
-    usual, changed = words.alike(*rates.loc[leader], counted=counted)
-    verb = "is up" if "Before" not in split.sides else "rose" if split.rises else "fell"
-    if len(rates) > 1 and moves[leader] < moves.sum() * (rates.loc[leader].iloc[0] / rates.iloc[:, 0].sum() + _ALIKE):
-        return f"No one type stands out{place}; the largest, “{leader}”, {verb} from {usual} to {changed}"
-    return f"“{leader}” {verb}{' most' * (len(rates) > 1)}{place}: from {usual} to {changed}"
+    place = f" for {split.place}" if split.place else ""
+
+    def move(name: str) -> str:
+        return "from {} to {}".format(*words.alike(*rates.loc[name], counted=counted))
+
+    if problem and problem.mode and problem.mode in rates.index:
+        return f"“{problem.mode}” {split.verb}{place}: {move(problem.mode)}"
+    usual, changed = rates.iloc[:, 0], rates.iloc[:, 1]
+    moves = usual - changed if split.verb == "fell" else changed - usual
+    leader = str(moves.idxmax())
+    if moves[leader] < moves.sum() * (usual[leader] / max(usual.sum(), 1e-12) + _STANDS_OUT):
+        return f"No one type stands out{place}; the largest, “{leader}”, {split.verb} {move(leader)}"
+    return f"“{leader}” {split.verb} most{place}: {move(leader)}"
 
 
 def _with_others(rates: pd.DataFrame) -> pd.DataFrame:
@@ -114,12 +129,13 @@ def _with_others(rates: pd.DataFrame) -> pd.DataFrame:
 
 
 def _figure(rates: pd.DataFrame, split: _Split, counted: Counted) -> go.Figure:
-    changed = theme.WORSE if split.rises else theme.BETTER
+    changed = theme.BETTER if split.verb == "fell" else theme.WORSE
     colours = [theme.NEUTRAL] if len(split.sides) == 1 else [theme.MUTED, changed]
     largest, rows = float(rates.max(axis=None)), list(range(len(rates)))
     traces: list[Part] = []
     for (side, values), colour in zip(rates.items(), colours, strict=True):
         texts = [words.rate(value, largest, counted) for value in values]
-        texts[0] += f" {str(side).lower()}" * (len(colours) > 1)
+        if len(colours) > 1:  # the first pair of bars serves as the legend
+            texts[0] += f" {str(side).lower()}"
         traces.append(labelled_bars(rows, values.to_numpy(), [colour] * len(rows), texts))
     return bar_figure(traces, list(rates.index), largest)
