@@ -95,6 +95,11 @@ def booked_as(text: str, passes: Sequence[str] = ()) -> str | None:
     return "inspected" if plain(text) in VALUES["booked_all"] else None
 
 
+def is_other_booking(text: str) -> bool:
+    """Such as Downtime, Target or Shipped, among bookings of good and scrapped units."""
+    return plain(text) in VALUES["moved"] or plain(text) in VALUES["planned"]
+
+
 def heading_words(heading: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", heading[:200])
     spaced = re.sub("(?i)qty", " qty ", spaced).replace("‰", " permille ")

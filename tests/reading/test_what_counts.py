@@ -219,6 +219,78 @@ def test_serial_numbers_may_start_again_for_each_product_or_order(heading, size)
     assert answers(text)[0] == UNITS
 
 
+@pytest.mark.parametrize("other", ["Downtime", "Target", "Shipped"])
+def test_other_bookings_are_neither_good_nor_scrap(other):
+    assert totals(days("Date,Type,Qty", "{d},Good,{g}\n{d},Scrap,{y}\n{d}," + other + ",150")) == COUNTS
+
+
+def test_an_unknown_kind_of_booking_is_asked_about():
+    text = days("Date,Type,Qty", "{d},Good,{g}\n{d},Scrap,{y}\n{d},Seconds,2")
+    assert answers(text) == [(COUNTS[0] + 60, 165), (COUNTS[0] + 60, 225)]
+
+
+@pytest.mark.parametrize("sign", ["", "%"])
+def test_yields_written_partly_as_fractions(sign):
+    text = month(
+        "Date,Tested,Yield", lambda d, y: f"{d},200," + (f"{100 - y / 2}{sign}" if d.day % 3 else f"{1 - y / 200}")
+    )
+    assert totals(text) == (6000, 165)
+
+
+def test_pieces_are_not_set_against_boxes_or_added_to_lots():
+    assert "different things" in str(refusal(days("Date,Output (cartons),Rejects (pcs)", "{d},{n},{y}")))
+    assert totals(days("Date,Panels inspected,Reject qty", "{d},{n},{y}")) == COUNTS
+    both = days("Date,Lots inspected,Lots rejected,Qty inspected,Qty rejected", "{d},12,1,{n},{y}")
+    assert answers(both) == [COUNTS, (360, 30)]
+
+
+def two_steps(second):
+    return log(
+        "Time,Serial,Step,Value,Low,High", lambda t, u, bad: f"{t},S{u},Vcc,{5 + 4 * bad},4,6\n{t},S{u},{second}"
+    )
+
+
+@pytest.mark.parametrize("step", ["Ambient,23,0,0", "Vee,-5,-4,-6"])
+def test_limits_that_are_unset_or_reversed_fail_nothing(step):
+    assert totals(two_steps(step)) == UNITS
+
+
+def test_limits_of_zero_hold_for_a_count_of_errors():
+    assert totals(two_steps("Errors,0,0,0").replace("S7,Errors,0", "S7,Errors,3")) == (200, 21)
+
+
+def test_tolerances_are_not_taken_for_limits():
+    assert "tolerances" in str(refusal(two_steps("Bore,20.02,-0.2,0.2")))
+
+
+def test_a_row_for_the_whole_run_is_not_the_step_that_failed():
+    def rows(time, unit, bad):
+        return "\n".join(f"{time},S{unit},{step},{word(bad and step != 'Vcc')}" for step in ("Overall", "Vcc", "Icc"))
+
+    assert read(log("Time,Serial,Step name,Result", rows)).log.mode.names == ("Icc",)
+
+
+@pytest.mark.parametrize(("header", "cells"), [("Failures", "{y}"), ("Passed steps,Failed steps", "{g},{y}")])
+def test_counts_of_one_units_checks_are_not_its_units(header, cells):
+    text = log(f"Time,Serial,{header}", lambda t, u, bad: f"{t},S{u}," + cells.format(y=2 * bad, g=40 - 2 * bad))
+    assert totals(text, columns=refusal(text).question.choices[0][1], pass_values=("0",)) == UNITS
+
+
+def test_an_operators_review_may_overrule_the_machine():
+    header = "Time,Serial,Machine result,Operator result"
+    assert answers(log(header, lambda t, u, bad: f"{t},S{u},{word(bad or u == 7)},{word(bad)}")) == [(200, 21), UNITS]
+
+
+@pytest.mark.parametrize(("entry", "repairs"), [("PASS", 20), ("Repaired", 20), ("NFF", 0)])
+def test_a_visit_to_the_repair_station_is_no_retest(entry, repairs):
+    def rows(time, unit, bad):
+        return f"{time},S{unit},FCT,{word(bad)}" + f"\n{time + timedelta(minutes=3)},S{unit},Repair 1,{entry}" * bad
+
+    records = read(log("Time,Serial,Station,Result", rows), pass_values=("PASS",))
+    repaired = sum(records.log.repair.codes >= 0) if records.log.repair else 0
+    assert (histories(records)[0], repaired) == ("S0: FAIL pass", repairs)
+
+
 def test_a_defect_id_of_none_is_a_pass():
     assert totals(log("Time,VIN,Defect ID", lambda t, u, bad: f"{t},V{u},{f'D{u % 3}' if bad else 'NONE'}")) == UNITS
 

@@ -53,8 +53,8 @@ def guess_sizes(draft: Draft, plan: Plan, options: ReadOptions) -> list[Plan]:
     if "defective" not in plan.parts or "inspected" in draft.chosen:
         return []
     defective = draft.holding(plan)["defective"]
-    if defective.is_flag and not draft.chose("defective"):  # each row may be one unit
-        return [each for each in guess_tests(draft) if each.parts["result"] == plan.parts["defective"]]
+    if defective.is_flag and not draft.chose("defective"):
+        return guess_single_units(draft, plan)
     proven = [each for each in _guess_drafts(draft, options) if _is_borne_out(each)][:1]
     draft = draft.holding(plan).without("defect_type")
     sizes = [c for c in _could_be_counts(draft) if not c.mentions(*COUNT_ROLES, "flaw") and is_within(defective, c)]
@@ -71,6 +71,11 @@ def guess_output(draft: Draft) -> list[Plan]:
     sizes = _could_be_counts(draft) if draft.has("time") and draft.is_open("inspected") else []
     why_ask = "No column was recognised as the units made, which the list of defects needs."
     return [draft.giving("inspected", [column]).plan("output", guessed=True, why_ask=why_ask) for column in sizes]
+
+
+def guess_single_units(draft: Draft, plan: Plan) -> list[Plan]:
+    """Each row may be one unit, which passed if its count of defects is 0."""
+    return [each for each in guess_tests(draft) if each.parts["result"] == plan.parts.get("defective")]
 
 
 def _guess_bookings(draft: Draft, tests: Sequence[Plan], options: ReadOptions) -> list[Plan]:

@@ -20,7 +20,7 @@ from qcanalysis.reading.roles.counts.defects import are_booked_apart, propose_bo
 from qcanalysis.reading.roles.counts.samples import propose_samples
 from qcanalysis.reading.roles.counts.start import start_counts
 from qcanalysis.reading.roles.draft import Draft
-from qcanalysis.reading.roles.guesses import guess_counts, guess_sizes
+from qcanalysis.reading.roles.guesses import guess_counts, guess_single_units, guess_sizes
 from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.roles.summary import guess_summaries
 from qcanalysis.reading.source import ReadOptions
@@ -33,10 +33,20 @@ _MOSTLY = 0.6  # a value on this share of the rows is likely to mean a pass
 def propose_counts(draft: Draft, options: ReadOptions) -> list[Plan]:
     started = start_counts(draft)
     plans = propose_bookings(started) or propose_samples(started)
+    if plans and _may_count_checks(started.holding(plans[0])) and (tests := guess_single_units(draft, plans[0])):
+        return _asking([*tests, *plans])
     if not plans or not plans[0].lacks_size or options.sample_size:
         return plans
     guesses = guess_sizes(draft, plans[0], options)
     return [*(replace(plan, why_ask="No column was recognised as the units inspected.") for plan in guesses), *plans]
+
+
+def _may_count_checks(counts: Draft) -> bool:
+    """Beside serial numbers, "Failures" or "Failed steps" are those of one unit."""
+    if counts.chose("defective", "inspected", "good") or not any(map(is_headed_as_serials, counts.free())):
+        return False
+    sizes = [*counts.all_of("inspected"), *counts.all_of("good")]
+    return all(column.has_word("checks") for column in sizes)
 
 
 def tests_or_counts(draft: Draft, tests: list[Plan], options: ReadOptions) -> list[Plan]:

@@ -1,5 +1,6 @@
 """A row that is part of a sample: one type of defect, one booking of good or scrapped units, or one defect found."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,13 +15,13 @@ from qcanalysis.reading.records import Labels
 from qcanalysis.reading.rows import Rows, all_rows, groups, occurrence
 from qcanalysis.reading.shapes.counts import Counts, find_reversed, read_count_roles, sample_size
 from qcanalysis.reading.shapes.daily import TYPE, enter_counts, read_notes, without_excess
-from qcanalysis.reading.shapes.modes import ask_pass, finish_modes, names_no_mode
+from qcanalysis.reading.shapes.modes import ask_about_other_results, ask_pass, finish_modes, names_no_mode
 from qcanalysis.reading.shapes.pooling import by_day, merge, pool, share_among
 from qcanalysis.reading.shapes.rates import defective_from_rate
 from qcanalysis.reading.shapes.repeated_sizes import count_sizes_once
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
-from qcanalysis.reading.vocabulary import VALUES, booked_as, names_no_defect, names_samples, plain
+from qcanalysis.reading.vocabulary import VALUES, booked_as, is_other_booking, names_no_defect, names_samples, plain
 
 NO_TYPE = "No type given"
 _TYPE_CELLS = 50_000_000  # types times samples: 400 MB of counts
@@ -108,6 +109,8 @@ def _booked(
         booked = np.array([booked_as(name, options.pass_values) for name in kinds.names], object)[kinds.codes]
     good, everything = booked == "good", booked == "inspected"
     defective, nothing = np.where(good | everything, 0 * amount, amount), np.zeros(len(table))
+    if "result" in labels:
+        _ask_about_other_bookings(table.roles["result"], labels["result"], options.pass_values)
     if "inspected" in counts or ("good" in counts and "defective" not in counts):
         return {"inspected": stated, "defective": defective, "booked": nothing}
     if "good" in counts:
@@ -117,6 +120,14 @@ def _booked(
     if kinds and "result" in labels and not good.any() and not options.sample_size:
         raise ask_pass(table.roles["result"], kinds, options.pass_values)
     return {"inspected": stated, "defective": defective, "booked": amount if good.any() else nothing}
+
+
+def _ask_about_other_bookings(heading: str, kinds: Labels, pass_values: Sequence[str]) -> None:
+    """Beside Good and Scrap, a further label may not be of defective units."""
+    good = {name for name in kinds.names if booked_as(name, pass_values) == "good"}
+    if good and any(plain(name) in VALUES["fail"] | VALUES["disposals"] for name in kinds.names):
+        neither = {name for name in kinds.names if booked_as(name) or is_other_booking(name) or name == BLANK}
+        ask_about_other_results(heading, kinds, good, neither, pass_values)
 
 
 def _with_sample_size(rows: Rows, table: Table, options: ReadOptions, ledger: Ledger) -> Rows:

@@ -1,4 +1,4 @@
-"""Rows that a label marks as no new production: retests of units already counted, plans, and cancelled entries."""
+"""Rows that a label marks as no new production: retests, plans, cancelled entries and other kinds of booking."""
 
 import re
 from collections.abc import Callable
@@ -10,11 +10,12 @@ from qcanalysis.reading.cells.labels import having
 from qcanalysis.reading.cells.numbers import parse_attempt
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.table import Table
-from qcanalysis.reading.vocabulary import EXACT, VALUES, meanings, plain
+from qcanalysis.reading.vocabulary import EXACT, VALUES, is_other_booking, meanings, plain
 
 RETEST = "Retest of units already counted"
 PLANNED = "Plan or target"
 CANCELLED = "Marked as cancelled or deleted"
+OTHER_BOOKING = "Neither good nor defective units"
 _MARKS = 8  # different values. A column with more names things, and does not sort the rows
 _LEEWAY = 1.2  # some of the units retested failed before the file begins
 
@@ -22,6 +23,8 @@ _LEEWAY = 1.2  # some of the units retested failed before the file begins
 def find_marked(table: Table, inspected: NDArray, defective: NDArray) -> list[tuple[str, NDArray[np.bool_]]]:
     """In a table of counts, by reason."""
     marked = [(RETEST, find_retests(table, inspected, defective))]
+    if "result" in table.roles:
+        marked.append((OTHER_BOOKING, having(table.labels("result"), is_other_booking)))
     for column in _marking_columns(table):
         labels = {*map(plain, column.distinct)}
         if labels & VALUES["planned"] and labels & VALUES["actual"]:

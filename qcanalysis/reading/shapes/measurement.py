@@ -16,7 +16,7 @@ from qcanalysis.reading.shapes.modes import NO_REASON, NO_VERDICT, names_no_mode
 from qcanalysis.reading.shapes.test import enter_tests, is_outside, read_measured
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Table
-from qcanalysis.reading.vocabulary import gives_no_verdict, plain
+from qcanalysis.reading.vocabulary import EXACT, gives_no_verdict, meanings, plain
 
 _REUSED = 1.5  # a name that a unit has this many times as often as the others is used twice in a run
 _MINUTE = 60_000
@@ -130,7 +130,15 @@ def _culprits(steps: Rows, starts: NDArray, run: NDArray) -> NDArray[np.intp]:
     failures, verdicts = np.bincount(run, failed), np.bincount(run, judged)
     blamed = _first_in_run(failed & steps.numbers["blamed"], starts)
     steps_have_own_results = np.any((failures > 0) & (failures < verdicts)) or verdicts.max() == 1
-    return _first_in_run(failed, starts) if steps_have_own_results else blamed
+    if not steps_have_own_results:
+        return blamed
+    of_one_step = _first_in_run(failed & ~having(steps.labels["step"], _names_the_whole_run), starts)
+    return np.where(of_one_step >= 0, of_one_step, _first_in_run(failed, starts))
+
+
+def _names_the_whole_run(step: str) -> bool:
+    """A row such as "Overall result" may stand above the steps."""
+    return meanings(plain(step).removesuffix(" result")).get("overall", 0) >= EXACT
 
 
 def _modes(steps: Rows, starts: NDArray, culprit: NDArray) -> Labels:

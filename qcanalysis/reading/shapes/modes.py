@@ -134,8 +134,10 @@ def _passes(table: Table, role: str, heading: str, results: Labels, pass_values:
     words = {name: plain(name) for name in results.names if not is_error(name)}
     answered = {name for name in words if pass_values and comparable(name) in map(comparable, pass_values)}
     passes = (answered | {name for name in words if is_pass(name)}) or _yes_or_no(heading, words)
-    if role == "result" and passes and not answered and _says_plain_fail(results.names):
-        _ask_about_other_results(table, heading, results, passes | {*pass_values})
+    if role == "result" and passes and _says_plain_fail(results.names):
+        of_steps = table.plan.row == "measurement" or len(table.plan.parts.get("result", ())) > 1  # may be just "Done"
+        neither = {name for name in words if of_steps and gives_no_verdict(name)}
+        ask_about_other_results(heading, results, passes, neither, pass_values)
     if role == "mode" and table.kind == "log":  # with no result column, a row without a failure mode is a pass
         blanks = {name for name in words if names_no_defect(name)}
         passes |= blanks if passes or having(results, blanks.__contains__).mean() > 0.5 else set()
@@ -145,12 +147,13 @@ def _passes(table: Table, role: str, heading: str, results: Labels, pass_values:
     raise ask_pass(heading, results, pass_values)
 
 
-def _ask_about_other_results(table: Table, heading: str, results: Labels, passes: set[str]) -> None:
+def ask_about_other_results(
+    heading: str, results: Labels, passes: set[str], neither: set[str], pass_values: Sequence[str]
+) -> None:
     """Beside PASS and FAIL, a result that looks like a pass or is very common is unlikely to name a failure mode."""
-    others = [name for name in results.names if name not in passes and not _is_no_pass(name)]
-    if table.plan.row == "measurement" or len(table.plan.parts.get("result", ())) > 1:  # a step may be merely "Done"
-        others = [name for name in others if not gives_no_verdict(name)]
-    if not others:
+    settled = passes | neither
+    others = [name for name in results.names if name not in settled and not _is_no_pass(name)]
+    if not others or {*map(comparable, pass_values)} & {*map(comparable, results.names)}:  # or it has been answered
         return
     rows = dict(zip(results.names, frequencies(results).tolist(), strict=True))
     common = max(_FEWEST, _COMMON * len(results.codes))
@@ -160,7 +163,7 @@ def _ask_about_other_results(table: Table, heading: str, results: Labels, passes
     unsure = [name for name in others if name in unknown or _looks_like_a_pass(plain(name))]
     if not unsure:
         return
-    known = tuple(sorted(passes))
+    known = tuple(sorted(passes | {*pass_values}))
     singly = [(f'Only "{name[:60]}" is a pass', (*known, name)) for name in unsure[:4] if len(unsure) > 1]
     choices = (("A pass", (*known, *unsure)), *singly, ("A failure", known))
     shown = ", ".join(f'"{name[:60]}"' for name in unsure[:4])

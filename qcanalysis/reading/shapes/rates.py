@@ -21,18 +21,23 @@ def defective_from_rate(
         defects = np.round(values / (100 if "dhu" in words else 1) * inspected)
         return defects, table.fault("rate", np.isinf(values) | (values < 0), "Rate is not a number", "a number")
     if in_ppm:
-        scale = 1e6
+        share = values / 1e6
     elif "permille" in words or any("‰" in text for text in texts.names):
-        scale = 1000
-    elif signed.any():
-        scale = 100
+        share = values / 1000
+    elif signed.any() or _is_percent(table, values, inspected, in_percent):
+        share = np.where(_are_fractions(values, signed), values, values / 100)
     else:
-        scale = 100 if _is_percent(table, values, inspected, in_percent) else 1
-    share = values / scale
+        share = values
     unusable = (share < 0) | (share > 1)
     units = np.round(np.where(unusable, np.nan, share) * inspected)
     fault = table.fault("rate", unusable, "Rate is not between 0 and 100%", "a rate between 0 and 100%")
     return inspected - units if _is_yield(table, share, remarks) else units, fault
+
+
+def _are_fractions(percentages: NDArray, signed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Among yields such as 97.5, a 0.975 is from a cell that a spreadsheet formats as a percentage."""
+    yields = np.count_nonzero(percentages > 50) > np.count_nonzero((percentages > 1) & (percentages <= 50))
+    return yields & ~signed & (percentages > 0.5) & (percentages <= 1)
 
 
 def gives_defects_per_unit(heading: str) -> bool:

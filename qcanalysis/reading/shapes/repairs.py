@@ -53,6 +53,22 @@ def read_repairs(table: Table) -> Labels:
     return Labels(says_none.astype(np.int16)[written.codes], ("Repaired", ""))
 
 
+def repairs_at_a_bench(table: Table) -> tuple[Labels, NDArray[np.bool_]] | None:
+    """What was done, and the rows, where a station or operation is called Repair. Its "PASS" is no retest."""
+    places = [table.labels(role) for role in ("station", "operation") if role in table.roles]
+    benches = [having(labels, _is_bench) for labels in places if any(map(_is_bench, labels.names))]
+    if not benches or benches[0].all() or "result" not in table.roles:
+        return None
+    rows = benches[0]
+    repaired = rows & ~having(table.labels("result"), _says_none)
+    return Labels(np.where(repaired, 0, 1).astype(np.int16), ("Repaired", "")), rows
+
+
+def _is_bench(name: str) -> bool:
+    """ "Repair 2" or "Rework station", but not "Test after repair"."""
+    return re.sub(r"[\d ]|station|bench", "", plain(name)) in VALUES["repaired"]
+
+
 def beside_failures(
     written: Labels, own_rows: NDArray[np.bool_], failed: NDArray[np.bool_], serials: pa.Array
 ) -> Labels:

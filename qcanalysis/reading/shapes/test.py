@@ -17,7 +17,7 @@ from qcanalysis.reading.roles.plan import MEASURED
 from qcanalysis.reading.rows import Rows, all_rows, usable_rows
 from qcanalysis.reading.shapes.marked import RETEST, find_retests
 from qcanalysis.reading.shapes.modes import read_modes, unnamed
-from qcanalysis.reading.shapes.repairs import beside_failures, read_repairs, repairs_in_results
+from qcanalysis.reading.shapes.repairs import beside_failures, read_repairs, repairs_at_a_bench, repairs_in_results
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import is_missing, retests_among
@@ -61,14 +61,17 @@ def enter_tests(
 
 def _repairs(table: Table, modes: Labels, serials: pa.Array | None) -> tuple[dict[str, Labels], NDArray | None]:
     """Their labels, and any rows that record a repair and no test."""
-    if "repair" not in table.roles:
-        found = repairs_in_results(table.labels("result")) if table.kind == "log" and "result" in table.roles else None
+    if "repair" in table.roles:
+        written, own_rows = read_repairs(table), unnamed(modes) & ~having(table.labels("repair"), is_missing)
+    elif serials is not None and (at_bench := repairs_at_a_bench(table)):
+        written, own_rows = at_bench
+    else:
+        found = repairs_in_results(table.labels("result")) if "result" in table.roles else None
         return ({"repair": found} if found else {}), None
-    written, untested = read_repairs(table), unnamed(modes)
-    own_rows = untested & ~having(table.labels("repair"), is_missing)
     if serials is None or not own_rows.any():
         return {"repair": written}, None
-    return {"repair": beside_failures(written, own_rows, (modes.codes >= 0) & ~untested, serials)}, own_rows
+    failed = (modes.codes >= 0) & ~unnamed(modes) & ~own_rows
+    return {"repair": beside_failures(written, own_rows, failed, serials)}, own_rows
 
 
 def no_mode(table: Table, modes: Labels) -> Fault:
@@ -86,7 +89,17 @@ def read_measured(table: Table) -> dict[str, NDArray]:
 
 
 def is_outside(measured: dict[str, NDArray]) -> NDArray[np.bool_]:
-    return (measured["value"] < measured["low"]) | (measured["value"] > measured["high"])
+    """A tester may order negative limits by their size."""
+    value, low, high = (measured[role] for role in MEASURED)
+    swapped = low > high
+    low, high = np.where(swapped, high, low), np.where(swapped, low, high)
+    return ((value < low) | (value > high)) & ~_only_logged(value, low, high)
+
+
+def _only_logged(value: NDArray, low: NDArray, high: NDArray) -> NDArray[np.bool_]:
+    """Limits of 0 and 0 are meant only if most values meet them, as a count of errors does."""
+    zeros = (low == 0) & (high == 0)
+    return zeros & (np.count_nonzero(value[zeros]) > np.count_nonzero(zeros) / 2)
 
 
 def _decimals(column: pa.ChunkedArray) -> NDArray[np.float64]:

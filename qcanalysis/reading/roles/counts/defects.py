@@ -16,7 +16,7 @@ from qcanalysis.reading.columns import Column
 from qcanalysis.reading.roles.counts.start import rate_columns
 from qcanalysis.reading.roles.draft import ANY_HEADING, Draft
 from qcanalysis.reading.roles.plan import Plan
-from qcanalysis.reading.vocabulary import PADDED, VALUES, booked_as, names_samples, plain
+from qcanalysis.reading.vocabulary import PADDED, VALUES, booked_as, is_other_booking, names_samples, plain
 
 _APART = 0.1  # of the rows with defects. Fewer without a size are gaps
 _VARIED = 3  # a count with more different values than this does not repeat by chance
@@ -48,7 +48,7 @@ def are_booked_apart(draft: Draft) -> bool:
     """Scrap is booked in small amounts, whereas a lot that failed is as large as one that passed."""
     rows = [row for row in zip(draft["defective"].numbers, draft["result"].cells, strict=True) if row[0] >= 0]
     good = [amount for amount, label in rows if booked_as(label)]
-    bad = [amount for amount, label in rows if not booked_as(label)]
+    bad = [amount for amount, label in rows if not (booked_as(label) or is_other_booking(label))]
     return bool(bad and good) and statistics.median(bad) < statistics.median(good) / 2
 
 

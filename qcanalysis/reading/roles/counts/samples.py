@@ -79,7 +79,10 @@ def _side_by_side(draft: Draft) -> list[Plan]:
         lefts, rights = columns[left], columns[right]
         if len(lefts) == len(rights) > 1:
             _refuse_separate_tables(draft)
-            sets = [(lefts, rights), *(([a], [b]) for a, b in zip(lefts, rights, strict=True))]
+            sets = [([a], [b]) for a, b in zip(lefts, rights, strict=True)]
+            sets.sort(key=lambda pair: pair[0][0].has_word("containers"))
+            if len({column.has_word("containers") for column in lefts}) == 1:  # lots and pieces do not add up
+                sets.insert(0, (lefts, rights))
             why = f'Several sets of counts stand side by side, such as "{rights[0].heading}" and "{rights[1].heading}".'
             return [draft.giving(left, a).giving(right, b).plan("sample", why_ask=why) for a, b in sets]
     return []

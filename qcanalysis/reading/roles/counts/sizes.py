@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from qcanalysis.reading.columns import Column
+from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.roles.counts.arithmetic import add_up, count_excesses, fits_in, stated_shares, sums_of
 from qcanalysis.reading.roles.counts.outcomes import defective_columns
 from qcanalysis.reading.roles.counts.start import good_columns, rate_columns
@@ -38,8 +39,24 @@ def with_sizes(draft: Draft) -> list[Draft]:
         return draft.each("inspected", sizes)
     bad = draft["defective"]
     sizes = [column for column in sizes if not _has_total(column, bad, among=sizes)]  # "Output" beside "Input"
+    sizes = _of_the_same_things(sizes, draft)
     sizes = [column for column in sizes if fits_in(bad, column)] or sizes[:1]
     return [each for size in sizes for each in _readings_of(size, draft)] or [draft]
+
+
+def _of_the_same_things(sizes: list[Column], draft: Draft) -> list[Column]:
+    """Defective pieces cannot be set against boxes or panels."""
+    bad = draft["defective"]
+    of_pieces = bad.has_word("pieces") and not bad.has_word("amounts")  # a "Qty" could be of anything
+    if draft.wants_defects or not of_pieces or bad.has_word("containers"):
+        return sizes
+    same = [column for column in sizes if not column.has_word("containers")]
+    if sizes and not same:
+        raise InputError(
+            f'The columns "{bad.heading}" and "{sizes[0].heading}" seem to count different things. Give both in '
+            f'single units or, if they do count the same, give "{sizes[0].heading}" the role inspected.'
+        )
+    return same
 
 
 def _with_good_and_bad(draft: Draft) -> Draft:

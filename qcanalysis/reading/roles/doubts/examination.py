@@ -30,7 +30,7 @@ def examine(table: Table, draft: Draft, records: Records) -> Doubt | None:
         )
     if log := records.log:
         return (
-            _every_test_failed(plan, log)
+            _every_test_failed(plan, draft, log)
             or merged.steps_that_stand_alone(plan, draft, log, records.rows)
             or counted_twice.retests_as_operations(plan, draft, log)
             or counted_twice.retests_as_units(table, draft, log)
@@ -51,9 +51,15 @@ def _every_unit_defective(draft: Draft, daily: DailyCounts) -> Doubt | None:
     return Doubt("Read by its headings, the table makes nearly every unit defective.", rules_out=True)
 
 
-def _every_test_failed(plan: Plan, log: AttemptLog) -> Doubt | None:
-    nearly_all = plan.guessed and len(log.starts) > 2 * FEWEST and np.mean(log.mode.codes != PASSED) >= _NEARLY_ALL
-    return Doubt("", rules_out=True) if nearly_all else None
+def _every_test_failed(plan: Plan, draft: Draft, log: AttemptLog) -> Doubt | None:
+    """Where the results are guessed or worked out from limits, which may be tolerances around a nominal value."""
+    by_limits = not draft.has("result", "mode") and not draft.chose("value")
+    if not (plan.guessed or by_limits) or len(log.starts) <= 2 * FEWEST:
+        return None
+    if np.mean(log.mode.codes != PASSED) < _NEARLY_ALL:
+        return None
+    reason = "Nearly every test has a value outside its limits. If these are tolerances, add the nominal value to them."
+    return Doubt(reason if by_limits else "", rules_out=True)
 
 
 def _failures_without_reasons(plan: Plan, draft: Draft, log: AttemptLog) -> Doubt | None:
@@ -64,6 +70,7 @@ def _failures_without_reasons(plan: Plan, draft: Draft, log: AttemptLog) -> Doub
     free = [
         c for c in draft.free() if (c.is_text or c.is_whole) and c.variety < 0.5 and not c.mentions("time", "group")
     ]
+    free = [column for column in free if not (column.is_whole and column.mentions("good", "inspected"))]
     reasons = [column for column in free if sum(failing) >= FEWEST and column.share_unique_to(failing) > 0.7]
     rivals = [replace(plan.changed(mode=[column.heading]), guessed=True) for column in reasons[:4]]
     return Doubt("No column was recognised as the reason for a failure.", rivals) if rivals else None

@@ -45,7 +45,8 @@ def _holds_result_codes(column: Column) -> bool:
     """Numbers under "Safety door status changes" are about a status, unlike those under "Status code"."""
     words = [word for word in column.words if not word.isdigit()]
     named = len(words) <= 3 or column.is_headed("result") or "result" in meanings(words[-1])
-    return named and column.is_whole and len(column.distinct) < 30
+    counts_passes = column.mentions("good") and column.exceeds(1) and column.commonest not in ("0", "1")
+    return named and not counts_passes and column.is_whole and len(column.distinct) < 30
 
 
 def _verdicts_on_the_unit(verdicts: list[Column]) -> list[list[Column]]:
@@ -57,7 +58,8 @@ def _verdicts_on_the_unit(verdicts: list[Column]) -> list[list[Column]]:
     named = [column for column in with_failures if column.is_headed("result")]
     if covering and (covering[0].mentions("result", "overall") or not named):
         first = next((column for column in overall if column in covering), covering[0])
-        return [[first], *([column] for column in overall if column not in covering)]
+        reviews = [column for column in with_failures if column.has_word("review")]
+        return [[first], *([column] for column in dict.fromkeys([*overall, *reviews]) if column not in covering)]
     singly = [[c] for c in dict.fromkeys([*overall, *named, *covering, *verdicts]) if c in with_failures][:6]
     only_checks = not (overall or named) and all(map(_says_fail, verdicts))
     return [verdicts, *singly] if only_checks else [*singly, verdicts]
