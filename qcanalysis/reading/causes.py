@@ -6,7 +6,8 @@ from contextlib import contextmanager, suppress
 from qcanalysis.reading.cells.errors import describe_error, is_error
 from qcanalysis.reading.errors import InputError, Question, blame
 from qcanalysis.reading.files.encodings import ENCODINGS, name_encoding
-from qcanalysis.reading.files.headings import TITLE_ROWS, unique_headings
+from qcanalysis.reading.files.heading_row import TITLE_ROWS
+from qcanalysis.reading.files.headings import unique_headings
 from qcanalysis.reading.files.sheet import RUN_ROWS, RUNS, Sheet
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.vocabulary import COUNT_ROLES, EXACT, meanings

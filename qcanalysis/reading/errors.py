@@ -38,7 +38,7 @@ class Origin:
 
 @contextmanager
 def blaming(*origins: Origin) -> Iterator[None]:
-    """Lays an error at the door of the file being worked on, if that is one file."""
+    """Marks an error with the file being worked on, if that is one file."""
     try:
         yield
     except InputError as error:
@@ -48,5 +48,6 @@ def blaming(*origins: Origin) -> Iterator[None]:
 
 
 def blame(error: InputError, origin: Origin) -> InputError:
-    named = origin.name is None or origin.name in str(error)
-    return InputError(str(error) if named else f"{origin.name}: {error}", error.question, origin.place)
+    """The same error, marked with this file and naming it."""
+    needs_name = origin.name is not None and origin.name not in str(error)
+    return InputError(f"{origin.name}: {error}" if needs_name else str(error), error.question, origin.place)

@@ -46,7 +46,7 @@ class Ledger:
         keep = ~np.logical_or.reduce([fault.rows for fault in faults] + [rows for _, rows in skips])
         left = np.flatnonzero(~keep)
         if len(left):
-            is_empty = _are_empty(table, left)
+            is_empty = table.are_empty(left)  # told far more quickly than by _sort_out
             empty, left = left[is_empty], left[~is_empty]
             blank, harmless = _sort_out(table, left)
             self._blank_rows += len(empty) + int(blank.sum())
@@ -136,11 +136,6 @@ def _serials(table: Table, rows: NDArray) -> list[str]:
 
 def _row_texts(table: Table, rows: NDArray) -> pa.ChunkedArray:
     return pc.binary_join_element_wise(*_trimmed(table, rows), " | ")
-
-
-def _are_empty(table: Table, rows: NDArray) -> NDArray[np.bool_]:
-    """Far quicker than _sort_out, for a file with a blank line after every row."""
-    return np.logical_and.reduce([pc.equal(as_text(cells.take(rows)), "").to_numpy() for cells in table.cells.columns])
 
 
 def _sort_out(table: Table, rows: NDArray) -> tuple[NDArray[np.bool_], list[tuple[str, NDArray]]]:

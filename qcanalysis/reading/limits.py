@@ -24,6 +24,10 @@ def check(found: int, most: int, what: str, remedy: str) -> None:
         raise InputError(f"There are {found:,} {what}, and the limit is {most:,}. {remedy}")
 
 
+def check_columns(found: int) -> None:
+    check(found, COLUMNS, "columns", "Export only the columns that matter.")
+
+
 def check_memory(needed: float, what: str) -> None:
     """Refuses beforehand, as a computer that runs out of memory freezes or ends the dashboard."""
     if needed > _ALWAYS_THERE and needed > (free := psutil.virtual_memory().available):

@@ -1,6 +1,6 @@
 """Sources to the sheets that hold their data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from qcanalysis.reading.columns import Column, columns_of
@@ -14,6 +14,7 @@ from qcanalysis.reading.source import ReadOptions, Source
 from qcanalysis.reading.stopping import checkpoint
 from qcanalysis.reading.vocabulary import fold
 
+_SHARED_HEADINGS = 0.7  # of the wider sheet's, for two sheets to be of one series
 _PROMPT = "Which sheet holds the data?"
 
 
@@ -44,17 +45,22 @@ def _noting_empty(sheets: list[Sheet]) -> list[Sheet]:
 
 
 def _choose(sheets: list[Sheet], options: ReadOptions, alone: bool) -> list[Sheet]:
-    """Of one source's sheets, those to read. The others are named in a remark."""
+    """Of one source's sheets, those to read."""
     choice = SheetChoice.parse(options.sheet)
     chosen = [sheet for sheet in sheets if choice.takes(sheet.worksheet)]
     found = _holding_data(sheets, options) if len(sheets) > max(len(chosen), 1) else sheets
     new = [sheet for sheet in found if sheet not in chosen]
+    earlier = SheetChoice() if alone else choice  # what it says of other workbooks must be kept
     if chosen and new:
         problem = f"The sheet {_titles(chosen)} was chosen, and now there are also data in {_titles(new)}."
-        raise _ask(problem, [*new[::-1], *chosen], SheetChoice() if alone else choice)
+        raise _ask(problem, [*new[::-1], *chosen], earlier)
     if len(new) > 1 and not choice.takes_all:
-        raise _ask(f"Several sheets hold data: {_titles(new)}.", new, SheetChoice() if alone else choice)
-    taken = chosen or found
+        raise _ask(f"Several sheets hold data: {_titles(new)}.", new, earlier)
+    return _with_names(chosen or found)
+
+
+def _with_names(taken: list[Sheet]) -> list[Sheet]:
+    """Where a workbook has several sheets, each is named, and a remark lists those that were not read."""
     left_out = [title for title in taken[0].worksheets if title not in {sheet.worksheet for sheet in taken}]
     if left_out:
         remark = f"Sheets read in {taken[0].name}: {_titles(taken)}. Not read: {', '.join(left_out)}."
@@ -67,29 +73,38 @@ def _choose(sheets: list[Sheet], options: ReadOptions, alone: bool) -> list[Shee
 def _holding_data(sheets: list[Sheet], options: ReadOptions) -> list[Sheet]:
     """Not covers and look-up lists, nor reports on the data of other sheets."""
     columns = {sheet: columns_of([sheet]) for sheet in sheets if sheet.head}
-    found = {sheet: likeliest_plan(each, options) for sheet, each in columns.items()}
-    plans = {sheet: plan for sheet, plan in found.items() if plan and not plan.guessed}
+    plans = _recognise(columns, options)
+    dated = [sheet for sheet, plan in plans.items() if "time" in plan.roles] or list(plans)
+    logs = [sheet for sheet in dated if _follows_units(plans[sheet], columns[sheet])]
+    best = logs or dated or [max(columns or sheets, key=lambda sheet: sheet.size)]
+    return [sheet for sheet in sheets if sheet in best or (sheet.head and any(_alike(sheet, each) for each in best))]
+
+
+def _recognise(columns: Mapping[Sheet, Sequence[Column]], options: ReadOptions) -> dict[Sheet, Plan]:
+    """The sheets whose headings support a reading, with the likeliest one."""
+    likeliest = {sheet: likeliest_plan(each, options) for sheet, each in columns.items()}
+    plans = {sheet: plan for sheet, plan in likeliest.items() if plan and not plan.guessed}
     if plans and all(plan.lacks_size for plan in plans.values()):  # another sheet may have the units made
-        outputs = {
-            s: propose_output(draft_of(s.headings, each, options)) for s, each in columns.items() if s not in plans
-        }
-        plans |= {sheet: plan for sheet, plan in outputs.items() if plan}
-    usable = [sheet for sheet, plan in plans.items() if "time" in plan.roles] or list(plans)
-    usable = [sheet for sheet in usable if _follows_units(plans[sheet], columns[sheet])] or usable
-    usable = usable or [max(columns or sheets, key=lambda sheet: sheet.size)]
-    return [sheet for sheet in sheets if sheet in usable or (sheet.head and any(_alike(sheet, u) for u in usable))]
+        for sheet in [sheet for sheet in columns if sheet not in plans]:
+            if output := propose_output(draft_of(sheet.headings, columns[sheet], options)):
+                plans[sheet] = output
+    return plans
 
 
 def _follows_units(plan: Plan, columns: Sequence[Column]) -> bool:
-    """Such a log is what the other sheets report on. A stock list with an empty column for defects is none."""
+    """Whether it is a log of units and their results. A stock list with an empty column for defects is not."""
     judged = {heading for role in ("result", "mode", "value") for heading in plan.parts.get(role, ())}
     return plan.kind == "log" and "unit" in plan.roles and any(c.filled for c in columns if c.heading in judged)
 
 
 def _alike(one: Sheet, other: Sheet) -> bool:
     """Next week's sheet may have gained a column, or have too few rows yet to be recognised."""
-    fewer, more = sorted(({fold(h) for h in s.headings if not h.startswith("Column ")} for s in (one, other)), key=len)
-    return len(fewer) > 1 and len(fewer & more) > 0.7 * len(more)
+    fewer, more = sorted(map(_written_headings, (one, other)), key=len)
+    return len(fewer) > 1 and len(fewer & more) > _SHARED_HEADINGS * len(more)
+
+
+def _written_headings(sheet: Sheet) -> set[str]:
+    return {fold(heading) for heading in sheet.headings if not heading.startswith("Column ")}
 
 
 def _titles(sheets: Sequence[Sheet]) -> str:

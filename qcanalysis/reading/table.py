@@ -68,6 +68,11 @@ class Table:
         filled = [pc.if_else(pc.equal(part, ""), None, part) for part in parts]
         return pc.binary_join_element_wise(*filled, " / ").fill_null("")
 
+    def are_empty(self, rows: NDArray) -> NDArray[np.bool_]:
+        """Which of these rows are blank lines."""
+        blanks = [pc.equal(as_text(column.take(rows)), "").to_numpy() for column in self.cells.columns]
+        return np.logical_and.reduce(blanks)
+
     def labels(self, role: str) -> Labels:
         return self.labels_under(self.plan.parts[role][0])
 

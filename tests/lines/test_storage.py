@@ -163,7 +163,7 @@ def test_damage_to_what_is_derived_is_noticed(line, damage):
 
 def test_adding_a_day_parses_only_the_new_file(line, monkeypatch):
     def parse(body, types, really=delimited.parse_body):
-        parsed.append(body.text.size)
+        parsed.append(body.text.end)
         return really(body, types)
 
     parsed, new = [], export([10], "new.csv")

@@ -22,6 +22,7 @@ SPELLINGS = {
     "%Y-%m-%dT%H:%M:%S-0500": None,
     "%Y%m%d%H%M%S": None,
     "%Y%m%d_%H%M%S": None,
+    "%Y%m%dT%H%M%SZ": None,
     "%d.%m.%Y %H.%M.%S": None,
     "%d-%b-%Y %H:%M:%S": None,
     "%a %b %d %H:%M:%S %Y": None,
@@ -49,6 +50,8 @@ def test_dates_agree_with_the_standard_library(spelling, times):
         "2026/3/4 下午 3:05",
         "4. März 2026 15:05",
         "4 de marzo de 2026 3:05 p. m.",
+        "mar. 4 mars 2026 15:05",
+        "2026–03–04 15:05",
         "46085.628472",
         "２０２６/03/04 15:05",
     ],
@@ -116,6 +119,35 @@ def test_packed_time_stamps(spelling):
     times = [datetime(2026, 3, 2, 6) + timedelta(minutes=437 * n) for n in range(60)]
     log = read("timestamp,serial,result\n" + "".join(f"{t:{spelling}},S{n},PASS\n" for n, t in enumerate(times))).log
     assert log.time.ticks.astype("datetime64[ms]").tolist() == times
+
+
+def test_a_weekday_is_not_taken_for_the_month():
+    assert (
+        moments(["6 janv. 2026 (mar.)", "mar 6 ene 2026"]).astype("datetime64[ms]") == np.datetime64("2026-01-06")
+    ).all()
+
+
+DAILY = [datetime(2026, 1, 5) + timedelta(days=n) for n in range(300)]
+MONTHLY = [datetime(2023 + n // 12, n % 12 + 1, 1) for n in range(36)]
+
+
+@pytest.mark.parametrize("spelling", ["%d.%m.%y", "%y/%m/%d", "%d-%b-%y", "%y-%b-%d"])
+@pytest.mark.parametrize(
+    "days",
+    [DAILY[:3], DAILY[:20], DAILY, DAILY[::7], MONTHLY[:12], MONTHLY],
+    ids=["3 days", "20 days", "300 days", "weeks", "12 months", "36 months"],
+)
+def test_a_short_year_may_come_first_or_last(spelling, days):
+    assert moments([f"{day:{spelling}}" for day in days]).astype("datetime64[ms]").tolist() == days
+
+
+def test_the_middles_of_months_are_not_days_of_2015():
+    days = [day.replace(day=15) for day in MONTHLY]
+    assert moments([f"{day:%d/%m/%y}" for day in days]).astype("datetime64[ms]").tolist() == days
+
+
+def test_dates_saved_from_a_column_of_decimals():
+    assert first_and_last(dated(f"{day:%Y%m%d}.0" for day in DAILY[:30])) == ("2026-01-05", "2026-02-03")
 
 
 def test_each_file_has_its_own_order_of_day_and_month():

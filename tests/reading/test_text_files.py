@@ -9,13 +9,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qcanalysis.reading import limits
+from qcanalysis.reading import limits, parallel
 from qcanalysis.reading.files import delimited, pieces
 from qcanalysis.reading.files.pieces import Body, parse_body
+from qcanalysis.reading.files.separators import find_separator
 from qcanalysis.reading.files.text import read_text
 from qcanalysis.reading.stopping import stoppable
 from qcanalysis.samples.templates import TEMPLATES
-from tests.reading.reading_helpers import DAYS, TRUTH, by_day, histories, month, read, refusal
+from tests.reading.reading_helpers import DAYS, DEFECTS, TRUTH, by_day, histories, month, read, refusal, workbook
 
 HEADINGS = ("a", "b", "c")
 WRITTEN = [
@@ -56,14 +57,17 @@ def test_pieces_of_any_size_agree_with_the_standard_library(rows, line_end, size
     ]
 
 
-@pytest.mark.parametrize("footer", ["", "Total: 40 units\n"])
-def test_a_log_in_many_pieces_is_the_same_log(monkeypatch, footer):
-    content = TEMPLATES["log"] + footer.encode()
+@pytest.mark.parametrize("odd", ["", "\n", "Total: 40 units\n", "0000-00-00 00:00:00,SN1,T1,PASS,\n", "a,b,c,d,e,f\n"])
+@pytest.mark.parametrize("place", [300, 10_000])
+def test_a_log_in_many_pieces_is_the_same_log(monkeypatch, odd, place):
+    lines = TEMPLATES["log"].splitlines(keepends=True)
+    content = b"".join([*lines[:place], odd.encode(), *lines[place:]])
     whole = read(content)
     monkeypatch.setattr(pieces, "PIECE", len(content) // 7)
     monkeypatch.setattr(delimited, "_WORTH_PACKING", 0)
+    monkeypatch.setattr(parallel, "_WORTH_THREADS", 0)
     packed = read(content)
-    assert (histories(packed), packed.rows) == (histories(whole), whole.rows)
+    assert (histories(packed), packed.set_aside) == (histories(whole), whole.set_aside)
     assert packed.log.time.ticks.tolist() == whole.log.time.ticks.tolist()
 
 
@@ -91,20 +95,26 @@ def test_a_quote_that_swallows_rows_is_named(second):
 
 @pytest.mark.parametrize(
     ("headings", "encoding"),
+    [("Datum;Geprüft;Ausschuss", "cp1252"), ("Дата;Проверено;Брак", "cp1251"), ("日付;検査数;不良数", "cp932")],
+)
+def test_an_encoding_is_detected(headings, encoding):
+    records = read(month(headings, lambda d, y: f"{d};200;{y}").encode(encoding))
+    assert (by_day(records), ";".join(records.files[0].headings)) == (TRUTH, headings)
+
+
+@pytest.mark.parametrize(
+    ("headings", "encoding"),
     [
         ("Date;Pièces contrôlées;Rebuts", "cp1252"),
         ("Día;Producción;Rechazos", "cp1252"),
         ("일자;검사수량;불량수량", "cp949"),
-        ("日付;検査数;不良数", "cp932"),
     ],
 )
-def test_a_doubtful_encoding_is_read_rightly_or_offered_first(headings, encoding):
+def test_where_a_few_letters_fit_another_alphabet_the_right_one_is_offered_first(headings, encoding):
     content = month(headings, lambda d, y: f"{d};200;{y}").encode(encoding)
-    try:
-        records = read(content)
-    except ValueError as error:
-        records = read(content, **{error.question.option: error.question.choices[0][1]})
-    assert (by_day(records), ";".join(records.files[0].headings)) == (TRUTH, headings)
+    question = refusal(content).question
+    assert (question.option, question.choices[0][1]) == ("encoding", encoding)
+    assert by_day(read(content, encoding=encoding)) == TRUTH
 
 
 def test_a_read_can_be_stopped_within_a_file(monkeypatch):
@@ -120,7 +130,7 @@ def test_what_this_computer_cannot_hold_is_refused(monkeypatch):
     assert "GB of memory" in str(refusal(TEMPLATES["log"].decode().encode("utf-16")))
 
 
-@pytest.mark.parametrize("row", ["A1\0\0,Leak", "A1,\x1b[31mLeak\x1b[0m", "A1,Leak."])
+@pytest.mark.parametrize("row", ["A1\0\0,Leak", "A1,\x1b[31mLeak\x1b[0m", "A1,Leak.", "\ufeffA1\xa0,Le\u200bak"])
 def test_padding_colours_and_a_full_stop_split_no_unit_or_mode(row):
     passes = "".join(f"B{number},PASS\n" for number in range(30))
     assert histories(read(f"serial,result\nA1,Leak\n{row}\n{passes}"))[0] == "A1: Leak Leak"
@@ -130,3 +140,58 @@ def test_padding_colours_and_a_full_stop_split_no_unit_or_mode(row):
 def test_a_loggers_padding_at_the_end_is_ignored(encoding):
     content = month("date,inspected,defective", lambda d, y: f"{d},200,{y}").encode(encoding)
     assert by_day(read(content + bytes(4096))) == TRUTH
+
+
+CLEAN = month("date,inspected,defective", lambda d, y: f"{d},200,{y}")
+TOP, *LINES = CLEAN.splitlines(keepends=True)
+AS_SAVED = {
+    "two exports joined, each with a byte order mark": "".join(
+        ["\ufeff", TOP, *LINES[:15], "\ufeff", TOP, *LINES[15:]]
+    ),
+    "marks of writing direction": CLEAN.replace("2026-", "\u200e2026-\u200e").replace(",200", ",\u200e200"),
+    "each line in one cell": "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
+    "each line in one cell of a workbook": workbook(Data=[[line] for line in CLEAN.replace(",", ";").splitlines()]),
+    "a footer with a date of its own": CLEAN + "Printed 03/04/2026 10:15\n",
+    "a total without a label, far below": CLEAN + "\n" * 20 + f",6000,{sum(DEFECTS)}\n",
+    "the report's date and totals on top": f"2026-02-04,6000,{sum(DEFECTS)}\n\n" + CLEAN,
+}
+
+
+@pytest.mark.parametrize("form", AS_SAVED)
+def test_a_file_as_it_was_saved_gives_the_clean_result(form):
+    assert by_day(read(AS_SAVED[form])) == TRUTH
+
+
+@pytest.mark.parametrize("top", ["", "Date,Inspected,Defective,Notes\n", "when,n,x\n"])
+def test_data_above_the_headings_are_not_passed_over(top):
+    content = "".join(
+        [top, *LINES[:2], "date,inspected,defective,notes,line\n", *(f"{x[:-1]},,A\n" for x in LINES[2:])]
+    )
+    assert "look like data, but the headings stand below them" in str(refusal(content))
+
+
+def test_data_above_the_headings_matter_only_on_the_sheet_that_is_read():
+    rows = [line.split(",") for line in CLEAN.splitlines()]
+    content = workbook(Data=rows, Sorted=[*rows[1:], rows[0], *rows[1:]])
+    assert by_day(read(content, sheet="Data")) == TRUTH
+    assert "Rows 1 to 30 look like data" in str(refusal(content, sheet="Sorted"))
+
+
+@pytest.mark.parametrize("blank_lines", [1, 2, 3])
+def test_blank_lines_between_the_rows_do_not_hide_the_dates(blank_lines):
+    for units in range(100, 400, 25):
+        rows = (f"2026-03-02 06:{unit // 60:02}:{unit % 60:02},U{unit},PASS" for unit in range(units))
+        log = read("time,serial,result\n" + ("\n" * (blank_lines + 1)).join(rows)).log
+        assert (log.time.kind, len(log.serials)) == ("dates", units)
+
+
+@pytest.mark.parametrize(
+    ("lines", "separator"),
+    [
+        (["rate;units", "2,5;1,200", "3,5;1,300"] + ["1,5;900"] * 20, ";"),
+        (["Report, March", "a|b", "1|2", "3|4"], "|"),
+        (["Leak", "No contact", "Loose wire", "Dent", "Bad seal"], ","),
+    ],
+)
+def test_the_separator_is_the_mark_that_cuts_most_evenly(lines, separator):
+    assert find_separator(lines) == separator

@@ -165,3 +165,17 @@ def test_a_short_tracker_with_periods_across_the_top_is_no_retest_summary(name):
 def test_a_password_is_named_as_the_cause():
     locked = b"\xd0\xcf\x11\xe0" + bytes(600) + "EncryptedPackage".encode("utf-16-le")
     assert "protected by a password" in str(refusal(locked))
+
+
+def test_a_far_cell_in_an_open_document_costs_nothing():
+    cell = '<table:table-cell office:value-type="string" office:string-value="{}"/>'.format
+    rows = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in [HEADINGS, *ROWS])
+    gap = '<table:table-cell table:number-columns-repeated="40"/>'
+    rows += f'<table:table-row table:number-rows-repeated="1000000">{gap}</table:table-row>'
+    rows += f"<table:table-row>{gap}{cell('x')}</table:table-row>"
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="Data">{rows}</table:table>')
+    assert by_day(read(content.getvalue())) == TRUTH

@@ -11,9 +11,15 @@ from qcanalysis.reading.errors import InputError, Question
 
 YEARS = range(1971, 2100)  # outside these, a date is a placeholder or a slip
 MONTH_STARTS = np.arange(f"{YEARS[0]}-01", f"{YEARS[-1] + 1}-02", dtype="M8[M]").astype("M8[D]").astype(np.int32)
-EITHER, DOTTED, SHORT_YEAR = 1, 2, 4  # the flags of a date's style; EITHER: the day and month could be either way round
+# The flags of a date's style:
+EITHER = 1  # the day and month could be either way round
+DOTTED = 2  # and have dots between them
+SHORT_YEAR = 4  # the day and year could be either way round
 _SLIPS = 20  # an order is evident if it fits this many dates for each that fits only the other
 _FEWEST_TELLING = 1 / 50  # of the dates; one mistyped date must not settle the order of all the others
+_SHORTEST_MONTH = 28  # days
+_RECENT = np.datetime64("2010-01-01").astype(int)  # few of the exports that are read today end before this day
+_CAPTIONS = 2  # rows: a title and a footer
 _TIGHTER = 5  # times. Read the wrong way round, consecutive days lie a month apart
 
 
@@ -35,7 +41,7 @@ class Dates:
 
     @property
     def either(self) -> NDArray[np.bool_]:
-        return self.style != 0
+        return self.style & EITHER != 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +79,15 @@ def count_days(dates: Dates, starts: Sequence[int], day_first: bool | None, text
     files = [_File(part.start, dates.take(part), by_day[part], by_month[part]) for part in parts]
     evident = {file: _evident_order(file) for file in files}
     known = {(file.style, order) for file, order in evident.items() if order is not None}
-    orders = [_assumed_order(file, known, day_first, text) if own is None else own for file, own in evident.items()]
-    return np.concatenate([*map(_in_order, files, orders)])
+
+    def settle(file: _File) -> NDArray:
+        if (order := evident[file]) is None:
+            if _only_captions_differ(file, text):
+                return np.where(file.differing(), -1, file.by_day)
+            order = _assumed_order(file, known, day_first, text)
+        return _swapped_back(file, file.by_day if order else np.where(file.dates.either, file.by_month, file.by_day))
+
+    return np.concatenate([*map(settle, files)])
 
 
 def _days(year: NDArray, month: NDArray, day: NDArray) -> NDArray[np.int32]:
@@ -85,17 +98,28 @@ def _days(year: NDArray, month: NDArray, day: NDArray) -> NDArray[np.int32]:
 
 
 def _year_first(dates: Dates, by_day: NDArray, by_month: NDArray) -> NDArray | None:
-    """The days, if 26/03/01, 26/03/02 and so on begin with the year. Read day first, they would lie a year apart."""
-    either = dates.either
-    if not (dates.style[either] & SHORT_YEAR).all():
+    """The days, if dates such as 26/03/01 begin with the year."""
+    short = dates.style & SHORT_YEAR != 0
+    if (dates.either & ~short).any():
         return None
     by_year = _days(dates.day + 2000, dates.month, dates.year % 100)
-    fits_year, fits_day, fits_month = (either & (days >= 0) for days in (by_year, by_day, by_month))
+    fits_year, fits_day, fits_month = short & (by_year >= 0), short & (by_day >= 0), dates.either & (by_month >= 0)
     other, fits_other = max((by_day, fits_day), (by_month, fits_month), key=lambda pair: dates.count(pair[1]))
     fits_more = dates.count(fits_year) > dates.count(fits_day | fits_month)
     fits_as_many = dates.count(fits_year) == dates.count(fits_other) > 0
-    lies_closer = fits_as_many and np.ptp(other[fits_other]) > max(360, 2 * np.ptp(by_year[fits_year]))
-    return np.where(either, by_year, by_day) if fits_more or lies_closer else None
+    if fits_more or (fits_as_many and _is_likelier(np.unique(by_year[fits_year]), np.unique(other[fits_other]))):
+        return np.where(short, by_year, by_day)
+    return None
+
+
+def _is_likelier(by_year: NDArray, other: NDArray) -> bool:
+    """Of two readings, each as its days in order. The wrong one spreads days over years, or puts months in 2001."""
+    if len(by_year) < 2:
+        return False
+    step, other_step = (np.quantile(np.diff(days, append=days[-1]), 0.9, method="higher") for days in (by_year, other))
+    lies_closer = np.ptp(other) > max(360, 2 * np.ptp(by_year)) and other_step > 2 * step
+    is_more_recent = other_step >= _SHORTEST_MONTH and other[-1] < _RECENT <= by_year[0] and step <= 2 * _SHORTEST_MONTH
+    return bool(lies_closer or is_more_recent)
 
 
 def _evident_order(file: _File) -> bool | None:
@@ -104,6 +128,14 @@ def _evident_order(file: _File) -> bool | None:
     fewer, more = sorted((day_only, month_only))
     evident = more > _SLIPS * fewer and more > _FEWEST_TELLING * file.dates.count(file.differing())
     return day_only > month_only if evident else None
+
+
+def _only_captions_differ(file: _File, text: Callable[[int], str]) -> bool:
+    """A footer such as "Printed 03/04/2026", under dates that leave no doubt, is not worth a question."""
+    differing = file.differing()
+    if not 0 < file.dates.count(differing) <= _CAPTIONS < file.dates.count(~file.dates.either & (file.by_day >= 0)):
+        return False
+    return all(text(file.start + int(place)).lstrip()[:1].isalpha() for place in np.flatnonzero(differing))
 
 
 def _assumed_order(file: _File, known: set[tuple[int, bool]], answer: bool | None, text: Callable[[int], str]) -> bool:
@@ -128,11 +160,6 @@ def _is_plausible(file: _File, day_first: bool) -> bool:
     chosen, other = (file.by_day, file.by_month) if day_first else (file.by_month, file.by_day)
     ruling_out, differing = month_only if day_first else day_only, file.differing()
     return not ruling_out and bool(_TIGHTER * np.ptp(other[differing]) >= np.ptp(chosen[differing]))
-
-
-def _in_order(file: _File, day_first: bool) -> NDArray:
-    days = file.by_day if day_first else np.where(file.dates.either, file.by_month, file.by_day)
-    return _swapped_back(file, days)
 
 
 def _swapped_back(file: _File, days: NDArray) -> NDArray:

@@ -13,6 +13,7 @@ from typing import Literal
 from qcanalysis.reading.vocabulary import MONTHS, plain
 
 LONGEST = 60  # characters in a date and time
+LAST_SHORT_YEAR = 69  # is 2069, whereas 70 is 1970
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _COUNT = re.compile(r" *(?P<whole>0{5}|0{10}|0{13})(?:[.,](?P<part>0{1,9})0*)? *")  # days, seconds or milliseconds
 _CLOCKS = [
@@ -30,7 +31,7 @@ _CLOCKS = [
     )
 ]
 _HALF_OF_DAY = re.compile(r"(?<![a-z])(?:(?P<afternoon>p\.? ?m\b|下午|午後|오후)|a\.? ?m\b|上午|午前|오전)")
-_THREE_NUMBERS = re.compile(r"0 ?[-./_年년 ] ?0+ ?[-./_月월 ] ?0")
+_THREE_NUMBERS = re.compile(r"0 ?[-–./_年년 ] ?0+ ?[-–./_月월 ] ?0")
 _MONTH_ALONE = re.compile(r" *(0000[-/年m]00?月?|00?[-/]0000|00\.0000) *")
 _PACKED = {"year": (0, 4), "month": (4, 6), "day": (6, 8), "hour": (8, 10), "minute": (10, 12), "second": (12, 14)}
 _PACKED_SIZES = (8, 12, 14, 17)  # digits: to the day, the minute, the second or the millisecond
@@ -59,6 +60,11 @@ class Pattern:
     @property
     def short_year(self) -> bool:
         return 0 < self.digits("year") <= 2
+
+    @property
+    def year_could_be_day(self) -> bool:
+        """As in 04/03/26 and 04-Mar-26, which some systems write the other way round."""
+        return self.short_year and not self.era and "day" in self.spans and self.spans["day"] < self.spans["year"]
 
 
 def date_pattern(text: str) -> Pattern | None:
@@ -103,27 +109,37 @@ def _understand_with_clock(text: str, clock: re.Match[str]) -> Pattern | None:
 def _understand_date(text: str) -> Pattern | None:
     spans = [digits.span() for digits in re.finditer("0+", text)]
     sizes = "".join({1: "s", 2: "s", 4: "Y"}.get(end - start, "?") for start, end in spans)
-    words = [plain(word) for word in re.findall(r"[^\W\d_]+", text)]
-    months = [MONTHS[word] for word in words if word in MONTHS]
+    words = {*_words(text)}
+    month = _named_month(text)
 
     def named(*names: str) -> dict[str, Span]:
         return dict(zip(names, spans, strict=False))
 
-    if len(spans) == 1 and not words and (packed := _understand_packed(*spans[0])):
+    if len(spans) == 1 and words <= {"t"} and (packed := _understand_packed(*spans[0])):
         return packed
-    if months and sizes in _BESIDE_NAMED_MONTH:
-        return Pattern("date", named(*_BESIDE_NAMED_MONTH[sizes]), month=months[-1])
+    if month and sizes in _BESIDE_NAMED_MONTH:
+        return Pattern("date", named(*_BESIDE_NAMED_MONTH[sizes]), month=month)
     if len(spans) == 3 and not _THREE_NUMBERS.search(text):
         return None
     if era := next((year for spelling, year in _ERAS.items() if re.match(spelling, text)), 0):
         return Pattern("date", named(*_YEAR_FIRST), era=era)
-    if sizes == "Yss" or (sizes == "sss" and {"年", plain("년")} & {*words}):
+    if sizes == "Yss" or (sizes == "sss" and {"年", plain("년")} & words):
         return Pattern("date", named(*_YEAR_FIRST))
     if sizes in ("ssY", "sss"):
         return Pattern("either", named(*_DAY_FIRST), dotted=text[spans[0][1]] == ".")
     if _MONTH_ALONE.fullmatch(text):
         return Pattern("date", named("year", "month") if sizes == "Ys" else named("month", "year"))
     return None
+
+
+def _words(text: str) -> list[str]:
+    return [plain(word) for word in re.findall(r"[^\W\d_]+", text)]
+
+
+def _named_month(text: str) -> int | None:
+    """The one nearest before the last number, as "mar" is also short for Tuesday in French, Spanish and Italian."""
+    before, _, after = text.rpartition("0")
+    return next((MONTHS[word] for word in [*_words(before)[::-1], *_words(after)] if word in MONTHS), None)
 
 
 def _understand_packed(start: int, end: int) -> Pattern | None:

@@ -14,14 +14,16 @@ from qcanalysis.reading.records import Labels
 from qcanalysis.reading.vocabulary import fold
 
 BLANK = "(blank)"
-LITTER = r"\x00|\x1b\[[0-9;]*m"  # the padding of fixed-width fields, and a terminal's colours
-_FEW_CODES = 1000  # so few stay in two bytes, even when codes are added together
+# What nobody sees in a cell: the padding of fixed-width fields, a terminal's colours, zero-width spaces, the marks of
+# writing direction that Windows puts in dates, and the byte order marks of files that were joined.
+LITTER = r"\x00|\x1b\[[0-9;]*m|" + "[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+_FEW_CODES = 1000  # up to here, codes stay two bytes wide, with room to add those of two columns together
 
 Texts = TypeVar("Texts", pa.Array, pa.ChunkedArray)
 
 
 def as_text(column: Texts) -> Texts:
-    """A column may also hold timestamps or coded text."""
+    """Of a column that may also hold timestamps, coded text or nulls. Whole seconds are written without decimals."""
     texts = column.cast(pa.string()).fill_null("")
     if pa.types.is_timestamp(column.type) and pc.all(pc.ends_with(texts.filter(column.is_valid()), ".000")).as_py():
         return pc.utf8_slice_codeunits(texts, 0, -len(".000"))
@@ -67,12 +69,12 @@ def last_written(blank: NDArray[np.bool_]) -> NDArray[np.intp]:
 
 
 def frequencies(labels: Labels) -> NDArray[np.intp]:
-    """Counted in blocks, as bincount would make a wide copy of all the codes."""
+    """The rows that have each name. They are counted in blocks, as bincount would make a wide copy of all the codes."""
     counts = np.zeros(2 + len(labels.names), np.intp)  # after the two negative codes
     for rows in blocks(len(labels.codes)):
         block = labels.codes[rows]
         unusual = block != block[0]
-        if np.count_nonzero(unusual) < len(block) / 4:  # bincount is slow where most tests pass
+        if np.count_nonzero(unusual) < len(block) / 4:  # bincount is slow on one code again and again, such as a pass
             counts[int(block[0]) + 2] += len(block) - np.count_nonzero(unusual)
             block = block.compress(unusual)
         counts += np.bincount(np.add(block, 2, dtype=np.intp), minlength=len(counts))
@@ -97,6 +99,7 @@ def tidy(labels: Labels) -> Labels:
 
 
 def _same_label(name: str) -> str:
+    """What all spellings of a name have in common. A full stop at its end makes no difference."""
     return fold(name).removesuffix(".") or fold(name)
 
 

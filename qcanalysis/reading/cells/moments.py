@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.date_order import DOTTED, EITHER, MONTH_STARTS, SHORT_YEAR, YEARS, Dates, count_days
-from qcanalysis.reading.cells.dates import LONGEST, Pattern, Span, understand
-from qcanalysis.reading.cells.labels import as_text, in_one_block, text_bytes
+from qcanalysis.reading.cells.dates import LAST_SHORT_YEAR, LONGEST, Pattern, Span, understand
+from qcanalysis.reading.cells.labels import LITTER, as_text, in_one_block, text_bytes
 from qcanalysis.reading.parallel import in_blocks
 from qcanalysis.reading.records import DAY
 
@@ -18,7 +18,6 @@ UNREAD = np.iinfo(np.int64).min
 _SPREADSHEET_EPOCH = 25_569  # its serial for 1 January 1970
 _MILLISECONDS = {"hour": 3_600_000, "minute": 60_000, "second": 1000}
 _LARGEST = {"hour": 24, "minute": 59, "second": 60}  # 24:00 ends a day, and :60 is a leap second
-_LAST_SHORT_YEAR = 69  # is 2069, whereas 70 is 1970
 
 Places = NDArray[np.intp] | slice
 
@@ -99,7 +98,7 @@ class _Fields:
     def _read_block(self, block: slice) -> None:
         texts = in_one_block(as_text(self._column[block]))
         if text_bytes(texts)[1].max(initial=0) > 127:
-            texts = pc.utf8_normalize(texts, "NFKC")  # for full-width digits
+            texts = pc.utf8_normalize(pc.replace_substring_regex(texts, LITTER, ""), "NFKC")  # for full-width digits
         bounds, data = text_bytes(texts)
         digits = data - ord("0")
         zeroed = data - digits * (digits < 10)
@@ -120,8 +119,13 @@ class _Fields:
         if pattern.kind != "clock":
             self.year[rows] = _full_year(pattern, values["year"])
             self.month[rows], self.day[rows] = values.get("month", pattern.month), values.get("day", 1)
-        if pattern.kind == "either":
-            self.style[rows] = EITHER | (DOTTED if pattern.dotted else 0) | (SHORT_YEAR if pattern.short_year else 0)
+        if style := _style(pattern):
+            self.style[rows] = style
+
+
+def _style(pattern: Pattern) -> int:
+    either = EITHER | (DOTTED if pattern.dotted else 0) if pattern.kind == "either" else 0
+    return either | (SHORT_YEAR if pattern.year_could_be_day else 0)
 
 
 def _group_equal_texts(data: NDArray[np.uint8], bounds: NDArray[np.int32]) -> Iterator[tuple[str, Places, Places]]:
@@ -140,7 +144,7 @@ def _group_equal_texts(data: NDArray[np.uint8], bounds: NDArray[np.int32]) -> It
 def _number(digits: NDArray[np.uint8], starts: Places, span: Span) -> NDArray[np.signedinteger]:
     """In each of the texts that begin at `starts`, the value of the digits at `span`."""
     first, end = span
-    value = digits[first:][starts].astype(np.int32 if end - first < 10 else np.int64)
+    value: NDArray = digits[first:][starts].astype(np.int32 if end - first < 10 else np.int64)
     for place in range(first + 1, end):
         value *= 10
         value += digits[place:][starts]
@@ -150,7 +154,7 @@ def _number(digits: NDArray[np.uint8], starts: Places, span: Span) -> NDArray[np
 def _full_year(pattern: Pattern, year: NDArray) -> NDArray:
     if pattern.era:
         return year + pattern.era
-    return year + np.where(year <= _LAST_SHORT_YEAR, 2000, 1900) if pattern.short_year else year
+    return year + np.where(year <= LAST_SHORT_YEAR, 2000, 1900) if pattern.short_year else year
 
 
 def _clock(pattern: Pattern, values: Mapping[str, NDArray]) -> NDArray[np.signedinteger]:

@@ -15,8 +15,11 @@ from qcanalysis.reading.vocabulary import VALUES, attempt_number, is_missing, pl
 
 UNREADABLE = math.inf  # a missing number is NaN
 
-_NUMBER = re.compile(r"([-+(]?)(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d{1,2})?([-)]?) ?(\D*)", re.ASCII)
-_GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])(?:\d{2,3}\1)*\d{3}")
+_NUMBER = re.compile(
+    r"(?P<sign>[-+(]?)(?P<digits>\d[\d.,' ]*|[.,]\d+)(?P<exponent>e[-+]?\d{1,2}|)(?P<end>[-)]?) ?(?P<unit>\D*)",
+    re.ASCII,
+)
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])(?:\d{2,3}\1)*\d{3}")  # 1,200 or 1.200.000 or, in India, 1,20,000
 _UNITS = VALUES["filler"] | VALUES["percent"] | {"", "%", "‰", "ppm", "ea", "pc", "st", "个", "個", "件", "台"}
 _NO_COUNT = VALUES["idle"] | VALUES["zero"]
 
@@ -29,11 +32,14 @@ def parse_number(text: str, whole: bool = True) -> float:
         return math.nan if is_division_by_zero(text) and not whole else UNREADABLE  # the rate of a day without units
     bare = text[:60].lstrip("='").strip('"')  # ="12" and '12 make a spreadsheet keep a cell as text
     found = _NUMBER.fullmatch(unicodedata.normalize("NFKC", bare).lower().replace("−", "-").replace("’", "'"))
-    if not found or plain(found[5]) not in _UNITS:
+    if not found or plain(found["unit"]) not in _UNITS:
         return math.nan if is_missing(text) or plain(text) in _NO_COUNT else UNREADABLE
-    digits = _without_marks(found[2].strip(), whole and not found[3] and "%" not in found[5])
-    sign = -1 if found[1] in ("-", "(") or found[4] == "-" else 1
-    return UNREADABLE if digits is None else sign * float(digits + (found[3] or ""))
+    could_be_count = whole and not found["exponent"] and "%" not in found["unit"]
+    digits = _without_marks(found["digits"].strip(), could_be_count)
+    if digits is None:
+        return UNREADABLE
+    is_negative = found["sign"] in ("-", "(") or found["end"] == "-"  # accounts write (3) or 3-
+    return float(digits + found["exponent"]) * (-1 if is_negative else 1)
 
 
 def is_number(text: str) -> bool:
@@ -41,6 +47,7 @@ def is_number(text: str) -> bool:
 
 
 def _without_marks(text: str, whole: bool) -> str | None:
+    """The digits with no marks between thousands and a point before any decimals. None if the marks make no sense."""
     grouped = _GROUPED.fullmatch(text)
     if grouped and (whole or grouped[1] in "' " or text.count(grouped[1]) > 1):
         return text.replace(grouped[1], "")

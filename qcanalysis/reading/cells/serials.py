@@ -18,24 +18,26 @@ from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import SPELLINGS
 
 _BLOCK = 1 << 15  # rows hashed at a time, so that the work stays in the processor's cache
-_HASHED_BYTES = 64
-_TYPED_UNITS = 100_000  # more serials than this were scanned
+_HASHED_BYTES = 64  # longer serials that begin alike are told apart when their texts are compared
+_TYPED_UNITS = 100_000  # a log with more units than this had its serials scanned, not typed
 _ABSENT = {
     spell(word)
     for word in [*SPELLINGS["no_serial"], *SPELLINGS["total"]]
     for spell in (str.lower, str.upper, str.title)
 }
-_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)  # masks that keep 0 to 8 of them
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # the usual multiplier for hashes: 2**64 over the golden ratio
 
 
 def read_serials(table: Table) -> tuple[pa.Array, Fault]:
+    """Each row's serial, and the rows that have none."""
     serials = in_one_block(as_text(table.column("unit")))
     absent = {*_ABSENT, table.roles["unit"]}
-    if text_bytes(serials)[1].min(initial=255) <= ord("+"):  # spaces and the # of errors too come before it
-        if text_bytes(serials)[1].min() < ord(" "):
-            serials = pc.replace_substring_regex(serials, LITTER, "")
-        serials = pc.ascii_trim_whitespace(serials)
+    lowest = text_bytes(serials)[1].view(np.int8).min(initial=127)  # what is not ASCII comes out below 0
+    if lowest < ord(" "):
+        serials = pc.replace_substring_regex(serials, LITTER, "")
+    if lowest <= ord("+"):  # most logs have no space, # or + in any serial, and are spared these passes
+        serials = pc.utf8_trim_whitespace(serials)
         _refuse_rounded(table, serials)
         absent |= {*filter(is_error, serials.filter(pc.starts_with(serials, "#")).unique().to_pylist())}
     return serials, table.fault("unit", _is_among(serials, absent), "No serial number", "a serial number")
@@ -69,12 +71,11 @@ def restore_zeros(serials: pa.Array, files: NDArray) -> pa.Array:
     if files[0] == files[-1]:
         return serials
     bounds, data = text_bytes(serials)
-    if data.max() > ord("9"):
+    if data.max() > ord("9"):  # a spreadsheet leaves serials with letters as they are
         return serials
-    padded, sizes = data[bounds[:-1]] == ord("0"), np.diff(bounds)
-    if not padded.any() or np.ptp(sizes[np.isin(files, np.unique(files[padded]))]):
-        return serials
-    return pc.utf8_lpad(serials, int(sizes[padded][0]), "0")
+    files_with_zeros = np.unique(files[data[bounds[:-1]] == ord("0")])
+    sizes = np.diff(bounds)[np.isin(files, files_with_zeros)]
+    return pc.utf8_lpad(serials, int(sizes[0]), "0") if len(sizes) and not np.ptp(sizes) else serials
 
 
 def number_units(serials: pa.Array) -> tuple[NDArray[np.int32], pa.Array]:
@@ -97,12 +98,18 @@ def number_units(serials: pa.Array) -> tuple[NDArray[np.int32], pa.Array]:
 def merge_spellings(
     unit: NDArray[np.int32], serials: pa.Array, failed: NDArray[np.bool_]
 ) -> tuple[NDArray[np.int32], pa.Array]:
-    """Typed serials vary in case and spacing. But some numbering schemes use case, and then twins are not retests."""
-    if len(serials) > _TYPED_UNITS or np.all((text_bytes(serials)[1] > ord(" ")) & (text_bytes(serials)[1] < ord("a"))):
+    """One unit for serials that differ only in case or spacing, if most such twins include a failure.
+
+    Otherwise they are not retests, and the plant's numbering tells units apart by case.
+    """
+    if len(serials) > _TYPED_UNITS:
+        return unit, serials
+    data = text_bytes(serials)[1]
+    if np.all((data > ord(" ")) & (data < ord("a"))):  # no spaces and no lower case
         return unit, serials
     merged, _ = number_units(pc.utf8_upper(pc.replace_substring_regex(serials, r"[\s\pZ\p{Cf}]", "")))
-    twins = np.bincount(merged) > 1
-    if not twins.any() or np.mean(np.bincount(merged[unit], failed)[twins] > 0) <= 0.5:
+    has_twins, has_failed = np.bincount(merged) > 1, np.bincount(merged[unit], failed) > 0
+    if np.count_nonzero(has_failed[has_twins]) <= np.count_nonzero(has_twins) / 2:
         return unit, serials
     return merged[unit], serials.take(np.unique(merged, return_index=True)[1])
 
@@ -131,6 +138,7 @@ def sort_with_rows(keys: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArra
 
 
 def _repeated_hashes(serials: pa.Array) -> tuple[NDArray, NDArray]:
+    """The rows whose hash was seen before, and where each was first seen."""
     hashes, rows = sort_with_rows(_hash_all(serials))
     places = np.flatnonzero(hashes[1:] == hashes[:-1]) + 1
     run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-1) > 1, places - 1, 0))
@@ -145,6 +153,7 @@ def _repeats(serials: pa.Array) -> tuple[NDArray, NDArray]:
     clashes = np.flatnonzero(pc.not_equal(*texts).to_numpy(zero_copy_only=False))
     if not len(clashes):
         return later, first
+    # These share only a hash with their first row. Their true first rows are among themselves.
     codes = serials.take(later[clashes]).dictionary_encode().indices.to_numpy()
     first[clashes] = later[clashes][np.unique(codes, return_index=True)[1]][codes]
     return later[later != first], first[later != first]
@@ -162,6 +171,7 @@ def _hash_all(texts: pa.Array) -> NDArray[np.uint64]:
 
 
 def _hash(texts: pa.Array) -> NDArray[np.uint64]:
+    """Takes eight bytes of every text at a time."""
     bounds, data = text_bytes(texts)
     starts: NDArray | slice = bounds[:-1].astype(np.intp)
     sizes = np.diff(bounds)
@@ -171,7 +181,7 @@ def _hash(texts: pa.Array) -> NDArray[np.uint64]:
     words = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))  # the eight bytes from every position
     hashes = np.zeros(len(texts), np.uint64)
     for place in range(0, min(int(sizes.max()), _HASHED_BYTES), 8):
-        word = words[place:][starts] & _MASKS[np.clip(sizes - place, 0, 8)]
+        word = words[place:][starts] & _FIRST_BYTES[np.clip(sizes - place, 0, 8)]
         word *= _MIXER + np.uint64(2 * place)
         word ^= word >> np.uint64(29)
         word *= _MIXER

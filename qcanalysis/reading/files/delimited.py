@@ -12,13 +12,14 @@ import pyarrow as pa
 
 from qcanalysis.reading import limits
 from qcanalysis.reading.files import pieces
-from qcanalysis.reading.files.grid import sheet_of_rows
-from qcanalysis.reading.files.headings import HEAD_ROWS, TITLE_ROWS, lay_out, lies_sideways
+from qcanalysis.reading.files.grid import separator_within_cells, sheet_of_rows
+from qcanalysis.reading.files.headings import TOP_ROWS, read_top
 from qcanalysis.reading.files.packing import choose_type
 from qcanalysis.reading.files.pieces import Body, parse_body
 from qcanalysis.reading.files.quotes import may_span_lines
 from qcanalysis.reading.files.separators import Separator, find_separator, split_lines
 from qcanalysis.reading.files.sheet import RUN_ROWS, RUNS, Cells, Grid, Sheet, sheet_of_cells, squared
+from qcanalysis.reading.files.sideways import lies_sideways
 from qcanalysis.reading.files.tester_reports import refuse_blocks
 from qcanalysis.reading.files.text import Text
 
@@ -40,7 +41,7 @@ def open_text(name: str, text: Text) -> Sheet:
 
 def _top_lines(text: Text) -> list[str]:
     with text.open() as file:
-        lines = itertools.islice(iter(partial(file.readline, limits.ROW_BYTES), b""), TITLE_ROWS + HEAD_ROWS)
+        lines = itertools.islice(iter(partial(file.readline, limits.ROW_BYTES), b""), TOP_ROWS)
         return [line.decode(errors="ignore") for line in b"".join(lines).splitlines(keepends=True)]
 
 
@@ -58,9 +59,11 @@ def _open_as_lists(name: str, text: Text, separator: Separator) -> Sheet:
 
 def _open_delimited(name: str, text: Text, lines: Sequence[str], separator: str) -> Sheet:
     rows, lines_before = _split_top(lines, separator)
-    if lies_sideways(rows):
+    if lies_sideways(rows) or separator_within_cells(rows):
         return _open_as_lists(name, text, separator)
-    headings, start, head = lay_out(rows)
+    headings, start, head, problem = read_top(rows)
+    if problem:
+        raise problem
     offset = text.start + len("".join(lines[: lines_before[start]]).encode())
     body = Body(text, offset, separator, headings, first_row=start + 1)
     if text.end <= _SMALL and _has_cells_of_several_lines(text):

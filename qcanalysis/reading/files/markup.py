@@ -1,7 +1,7 @@
-"""What an .xlsx file's XML tells that the workbook reader does not, and what is changed in it before that reads it.
+"""What a workbook's XML tells that calamine does not, and what is changed in it before calamine reads it.
 
-The reader lays out every cell up to the furthest one, so one stray cell in Z1048576 would cost a gigabyte. It also
-reads a formula that was saved without its result as a blank or as 0.
+Calamine lays out every cell up to the furthest one, so one stray cell in Z1048576 would cost a gigabyte. It also reads
+a formula that was saved without its result as a blank or as 0.
 """
 
 import io
@@ -21,7 +21,13 @@ from qcanalysis.reading.stopping import checkpoint
 
 GAP = 20  # blank rows or columns are kept up to this many in a run
 SAVE_AS_CSV = "Save the sheet that holds the data as CSV."
-_CELL_BYTES = 160  # of memory, between the reader's cells and Python's lists
+_CELL_BYTES = 160  # of memory, between calamine's cells and Python's lists
+_UNPACKED_COPIES = 6  # of the XML are in memory, as text and as cells
+_BINARY_EXTENT = re.compile(rb"\x94\x01\x10(.{16})", re.DOTALL)  # the record of an .xlsb sheet's first and last cell
+# In an OpenDocument sheet, a thousand blank rows or more.
+_BLANK_RUN = re.compile(
+    rb'(?<=number-rows-repeated=")\d{4,}(?="[^<>]*>\s*(?:<table:table-cell(?![^<>]*value)[^<>]*/>\s*)*</table:table-row>)'
+)
 _FILLED = re.compile(rb""" r=["']([A-Z]{1,3})(\d{1,9})["'][^<>]*+(?<!/)>""")
 _FILLED_ROW = re.compile(rb"""<(?:\w+:)?row [^<>]*?\br=["'](\d{1,9})["'][^<>]*+(?<!/)>""")
 _REFERENCE = re.compile(rb"""(<(?:\w+:)?(?:c|row) [^<>]*?\br=["'])([A-Z]{0,3})(\d{1,9})""")
@@ -34,7 +40,7 @@ _FORMULA = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """Numbers from 0. Where gaps were closed, `rows` and `columns` tell where each remaining one stood."""
+    """Rows and columns count from 0. If gaps were closed, `rows` and `columns` hold where each stood before."""
 
     hidden_rows: Collection[int] = ()
     rows: NDArray[np.intp] | None = None
@@ -45,11 +51,11 @@ def check_archive(content: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         unpacked = sum(part.file_size for part in archive.infolist())
         limits.check(unpacked, limits.WORKBOOK_BYTES, "bytes in the unpacked workbook", SAVE_AS_CSV)
-        limits.check_memory(6 * unpacked, "this workbook")
+        limits.check_memory(_UNPACKED_COPIES * unpacked, "this workbook")
         for name in archive.namelist():
             if re.fullmatch(r"xl/worksheets/\w+\.bin", name):  # .xlsb, whose gaps cannot be closed
                 with archive.open(name) as part:
-                    found = re.search(rb"\x94\x01\x10(.{16})", part.read(1024), re.DOTALL)  # the record of its extent
+                    found = _BINARY_EXTENT.search(part.read(1024))
                 _, last_row, _, last_column = struct.unpack("<4I", found[1] if found else bytes(16))
                 check_cells(last_row + 1, last_column + 1)
 
@@ -59,8 +65,17 @@ def check_cells(rows: int, columns: int) -> None:
     limits.check_memory(_CELL_BYTES * rows * columns, "this workbook")
 
 
+def shorten_blank_runs(content: bytes) -> bytes:
+    """Of an OpenDocument workbook, which calamine lays out as it opens it. Any other is left as it is."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if "content.xml" not in archive.namelist():
+            return content
+        markup, runs = _BLANK_RUN.subn(b"1000", archive.read("content.xml"))
+        return _with_parts(archive, {"content.xml": markup}) if runs else content
+
+
 def prepare(content: bytes, titles: Collection[str]) -> tuple[bytes, dict[str, Layout]]:
-    """The workbook with these sheets made safe to read, and the layout of each."""
+    """An .xlsx workbook with these sheets made safe to read, and the layout of each. Any other is left as it is."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         names = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
         if "xl/workbook.xml" not in names:
@@ -71,8 +86,8 @@ def prepare(content: bytes, titles: Collection[str]) -> tuple[bytes, dict[str, L
         for title in titles:
             checkpoint()
             markup = archive.read(names[parts[title]])
-            mended, layouts[title] = _close_gaps(_mark_uncalculated(markup, b"fullCalcOnLoad" in index))
-            layouts[title] = replace(layouts[title], hidden_rows=_hidden_rows(markup))
+            mended, layout = _close_gaps(_mark_uncalculated(markup, awaits_excel=b"fullCalcOnLoad" in index))
+            layouts[title] = replace(layout, hidden_rows=_hidden_rows(markup))
             if mended != markup:
                 changed[names[parts[title]]] = mended
         return _with_parts(archive, changed) if changed else content, layouts
@@ -126,28 +141,31 @@ def _mark_uncalculated(markup: bytes, awaits_excel: bool) -> bytes:
 
 
 def _close_gaps(markup: bytes) -> tuple[bytes, Layout]:
+    """The sheet with its cells moved together over long runs of blank rows and columns."""
     letters, numbers = set(), set()
     for found in _FILLED.finditer(markup):
         letters.add(found[1])
         numbers.add(found[2])
     columns = without_gaps(map(_column_number, letters or [b"A"]))
     rows = without_gaps(max(int(number) - 1, 0) for number in numbers or _FILLED_ROW.findall(markup) or [b"1"])
+    limits.check_columns(len(columns))
     check_cells(len(rows), len(columns))
-    if (rows[-1] + 1) * (columns[-1] + 1) <= 2 * len(rows) * len(columns):
+    if (rows[-1] + 1) * (columns[-1] + 1) <= 2 * len(rows) * len(columns):  # too little to gain
         return markup, Layout()
     return _REFERENCE.sub(_renumbering(rows, columns), markup), Layout(rows=rows, columns=columns)
 
 
 def _renumbering(rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Callable[[re.Match[bytes]], bytes]:
-    """Empty cells in the gaps go to A1, and the reader ignores them."""
+    """Empty cells in the gaps go to A1, and calamine ignores them."""
     numbers = {b"%d" % (old + 1): b"%d" % (new + 1) for new, old in enumerate(rows.tolist())}
     letters = {_column_letters(old): _column_letters(new) for new, old in enumerate(columns.tolist())} | {b"": b""}
     return lambda found: found[1] + letters.get(found[2], b"A") + numbers.get(found[3], b"1")
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters))) - 1
+    """From 0 for A."""
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters))) - 1
 
 
 def _column_letters(number: int) -> bytes:
-    return (_column_letters(number // 26 - 1) if number >= 26 else b"") + bytes([65 + number % 26])
+    return (_column_letters(number // 26 - 1) if number >= 26 else b"") + bytes([ord("A") + number % 26])

@@ -58,7 +58,7 @@ def _open_file(name: str, content: bytes | Path, options: ReadOptions) -> list[S
 
 
 def _open_frame(name: str, frame: "pd.DataFrame") -> Sheet:
-    limits.check(frame.shape[1], limits.COLUMNS, "columns", "Keep only the columns that matter.")
+    limits.check_columns(frame.shape[1])
     limits.check(len(frame), limits.ROWS, "rows", "Take a shorter period.")
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
         frame = frame.reset_index(allow_duplicates=True)

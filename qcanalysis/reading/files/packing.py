@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from qcanalysis.reading import limits
 from qcanalysis.reading.cells.labels import as_text, text_bytes
 from qcanalysis.reading.parallel import side_by_side
 
@@ -61,10 +62,12 @@ def _join_packed(parts: Sequence[pa.Array], rows: int) -> pa.Array:
         return parts[0] if parts else pa.array([], pa.string())
     wanted = max(parts, key=len).type
     alike = [part if part.type == wanted else pack(as_text(part), wanted) for part in parts]
-    with suppress(pa.ArrowInvalid):  # too many different texts for the codes
+    with suppress(pa.ArrowInvalid):  # too many different texts for the codes, or too much text for one block
         if all(part.type == wanted for part in alike):
             return pa.concat_arrays(alike)
-    return pa.concat_arrays(side_by_side(rows, *(partial(as_text, part) for part in alike)))
+    texts = side_by_side(rows, *(partial(as_text, part) for part in alike))
+    limits.check(sum(part.nbytes for part in texts), limits.FILE_BYTES, "bytes in one column", "Take a shorter period.")
+    return pa.concat_arrays(texts)
 
 
 def release_memory(rows: int) -> None:

@@ -35,10 +35,10 @@ def find_quotes(text: bytes, separator: str) -> Quotes:
     run_lengths = np.diff(run_firsts, append=len(marks))
     is_odd = run_lengths % 2 == 1
     starts, lengths = marks[run_firsts[is_odd]], run_lengths[is_odd]
-    toggles = _ends_cell(data[starts - 1], separator)  # before the first byte comes the last line feed
+    toggles = _ends_cell(data.take(starts - 1), separator)  # before the first byte comes the last line feed
     # After any other run, no quote is open. From there on, one is open after every second toggle.
     toggled = np.cumsum(toggles)
-    toggled_since = toggled - np.maximum.accumulate(np.where(toggles, 0, toggled))
+    toggled_since: NDArray = toggled - np.maximum.accumulate(np.where(toggles, 0, toggled))
     opening = np.flatnonzero(toggled_since % 2 == 1)
     return Quotes(starts[opening], np.r_[starts + lengths, len(text)][opening + 1])
 

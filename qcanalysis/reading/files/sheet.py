@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from qcanalysis.reading.cells.labels import as_text, trim
 from qcanalysis.reading.errors import Origin
 
-# Files are often sorted, so roles are judged on runs of rows from start to end. Runs show how a column counts on.
+# A sample is runs of neighbouring rows, which show how a column goes on from row to row. They are taken from the whole
+# file, as it may be sorted.
 RUNS, RUN_ROWS = 20, 10
 
 Grid = Sequence[Sequence[str]]
@@ -30,7 +31,7 @@ class Sheet:
     first_row: int  # the first data row's number in a spreadsheet
     size: int  # roughly, in rows
     load: Callable[[Sequence[str]], Cells]  # every row of the named columns
-    sample: Callable[[int], Grid]  # so many runs of rows, like those of `head`
+    sample: Callable[[int], Grid]  # that many runs of rows, trimmed and equally wide too
     encoding: str | None = None
     worksheet: str | None = None
     worksheets: tuple[str, ...] = ()
@@ -51,9 +52,17 @@ def sheet_of_cells(name: str, cells: Cells, head: Grid, first_row: int) -> Sheet
         return replace(cells, columns=table.select(wanted))
 
     def sample(runs: int) -> Grid:
-        return as_grid(table.take(pa.array(places_of_runs(table.num_rows, runs), pa.int64()))) or head
+        return as_grid(table.take(pa.array(_places_of_runs(table.num_rows, runs), pa.int64()))) or head
 
-    return Sheet(name, tuple(table.column_names), head, first_row, table.num_rows, load, sample)
+    return Sheet(
+        name=name,
+        headings=tuple(table.column_names),
+        head=head,
+        first_row=first_row,
+        size=table.num_rows,
+        load=load,
+        sample=sample,
+    )
 
 
 def as_grid(table: pa.Table) -> Grid:
@@ -63,16 +72,23 @@ def as_grid(table: pa.Table) -> Grid:
 
 def squared(rows: Iterable[Sequence[str]], width: int) -> Grid:
     """Trimmed and equally wide, without the blank ones."""
-    trimmed = ([*map(str.strip if "".join(row).isprintable() else trim, row)] for row in rows)
-    return [row if len(row) == width else fit(row, width) for row in trimmed if any(row)]
+    return [row if len(row) == width else to_width(row, width) for row in map(trimmed, rows) if any(row)]
 
 
-def places_of_runs(rows: int, runs: int) -> list[int]:
+def trimmed(row: Sequence[str]) -> list[str]:
+    return [*map(str.strip if "".join(row).isprintable() else trim, row)]  # the first is far quicker
+
+
+def count_filled(row: Sequence[str]) -> int:
+    return len(row) - row.count("")
+
+
+def _places_of_runs(rows: int, runs: int) -> list[int]:
     """Runs of row numbers, evenly spaced from the first row to the last."""
     last = max(rows - RUN_ROWS, 0)
     starts = (last * run // max(runs - 1, 1) for run in range(runs))
     return sorted({row for start in starts for row in range(start, min(start + RUN_ROWS, rows))})
 
 
-def fit(row: Sequence[str], width: int) -> list[str]:
+def to_width(row: Sequence[str], width: int) -> list[str]:
     return [*row[:width], *[""] * (width - len(row))]

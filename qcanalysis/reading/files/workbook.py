@@ -25,27 +25,38 @@ from python_calamine import (
 from qcanalysis.reading.cells.numbers import is_number
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.files.grid import sheet_of_rows
-from qcanalysis.reading.files.headings import HEAD_ROWS, TITLE_ROWS, lay_out
-from qcanalysis.reading.files.markup import GAP, SAVE_AS_CSV, Layout, check_archive, check_cells, prepare, without_gaps
-from qcanalysis.reading.files.sheet import Sheet
+from qcanalysis.reading.files.heading_row import TITLE_ROWS
+from qcanalysis.reading.files.headings import read_top
+from qcanalysis.reading.files.markup import (
+    GAP,
+    SAVE_AS_CSV,
+    Layout,
+    check_archive,
+    check_cells,
+    prepare,
+    shorten_blank_runs,
+    without_gaps,
+)
+from qcanalysis.reading.files.sheet import Sheet, count_filled
 from qcanalysis.reading.files.sheet_choice import SheetChoice
 from qcanalysis.reading.stopping import checkpoint
 from qcanalysis.reading.vocabulary import COUNT_ROLES, meanings
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # the reader tells of passwords only for a file on disk
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # calamine tells of passwords only for a file on disk
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, RuntimeError, OSError)
-_LABELS = {"time", "week", "month", "year", "group", "station", "operation", "unit", "attempt", "mode", "result"}
+_LABEL_ROLES = {"time", "week", "month", "year", "group", "station", "operation", "unit", "attempt", "mode", "result"}
 
 
 def open_workbook(name: str, content: bytes, choice: SheetChoice) -> list[Sheet]:
-    """The chosen sheets and any that are new, if it has a chosen one; otherwise all the visible ones. None is empty."""
+    """The sheets that could be meant, without the empty ones."""
     zipped = content.startswith(SIGNATURES[0])
     if not zipped and _ENCRYPTED in content:
         raise InputError("The workbook is protected by a password. Save a copy without one.")
     with _naming_damage():
         if zipped:
             check_archive(content)
+            content = shorten_blank_runs(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         titles = _wanted(found, choice)
@@ -61,6 +72,7 @@ def open_workbook(name: str, content: bytes, choice: SheetChoice) -> list[Sheet]
 
 
 def _wanted(found: Sequence[SheetMetadata], choice: SheetChoice) -> list[str]:
+    """Those that were chosen and any added since. If it has no chosen one, all that are visible."""
     visible = [sheet.name for sheet in found if sheet.visible == SheetVisibleEnum.Visible]
     chosen = [sheet.name for sheet in found if choice.takes(sheet.name)]
     return [*chosen, *filter(choice.is_new, visible)] if chosen else visible
@@ -71,7 +83,7 @@ def _naming_damage() -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        is_panic = type(error).__name__ == "PanicException"  # from the reader's Rust, and no Exception
+        is_panic = type(error).__name__ == "PanicException"  # from calamine's Rust; it cannot be imported
         if not (is_panic or isinstance(error, (*_DAMAGE, UnicodeError, LookupError))):
             raise
         raise InputError(
@@ -87,9 +99,7 @@ def _open_sheet(name: str, book: CalamineWorkbook, title: str, layout: Layout) -
     if not rows:
         return None
     _fill_merged(rows, numbers, merges, layout)
-    sheet = sheet_of_rows(name, rows)
-    if sheet.first_row - 1 + sheet.size == len(rows):  # not turned on its side
-        sheet = replace(sheet, row_numbers=numbers[sheet.first_row - 1 :] + 1)
+    sheet = sheet_of_rows(name, rows, numbers + 1)
     hidden = sum(number in layout.hidden_rows and any(row) for number, row in zip(numbers.tolist(), rows, strict=True))
     remark = f'Rows that are hidden or filtered out in the sheet "{title}" of {name} count like the others: {hidden:,}.'
     return replace(sheet, worksheet=title, remarks=(remark,) if hidden else ())
@@ -108,14 +118,19 @@ def _rows(worksheet: CalamineSheet, layout: Layout) -> tuple[list[list[str]], ND
     last_row, last_column = worksheet.end or (0, 0)
     check_cells(last_row + 1, last_column + 1)
     rows: list[list] = worksheet.to_python(skip_empty_area=False, preserve_errors=True)
-    filled = [place for place, row in enumerate(rows) if row.count("") < len(row)]
-    while len(filled) > 1 and filled[-1] - filled[-2] > GAP and rows[filled[-1]].count("") == last_column > 0:
-        filled.pop()  # a stray cell far below the table
-    places = without_gaps(filled)
+    places = without_gaps(_filled_rows(rows))
     texts = [[cell if type(cell) is str else _text(cell) for cell in rows[place]] for place in places.tolist()]
     if not any(cell.strip() for row in texts[:TITLE_ROWS] for cell in row):
         return [], places[:0]
     return texts, places if layout.rows is None else layout.rows[np.minimum(places, len(layout.rows) - 1)]
+
+
+def _filled_rows(rows: Sequence[list]) -> list[int]:
+    """Without the lone cells that lie far below a table of several columns."""
+    filled = [place for place, row in enumerate(rows) if count_filled(row)]
+    while len(filled) > 1 and filled[-1] - filled[-2] > GAP and count_filled(rows[filled[-1]]) == 1 < len(rows[0]):
+        filled.pop()
+    return filled
 
 
 def _text(cell: object) -> str:
@@ -133,7 +148,7 @@ def _fill_merged(rows: list[list[str]], numbers: NDArray[np.intp], merges: Seque
     tall = [(top, bottom, left) for (top, left), (bottom, _) in merges if bottom > top]
     if not tall:
         return
-    headings, start, _ = lay_out(rows[: TITLE_ROWS + HEAD_ROWS])
+    headings, start, *_ = read_top(rows)
     for top, bottom, left in tall:
         first, end = np.searchsorted(numbers, [top, bottom + 1]).tolist()
         column = left if layout.columns is None else int(np.searchsorted(layout.columns, left))
@@ -143,5 +158,6 @@ def _fill_merged(rows: list[list[str]], numbers: NDArray[np.intp], merges: Seque
 
 
 def _is_label(text: str, heading: str) -> bool:
+    """A number is one only under a heading such as "Line" or "Week"."""
     named = meanings(heading)
-    return not is_number(text) or (bool(_LABELS & {*named}) and not {*COUNT_ROLES} & {*named})
+    return not is_number(text) or (bool(_LABEL_ROLES & {*named}) and not {*COUNT_ROLES} & {*named})

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from qcanalysis.reading.cells.labels import as_text
 from qcanalysis.reading.column_kinds import is_headed_as_serials
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.files.headings import is_figure
+from qcanalysis.reading.files.heading_row import is_figure
 from qcanalysis.reading.files.tester_reports import TAGS, block_report
 from qcanalysis.reading.table import Table
 

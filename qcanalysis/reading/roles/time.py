@@ -5,7 +5,7 @@ import re
 from qcanalysis.reading.cells.abbreviated import holds_dotted_periods
 from qcanalysis.reading.column_kinds import is_relevant
 from qcanalysis.reading.columns import Column, holds_dates
-from qcanalysis.reading.files.headings import is_figure
+from qcanalysis.reading.files.heading_row import is_figure
 from qcanalysis.reading.roles.draft import ANY_HEADING, Draft
 from qcanalysis.reading.vocabulary import PADDED, plain
 
