@@ -7,6 +7,7 @@ from pathlib import Path
 from benchmarks.accuracy import accuracy
 from benchmarks.calls import command_line, daily, large
 from benchmarks.changes import changes, many_series
+from benchmarks.encodings import encodings
 from benchmarks.exports import exports
 from benchmarks.fits import fits
 from benchmarks.lines import saved_line
@@ -29,7 +30,7 @@ SPEED = (
     retest_costs,
     exports,
 )
-ACCURACY = (accuracy, changes, causes, review, retest_habits)
+ACCURACY = (encodings, accuracy, changes, causes, review, retest_habits)
 PARTS = {part.__name__: part for part in (*SPEED, *ACCURACY, steadiness)}
 
 if __name__ == "__main__":
