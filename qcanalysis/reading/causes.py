@@ -18,6 +18,10 @@ _NEEDED = {*COUNT_ROLES, "flaw", "time", "unit", "result"}
 
 @contextmanager
 def naming_true_cause(sheets: Sequence[Sheet], options: ReadOptions) -> Iterator[None]:
+    """Garbled headings are asked about beforehand: the read might go through, with another column in their place."""
+    for sheet in sheets:
+        if garbled := _garbled_headings(sheet, chosen=options.encoding is not None):
+            raise blame(garbled, sheet.origin)
     try:
         yield
     except MemoryError:
@@ -32,8 +36,6 @@ def naming_true_cause(sheets: Sequence[Sheet], options: ReadOptions) -> Iterator
 
 
 def _find_cause(sheet: Sheet, options: ReadOptions, error: InputError) -> InputError | None:
-    if options.encoding is None and (garbled := _garbled_headings(sheet)):
-        return garbled
     if cause := _broken_column(sheet) or _no_table(sheet, error):
         return cause
     lack = None if options.columns or not sheet.head else _what_is_lacking(sheet)
@@ -47,12 +49,15 @@ def _what_is_lacking(sheet: Sheet) -> str | None:
     return next((f'The column "{heading}" is empty.' for heading in empty), None)
 
 
-def _garbled_headings(sheet: Sheet) -> InputError | None:
-    """A few words among many figures are too little to be sure of an encoding."""
-    if not sheet.encoding or sheet.encoding.startswith("utf"):
+def _garbled_headings(sheet: Sheet, chosen: bool) -> InputError | None:
+    """A few words among many figures are too little to be sure of an encoding.
+
+    One that the user chose is doubted only for a file in UTF-8, as the choice may have been made for an earlier file.
+    """
+    if not sheet.encoding or sheet.encoding.startswith("utf") or "".join(sheet.headings).isascii():
         return None
     spellings = {}
-    for encoding in ENCODINGS:
+    for encoding in ["utf-8"] if chosen else ENCODINGS:
         with suppress(UnicodeError):
             spellings[encoding] = [heading.encode(sheet.encoding).decode(encoding) for heading in sheet.headings]
     better = [each for each, headings in spellings.items() if _known(headings) > _known(sheet.headings)]

@@ -117,6 +117,13 @@ def test_where_a_few_letters_fit_another_alphabet_the_right_one_is_offered_first
     assert by_day(read(content, encoding=encoding)) == TRUTH
 
 
+def test_a_garbled_heading_does_not_let_another_column_take_its_place():
+    text = month("Date;Production;Pièces contrôlées;Rebuts", lambda d, y: f"{d};5000;200;{y}")
+    assert refusal(text.encode("cp1252")).question.choices[0][1] == "cp1252"
+    assert by_day(read(text.encode("cp1252"), encoding="cp1252")) == TRUTH
+    assert refusal(text.encode("utf-8"), encoding="cp1252").question.choices[0][1] == "utf-8"
+
+
 def test_a_read_can_be_stopped_within_a_file(monkeypatch):
     monkeypatch.setattr(pieces, "PIECE", 100)
     turns = [None] * 3

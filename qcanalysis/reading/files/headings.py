@@ -9,7 +9,7 @@ from typing import NamedTuple
 from qcanalysis.reading import limits
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.files.heading_row import TITLE_ROWS, find_data_above, find_heading_row, is_figure
-from qcanalysis.reading.files.sheet import Grid, count_filled, squared, to_width, trimmed
+from qcanalysis.reading.files.sheet import Grid, count_filled, to_width, trimmed
 from qcanalysis.reading.vocabulary import PADDED, VALUES, fold, heading_words, meanings
 
 HEAD_ROWS = 30  # data rows that are always among the top ones
@@ -37,7 +37,7 @@ def read_top(rows: Grid) -> Top:
         names = [""] * max(statistics.multimode(len(row) for row in rows[start:] if any(row)))
     else:
         names, start = _read_headings(rows, heading_row)
-    head = squared(rows[start : start + TITLE_ROWS], len(names))
+    head = [to_width(row, len(names)) for row in rows[start : start + TITLE_ROWS] if any(row)]
     return Top(unique_headings(names), start, head, find_data_above(rows[: heading_row or 0], head))
 
 

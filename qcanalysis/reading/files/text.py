@@ -40,15 +40,15 @@ class Text:
 
 
 def read_text(content: bytes | Path, size: int, encoding: str | None) -> Text:
-    if not encoding and (line_feeds := _count_plain_lines(content, size)) is not None:
-        return Text(content, start=0, end=size, line_feeds=line_feeds, encoding="utf-8")
+    if not encoding and (plain := _as_plain_text(content, size)):
+        return plain
     limits.check_memory(_COPIES * size, "this file")
     stored = content.read_bytes() if isinstance(content, Path) else content
     encoding = encoding or detect_encoding(stored.rstrip(_PADDING) or stored)
     text = _with_line_feeds(as_utf8(stored, encoding).rstrip(_PADDING))
     return Text(
         content if text is stored else text,
-        start=len(codecs.BOM_UTF8) if text.startswith(codecs.BOM_UTF8) else 0,
+        start=_past_mark(text),
         end=len(text),
         line_feeds=count_line_feeds(text),
         encoding=encoding,
@@ -65,8 +65,12 @@ def count_line_feeds(content: bytes) -> int:
     return sum(int(np.count_nonzero(data[chunk] == ord("\n"))) for chunk in blocks(len(data), _CHUNK))
 
 
-def _count_plain_lines(content: bytes | Path, size: int) -> int | None:
-    """The line feeds in a file of plain ASCII, which can be parsed where it lies. None for any other file."""
+def _past_mark(text: bytes) -> int:
+    return len(codecs.BOM_UTF8) if text.startswith(codecs.BOM_UTF8) else 0
+
+
+def _as_plain_text(content: bytes | Path, size: int) -> Text | None:
+    """Plain ASCII is parsed where it lies, as copying a large file takes as long as parsing it."""
     with open_bytes(content) as file:
         top = file.read(_CHUNK)
         file.seek(max(size - 1, 0))
@@ -74,12 +78,14 @@ def _count_plain_lines(content: bytes | Path, size: int) -> int | None:
     is_padded = last_byte != last_byte.rstrip(_PADDING)
     if is_padded or b"\0" in top or _with_line_feeds(top) != top:  # UTF-16 is half zeros
         return None
-    shares = [partial(_count_ascii_lines, content, share) for share in blocks(size, _SHARE)]
-    counts = side_by_side(size if len(shares) > 1 else 0, *shares)
-    return None if None in counts else sum(counts)
+    start = _past_mark(top)
+    shares = [slice(first, min(first + _SHARE, size)) for first in range(start, size, _SHARE)]
+    counts = side_by_side(size if len(shares) > 1 else 0, *(partial(_count_ascii_lines, content, s) for s in shares))
+    return None if None in counts else Text(content, start, end=size, line_feeds=sum(counts), encoding="utf-8")
 
 
 def _count_ascii_lines(content: bytes | Path, share: slice) -> int | None:
+    """None if this share of the file is not ASCII."""
     line_feeds = 0
     with open_bytes(content) as file:
         file.seek(share.start)
