@@ -65,7 +65,7 @@ def _chapters(analysis: Analysis, daily: DailySettings, retest: RetestSettings) 
 
 
 def _highlights(topics: list[Topic], briefings: tuple[Briefing, ...]) -> list[Topic]:
-    """Those with a chart that tells something new."""
+    """The topics that join the briefings in the story: those whose first chart is not in a briefing already."""
     shown = {chart.key for briefing in briefings for chart in briefing.lead.charts}
     charted = {topic.section.key: topic for topic in topics if topic.section.charts}
     if "retests" in charted and "types" in charted and charted["retests"].stamp == charted["types"].stamp:
@@ -75,8 +75,10 @@ def _highlights(topics: list[Topic], briefings: tuple[Briefing, ...]) -> list[To
 
 
 def _opening(topic: Topic) -> Topic:
+    """The part of a highlight that goes into the story."""
     return replace(topic, section=replace(topic.section, charts=topic.section.charts[:1], tables=(), notes=()))
 
 
 def _rest(topic: Topic) -> Topic:
+    """The part that is left for the appendix."""
     return replace(topic, section=replace(topic.section, verdict=None, figures=(), charts=topic.section.charts[1:]))

@@ -13,6 +13,7 @@ from qcanalysis.present.tables import print_table
 BAND = Box(40, 94, 880, 80)
 FIGURES = Box(52, 99, 868, 72)
 BELOW = Box(40, 184, 880, 316)
+NEXT_STEP = BELOW._replace(height=26)  # where there are no lists for it to follow
 LISTS = BELOW._replace(width=450)
 BESIDE = BELOW._replace(left=510, width=410)
 TABLE_ROWS = 16
@@ -34,9 +35,11 @@ def add(deck: Any, briefing: Briefing, pictures: Iterator[bytes]) -> None:
     footer = " · ".join(filter(None, [briefing.stamp.describe(), " ".join(lead.notes)]))
     page = parts.add_slide(deck, subject, lead.verdict.text, footer)
     _add_figures(page, lead.figures)
-    if briefing.lists:
-        follow = [Paragraph(lead.verdict.next_step, 14, bold=True, space_before=12)] * bool(lead.verdict.next_step)
-        parts.fill(page.placeholders[1], LISTS, [*_list_lines(briefing.lists), *follow])
+    text = [*_list_lines(briefing.lists)]
+    if lead.verdict.next_step:
+        text.append(Paragraph(lead.verdict.next_step, 14, bold=True, space_before=12 if text else 0))
+    if text:
+        parts.fill(page.placeholders[1], LISTS if briefing.lists else NEXT_STEP, text)
     else:
         parts.drop_text(page)
     if box := _chart_box(briefing):
@@ -46,7 +49,11 @@ def add(deck: Any, briefing: Briefing, pictures: Iterator[bytes]) -> None:
 
 
 def _room(briefing: Briefing) -> Box:
-    return BESIDE if briefing.lists else BELOW
+    """For the chart and the table."""
+    if briefing.lists:
+        return BESIDE
+    taken = NEXT_STEP.height if briefing.lead.verdict and briefing.lead.verdict.next_step else 0
+    return BELOW._replace(top=BELOW.top + taken, height=BELOW.height - taken)
 
 
 def _table_height(briefing: Briefing) -> float:
@@ -86,7 +93,7 @@ def _add_figures(page: Any, key_figures: Sequence[KeyFigure]) -> None:
 
 def _list_lines(lists: Sequence[FindingList]) -> Iterator[Paragraph]:
     for place, listed in enumerate(lists):
-        yield Paragraph(listed.title, 16, theme.ACCENT, bold=True, space_before=12 * bool(place))
+        yield Paragraph(listed.title, 16, theme.ACCENT, bold=True, space_before=12 if place else 0)
         for finding in listed.findings:
             verdict = finding.verdict
             size = min(13, (TAG_WIDTH - 8) / frame.ems(finding.tag))

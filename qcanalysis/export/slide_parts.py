@@ -36,7 +36,7 @@ class Paragraph(NamedTuple):
     bold: bool = False
     space_before: float = 0
     indent: float = 0
-    tag: "Paragraph | None" = None  # stands in the indent
+    tag: "Paragraph | None" = None  # a word that stands in the indent, to the left of the text
 
 
 SLIDE = Box(0, 0, 960, 540)
@@ -50,6 +50,12 @@ BELOW_TEXT = Box(40, 168, 880, 332)
 FOOTER = Box(40, 503, 880, 25)
 NUMBER = Box(928, 503, 24, 25)
 WASH = "#F3F5F8"
+BOLD_WIDTH = 1.08  # of bold text, against regular
+LINE_SPACING = 1.2
+SHRINKING = [percent / 100 for percent in range(100, 45, -5)]  # the scales at which text is tried until it fits
+SMALLEST_IN_TABLE = 9
+WIDEST_COLUMN, CELL_MARGINS = 20, 1.2  # in font sizes
+TWO_LINE_HEADING = 0.65  # of its width on one line
 COVER_LAYOUT, CONTENT_LAYOUT = 0, 1
 FONT = "Arial"  # every office suite has it, or one with the same widths
 
@@ -64,7 +70,8 @@ def new_deck() -> Any:
     stretch = Pt(SLIDE.width) / deck.slide_width
     deck.slide_width, deck.slide_height = Pt(SLIDE.width), Pt(SLIDE.height)
     shapes = [shape for layout in (deck.slide_master, *deck.slide_layouts) for shape in layout.placeholders]
-    for shape, (left, top, width, height) in [(s, (s.left, s.top, s.width, s.height)) for s in shapes]:
+    places = [(shape.left, shape.top, shape.width, shape.height) for shape in shapes]  # first, as layouts inherit them
+    for shape, (left, top, width, height) in zip(shapes, places, strict=True):
         shape.left, shape.top, shape.width, shape.height = round(left * stretch), top, round(width * stretch), height
     properties = deck.core_properties
     properties.title, properties.last_modified_by, properties.comments = "Quality report", "", ""
@@ -100,10 +107,12 @@ def add_text(page: Any, box: Box, verdict: Verdict | None, figures: Sequence[Key
     size = 20 if box == BODY else 15
     lines = _verdict_lines(verdict, size) if verdict else []
     for figure in figures:
+        unbroken = figure.value.replace(" ", "\N{NO-BREAK SPACE}")
         lines.append(
-            Paragraph(f"{figure.label}: {figure.value}", size + 1, theme.ACCENT, True, space_before=size * 0.8)
+            Paragraph(f"{figure.label}: {unbroken}", size + 1, theme.ACCENT, bold=True, space_before=size * 0.8)
         )
-        lines += [Paragraph(figure.detail, size * 0.8, theme.SOFT_INK)] * bool(figure.detail)
+        if figure.detail:
+            lines.append(Paragraph(figure.detail, size * 0.8, theme.SOFT_INK))
     fill(page.placeholders[1], box, lines)
 
 
@@ -117,20 +126,27 @@ def add_picture(page: Any, png: bytes, box: Box, description: str) -> None:
 
 
 def add_table(page: Any, box: Box, table: PrintedTable, largest: float = 15) -> None:
-    """A cell takes two lines only where the rows are high enough for that."""
+    """`largest` is the font size, if the table fits at it."""
     rows = [table.headings, *table.rows]
-    needs = _column_ems(rows, heading_share=1.08)
+    needs = _column_ems(rows, heading_share=BOLD_WIDTH)
     if sum(needs) * largest > box.width:
-        needs = _column_ems(rows, heading_share=0.65)  # headings take two lines
-    size, height = max(9, min(largest, box.width / sum(needs))), min(2.3 * largest, box.height / len(rows))
+        needs = _column_ems(rows, heading_share=TWO_LINE_HEADING)
+    size = max(SMALLEST_IN_TABLE, min(largest, box.width / sum(needs)))
+    height = min(2.3 * largest, box.height / len(rows))
     grid = page.shapes.add_table(len(rows), len(needs), *box._replace(height=height * len(rows)).lengths()).table
-    for column, need in enumerate(needs):
-        width = grid.columns[column].width = Pt(box.width * need / sum(needs))
-        texts = [row[column] for row in table.rows]
-        fitted = fit_names(texts, width.pt - 8, size, lines=2 if height > 2.1 * size else 1)
-        shown = [" ".join(cut) if "…" in "".join(cut) else text for text, cut in zip(texts, fitted, strict=True)]
-        for row, text in enumerate([table.headings[column], *(texts if table.numeric[column] else shown)]):
+    for column, (heading, *texts) in enumerate(zip(*rows, strict=True)):
+        width = box.width * needs[column] / sum(needs)
+        grid.columns[column].width = Pt(width)
+        if not table.numeric[column]:
+            texts = _shortened(texts, width - 8, size, lines=2 if height > 2.1 * size else 1)
+        for row, text in enumerate([heading, *texts]):
             _fill_cell(grid.cell(row, column), Paragraph(text, size), row, table.numeric[column])
+
+
+def _shortened(texts: Sequence[str], width: float, size: float, lines: int) -> list[str]:
+    """Those that fit are left for PowerPoint to wrap."""
+    fitted = (" ".join(parts) for parts in fit_names(texts, width, size, lines=lines))
+    return [cut if "…" in cut else text for text, cut in zip(texts, fitted, strict=True)]
 
 
 def _fill_cell(cell: Any, line: Paragraph, row: int, numeric: bool) -> None:
@@ -143,10 +159,12 @@ def _fill_cell(cell: Any, line: Paragraph, row: int, numeric: bool) -> None:
 
 
 def _column_ems(rows: Sequence[Sequence[str]], heading_share: float) -> list[float]:
-    return [
-        min(max(frame.ems(heading) * heading_share, *map(frame.ems, [*heading.split(), *cells])), 20) + 1.2
-        for heading, *cells in zip(*rows, strict=True)
-    ]
+    """The width that each column needs, in font sizes. No word of a heading is broken."""
+    needs = []
+    for heading, *cells in zip(*rows, strict=True):
+        widest = max(frame.ems(heading) * heading_share, *map(frame.ems, [*heading.split(), *cells]))
+        needs.append(min(widest, WIDEST_COLUMN) + CELL_MARGINS)
+    return needs
 
 
 def tone_ink(tone: Tone) -> str:
@@ -155,7 +173,8 @@ def tone_ink(tone: Tone) -> str:
 
 def _verdict_lines(verdict: Verdict, size: float) -> list[Paragraph]:
     next_step = Paragraph(f"Next: {verdict.next_step}", size * 0.9, theme.SOFT_INK, space_before=6)
-    return [Paragraph(verdict.text, size)] * bool(verdict.text) + [next_step] * bool(verdict.next_step)
+    lines = [Paragraph(verdict.text, size)] if verdict.text else []
+    return [*lines, next_step] if verdict.next_step else lines
 
 
 def add_box(page: Any, box: Box, lines: Sequence[Paragraph], anchor: MSO_ANCHOR = MSO_ANCHOR.TOP) -> None:
@@ -168,18 +187,25 @@ def fill(shape: Any, box: Box, lines: Sequence[Paragraph], anchor: MSO_ANCHOR = 
     text = shape.text_frame
     text.word_wrap, text.auto_size, text.vertical_anchor = True, MSO_AUTO_SIZE.NONE, anchor
     text.margin_left = text.margin_right = text.margin_top = text.margin_bottom = 0
-    scale = next((step / 20 for step in range(20, 10, -1) if _height(lines, box, step / 20) <= box.height), 0.5)
+    scale = next((scale for scale in SHRINKING if _height(lines, box, scale) <= box.height), SHRINKING[-1])
     for place, line in enumerate(lines):
         paragraph = text.add_paragraph() if place else text.paragraphs[0]
         _write(paragraph, line._replace(size=line.size * scale, space_before=line.space_before * scale), PP_ALIGN.LEFT)
 
 
-def _height(lines: Sequence[Paragraph], box: Box, scale: float) -> float:
-    return scale * sum(
-        line.space_before
-        + 1.2 * line.size * len(frame.wrap(line.text, box.width - line.indent, line.size * scale, most=99))
-        for line in lines
-    )
+def _height(paragraphs: Sequence[Paragraph], box: Box, scale: float) -> float:
+    height = 0.0
+    for each in paragraphs:
+        size = each.size * scale
+        lines = _count_lines(each.text, (box.width - each.indent) / (BOLD_WIDTH if each.bold else 1), size)
+        height += each.space_before * scale + LINE_SPACING * size * lines
+    return height
+
+
+def _count_lines(text: str, width: float, size: float) -> int:
+    """PowerPoint starts a new line for a word that is too long for one, before it breaks the word."""
+    too_long = sum(frame.ems(word) * size > width for word in text.split()[1:])
+    return len(frame.wrap(text, width, size, most=len(text))) + too_long
 
 
 def _write(paragraph: Any, line: Paragraph, alignment: PP_ALIGN) -> None:

@@ -26,7 +26,7 @@ from qcanalysis.present.section import Report, Section, Stamp, Table
 MIME = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 SHEET_ROWS = 1_000_000  # Excel's limit, less room for the headings
 HEADING_ROW = 4  # as Excel counts
-WIDEST = 60  # of a column, in digits; longer texts wrap
+WIDEST = 44  # of a column, in digits, so that four fit on a laptop's screen; longer texts wrap
 MARGINS = 2.5  # of a cell with its indent, in digits
 NUMBER_DIGITS, NUMBER_MARGINS = 12, 4  # the least room for a number, and its wider indent
 DIGIT_EMS = 0.5  # the width of a digit in Excel's font, as `frame.ems` measures text

@@ -1,6 +1,8 @@
 import io
+from dataclasses import replace
 
 import openpyxl
+import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -8,6 +10,7 @@ from pptx import Presentation
 
 from qcanalysis.export import document
 from qcanalysis.present import frame
+from qcanalysis.present.section import Section, Table, Topic
 from tests.browser import files
 from tests.browser.driving import Tab
 from tests.export import hostile
@@ -76,6 +79,15 @@ def test_long_labels_leave_every_chart_of_the_report_a_plot(browser, tmp_path):
         heights = report.page.locator(".chart").evaluate_all("charts => charts.map(one => one._fullLayout._size.h)")
         assert len(heights) == 4
         assert min(heights) >= frame.LEAST_PLOT_HEIGHT
+
+
+def test_a_wide_table_with_long_names_stays_on_the_paper(browser, tmp_path):
+    rows = pd.DataFrame({"Mode": ["X" * 90, hostile.CONTROL], **{f"Untouched {n}": [1234, 5] for n in range(9)}})
+    topic = Topic("Retests", Section("modes", "Modes", tables=(Table("modes", "Modes", rows),)), hostile.STAMP)
+    with opened(browser, tmp_path, document.of_report(replace(hostile.report(), detail=(topic,)))) as report:
+        table = report.page.locator("article table")
+        assert table.bounding_box()["width"] <= document.WIDTHS["full"]
+        expect(table).to_contain_text("Le�ak�")
 
 
 def test_the_deck_has_the_verdict_as_text_and_drawn_charts(loaded):

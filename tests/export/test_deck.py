@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -38,6 +39,21 @@ def test_every_slide_names_its_source(slides):
 
 def test_control_characters_are_replaced(slides):
     assert "Le�ak�" in slides.slides[0].placeholders[1].text
+
+
+def test_a_briefing_without_lists_still_says_what_to_do_next():
+    (briefing,) = hostile.report().briefings
+    (slide,) = built([replace(briefing, lists=())]).slides
+    text = slide.placeholders[1]
+    assert text.text == briefing.lead.verdict.next_step
+    assert all(shape.top >= text.top + text.height for shape in slide.shapes if shape.has_table)
+
+
+def test_a_title_with_a_word_longer_than_a_line_shrinks_to_its_box():
+    section = Section("modes", "Modes", charts=(hostile.chart(finding=f"The models disagree on {'X' * 90} and more"),))
+    (slide,) = built(deck.plan(Report(hostile.STAMP, (), (Topic("Retests", section, hostile.STAMP),), (), ()))).slides
+    title = slide.shapes.title
+    assert 3 * 1.2 * title.text_frame.paragraphs[0].runs[0].font.size <= title.height  # it takes three lines
 
 
 def test_a_chart_too_tall_to_read_gives_way_to_its_table():
