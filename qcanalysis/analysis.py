@@ -244,10 +244,9 @@ def _stamp(records: Records, data: Data | None, view: View) -> Stamp:
 
 
 def _sources(source: Any) -> list[Source]:
+    items = [source] if isinstance(source, str | os.PathLike | bytes | pd.DataFrame) else source
     sources = []
-    for number, item in enumerate(
-        [source] if isinstance(source, str | os.PathLike | bytes | pd.DataFrame) else source, 1
-    ):
+    for number, item in enumerate(items, 1):
         if isinstance(item, str | os.PathLike):
             sources.append(Source(Path(item).name, Path(item)))
         else:

@@ -4,6 +4,7 @@ from calendar import monthrange
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property
+from math import ceil
 from typing import Literal
 
 import numpy as np
@@ -23,6 +24,7 @@ Event = tuple[date, str]  # a day, and the user's note on it
 FEWEST_PERIODS = 8
 MOST_PERIODS = 20_000  # beyond this, the next longer period is used
 BATCHES = 100  # for single units with no times
+_BREAK = 4  # times the usual step from one period to the next; a long weekend is none
 _MONDAY = 3  # days from a Monday to 1 January 1970
 
 
@@ -88,6 +90,16 @@ class Counts:
             return start.replace(day=monthrange(start.year, start.month)[1])
         return start + timedelta(6) if self.period == "week" else start
 
+    def follows_break(self, index: int) -> bool:
+        """Whether this period is the first after a shutdown, or another gap far longer than is usual here."""
+        gaps = np.diff(self.slots)
+        return bool(self.dated and index > 0 and gaps[index - 1] > _BREAK * np.median(gaps))
+
+    def days_run(self, first: int, last: int = -1) -> int:
+        """The days from one period to another, less the longest gap: a level has not held through a shutdown."""
+        gaps = np.diff(self.starts[first : last % len(self) + 1]).astype(np.int64)
+        return int((gaps.sum() - gaps.max() + gaps.min()) // DAY) if len(gaps) else 0
+
     def index_from(self, day: date) -> int:
         """The first period that starts on or after this day."""
         return int(self.starts.searchsorted(np.datetime64(day, "ms")))
@@ -152,24 +164,34 @@ def add_up(cells: NDArray, values: NDArray | None, size: int) -> NDArray[np.int6
 
 
 def lay_out(time: Timeline, period: Period | None, single_units: bool, counted: Counted = "units") -> Calendar:
-    nothing = np.zeros(0, np.int64)
+    """By `period` where the rows have dates, and else by the only period that they allow."""
+    chosen: AnyPeriod
     if time.kind == "order":
-        slots, axis = _steps(time, single_units, Counts(nothing, nothing, nothing))
+        slots, chosen = _undated_slots(time.ticks, single_units)
     elif time.kind == "clock":
-        slots, axis = time.ticks // HOUR, Counts(nothing, nothing, nothing, "hour")
+        slots, chosen = time.ticks // HOUR, "hour"
     else:
         slots, chosen = _dated_slots(time.ticks, period)
-        axis = Counts(nothing, nothing, nothing, chosen, dated=True)
-    first, last = int(slots.min()), int(slots.max())
+    first, last, nothing = int(slots.min()), int(slots.max()), np.zeros(0, np.int64)
     slots -= first
-    return Calendar(slots, replace(axis, slots=np.arange(first, last + 1), counted=counted))
+    axis = Counts(
+        inspected=nothing,
+        defective=nothing,
+        slots=np.arange(first, last + 1),
+        period=chosen,
+        dated=time.kind not in ("order", "clock"),
+        names=time.names if chosen == "sample" else (),
+        counted=counted,
+    )
+    return Calendar(slots, axis)
 
 
-def _steps(time: Timeline, single_units: bool, axis: Counts) -> tuple[NDArray[np.int64], Counts]:
-    steps = int(time.ticks.max()) + 1
-    one_unit_each = single_units and len(time.ticks) < 2 * steps
-    size = -(-steps // (BATCHES if one_unit_each else MOST_PERIODS))
-    return time.ticks // size, replace(axis, names=time.names) if size == 1 else replace(axis, period="batch")
+def _undated_slots(ticks: NDArray[np.int64], single_units: bool) -> tuple[NDArray[np.int64], AnyPeriod]:
+    """Each sample is a period, unless the samples are single units or too many: those are taken in batches."""
+    samples = int(ticks.max()) + 1
+    one_unit_each = single_units and len(ticks) < 2 * samples
+    size = ceil(samples / (BATCHES if one_unit_each else MOST_PERIODS))
+    return ticks // size, "sample" if size == 1 else "batch"
 
 
 def _dated_slots(ticks: NDArray[np.int64], period: Period | None) -> tuple[NDArray[np.int64], Period]:
@@ -214,8 +236,12 @@ def _own_period(ticks: NDArray[np.int64], days: NDArray[np.int64]) -> Period:
 
 
 def _spacing(days: NDArray[np.int64]) -> Period:
+    """Months or weeks where there is one date in each, though it may slip by a day or two."""
     if len(days) < 3:
         return "day"
-    if np.diff(_months(days)).all() and np.median(np.diff(days)) >= 28:
+    steps = np.diff(days)
+    usual_step = np.median(steps)
+    if usual_step >= 28 and np.diff(_months(days)).all():
         return "month"
-    return "week" if (np.diff(days) % 7 == 0).all() else "day"
+    is_weekly = (steps % 7 == 0).all() or (6 <= usual_step <= 8 and np.diff((days + _MONDAY) // 7).all())
+    return "week" if is_weekly else "day"

@@ -11,7 +11,7 @@ from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.stages import Level
 
-SHORTEST_DRIFT = 10  # periods, and at least a fifth of those that it is fitted to
+SHORTEST_DRIFT, SHORTEST_COARSE_DRIFT = 10, 6  # periods, and at least a fifth of those that it is fitted to
 # How a slope may curve, with prior weights. Above 1 it gathers pace, as wear does, and below 1 it settles.
 BENDS = {1 / 3: 0.1, 0.55: 0.15, 1.0: 0.5, 1.8: 0.15, 3.0: 0.1}
 
@@ -37,7 +37,7 @@ class Drift:
 
 def find_drift(counts: Counts, weights: Floats, steps: list[int]) -> Drift | None:
     """The slope, if one is likelier than steps at these indices. `weights` are the periods' inverse variances."""
-    if len(counts) < 2 * SHORTEST_DRIFT:
+    if len(counts) < 2 * _shortest(counts):
         return None
     slopes = _Slopes(counts, weights)
     log_odds = slopes.log_odds(steps)
@@ -58,7 +58,7 @@ class _Slopes:
         self._total = self._weights.sum()
         self._mean = self._weights @ counts.rates / self._total
         self._excess = self._weights * (counts.rates - self._mean)
-        self._starts, self._stops = _spans(len(counts))
+        self._starts, self._stops = _spans(counts)
 
         firsts = np.arange(0, len(counts), -(-len(counts) // _MOST_POINTS))
         by_period = [self._weights, self._excess, self._weights * np.arange(len(counts))]
@@ -102,10 +102,15 @@ class _Slopes:
         return Level(float(np.clip(mean, 0, sampling.ceiling)), float(max(units, 1)), self._counts.counted)
 
 
-def _spans(periods: int) -> NDArray[np.int64]:
+def _shortest(counts: Counts) -> int:
+    return SHORTEST_COARSE_DRIFT if counts.is_coarse else SHORTEST_DRIFT
+
+
+def _spans(counts: Counts) -> NDArray[np.int64]:
     """[start or stop, span]"""
-    pairs = _KNOT_PAIRS * (periods - 1) // (_KNOTS - 1)
-    return pairs[:, pairs[1] - pairs[0] >= max(SHORTEST_DRIFT, periods / 5)]
+    knots = min(_KNOTS, len(counts))
+    pairs = _KNOT_PAIRS[:, _KNOT_PAIRS[1] < knots] * (len(counts) - 1) // (knots - 1)
+    return pairs[:, pairs[1] - pairs[0] >= max(_shortest(counts), len(counts) / 5)]
 
 
 def _median(values: NDArray[np.int64], chances: Floats) -> int:

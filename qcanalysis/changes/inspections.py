@@ -12,7 +12,7 @@ from qcanalysis.changes.sampling import Floats
 from qcanalysis.reading.blocks import BLOCK, blocks
 from qcanalysis.reading.records import PASSED, AttemptLog, DailyCounts, Labels
 
-MOST_GROUPS = 1000
+MOST_GROUPS = 1000  # values of a column; one with more names single things, and is searched only when asked
 _LASTING = 0.7  # of the periods, from a group's first to its last
 
 
@@ -39,8 +39,10 @@ def lasts(units: Floats) -> NDArray[np.bool_]:
     if ran.all():
         return np.ones(len(ran), bool)
     latest = np.maximum.accumulate(ran * (periods + 1), axis=1)  # the period last run in, from 1
-    pause = ((periods[1:] - latest[:, :-1]) * (ran[:, 1:] & (latest[:, :-1] > 0))).max(axis=1, initial=0)
-    return ran.any(axis=1) & (latest[:, -1] - ran.argmax(axis=1) + pause >= _LASTING * len(periods))
+    runs_again = ran[:, 1:] & (latest[:, :-1] > 0)
+    longest_pause = ((periods[1:] - latest[:, :-1]) * runs_again).max(axis=1, initial=0)
+    first_to_last = latest[:, -1] - ran.argmax(axis=1)
+    return ran.any(axis=1) & (first_to_last + longest_pause >= _LASTING * len(periods))
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,18 @@ def on(counts: Counts, index: int) -> str:
 def around(counts: Counts, change: Change) -> str:
     if change.gradual:
         return between(counts, change)
-    return on(counts, change.index) if change.earliest == change.latest else f"around {counts.name(change.index)}"
+    if change.earliest == change.latest:
+        return began(counts, change.index)
+    return near(counts, change.index)
+
+
+def began(counts: Counts, index: int) -> str:
+    """When something began that first shows in this period. After a shutdown, that may be any time during it."""
+    return f"over the break before {counts.name(index)}" if counts.follows_break(index) else on(counts, index)
+
+
+def near(counts: Counts, index: int) -> str:
+    return f"around {'the break before ' if counts.follows_break(index) else ''}{counts.name(index)}"
 
 
 def between(counts: Counts, change: Change) -> str:
@@ -29,8 +40,8 @@ def stretch(counts: Counts, periods: range) -> str:
 
 def moved(counts: Counts, change: Change) -> str:
     """Such as "rose from 3.0% to 9.0%"."""
-    verbs = ("drifted down", "drifted up") if change.gradual else ("fell", "rose")
-    return f"{verbs[change.rises]} {words.move(change.before.value, change.after.value, counts.counted)}"
+    up, down = ("drifted up", "drifted down") if change.gradual else ("rose", "fell")
+    return f"{up if change.rises else down} {words.move(change.before.value, change.after.value, counts.counted)}"
 
 
 def unusual(counts: Counts, indices: Sequence[int], named: bool = True) -> str:

@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from qcanalysis.changes.chances import usual_periods
 from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
-from qcanalysis.changes.dating import Step, find_steps, stage_slices
+from qcanalysis.changes.dating import SHORTEST_LAST_STAGE, Step, find_steps, stage_slices
 from qcanalysis.changes.drift import bent, find_drift
 from qcanalysis.changes.posterior import Posterior, build_model, find_posterior
 from qcanalysis.changes.sampling import Floats
@@ -56,6 +56,11 @@ class Change:
     def settled(self) -> int:
         """The first period at the new level."""
         return self.latest if self.gradual else self.index
+
+    @property
+    def quarter(self) -> int:
+        """Of a slope, in periods, and enough of them to measure a rate on."""
+        return max((self.latest - self.earliest) // 4, SHORTEST_LAST_STAGE)
 
 
 class Standing(NamedTuple):
@@ -131,17 +136,14 @@ class Trend:
     def _is_above(self, stage: int, earlier: int) -> bool:
         return self.stages[stage].level.value > self.stages[earlier].level.value and not self._is_back(stage, earlier)
 
-    @property
+    @cached_property
     def is_long_held(self) -> bool:
         """Whether the latest change is too old to be news."""
         return bool(self.changes) and self.is_long_ago(self.changes[-1].settled)
 
     def is_long_ago(self, index: int, seen_from: int = -1) -> bool:
         periods = seen_from % len(self.counts) - index + 1
-        return self.counts.dated and periods >= LONG_PERIODS and self.days_since(index, seen_from) >= LONG_DAYS
-
-    def days_since(self, index: int, seen_from: int = -1) -> int:
-        return (self.counts.when(seen_from) - self.counts.when(index)).days
+        return self.counts.dated and periods >= LONG_PERIODS and self.counts.days_run(index, seen_from) >= LONG_DAYS
 
     @cached_property
     def usual(self) -> NDArray[np.bool_]:
@@ -156,6 +158,21 @@ class Trend:
         """The counts that a level over these periods is made of: all, if none of them is usual."""
         chosen = np.arange(periods.start, periods.stop)
         return self.counts.take(chosen[self.usual[chosen]] if self.usual[chosen].any() else chosen)
+
+    def level_periods(self, stage: int) -> range:
+        """The periods at a stage's level. Where a slope leaves too few, its nearest quarter stands in."""
+        stage %= len(self.stages)
+        into = self.changes[stage - 1] if stage > 0 else None
+        out = self.changes[stage] if stage < len(self.changes) else None
+        start, stop = into.settled if into else 0, out.onset if out else len(self.counts)
+        if into and into.gradual:
+            start = max(min(start, stop - into.quarter), into.earliest)
+        if out and out.gradual:
+            stop = min(max(stop, start + out.quarter), out.latest)
+        return range(start, max(stop, start + 1))
+
+    def at_level(self, stage: int) -> Counts:
+        return self.usual_in(self.level_periods(stage))
 
     def curve(self, part: Literal["value", "low", "high"] = "value") -> Floats:
         """The level at every period, or an edge of its band."""

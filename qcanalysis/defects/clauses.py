@@ -1,7 +1,8 @@
 """The clauses that verdicts share. Each is empty where it has nothing to say."""
 
 from qcanalysis.changes.counts import Counts
-from qcanalysis.changes.naming import around, between, moved, on, unusual
+from qcanalysis.changes.mix import Mix
+from qcanalysis.changes.naming import around, began, between, group_name, moved, near, on, stretch, unusual
 from qcanalysis.changes.posterior import SHORTEST_STAGE
 from qcanalysis.changes.trend import Change, Trend
 from qcanalysis.defects.situation import Situation
@@ -11,6 +12,7 @@ from qcanalysis.problems.problem import Problem
 
 USUAL_CAUSES = "material, settings, tooling or crew"
 _BEYOND_DOUBT = 0.95  # the probability of a change from which its figure is not worth a sentence
+_RECURRING = 3  # separate runs of bad periods
 # Scatter is wild where the true rate often halves or doubles, and that outweighs sampling.
 _WILD_SPREAD, _WILD_VARIANCE = 0.5, 4
 
@@ -23,12 +25,12 @@ def dating(counts: Counts, change: Change) -> str:
     if change.gradual:
         return f", gradually {between(counts, change)}, with no single date"
     if change.earliest == change.latest:
-        return f" {on(counts, change.index)}"
-    return f", most likely {on(counts, change.index)} ({between(counts, change)})"
+        return f" {began(counts, change.index)}"
+    return f", most likely {began(counts, change.index)} ({between(counts, change)})"
 
 
 def without(trend: Trend, stage: int | None, named: bool = True) -> str:
-    """Names the periods that the levels from this stage on leave out."""
+    """Names the periods that the levels from this stage on leave out; with no stage, all of them."""
     left_out = trend.left_out(range(trend.stages[stage or 0].start, len(trend.counts)))
     return f", not counting {unusual(trend.counts, left_out, named)}" if left_out else ""
 
@@ -38,14 +40,19 @@ def suspect(situation: Situation) -> str:
     problem, rise, counts = situation.problem, situation.change, situation.trend.counts
     if not (problem and rise):
         return ""
-    with_rise = rise.earliest - SHORTEST_STAGE <= problem.start <= rise.latest + SHORTEST_STAGE
-    lead = f"The {'top suspect' if with_rise else 'largest problem'} {'is' if problem.open else 'was'}"
-    if situation.alarm and with_rise:  # which may come first among the suspects
-        lead = f"The suspect for that {'is' if problem.open else 'was'}"
+    began_earlier = problem.start < rise.earliest - SHORTEST_STAGE
+    began_later = problem.start > rise.latest + SHORTEST_STAGE
+    verb = "is" if problem.open else "was"
     if problem.early:
         lead = "There is an early alarm for"
-    elif problem.open and problem.start > rise.latest + SHORTEST_STAGE:
+    elif began_later and problem.open:
         lead = "On top of that, defects are up for"
+    elif began_earlier or began_later:
+        lead = f"The largest problem {verb}"
+    elif situation.alarm:  # the alarm may head the list of suspects, so this one is not called the top one
+        lead = f"The suspect for that {verb}"
+    else:
+        lead = f"The top suspect {verb}"
     return f"{lead} {name_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts)}"
 
 
@@ -100,6 +107,66 @@ def hint(trend: Trend) -> str:
     )
 
 
+def earlier_rise(trend: Trend) -> str:
+    """The latest of several rises is only part of what is wrong."""
+    first = trend.standings[-1].baseline
+    if first == len(trend.changes) - 1:
+        return ""
+    counts, rise = trend.counts, trend.changes[first]
+    rate = words.rate(rise.before.value, trend.now.value, counts.counted)
+    return f"They were at {rate} until an earlier rise {around(counts, rise)}"
+
+
+def short_dip(trend: Trend) -> str:
+    """A rise that only ends a good spell is no new high."""
+    if len(trend.changes) < 2 or trend.changes[-2].rises or trend.standings[-2].outcome != "better":
+        return ""
+    counts, (earlier, dip, _) = trend.counts, trend.stages[-3:]
+    if len(dip.periods) >= len(earlier.periods) or trend.now.estimate.low > earlier.level.estimate.high:
+        return ""
+    rate = words.rate(earlier.level.value, trend.now.value, counts.counted)
+    return f"The lower rate lasted only {counts.length(len(dip.periods))}; before that they were at {rate}"
+
+
+def bad_runs(trend: Trend) -> list[range]:
+    """The recent runs of unusually bad periods, if there are enough to suggest a fault that comes and goes."""
+    runs = [run for run in _unusual_runs(trend) if trend.counts.rates[run.start] > trend.now.value]
+    return runs if len(runs) >= _RECURRING else []
+
+
+def _unusual_runs(trend: Trend) -> list[range]:
+    """Of unusual periods, at the current level and not long ago."""
+    runs: list[range] = []
+    for index in trend.left_out(trend.stages[-1].periods):
+        start = runs.pop().start if runs and runs[-1].stop == index else index
+        runs.append(range(start, index + 1))
+    return [run for run in runs if not trend.is_long_ago(run[-1])]
+
+
+def recurring(trend: Trend) -> str:
+    """The level leaves them out, and would pass for the whole story."""
+    if not (runs := bad_runs(trend)):
+        return ""
+    counts, first = trend.counts, runs[0].start
+    rate = words.rate(counts.take(slice(first, None)).pooled, trend.now.value, counts.counted)
+    return f"Bad {counts.plural} keep coming, though: with them the rate is {rate} since {counts.name(first)}"
+
+
+def mix_shares(mix: Mix) -> str:
+    return f"{group_name(mix.heading, mix.name)} went {words.move(*mix.shares)} of the units"
+
+
+def describe_mix(mix: Mix, counts: Counts) -> str:
+    if mix.like_for_like is None:
+        return f"{mix_shares(mix)}, and within each {mix.heading} the rate shows no such change"
+    way = "rose" if mix.worse else "fell"
+    return f"{mix_shares(mix)}, and like for like defects {way} {words.move(*mix.like_for_like, counts.counted)}"
+
+
+def partly_mix(mix: Mix | None, counts: Counts) -> str:
+    return f"Part of that is the mix: {describe_mix(mix, counts)}" if mix else ""
+
+
 def certainty(change: Change) -> str:
     if change.probability >= _BEYOND_DOUBT:
         return "This is very unlikely to be chance"
@@ -121,7 +188,7 @@ def look_into(situation: Situation, rise: Change) -> str:
     place = f" for {name_problem(problem)}" if problem else ""
     if rise.gradual:
         return f"Look for something that wears or builds up{place}."
-    when = f"around {counts.name(problem.start)}" if problem else around(counts, rise)
+    when = near(counts, problem.start) if problem else around(counts, rise)
     return f"Check what changed{place} {when}: {USUAL_CAUSES}."
 
 
@@ -133,5 +200,9 @@ def calm_step(situation: Situation) -> str:
         return f"Find out what happened to {name_problem(problem)}, so that it does not return."
     if swings(trend):
         return f"Find out what differs between the good and the bad {trend.counts.plural}."
-    recent = [index for index in trend.one_off if not trend.is_long_ago(index)]
-    return f"Find out what happened {on(trend.counts, recent[-1])}." if recent else ""
+    if bad_runs(trend):
+        return f"Find out what the bad {trend.counts.plural} had in common."
+    if not (runs := _unusual_runs(trend)):
+        return ""
+    when = on(trend.counts, runs[-1].start) if len(runs[-1]) == 1 else f"from {stretch(trend.counts, runs[-1])}"
+    return f"Find out what happened {when}."

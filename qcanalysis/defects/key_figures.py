@@ -15,7 +15,7 @@ def key_figures(situation: Situation) -> tuple[KeyFigure, ...]:
     if situation.mix and situation.kind != "back_to_normal":
         return _of_mix(situation)
     if situation.change and situation.kind != "long_held":
-        return _of_change(situation.trend)
+        return _of_change(situation)
     return _of_level(situation.trend)
 
 
@@ -56,15 +56,16 @@ def _latest(counts: Counts) -> KeyFigure:
     return KeyFigure(f"Latest {counts.period}", words.rate(counts.rates[-1], counted=counts.counted), tally)
 
 
-def _of_change(trend: Trend) -> tuple[KeyFigure, ...]:
+def _of_change(situation: Situation) -> tuple[KeyFigure, ...]:
+    trend = situation.trend
     assert trend.main is not None
     at, change, counts = trend.main, trend.changes[trend.main], trend.counts
     before = _stage(trend, at, "Before", unlike=at + 1)
-    if change is trend.changes[-1] and change.rises and not change.gradual and (usual := trend.usual_stage(at)) != at:
-        before = _stage(trend, usual, f"Usual, {stretch(counts, trend.stages[usual].periods)}", unlike=at + 1)
     if change is not trend.changes[-1]:
         since = _since(counts, trend.changes[-1], "Down since")
         return before, _stage(trend, at + 1, "After the rise", unlike=at), current_rate(trend, "Now"), since
+    if (usual := situation.stage_before) != at:
+        before = _stage(trend, usual, f"Usual, {stretch(counts, trend.stages[usual].periods)}", unlike=at + 1)
     way = "worse" if change.rises else "better"
     sure = KeyFigure(f"Chance it got {way}", words.chance(change.probability), around(counts, change))
     return before, _stage(trend, at + 1, "Now", unlike=at), _since(counts, change), sure
@@ -85,12 +86,10 @@ def _of_problem(situation: Situation) -> tuple[KeyFigure, ...]:
     extra = KeyFigure(f"Extra {words.DEFECT[counts.counted]}s", words.about(problem.extra), "among those inspected")
     when = name_time(problem, counts)
     now = KeyFigure(f"{title_problem(problem)}, {when}" if name else when[0].upper() + when[1:], rate, tally)
-    before = problem.usual_periods
-    then = (
-        KeyFigure("Before", usual, name_periods(counts, before))
-        if before
-        else KeyFigure("The rest", usual, "meanwhile")
-    )
+    if problem.usual_periods:
+        then = KeyFigure("Before", usual, name_periods(counts, problem.usual_periods))
+    else:
+        then = KeyFigure("The rest", usual, "meanwhile")
     if name:
         return now, then, extra, current_rate(situation.trend, "The total")
     return (now, then, extra, _latest(counts)) if problem.start < len(counts) - 1 else (now, then, extra)

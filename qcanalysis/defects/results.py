@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.inspections import Inspections
 from qcanalysis.changes.like_for_like import trend_of_total
-from qcanalysis.changes.mix import find_mix
+from qcanalysis.changes.mix import find_mix, partial_mix_between
 from qcanalysis.changes.trend import Trend
 from qcanalysis.defects.situation import Situation, classify
 from qcanalysis.present.section import Stamp
@@ -32,7 +32,9 @@ class DefectResults:
     def telling_column(self) -> str | None:
         """The heading to break the results down by, unless the user chooses another."""
         mix, problem = self.situation.mix, self.situation.problem
-        headings = [mix.heading] if mix else [heading for heading, _ in problem.where] if problem else []
+        if mix:
+            return mix.heading
+        headings = [heading for heading, _ in problem.where] if problem else []
         return next((heading for heading in headings if heading in self.inspections.data.attributes), None)
 
 
@@ -52,4 +54,7 @@ def measure_defects(inspections: Inspections, where: Where = ()) -> DefectResult
     trend = trend_of_total(inspections)
     problems = find_problems(inspections, trend)
     situation = classify(trend, problems, find_mix(inspections, trend))
+    if situation.kind in ("worse", "better"):
+        sides = trend.at_level(situation.stage_before), trend.at_level(-1)
+        situation = replace(situation, partial_mix=partial_mix_between(inspections, *sides))
     return DefectResults(inspections, situation, problems, trend.counts, where)

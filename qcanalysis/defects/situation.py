@@ -31,6 +31,7 @@ class Situation:
     problem: Problem | None = None  # the one that the headline names
     mix: Mix | None = None  # where it explains `change`
     alarm: Problem | None = None  # an early one that is more pressing than the confirmed rise beside it
+    partial_mix: Mix | None = None  # where it makes a real change look much larger than it is
 
     @property
     def is_worse(self) -> bool:
@@ -54,6 +55,13 @@ class Situation:
         return self.trend.changes[standing.baseline if self.kind == "worse_like_for_like" else standing.main]
 
     @property
+    def stage_before(self) -> int:
+        """The stage that the total's latest change is told against: after a relapse, the usual one."""
+        last = len(self.trend.changes) - 1
+        change = self.trend.changes[last]
+        return self.trend.usual_stage(last) if change.rises and not change.gradual else last
+
+    @property
     def verdict(self) -> Outcome:
         """Worse whenever the headline says so, and else what the total last did."""
         return "worse" if self.is_worse else self.trend.verdict
@@ -66,7 +74,8 @@ def classify(trend: Trend, problems: tuple[Problem, ...] = (), mix: Mix | None =
         return Situation("too_little_data", trend, next(iter(slices), None))
     current = [each for each in problems if each.is_current]
     suspect = next((each for each in current if is_slice(each) and not each.early), None)
-    mix = None if trend.is_long_held or (mix and mix.worse and _total_shows_rise(trend)) else mix
+    if trend.is_long_held or (mix and mix.worse and _total_shows_rise(trend)):
+        mix = None  # it explains nothing that the headline tells
     if mix and mix.worse:
         return Situation("worse_like_for_like", trend, suspect, mix)
     if trend.verdict == "worse" and not (mix or trend.is_long_held):

@@ -44,7 +44,9 @@ def list_subjects(results: DefectResults) -> tuple[Subject, ...]:
     totals = results.inspections.defects_by_type()
     modes = sorted(filter(totals.get, totals), key=lambda mode: -totals[mode])[:MOST_MODES]
     subjects = [headline_subject(results), EVERYTHING, *map(subject_of, results.problems)]
-    return tuple(dict.fromkeys(subjects + [Subject(mode=mode) for mode in modes if len(modes) > 1]))
+    if len(modes) > 1:
+        subjects += [Subject(mode=mode) for mode in modes]
+    return tuple(dict.fromkeys(subjects))
 
 
 def count_subject(results: DefectResults, subject: Subject) -> Counts | None:
@@ -52,7 +54,7 @@ def count_subject(results: DefectResults, subject: Subject) -> Counts | None:
     if subject == EVERYTHING:
         return results.trend.counts
     data = results.inspections.data
-    headings = {*data.attributes, *[WEEKDAY] * results.trend.counts.dated}
+    headings = {*data.attributes, WEEKDAY} if results.trend.counts.dated else {*data.attributes}
     modes = data.defect_types if isinstance(data, DailyCounts) else data.mode.names
     if subject.mode not in (None, *modes) or not headings.issuperset(dict(subject.where)):
         return None

@@ -16,7 +16,9 @@ def usual_stage(situation: Situation) -> Stage:
     """While a rise stands, the usual is the level from before it."""
     trend = situation.trend
     stands = situation.kind in ("worse", "partly_back") and trend.main is not None
-    return trend.stages[trend.usual_stage(trend.main or 0) if stands else -1]
+    stage = trend.usual_stage(trend.main or 0) if stands else -1
+    periods = trend.level_periods(stage)
+    return Stage(periods.start, periods.stop, trend.stages[stage].level)
 
 
 def against_usual(results: DefectResults, periods: range) -> Way:
@@ -25,7 +27,8 @@ def against_usual(results: DefectResults, periods: range) -> Way:
     errors = measure_level(trend.counts.take(np.array(periods)), trend.scatter).errors_above(usual)
     at_usual_level = np.allclose(trend.curve()[periods.start : periods.stop], usual.value, atol=0)
     in_problem = any(p.start < periods.stop and periods.start < p.stop for p in results.problems if not p.standing)
-    if abs(errors) > Z_95 and (trend.left_out(periods) or not at_usual_level or (in_problem and errors > 0)):
+    is_known = trend.left_out(periods) or not at_usual_level or (in_problem and errors > 0)
+    if is_known and abs(errors) > Z_95:
         return "worse" if errors > 0 else "better"
     return "neutral"
 

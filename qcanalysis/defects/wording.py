@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
-from qcanalysis.changes.mix import Mix
-from qcanalysis.changes.naming import around, group_name, moved
+from qcanalysis.changes.counts import FEWEST_PERIODS
+from qcanalysis.changes.naming import around, moved, near
 from qcanalysis.changes.scatter import Scatter
 from qcanalysis.changes.stages import measure_level
 from qcanalysis.defects import clauses
@@ -17,6 +17,7 @@ from qcanalysis.present.section import Tone, Verdict
 from qcanalysis.problems.naming import name_problem, name_rates, name_time, title_problem
 
 _FAR = 4  # standard errors between two periods that are worth telling of, even with too little data for a trend
+_DAYS_IN_MONTH = 30.4
 
 
 @dataclass(frozen=True)
@@ -27,20 +28,26 @@ class _Told:
     next_step: str = ""
 
 
+class _Wording(NamedTuple):
+    label: str
+    tone: Tone
+    tell: Callable[[Situation], _Told]
+
+
 def label(situation: Situation) -> str:
-    return _KINDS[situation.kind][0]
+    return _KINDS[situation.kind].label
 
 
 def tone(situation: Situation) -> Tone:
-    return _KINDS[situation.kind][1]
+    return _KINDS[situation.kind].tone
 
 
 def title(situation: Situation) -> str:
-    return _KINDS[situation.kind][2](situation).title
+    return _KINDS[situation.kind].tell(situation).title
 
 
 def verdict(situation: Situation) -> Verdict:
-    told = _with_alarm(_KINDS[situation.kind][2](situation), situation)
+    told = _with_alarm(_KINDS[situation.kind].tell(situation), situation)
     text = " ".join(f"{sentence}." for sentence in (told.first, told.second) if sentence)
     return Verdict(text, tone(situation), told.next_step)
 
@@ -56,22 +63,21 @@ def _with_alarm(told: _Told, situation: Situation) -> _Told:
     return replace(told, second=second, next_step=clauses.answer_alarm(problem, counts))
 
 
-def describe_mix(mix: Mix, counts: Counts) -> str:
-    shares = f"{group_name(mix.heading, mix.name)} went {words.move(*mix.shares)} of the units"
-    if mix.like_for_like is None:
-        return f"{shares}, and within each {mix.heading} the rate shows no such change"
-    way = "rose" if mix.worse else "fell"
-    return f"{shares}, and like for like defects {way} {words.move(*mix.like_for_like, counts.counted)}"
-
-
 def _worse(situation: Situation) -> _Told:
     trend, change, counts = situation.trend, situation.trend.changes[-1], situation.trend.counts
-    usual, rose = trend.usual_stage(len(trend.changes) - 1), moved(counts, change)
-    if usual != len(trend.changes) - 1 and not change.gradual:
+    usual, rose = situation.stage_before, moved(counts, change)
+    if usual != len(trend.changes) - 1:
         rates = words.rate_pair(trend.now.value, "from the usual", trend.stages[usual].level.value, counts.counted)
         rose = f"rose again, to {rates}"
     first = f"Defects {rose}{clauses.dating(counts, change)}{clauses.without(trend, usual)}"
-    second = clauses.suspect(situation) or clauses.hint(trend) or clauses.certainty(change)
+    second = (
+        clauses.suspect(situation)
+        or clauses.hint(trend)
+        or clauses.partly_mix(situation.partial_mix, counts)
+        or clauses.earlier_rise(trend)
+        or clauses.short_dip(trend)
+        or clauses.certainty(change)
+    )
     return _Told(f"Defects {rose} {around(counts, change)}", first, second, clauses.look_into(situation, change))
 
 
@@ -90,14 +96,13 @@ def _worse_like_for_like(situation: Situation) -> _Told:
     assert change and mix and mix.like_for_like
     counts = trend.counts
     title = f"Like for like, defects rose {words.move(*mix.like_for_like, counts.counted)} {around(counts, change)}"
-    shares = f"{group_name(mix.heading, mix.name)} went {words.move(*mix.shares)} of the units"
     earlier, latest = trend.stages[trend.standings[-1].baseline].level, trend.changes[-1]
     did = f"stayed at about {words.rate(trend.now.value, counted=counts.counted)}"
     if not latest.rises and latest.after.high < latest.before.low:
         did = moved(counts, latest)
     elif trend.now.estimate.high < earlier.estimate.low:
         did = f"went {words.move(earlier.value, trend.now.value, counts.counted)}"
-    second = f"The total {did}{clauses.without(trend, -2)} only because {shares}"
+    second = f"The total {did}{clauses.without(trend, -2)} only because {clauses.mix_shares(mix)}"
     return _Told(f"{title}; a kinder mix hides it", title, second, clauses.look_into(situation, change))
 
 
@@ -105,7 +110,7 @@ def _local_problem(situation: Situation) -> _Told:
     problem, counts = situation.problem, situation.trend.counts
     assert problem
     name, when, rates = name_problem(problem), name_time(problem, counts), name_rates(problem, counts)
-    step = f"Check what changed for {name} around {counts.name(problem.start)}: {clauses.USUAL_CAUSES}."
+    step = f"Check what changed for {name} {near(counts, problem.start)}: {clauses.USUAL_CAUSES}."
     title = f"{title_problem(problem)}, {when}: {rates}, which the total hides"
     return _Told(title, f"Defects are up for {name}, {when}: {rates}", clauses.the_total(situation), step)
 
@@ -127,7 +132,9 @@ def _only_mix(situation: Situation) -> _Told:
         moved_total = f"went {words.move(earlier.value, trend.now.value, trend.counts.counted)}"
     title = f"Defects {moved_total}, but only through the mix by {mix.heading}"
     first = f"Defects {moved_total}{clauses.without(trend, trend.standings[-1].baseline)}"
-    second = f"{'That is the mix' if mix.like_for_like else 'Only the mix moved'}: {describe_mix(mix, trend.counts)}"
+    second = (
+        f"{'That is the mix' if mix.like_for_like else 'Only the mix moved'}: {clauses.describe_mix(mix, trend.counts)}"
+    )
     return _Told(title, first, second, f"Judge each {mix.heading} on its own.")
 
 
@@ -135,7 +142,12 @@ def _better(situation: Situation) -> _Told:
     trend, change = situation.trend, situation.trend.changes[-1]
     title = f"Defects {clauses.changed(trend, change)}"
     first = f"Defects {moved(trend.counts, change)}{clauses.dating(trend.counts, change)}"
-    second = clauses.hint(trend) or clauses.aside(situation) or clauses.certainty(change)
+    second = (
+        clauses.hint(trend)
+        or clauses.partly_mix(situation.partial_mix, trend.counts)
+        or clauses.aside(situation)
+        or clauses.certainty(change)
+    )
     step = f"Find out what changed {around(trend.counts, change)}, so that it can be kept."
     return _Told(title, first + clauses.without(trend, -2), second, step)
 
@@ -147,22 +159,25 @@ def _back_to_normal(situation: Situation) -> _Told:
     title = f"Defects are back at {now}: they {clauses.changed(trend, rise)}"
     first = f"Defects {clauses.changed(trend, rise)}, and came back to {now} {around(counts, trend.changes[-1])}"
     if situation.mix:
-        cause = f"Only the mix had moved: {describe_mix(situation.mix, counts)}"
+        cause = f"Only the mix had moved: {clauses.describe_mix(situation.mix, counts)}"
     elif problem and not problem.open and problem.stop > rise.onset and problem.start < trend.changes[-1].settled:
         cause = clauses.suspect(situation)
     else:
         cause = clauses.aside(situation) or clauses.certainty(rise)
     step = f"Find out what changed {around(counts, rise)}, so that it does not return."
-    return _Told(
-        title, first + clauses.without(trend, trend.main), clauses.hint(trend) or cause, "" if situation.mix else step
-    )
+    first += clauses.without(trend, trend.main)
+    return _Told(title, first, clauses.hint(trend) or cause, "" if situation.mix else step)
+
+
+def _calm_remark(situation: Situation) -> str:
+    return clauses.hint(situation.trend) or clauses.aside(situation) or clauses.recurring(situation.trend)
 
 
 def _long_held(situation: Situation) -> _Told:
     trend, change, counts = situation.trend, situation.trend.changes[-1], situation.trend.counts
-    months = words.counted(trend.days_since(change.settled) / 30.4, "month")
+    months = words.counted(counts.days_run(change.settled) / _DAYS_IN_MONTH, "month")
     title = f"The defect rate has held at about {words.rate(trend.now.value, counted=counts.counted)} for {months}"
-    second = clauses.hint(trend) or clauses.aside(situation) or f"Before that it {clauses.changed(trend, change)}"
+    second = _calm_remark(situation) or f"Before that it {clauses.changed(trend, change)}"
     return _Told(title, title + clauses.without(trend, -1), second, clauses.calm_step(situation))
 
 
@@ -176,7 +191,7 @@ def _steady(situation: Situation) -> _Told:
     first = f"No clear change: the defect rate has been about {rate} for {counts.length(len(counts))}"
     if swings := clauses.swings(trend):
         title = first = f"No clear change in the level of about {rate}, but {swings}"
-    second = clauses.hint(trend) or clauses.aside(situation) or clauses.unseen(trend)
+    second = _calm_remark(situation) or clauses.unseen(trend)
     return _Told(title, first + clauses.without(trend, 0), second, clauses.calm_step(situation))
 
 
@@ -195,16 +210,16 @@ def _too_little_data(situation: Situation) -> _Told:
     return _Told(f"{lead}: {rate} so far", needs, second, step)
 
 
-_KINDS: dict[Kind, tuple[str, Tone, Callable[[Situation], _Told]]] = {
-    "worse": ("Worse", "worse", _worse),
-    "partly_back": ("Still worse", "worse", _partly_back),
-    "worse_like_for_like": ("Worse like for like", "worse", _worse_like_for_like),
-    "local_problem": ("Worse in one place", "worse", _local_problem),
-    "early_alarm": ("Early alarm", "unsure", _early_alarm),
-    "only_mix": ("Only the mix moved", "neutral", _only_mix),
-    "better": ("Better", "better", _better),
-    "back_to_normal": ("Back to normal", "neutral", _back_to_normal),
-    "long_held": ("Steady for months", "neutral", _long_held),
-    "steady": ("No clear change", "neutral", _steady),
-    "too_little_data": ("Too little data", "unsure", _too_little_data),
+_KINDS: dict[Kind, _Wording] = {
+    "worse": _Wording("Worse", "worse", _worse),
+    "partly_back": _Wording("Still worse", "worse", _partly_back),
+    "worse_like_for_like": _Wording("Worse like for like", "worse", _worse_like_for_like),
+    "local_problem": _Wording("Worse in one place", "worse", _local_problem),
+    "early_alarm": _Wording("Early alarm", "unsure", _early_alarm),
+    "only_mix": _Wording("Only the mix moved", "neutral", _only_mix),
+    "better": _Wording("Better", "better", _better),
+    "back_to_normal": _Wording("Back to normal", "neutral", _back_to_normal),
+    "long_held": _Wording("Steady for months", "neutral", _long_held),
+    "steady": _Wording("No clear change", "neutral", _steady),
+    "too_little_data": _Wording("Too little data", "unsure", _too_little_data),
 }

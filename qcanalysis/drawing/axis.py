@@ -11,9 +11,16 @@ from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.naming import unusual
 from qcanalysis.present import theme, words
 from qcanalysis.present.section import Stamp
+from qcanalysis.reading.records import DAY
 
 Part = dict[str, Any]
 _TICKS = 7
+_DATE_FORMATS = [  # by the time between ticks, in milliseconds or months: hours, days and weeks, months, years
+    {"dtickrange": [None, DAY - 1], "value": "%H:%M\n%-d %b"},
+    {"dtickrange": [DAY, 23 * DAY], "value": "%-d %b"},
+    {"dtickrange": [23 * DAY + 1, "M11"], "value": "%b %Y"},
+    {"dtickrange": ["M12", None], "value": "%Y"},
+]
 BACKING = {"bgcolor": "rgba(255,255,255,0.82)", "borderpad": 0}  # legible over points, which still show through
 
 
@@ -28,13 +35,7 @@ def positions(counts: Counts, shift: float = 0.0) -> NDArray[np.float64]:
 def time_axis(counts: Counts, ticks: int = _TICKS) -> Part:
     span = [float(positions(counts, -0.7)[0]), float(positions(counts, 0.7)[-1])]
     if counts.dated and len(counts) > (ticks if counts.period == "week" else 2 * ticks):
-        stops = [{"dtickrange": [None, 86_399_999], "value": "%H:%M\n%-d %b"}]
-        stops += [{"dtickrange": [86_400_000, 2_000_000_000], "value": "%-d %b"}]
-        stops += [
-            {"dtickrange": [2_000_000_001, "M11"], "value": "%b %Y"},
-            {"dtickrange": ["M12", None], "value": "%Y"},
-        ]
-        return {"type": "date", "range": span, "tickformatstops": stops, "nticks": ticks + 3, "tickangle": 0}
+        return {"type": "date", "range": span, "tickformatstops": _DATE_FORMATS, "nticks": ticks + 3, "tickangle": 0}
     marked = np.arange(0, len(counts), -(-len(counts) // ticks))
     names = [theme.plain(counts.name(int(index)), 14) for index in marked]
     named_by_start = counts.dated and counts.period in ("hour", "week")
@@ -69,9 +70,8 @@ def scoped(stamp: Stamp, counts: Counts, left_out: Sequence[int] = ()) -> Stamp:
         span = [f"weeks of {span[0]}" if counts.period == "week" else f"{counts.name(0)} – {counts.name(-1)}"]
     parts = [*span, counts.length(len(counts)), _tally(counts)]
     if left_out:
-        parts.append(
-            f"levels leave out {unusual(counts, left_out, named=False)}: {_tally(counts.take(np.array(left_out)))}"
-        )
+        their_tally = _tally(counts.take(np.array(left_out)))
+        parts.append(f"levels leave out {unusual(counts, left_out, named=False)}: {their_tally}")
     return replace(stamp, scope=" · ".join(parts))
 
 

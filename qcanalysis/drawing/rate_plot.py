@@ -1,7 +1,7 @@
 """The layers that charts of the rate over time are made from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,14 @@ from qcanalysis.drawing.axis import BACKING, Part, label, line, place, positions
 from qcanalysis.present import theme, words
 from qcanalysis.reading.records import DAY
 
-HEADROOM = 1.08
-_CROWDED = 200  # periods beyond which the points become a faint cloud
-MOST_POINTS = 4000
-_MOST_LABELS = 5
-_LABEL_ROOM = 0.09  # of the axis
+HEADROOM = 1.08  # the axis's height over that of what it holds
+MOST_POINTS = 4000  # a longer series is thinned to about this many
+NAMED_EVENTS = 3  # beyond this, notes are numbered, and a table explains them
+_NUMBERED_EVENTS = 24  # beyond this, even numbers would run together
+_CROWDED, _VERY_CROWDED = 200, 1000  # periods beyond which the points become a faint cloud, and a finer one
+_MOST_LABELS = 5  # of flagged periods
+_LABEL_ROOM = 0.09  # of the time axis
+_FULL_HEIGHT = {"yref": "y domain", "y0": 0, "y1": 1}
 _HOVER_TIME = {
     "hour": "%{x|%-d %b, %H}:00: ",
     "day": "%{x|%-d %b %Y}: ",
@@ -39,10 +42,10 @@ class RatePlot:
     counts: Counts
     bottom: float
     top: float
-    traces: list[Part]
-    shapes: list[Part]
-    labels: list[Part]
     drawn: Counts  # the periods of the dots and the axis; levels and flags go by `counts`
+    traces: list[Part] = field(default_factory=list)
+    shapes: list[Part] = field(default_factory=list)
+    labels: list[Part] = field(default_factory=list)
 
     @property
     def scale(self) -> float:
@@ -51,9 +54,8 @@ class RatePlot:
     def figure(self, ticks: int = 7, /, **layout: Any) -> go.Figure:
         gap = (self.top - self.bottom) * 0.02
         extent = [(self.bottom - gap) * self.scale, (self.top + gap) * self.scale]
-        layout["yaxis"] = (
-            theme.rate_axis(self.top, self.counts.counted)[1] | {"range": extent} | layout.get("yaxis", {})
-        )
+        _, rate_axis = theme.rate_axis(self.top, self.counts.counted)
+        layout["yaxis"] = rate_axis | {"range": extent} | layout.get("yaxis", {})
         layout["xaxis"] = time_axis(self.drawn, ticks) | layout.get("xaxis", {})
         return theme.figure(self.traces, shapes=self.shapes, annotations=self.labels, **layout)
 
@@ -65,7 +67,7 @@ class RatePlot:
         if not crowded:
             gaps = np.flatnonzero(np.diff(counts.slots) > 1) + 1
             self.traces.append(line(np.insert(x, gaps, x[gaps]), np.insert(y, gaps, np.nan), theme.MUTED, 1))
-        size = 2.5 if small or len(counts) > 1000 else 4 if crowded else 5
+        size = 2.5 if small or len(counts) > _VERY_CROWDED else 4 if crowded else 5
         marker = {"color": theme.MUTED if crowded or small else theme.NEUTRAL, "size": size}
         when = _HOVER_TIME[counts.period] if counts.dated else ""
         hover = {
@@ -78,7 +80,7 @@ class RatePlot:
         """`heights` holds the line and its band's low and high edge, for each of the periods."""
         starts, ends = positions(self.counts, -0.5)[periods], positions(self.counts, 0.5)[periods]
         x, heights = np.append(starts, ends[-1]), np.column_stack([heights, heights[:, -1]])
-        bends = np.concatenate([[True], np.abs(np.diff(heights[0], 2)) > 1e-12, [True]])
+        bends = np.concatenate([[True], np.abs(np.diff(heights[0], 2)) > 1e-12, [True]])  # a line needs only these
         x, (middle, low, high) = x[bends], heights[:, bends] * self.scale
         outline = np.concatenate([x, x[::-1]]), np.concatenate([high, low[::-1]])
         self.traces.append(line(*outline, colour, 0, fill="toself", fillcolor=theme.faded(colour, 0.16)))
@@ -100,10 +102,13 @@ class RatePlot:
             periods = slice(stage.start, stage.stop)
             self.add_level(periods, curves[:, periods], colour)
             wide = place(self.drawn, x[stage.stop - 1]) - place(self.drawn, x[stage.start]) > _LABEL_ROOM / 2
-            if wide or stage.stop == len(x):
-                middle = ((stage.start + stage.stop) // 2, "center")
-                index, anchor = (-1, "right") if stage.stop == len(x) else (0, "left") if at == 0 else middle
-                self.name_level(f"{last * (index == -1)}<b>{names[at]}</b>", stage.level, colour, index, anchor)
+            text = f"<b>{names[at]}</b>"
+            if stage is trend.stages[-1]:
+                self.name_level(last + text, stage.level, colour, -1, "right")
+            elif wide and at == 0:
+                self.name_level(text, stage.level, colour, 0, "left")
+            elif wide:
+                self.name_level(text, stage.level, colour, (stage.start + stage.stop) // 2, "center")
 
     def name_level(self, text: str, level: Level, colour: str, index: int, anchor: str) -> None:
         height = min(level.estimate.high, self.top) * self.scale
@@ -111,7 +116,7 @@ class RatePlot:
         self.labels.append(label(text, float(positions(self.counts)[index]), height, colour, 15, **placing))
 
     def add_flags(self, indices: Sequence[int], centre: Floats, what: str = "", named: bool = True) -> None:
-        """Rings the periods, and names the most extreme. One beyond the axis is drawn at its edge."""
+        """Marks the periods, and names the most extreme. One beyond the axis is drawn at its edge."""
         counts, flagged = self.counts, np.array(indices, int)
         x, rates = positions(counts), counts.rates
         y = np.clip(rates, self.bottom, self.top) * self.scale
@@ -136,22 +141,22 @@ class RatePlot:
         self.shapes.append({"type": "line", "x0": position, "x1": position, "line": style} | _FULL_HEIGHT)
         if not text:
             return
-        along = place(self.drawn, position)
+        along, placing = place(self.drawn, position), {"yref": "y domain", "yanchor": "bottom"}
         if row:
-            placing = {"xanchor": "right" if along > 0.6 else "left", "yshift": 17 * (row - 1), **BACKING}
+            foot = {"xanchor": "right" if along > 0.6 else "left", "yshift": 17 * (row - 1), **BACKING}
+            self.labels.append(label(text, position, 0, colour, 12, **placing, **foot))
         else:
-            placing = {"xanchor": "right" if along > 0.93 else "left" if along < 0.07 else "center"}
-        self.labels.append(
-            label(
-                text, position, 0 if row else 1, colour, 12 if row else 13, yref="y domain", yanchor="bottom", **placing
-            )
-        )
+            anchor = "right" if along > 0.93 else "left" if along < 0.07 else "center"
+            self.labels.append(label(text, position, 1, colour, xanchor=anchor, **placing))
 
     def add_events(self, events: Sequence[Event]) -> None:
         """Notes along the foot. Where they would crowd each other, each has a number that a table explains."""
         first, last = positions(self.counts)[[0, -1]] if self.counts.period == "hour" else (-np.inf, np.inf)
         for number, (day, text) in enumerate(events, 1):
-            name = theme.plain(text, 32, 1) if len(events) <= 3 else str(number) if len(events) <= 24 else ""
+            if len(events) <= NAMED_EVENTS:
+                name = theme.plain(text, 32, 1)
+            else:
+                name = str(number) if len(events) <= _NUMBERED_EVENTS else ""
             position = float(np.clip(np.datetime64(day, "ms").astype(float) + DAY / 2, first, last))
             self.add_marker(position, name, theme.SOFT_INK, row=1 + (number - 1) % 3, dash="dot")
 
@@ -174,12 +179,9 @@ class RatePlot:
             has_room = last_named - along > 0.02 + len(text) * 0.012
             last_named = along if has_room else last_named
             if not change.gradual:
-                self.add_marker(float(x[change.index]), text * has_room, colour)
+                self.add_marker(float(x[change.index]), text if has_room else "", colour)
             elif has_room:
                 self.labels.append(label(text, x[change.index], 1, colour, yref="y domain", yanchor="bottom"))
-
-
-_FULL_HEIGHT = {"yref": "y domain", "y0": 0, "y1": 1}
 
 
 def rate_plot(counts: Counts, *levels: float, drawn: Counts | None = None) -> RatePlot:
@@ -191,7 +193,7 @@ def rate_plot(counts: Counts, *levels: float, drawn: Counts | None = None) -> Ra
     lowest = min(*levels, float(rates.min()))
     # From zero, unless everything happens in a narrow band far above it.
     bottom = max(0.0, lowest - (top - lowest or 0.01) * 0.3) if lowest > 0.8 * top else 0.0
-    return RatePlot(counts, bottom, min(counts.sampling.ceiling, bottom + (top - bottom) * HEADROOM), [], [], [], drawn)
+    return RatePlot(counts, bottom, min(counts.sampling.ceiling, bottom + (top - bottom) * HEADROOM), drawn)
 
 
 def plot_for(trend: Trend, *levels: float, drawn: Counts | None = None) -> RatePlot:

@@ -57,3 +57,9 @@ def test_a_missing_day_is_a_gap():
 def test_single_units_without_times_are_batched():
     counts = count_periods(Timeline("order", np.arange(5000)), np.zeros(5000, bool))
     assert (counts.period, set(counts.inspected)) == ("batch", {50})
+
+
+@pytest.mark.parametrize(("days", "period"), [([0, 8, 14, 21, 29, 35], "week"), ([0, 3, 14, 20, 21, 35], "day")])
+def test_a_weekly_file_whose_date_slips_is_still_weekly(days, period):
+    moments = pd.Timestamp("2026-01-05") + pd.to_timedelta(days, "D")
+    assert count_periods(timeline(moments), np.zeros(len(days), bool)).period == period

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -158,3 +159,31 @@ def test_a_fix_for_a_lot_that_has_run_out_does_not_wait_for_more_of_it():
     results = plant("lot", **{f"L{start}": counts.take(slice(start, start + 20)) for start in range(0, 90, 20)})
     text = fix_section(results, STAMP, Fix(day(60), where=(("lot", ("L40",)),))).verdict.text
     assert text.endswith("It has not run since 1 Mar, so check this fix for all defects instead.")
+
+
+@pytest.mark.parametrize("inspected", [3000, 30_000])
+def test_a_cure_within_a_week_is_not_blurred_by_that_week(inspected):
+    rates = stepped((10, 0.03), (6, 0.08), (1, 0.045), (6, 0.03))
+    weeks = (replace(simulate(rates, inspected, seed), period="week") for seed in range(10))
+    assert [check_fix(find_trend(counts), 16).outcome for counts in weeks].count("back") >= 9
+
+
+def test_a_cure_that_takes_three_days_to_show_is_judged_from_then():
+    check = check_fix(find_trend(exact(stepped(*EPISODE[:2], *sloped(0.06, 0.04, 3), (12, 0.03)), 5000)), 60)
+    assert (check.outcome, check.after.level.value) == ("back", approx(0.03, abs=0.001))
+
+
+def test_a_fix_that_halts_a_drift_has_not_made_things_worse():
+    assert outcomes(stepped(*sloped(0.02, 0.07, 60), (30, 0.07)), 1000, index=60, runs=15).count("no_better") >= 14
+
+
+def test_a_fix_gets_no_credit_for_a_fall_that_was_under_way():
+    verdict = fix_section(plant(A=exact(np.linspace(0.08, 0.02, 120), 2000)), STAMP, Fix(day(70))).verdict
+    assert (verdict.tone, "already drifting down" in verdict.text) == ("unsure", True)
+
+
+def test_a_harder_mix_after_a_fix_is_not_held_against_it():
+    hard = np.repeat([150, 700], 30)
+    results = plant("product", easy=exact(stepped((60, 0.02)), 1000 - hard), hard=exact(stepped((60, 0.1)), hard))
+    verdict = fix_section(results, STAMP, Fix(day(30))).verdict
+    assert (verdict.tone, "comes from the mix" in verdict.text) == ("unsure", True)

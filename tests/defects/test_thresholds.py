@@ -61,7 +61,12 @@ CASES = [
     (dating, "_NEARNESS", np.eye(3)[1], lambda: dating.date_range(np.r_[0.3, [0] * 9, 0.2, 0.28, 0.22], 0)[0] == 11),
     (drift, "_DRIFT_ODDS", 0, lambda: steps(noisy(*STEP, seed=16)) == 1),
     (drift, "_STEP_COST", 0, lambda: drifts(noisy(*sloped(0.03, 0.08, 90), seed=3, inspected=1000))),
-    (drift, "SHORTEST_DRIFT", 2, lambda: steps(by("month", noisy(*SPELL, seed=5, inspected=3000, spread=0.1))) == 2),
+    (
+        drift,
+        "SHORTEST_COARSE_DRIFT",
+        2,
+        lambda: steps(by("month", noisy(*SPELL, seed=31, inspected=3000, spread=0.1))) == 2,
+    ),
     (levels, "CHANGE_SIZES", [(1, 0.4, 1.7)], lambda: steps(noisy((40, 0.04), (12, 0.08), (40, 0.04), seed=13)) == 2),
     (
         posterior,
@@ -113,7 +118,7 @@ CASES = [
     ),
     (trend, "LONG_DAYS", 0, lambda: not found(line(*STEP)).is_long_held),
     (trend, "LONG_PERIODS", 0, lambda: not found(by("month", line((12, 0.02), (6, 0.06)))).is_long_held),
-    (mix, "_OWN_PART", 0, lambda: is_mix([0.2, 0.7], seed=0)),
+    (mix, "_LARGE_PART", 0, lambda: is_mix([0.2, 0.7], seed=0)),
     (mix, "_CLEAR", np.inf, lambda: is_mix([0.2, 0.7], seed=0)),
     (screen, "_ODD_PERIOD", np.inf, lambda: getattr(screened(noisy(*BAD_DAY, seed=1)), "one_off", ()) == (45,)),
     (screen, "_ODD_STRETCH", np.inf, lambda: not screened(noisy((150, 0.04), (6, 0.085), (150, 0.04), seed=0))),

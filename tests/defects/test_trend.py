@@ -155,3 +155,22 @@ def test_counting_good_units_as_bad_mirrors_the_posterior(seed):
 
 def test_a_large_spike_does_not_make_a_clearly_higher_level_count_as_normal():
     assert find_trend(exact(stepped((40, 0.03), (10, 0.2), (40, 0.04)), 10_000)).verdict == "worse"
+
+
+@pytest.mark.parametrize(
+    "rates", [np.linspace(0.03, 0.06, 200), np.geomspace(0.02, 0.08, 150), np.linspace(0, 0.04, 200).clip(0.02) + 0.01]
+)
+def test_the_range_at_the_end_of_a_drift_covers_the_truth_whatever_its_shape(rates):
+    ends = [find_trend(simulate(rates, 3000, seed)).now.estimate for seed in range(30)]
+    assert sum(end.low <= rates[-1] <= end.high for end in ends) >= 26
+
+
+def test_a_drift_over_fourteen_months_is_told_as_one():
+    counts = replace(exact(np.linspace(0.02, 0.06, 14), 20_000), period="month", slots=600 + np.arange(14))
+    assert "drifted up from 2.0% to 6.0%" in headline(find_trend(counts))
+
+
+def test_four_very_bad_days_are_never_padded_with_a_good_one():
+    for seed in range(20):
+        trend = find_trend(simulate(stepped((50, 0.02), (4, 0.16), (20, 0.02)), 1000, seed))
+        assert [change.index for change in trend.changes] in ([], [50, 54])

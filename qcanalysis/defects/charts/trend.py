@@ -16,9 +16,9 @@ from qcanalysis.present import theme, words
 from qcanalysis.problems.naming import name_problem
 from qcanalysis.problems.problem import Problem
 
-_MOST_BARS = 240
-_LEAST_TICK = 10  # per cent
-_MAIN_WIDTH = 0.77
+_MOST_BARS = 240  # beneath the rate
+_LEAST_TICK = 10  # per cent: the least height of the bars' axis, so that slight chances look slight
+_MAIN_WIDTH = 0.77  # of the figure, where the likely rates stand beside it
 _LOWER_PANEL = {"yaxis": "y2", "hoverinfo": "skip"}
 
 
@@ -31,7 +31,7 @@ def main_figure(
         return plot.figure(margin={"t": 24})
     lower = _add_posterior(plot, trend)
     news_is_the_change = trend.changes and not (trend.is_long_held or situation.is_local)
-    beside = _add_distributions(plot, trend) if news_is_the_change else {}
+    beside = _add_distributions(plot, situation) if news_is_the_change else {}
     xaxis = {"domain": [0, _MAIN_WIDTH if beside else 1], "anchor": "y2"}
     yaxis = {"domain": [0.27, 1], "nticks": 6}
     return plot.figure(xaxis=xaxis, yaxis=yaxis, yaxis2=lower, barmode="stack", margin={"t": 24}, **beside)
@@ -75,7 +75,7 @@ def small_figure(trend: Trend, *levels: float) -> go.Figure:
 def _name_latest(plot: RatePlot, trend: Trend, beneath: bool) -> None:
     """A level spans many of the periods drawn, so the latest one gets a label of its own, on the far side of it."""
     drawn, rate = plot.drawn, float(plot.drawn.rates[-1])
-    unfinished = " so far" * (trend.counts.last_day < drawn.last_day)
+    unfinished = " so far" if trend.counts.last_day < drawn.last_day else ""
     text = f"Latest {drawn.period}{unfinished}: <b>{words.rate(rate, plot.top, drawn.counted)}</b>"
     clear_of_level = rate > trend.now.estimate.high + (plot.top - plot.bottom) * 0.15
     height = min(rate if clear_of_level else min(rate, trend.now.estimate.low), plot.top) * plot.scale
@@ -134,10 +134,11 @@ def _add_posterior(plot: RatePlot, trend: Trend) -> Part:
     return {"domain": [0, 0.17], "range": [0, max(tick, tallest)], "tickvals": [0, tick], "ticksuffix": "%"}
 
 
-def _add_distributions(plot: RatePlot, trend: Trend) -> dict[str, Part]:
+def _add_distributions(plot: RatePlot, situation: Situation) -> dict[str, Part]:
+    """The likely rates on each side of the change that the verdict is about."""
+    trend = situation.trend
     assert trend.main is not None
-    rose_last = trend.main == len(trend.changes) - 1 and trend.changes[-1].rises
-    pair = trend.usual_stage(trend.main) if rose_last else trend.main, trend.main + 1
+    pair = situation.stage_before if trend.main == len(trend.changes) - 1 else trend.main, trend.main + 1
     levels, counted = [trend.stages[at].level for at in pair], trend.counts.counted
     scale, axis = theme.rate_axis(max(_likely_rates(level)[-1] for level in levels), counted)
     names = "Before" if pair[0] == trend.main else "Usual", "After"

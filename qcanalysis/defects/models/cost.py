@@ -15,12 +15,16 @@ from qcanalysis.estimates import Estimate
 class Extra:
     """Negative for a saving."""
 
+    record: Counts  # all the periods
     periods: range
-    counts: Counts  # of those periods
     baseline: float
     units: Estimate
     running: Floats  # the total so far, at each of the periods
     per_period: float | None  # from here on; None once it is over
+
+    @property
+    def counts(self) -> Counts:
+        return self.record.take(slice(self.periods.start, self.periods.stop))
 
 
 def count_extra(trend: Trend, periods: range, baseline: Level, volume: float | None, ongoing: bool) -> Extra:
@@ -30,15 +34,22 @@ def count_extra(trend: Trend, periods: range, baseline: Level, volume: float | N
     running = np.cumsum(counts.defective - baseline.value * counts.inspected) * scale
     made, level = counts.inspected.sum() * scale, measure_level(counts, trend.scatter)
     total, margin = float(running[-1]), Z_95 * float(made * np.sqrt(level.variance + baseline.variance))
-    # After a further change, the pace is that of the latest level and not the average.
-    now = trend.now.value if trend.stages[-1].start > periods.start else counts.pooled
+    # The pace is that of the level now, unless these periods are only the end of it, as an early alarm's are.
+    now = trend.now.value if trend.stages[-1].start >= periods.start else counts.pooled
     pace = float((now - baseline.value) * made / len(counts)) if ongoing else None
-    return Extra(periods, counts, baseline.value, Estimate(total, total - margin, total + margin), running, pace)
+    return Extra(
+        record=trend.counts,
+        periods=periods,
+        baseline=baseline.value,
+        units=Estimate(total, total - margin, total + margin),
+        running=running,
+        per_period=pace,
+    )
 
 
 def extra_defects(trend: Trend, volume: float | None = None) -> Extra | None:
     """Of the rise or fall that the verdict is about."""
-    return _episode(trend, len(trend.changes) - 1, volume) if trend.changes else None
+    return _latest_episode(trend, volume) if trend.changes else None
 
 
 def earlier_losses(trend: Trend, volume: float | None, main: Extra) -> list[Extra]:
@@ -53,9 +64,9 @@ def earlier_losses(trend: Trend, volume: float | None, main: Extra) -> list[Extr
     return [loss for loss in losses if loss.units.value > 0]
 
 
-def _episode(trend: Trend, at: int, volume: float | None) -> Extra:
-    standing, change, end = trend.standings[at], trend.changes[at], len(trend.counts)
-    baseline = _baseline(trend, at)
+def _latest_episode(trend: Trend, volume: float | None) -> Extra:
+    standing, change, end = trend.standings[-1], trend.changes[-1], len(trend.counts)
+    baseline = _baseline(trend, -1)
     if standing.outcome == "better":  # a slope down from a rise saves nothing until it crosses the baseline
         start = change.onset + int((trend.curve()[change.onset :] <= baseline.value).argmax())
         return count_extra(trend, range(start, end), baseline, volume, ongoing=True)

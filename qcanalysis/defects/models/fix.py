@@ -3,14 +3,14 @@
 Each side of the fix gets a trend of its own, so nothing that happened later can be credited to it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.stages import Level, measure_level
-from qcanalysis.changes.trend import Change, Trend, find_trend, is_back
+from qcanalysis.changes.trend import Trend, find_trend, is_back
 
 FixOutcome = Literal[
     "back", "not_back", "better", "no_better", "worse", "already_down", "too_early", "cut_short", "no_defects"
@@ -37,6 +37,7 @@ class Turn:
 
     index: int
     rises: bool
+    gradual: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,8 @@ class FixCheck:
     baseline: Stretch | None
     bad: Stretch
     after: Stretch | None
-    turn: Turn | None = None
+    turn: Turn | None
+    was_falling: bool  # the rate was drifting down already
     more_periods: int | None = None  # still needed, where more would settle it
 
     @property
@@ -67,16 +69,35 @@ def check_fix(whole: Trend, index: int, rise: int | None = None) -> FixCheck:
     before = _trend_before(whole.counts, index)
     baseline, bad = _stretches_before(whole, before, rise or _standing_rise(whole, index))
     after, turn = _stretch_after(whole, index) if index < len(whole.counts) else (None, None)
-    old, outcome = baseline.level if baseline else None, None
-    if after and len(after.periods) >= FEWEST_PERIODS:
-        had_fallen = before.verdict in ("better", "back_to_normal") and not (baseline or before.is_long_held)
-        outcome = _decide(old, bad.level, after.level) or _close_case(bad.level, after.level, turn, had_fallen)
-        outcome = "already_down" if had_fallen and outcome == "no_better" else outcome
-        outcome = outcome or ("better" if _only_trend_sees_fall(whole, index, bad.level, after.level) else None)
+    check = FixCheck("too_early", whole.counts, index, baseline, bad, after, turn, _was_falling(whole, index))
+    outcome = _outcome(whole, before, check)
     if not bad.level.value and outcome != "worse":
         outcome = "no_defects"
-    wait = None if outcome else _periods_needed(old, bad, after)
-    return FixCheck(outcome or "too_early", whole.counts, index, baseline, bad, after, turn, wait)
+    if outcome:
+        return replace(check, outcome=outcome)
+    return replace(check, more_periods=_periods_needed(baseline.level if baseline else None, bad, after))
+
+
+def _outcome(whole: Trend, before: Trend, check: FixCheck) -> FixOutcome | None:
+    """None where it is too early to say."""
+    if check.after is None or len(check.after.periods) < FEWEST_PERIODS:
+        return None
+    old, bad, after = check.baseline.level if check.baseline else None, check.bad.level, check.after.level
+    had_fallen = before.verdict in ("better", "back_to_normal") and not (old or before.is_long_held)
+    outcome = _decide(old, bad, after) or _close_case(bad, after, check.turn, had_fallen)
+    if outcome == "worse" and after.errors_above(before.now) <= _CLEAR:
+        outcome = "no_better"  # a drift had already reached this level, though its last quarter averages less
+    if outcome == "no_better" and had_fallen:
+        return "already_down"
+    if outcome is None and _only_trend_sees_fall(whole, check.index, bad, after):
+        return "better"
+    return outcome
+
+
+def _was_falling(whole: Trend, index: int) -> bool:
+    """Whether the fix came well into a downward drift."""
+    slopes = (change for change in whole.changes if change.gradual and not change.rises)
+    return any(slope.earliest + slope.quarter < index < slope.latest for slope in slopes)
 
 
 def _standing_rise(whole: Trend, index: int) -> int | None:
@@ -96,12 +117,12 @@ def _trend_before(counts: Counts, index: int) -> Trend:
 
 def _stretches_before(whole: Trend, before: Trend, rise: int | None) -> tuple[Stretch | None, Stretch]:
     """The level from before the rise, if there was one, and the level that the fix was meant to end."""
-    latest, spike = _stretch(whole, before, len(before.changes)), _closing_spike(before)
+    latest, spike = _measure(whole, before, before.level_periods(-1)), _closing_spike(before)
     first, end = latest.periods.start, latest.periods.stop
     if len(spike) > 1 and spike.start > first:
         rise = spike.start
     elif before.verdict == "worse":
-        return _stretch(whole, before, before.standings[-1].baseline), latest
+        return _measure(whole, before, before.level_periods(before.standings[-1].baseline)), latest
     if rise is None or not first < rise < end:
         return None, latest
     return _measure(whole, before, range(first, rise)), _measure(whole, before, range(rise, end))
@@ -110,33 +131,39 @@ def _stretches_before(whole: Trend, before: Trend, rise: int | None) -> tuple[St
 def _stretch_after(whole: Trend, index: int) -> tuple[Stretch, Turn | None]:
     """The first level since the fix, or the one that a fall beginning with the fix led to."""
     since = find_trend(whole.counts.take(slice(index, None)))
-    lag, first = _COARSE_LAG if whole.counts.is_coarse else _LAG, since.changes[0] if since.changes else None
-    stage = int(first is not None and not first.rises and first.earliest <= lag)
-    stretch, spike = _stretch(whole, since, stage, index), _closing_spike(since)
+    first = since.changes[0] if since.changes else None
+    if first and not first.rises and first.earliest <= _lag(whole.counts):
+        stage, periods = 1, since.level_periods(1)
+    else:
+        stage, periods = 0, _once_in_effect(whole, since, since.level_periods(0))
+    stretch, spike = _measure(whole, since, periods, offset=index), _closing_spike(since)
     if stage < len(since.changes):
-        return stretch, Turn(index + since.changes[stage].onset, since.changes[stage].rises)
-    return stretch, Turn(index + spike.start, True) if spike else None
+        change = since.changes[stage]
+        return stretch, Turn(index + change.onset, change.rises, change.gradual)
+    return stretch, Turn(index + spike.start, rises=True) if spike else None
+
+
+def _lag(counts: Counts) -> int:
+    return _COARSE_LAG if counts.is_coarse else _LAG
+
+
+def _once_in_effect(whole: Trend, since: Trend, periods: range) -> range:
+    """Without the first few periods, where those are clearly worse: too few to be a stage, they are the fix's lag."""
+
+    def drop(start: int) -> float:
+        first, rest = (
+            measure_level(since.usual_in(part), whole.scatter) for part in (periods[:start], periods[start:])
+        )
+        return first.errors_above(rest)
+
+    start = max(range(1, min(_lag(whole.counts), len(periods) - FEWEST_PERIODS) + 1), key=drop, default=0)
+    return periods[start:] if start and drop(start) > _CLEAR else periods
 
 
 def _closing_spike(trend: Trend) -> range:
     """The unusually bad periods that the data end in."""
     high = ~trend.usual & (trend.counts.rates > trend.now.value)
     return range(len(high) - int(high[::-1].argmin()), len(high))
-
-
-def _stretch(whole: Trend, part: Trend, stage: int, offset: int = 0) -> Stretch:
-    """The periods at a stage's level. Where a slope leaves too few, its nearest quarter stands in."""
-    into, out = part.changes[stage - 1] if stage else None, next(iter(part.changes[stage:]), None)
-    start, stop = into.settled if into else 0, out.onset if out else len(part.counts)
-    if into and into.gradual:
-        start = max(min(start, stop - _quarter(into)), into.earliest)
-    if out and out.gradual:
-        stop = min(max(stop, start + _quarter(out)), out.latest)
-    return _measure(whole, part, range(start, max(stop, start + 1)), offset)
-
-
-def _quarter(slope: Change) -> int:
-    return max((slope.latest - slope.earliest) // 4, FEWEST_PERIODS)
 
 
 def _measure(whole: Trend, part: Trend, periods: range, offset: int = 0) -> Stretch:
@@ -152,6 +179,7 @@ def _decide(baseline: Level | None, bad: Level, after: Level) -> FixOutcome | No
     if after.errors_above(bad) > _CLEAR:
         return "worse"
     hoped_for = bad.value - baseline.value if baseline else bad.value * _WORTHWHILE * 2
+    # A fix is a cure where it surely brought over half of what was hoped for, and a failure where it surely did not.
     if bad.errors_above(after) <= _CLEAR:
         most_gained = bad.value - after.value + _BOUND * np.sqrt(bad.variance + after.variance)
         return "no_better" if most_gained < hoped_for / 2 else None
@@ -182,11 +210,15 @@ def _only_trend_sees_fall(whole: Trend, index: int, bad: Level, after: Level) ->
 def _periods_needed(baseline: Level | None, bad: Stretch, after: Stretch | None) -> int | None:
     """The further periods that would settle both a full cure and no effect at all, as far as any can."""
     latest, elapsed = after or bad, len(after.periods) if after else 0
-    units, counted = latest.level.units / len(latest.periods), bad.level.counted
-    totals = range(max(elapsed + 1, FEWEST_PERIODS), elapsed + _LONGEST_WAIT)
-    waits = [
-        next((total for total in totals if _decide(baseline, bad.level, Level(rate, units * total, counted))), 0)
-        for rate in (baseline.value if baseline else bad.level.value * (1 - _WORTHWHILE), bad.level.value)
-    ]
+    units_each = latest.level.units / len(latest.periods)
+
+    def periods_to_settle(rate: float) -> int:
+        """In all, or 0 if no number would do."""
+        totals = range(max(elapsed + 1, FEWEST_PERIODS), elapsed + _LONGEST_WAIT)
+        levels = ((total, Level(rate, units_each * total, bad.level.counted)) for total in totals)
+        return next((total for total, level in levels if _decide(baseline, bad.level, level)), 0)
+
+    cured = baseline.value if baseline else bad.level.value * (1 - _WORTHWHILE)
+    needed = max(periods_to_settle(cured), periods_to_settle(bad.level.value))
     # A rate between the two takes longer, so a long wait so far is never followed by "one more day".
-    return max(max(waits) - elapsed, min(elapsed // 2, 7)) if any(waits) else None
+    return max(needed - elapsed, min(elapsed // 2, 7)) if needed else None

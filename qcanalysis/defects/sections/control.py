@@ -40,6 +40,8 @@ def _reconcile(situation: Situation, counts: Counts, limits: Limits) -> str:
     trend, period = situation.trend, counts.period
     if situation.kind == "too_little_data":
         return f"With so few {counts.plural}, the limits are only a rough guide."
+    if situation.is_local and not situation.is_about_a_slice and len(counts) - 1 in limits.beyond:
+        return f"The latest {period} is one of them, which bears out the early alarm."
     if situation.is_local:
         name = name_problem(situation.problem) if situation.problem else ""
         missed = f"the rise for {name}" if name else "an early alarm"
@@ -49,7 +51,7 @@ def _reconcile(situation: Situation, counts: Counts, limits: Limits) -> str:
     if len(limits.beyond) > len(trend.one_off) and trend.scatter.carry_over:
         return f"A high or low {period} tends to carry over to the next here, so such runs are no lasting change."
     if limits.beyond:
-        return f"A single {period} outside the limits is worth a look, but is no lasting change."
+        return f"Each {period} outside the limits is worth a look, but the level has not clearly changed."
     return f"The verdict's unusual {trend.counts.period} stays inside them." if trend.one_off else ""
 
 

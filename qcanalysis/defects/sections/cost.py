@@ -1,6 +1,7 @@
 """The section on what a change, a problem or a mode cost."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.settings import DailySettings, narrowed
 from qcanalysis.defects.situation import Situation, classify
 from qcanalysis.defects.subjects import EVERYTHING, Subject, count_subject, headline_subject, subject_of
+from qcanalysis.defects.usual import against_usual, usual_stage
 from qcanalysis.drawing.axis import scoped
 from qcanalysis.estimates import Estimate
 from qcanalysis.present import words
@@ -24,6 +26,12 @@ from qcanalysis.problems.problem import Problem
 from qcanalysis.problems.slices import rows_of
 
 TITLE = "What did it cost?"
+
+
+class _Cost(NamedTuple):
+    extra: Extra
+    tone: Tone
+    remark: str = ""
 
 
 def cost_section(
@@ -35,14 +43,18 @@ def cost_section(
     assert counts
     volume = settings.volume(counts, narrowed(results.where, subject.where))
     made = volume.units * _tests_per_unit(results, subject) if volume else None
-    extra, tone, remark = _find_extra(results, subject, counts, made)
     among = f"at {words.counted(volume.units, 'unit')} per {counts.period}" if volume else "among the units inspected"
-    if extra is None:
+    cost = _of_chosen_dates(results, subject, made) or _find_cost(results, subject, counts, made)
+    if cost is None:
         return Section("cost", TITLE, _no_extra(subject, counts, made, among, settings.price))
-    finding = f"About {_amount(extra, subject)} {_span(counts, extra)}, {among}"
-    step = "Weigh this against the cost of a fix." if tone == "worse" else ""
-    prompt = "" if volume else "If only a sample was inspected, enter the units made."
-    verdict = Verdict(f"{finding}{_money(extra, settings.price)}. {remark}".strip(), tone, step, prompt)
+    extra = cost.extra
+    finding = f"About {_amount(extra, subject)} {_span(extra)}, {among}"
+    verdict = Verdict(
+        text=f"{finding}{_money(extra, settings.price)}. {cost.remark}".strip(),
+        tone=cost.tone,
+        next_step="Weigh this against the cost of a fix." if cost.tone == "worse" else "",
+        prompt="" if volume else "If only a sample was inspected, enter the units made.",
+    )
     reading = f"Running total, at {words.rate_pair(extra.counts.pooled, 'against', extra.baseline, counts.counted)}."
     chart = Chart("extra-defects", finding, cost_figure(extra), scoped(subject.mark(stamp), extra.counts), reading, 240)
     return Section("cost", TITLE, verdict, _figures(extra, settings.price), (chart,), notes=(_sum(extra, made),))
@@ -60,25 +72,44 @@ def _tests_per_unit(results: DefectResults, subject: Subject) -> float:
     return replace(inspections, rows=inspections.rows[rows_of(inspections, subject.where)]).tests_per_unit
 
 
-def _find_extra(
-    results: DefectResults, subject: Subject, counts: Counts, made: float | None
-) -> tuple[Extra | None, Tone, str]:
-    """With its tone and a remark, from the problem that the subject is, or else from the subject's own trend."""
-    whole = subject == EVERYTHING
-    situation = results.situation if whole else classify(find_trend(counts))
-    problems = [each for each in (results.situation.problem, *results.problems) if each and subject_of(each) == subject]
-    if problems and (not whole or situation.problem is problems[0]):
-        problem = problems[0]
-        tone: Tone = "unsure" if problem.early else "worse" if problem.is_current else "neutral"
-        latest = _of_problem(situation.trend, results.trend.counts, problem, made)
-        return (latest if problem.early else _with_earlier_steps(latest, situation, made)), tone, ""
+def _of_chosen_dates(results: DefectResults, subject: Subject, made: float | None) -> _Cost | None:
+    """Where a few chosen dates were worse than usual, the rise that made them so may lie before them."""
+    lead_up = results.lead_up
+    if not lead_up or subject != EVERYTHING or against_usual(lead_up.results, lead_up.chosen) != "worse":
+        return None
+    whole, usual = lead_up.results, usual_stage(lead_up.results.situation).level
+    extra = count_extra(whole.trend, lead_up.chosen, usual, made, ongoing=False)
+    rate = words.rate(usual.value, extra.counts.pooled, usual.counted)
+    return _Cost(extra, "worse", f"That is against the usual {rate}.")
+
+
+def _find_cost(results: DefectResults, subject: Subject, counts: Counts, made: float | None) -> _Cost | None:
+    """Of the problem that the subject is, or else of the subject's own trend."""
+    is_total, named = subject == EVERYTHING, results.situation.problem
+    situation = results.situation if is_total else classify(find_trend(counts))
+    candidates = [named] if is_total else [named, *results.problems]
+    problem = next((each for each in candidates if each and subject_of(each) == subject), None)
+    if problem is None:
+        return _of_trend(situation, made)
+    latest = _of_problem(situation.trend, results.trend.counts, problem, made)
+    if problem.early:
+        return _Cost(latest, "unsure")
+    return _Cost(_with_earlier_steps(latest, situation, made), "worse" if problem.is_current else "neutral")
+
+
+def _of_trend(situation: Situation, made: float | None) -> _Cost | None:
     if situation.kind == "worse_like_for_like":
-        return _like_for_like(situation, made), "worse", "That is like for like: a kinder mix hides it in the total."
+        remark = "That is like for like: a kinder mix hides it in the total."
+        return _Cost(_like_for_like(situation, made), "worse", remark)
     extra = extra_defects(situation.trend, made)
-    tone = "neutral" if situation.is_local else wording.tone(situation)
+    if extra is None:
+        return None
+    tone: Tone = "neutral" if situation.is_local else wording.tone(situation)
     if situation.mix:
-        return extra, tone, f"It comes from the mix by {situation.mix.heading}."
-    return extra, tone, _counted_apart(counts, earlier_losses(situation.trend, made, extra)) if extra else ""
+        return _Cost(extra, tone, f"It comes from the mix by {situation.mix.heading}.")
+    if situation.partial_mix:
+        return _Cost(extra, tone, f"Part of that comes from the mix by {situation.partial_mix.heading}.")
+    return _Cost(extra, tone, _counted_apart(earlier_losses(situation.trend, made, extra)))
 
 
 def _of_problem(trend: Trend, whole: Counts, problem: Problem, made: float | None) -> Extra:
@@ -97,16 +128,15 @@ def _like_for_like(situation: Situation, made: float | None) -> Extra:
     """Against the rate that today's mix would have had before the change."""
     trend, change, mix = situation.trend, situation.change, situation.mix
     assert change and mix and mix.like_for_like
-    baseline = replace(
-        trend.stages[trend.standings[-1].baseline].level, value=trend.now.value * np.divide(*mix.like_for_like)
-    )
+    before, after = mix.like_for_like
+    baseline = replace(trend.stages[trend.standings[-1].baseline].level, value=trend.now.value * before / after)
     return count_extra(trend, range(change.onset, len(trend.counts)), baseline, made, ongoing=True)
 
 
 def _no_extra(subject: Subject, counts: Counts, made: float | None, among: str, price: float | None) -> Verdict:
     total = counts.pooled * made * len(counts) if made else counts.defective.sum()
     found = (
-        f"about {words.found(float(f'{total:.2g}'), counts.counted)}" if made else words.found(total, counts.counted)
+        f"about {words.about(total)} {words.DEFECT[counts.counted]}s" if made else words.found(total, counts.counted)
     )
     money = f", which cost about {words.about(total * price)}" if price else ""
     return Verdict(
@@ -148,16 +178,17 @@ def _sum(extra: Extra, made: float | None) -> str:
     )
 
 
-def _counted_apart(counts: Counts, losses: list[Extra]) -> str:
+def _counted_apart(losses: list[Extra]) -> str:
     if not losses:
         return ""
     total = words.about(sum(loss.units.value for loss in losses))
     if len(losses) > 1:
         return f"Counted apart, {len(losses)} earlier rises gave about {total} extra."
-    return f"Counted apart, an earlier rise gave about {total} extra {_span(counts, losses[0])}."
+    return f"Counted apart, an earlier rise gave about {total} extra {_span(losses[0])}."
 
 
-def _span(counts: Counts, extra: Extra) -> str:
+def _span(extra: Extra) -> str:
+    counts = extra.record
     if extra.per_period is None:
         first, last = counts.name(extra.periods[0]), counts.name(extra.periods[-1])
         return on(counts, extra.periods[0]) if first == last else f"between {first} and {last}"

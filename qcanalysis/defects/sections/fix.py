@@ -5,12 +5,12 @@ from datetime import date
 import numpy as np
 
 from qcanalysis.changes.counts import Counts
-from qcanalysis.changes.mix import mix_between
-from qcanalysis.changes.naming import stretch, unusual
+from qcanalysis.changes.mix import mix_between, partial_mix_between
+from qcanalysis.changes.naming import near, stretch, unusual
 from qcanalysis.changes.trend import find_trend
-from qcanalysis.defects import wording
+from qcanalysis.defects import clauses, wording
 from qcanalysis.defects.charts.fix import fix_figure
-from qcanalysis.defects.models.fix import FEWEST_PERIODS, FixCheck, FixOutcome, Stretch, check_fix
+from qcanalysis.defects.models.fix import FEWEST_PERIODS, FixCheck, FixOutcome, Stretch, Turn, check_fix
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.settings import Fix, narrowed
 from qcanalysis.defects.subjects import EVERYTHING, Subject, count_subject, subject_of
@@ -36,6 +36,8 @@ _BRIEF = 5  # periods: a rise that is shorter might have ended by itself
 
 def fix_section(results: DefectResults, stamp: Stamp, fix: Fix, key: str = "fix") -> Section:
     """With no chart where the data on show cannot judge the fix. `key` tells several in one report apart."""
+    if results.lead_up and isinstance(fix.when, date):  # a few chosen dates lack the time before the fix
+        results, stamp = results.lead_up.results, results.lead_up.restamp(stamp)
     subject, title = _subject(results, fix), f"{TITLE} {name_fix(fix, results.trend.counts)}"
     counts = count_subject(results, subject)
     index = _first_period(results.trend.counts, counts, fix) if counts else 0
@@ -91,20 +93,28 @@ def _why_not(results: DefectResults, subject: Subject, counts: Counts | None) ->
 
 
 def _judge(results: DefectResults, subject: Subject, check: FixCheck) -> tuple[str, Verdict]:
-    counts, (template, tone) = check.counts, _FINDINGS[check.outcome]
-    rates = check.bad.level.value, (check.after or check.bad).level.value
+    """The finding, and the verdict that leads with it."""
+    counts, rates = check.counts, (check.bad.level.value, (check.after or check.bad).level.value)
     bad, after = words.alike(*rates, counted=counts.counted)
-    parts = {"move": words.move(*rates, counts.counted), "fully": "fully " * check.clearly_lower}
-    finding, detail = template.format(bad=bad, after=after, **parts), _detail(check, bad, after)
-    if check.outcome == "no_better" and not check.baseline:
-        tone = "neutral"
-    if tone == "worse" and subject == EVERYTHING and not (check.turn or results.situation.is_worse):
-        tone = "unsure"  # over the whole record it is no clear or recent rise
-    if doubt := _doubt(results, subject, check):
-        tone = "unsure" if tone == "better" else tone
+    move, fully = words.move(*rates, counts.counted), "fully " if check.clearly_lower else ""
+    finding = _FINDINGS[check.outcome][0].format(bad=bad, after=after, move=move, fully=fully)
+    if subject.name:
+        finding = f"{subject.name}: {finding[0].lower()}{finding[1:]}"
     without = f", not counting {unusual(counts, check.left_out)}" if check.left_out else ""
-    lead = f"{subject.name}: {finding[0].lower()}{finding[1:]}" if subject.name else finding
-    return lead, Verdict(f"{lead}{without}. {doubt or detail}".strip(), tone)
+    only_mix, tone = _only_mix(results, subject, check), _tone(results, subject, check)
+    doubt = only_mix or _doubt(results, subject, check) or _overruled(results, subject, check)
+    if only_mix or (doubt and tone == "better"):
+        tone = "unsure"
+    return finding, Verdict(f"{finding}{without}. {doubt or _detail(check, bad, after)}".strip(), tone)
+
+
+def _tone(results: DefectResults, subject: Subject, check: FixCheck) -> Tone:
+    tone = _FINDINGS[check.outcome][1]
+    if check.outcome == "no_better" and not check.baseline:
+        return "neutral"  # nothing was wrong
+    if tone == "worse" and subject == EVERYTHING and not (check.turn or results.situation.is_worse):
+        return "unsure"  # over the whole record it is no clear or recent rise
+    return tone
 
 
 def _detail(check: FixCheck, bad: str, after: str) -> str:
@@ -122,30 +132,57 @@ def _detail(check: FixCheck, bad: str, after: str) -> str:
     return {
         "better": "The data hold no earlier, lower level to compare with.",
         "no_better": "The data hold no earlier, lower level to return to.",
-        "already_down": f"It fell around {counts.name(check.bad.periods.start)}.",
+        "already_down": f"It fell {near(counts, check.bad.periods.start)}.",
     }.get(check.outcome, "")
+
+
+def _only_mix(results: DefectResults, subject: Subject, check: FixCheck) -> str:
+    mix = mix_between(results.inspections, *_sides(check)) if check.after and subject == EVERYTHING else None
+    return f"But that comes from the mix: {clauses.describe_mix(mix, check.counts)}." if mix else ""
+
+
+def _sides(check: FixCheck) -> list[Counts]:
+    return [check.counts.take(np.array(part.periods)) for part in (check.bad, check.after) if part]
 
 
 def _doubt(results: DefectResults, subject: Subject, check: FixCheck) -> str:
     """The weightiest reason not to take the finding at face value, or as the state of things now."""
-    counts, turn, situation = check.counts, check.turn, results.situation
-    if not check.after and results.trend.counts.slots[-1] - counts.slots[-1] > max(np.diff(counts.slots).max(), _BRIEF):
+    counts = check.counts
+    if not check.after and _has_stopped(counts, results.trend.counts):
         return f"It has not run since {counts.name(len(counts) - 1)}, so check this fix for all defects instead."
-    if check.after and subject == EVERYTHING:
-        sides = (counts.take(slice(part.periods.start, part.periods.stop)) for part in (check.bad, check.after))
-        if mix := mix_between(results.inspections, *sides):
-            return f"But that comes from the mix: {wording.describe_mix(mix, counts)}."
-    if turn and turn.rises:
-        return f"The rate rose {'again ' * check.clearly_lower}around {counts.name(turn.index)}."
-    if turn:
-        cause = "further" if check.clearly_lower else "only later"
-        return f"The rate fell {cause}, around {counts.name(turn.index)}, which points to another cause."
-    if check.clearly_lower and check.baseline and len(check.bad.periods) < _BRIEF and not counts.is_coarse:
+    if check.was_falling:
+        return "The rate was already drifting down, so that may not be the fix's doing."
+    if check.turn:
+        return _tell_turn(check, check.turn)
+    if not check.clearly_lower:
+        return ""
+    if check.baseline and len(check.bad.periods) < _BRIEF and not counts.is_coarse:
         return f"The rise lasted only {counts.length(len(check.bad.periods))}, and might have ended anyway."
-    still_bad = situation.is_worse or situation.is_local
-    if still_bad and subject == EVERYTHING and check.outcome in ("back", "better"):
-        return f"But the verdict now is: {wording.label(situation).lower()}."
+    if subject == EVERYTHING and (mix := partial_mix_between(results.inspections, *_sides(check))):
+        return f"{clauses.partly_mix(mix, counts)}."
     return ""
+
+
+def _overruled(results: DefectResults, subject: Subject, check: FixCheck) -> str:
+    situation = results.situation
+    is_good_news = subject == EVERYTHING and check.outcome in ("back", "better")
+    is_still_bad = situation.is_worse or situation.is_local
+    return f"But the verdict now is: {wording.label(situation).lower()}." if is_good_news and is_still_bad else ""
+
+
+def _has_stopped(counts: Counts, whole: Counts) -> bool:
+    """Whether the subject has been idle for longer than it ever was before."""
+    return bool(whole.slots[-1] - counts.slots[-1] > max(np.diff(counts.slots).max(), _BRIEF))
+
+
+def _tell_turn(check: FixCheck, turn: Turn) -> str:
+    when = near(check.counts, turn.index)
+    if turn.rises:
+        again = "again " if check.clearly_lower else ""
+        return f"The rate drifted up {again}from {when}." if turn.gradual else f"The rate rose {again}{when}."
+    if check.clearly_lower:
+        return f"A further fall {when} came too late to be the fix's doing."
+    return f"The rate fell only later, {when}, which points to another cause."
 
 
 def _figures(check: FixCheck) -> tuple[KeyFigure, ...]:

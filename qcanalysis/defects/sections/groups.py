@@ -7,7 +7,7 @@ import pandas as pd
 
 from qcanalysis.changes.naming import around
 from qcanalysis.changes.trend import Outcome
-from qcanalysis.defects import wording
+from qcanalysis.defects import clauses, wording
 from qcanalysis.defects.charts.trend import small_figure
 from qcanalysis.defects.models.groups import Group
 from qcanalysis.defects.results import DefectResults
@@ -17,14 +17,12 @@ from qcanalysis.drawing.bars import bar_figure, labelled_bars
 from qcanalysis.drawing.problem import problem_chart, problem_colour
 from qcanalysis.drawing.rate_plot import HEADROOM, plot_for
 from qcanalysis.present import theme, words
-from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Verdict
+from qcanalysis.present.section import Chart, Format, Section, Stamp, Table, Tone, Verdict
 from qcanalysis.present.tables import rate_format
 from qcanalysis.problems.naming import name_problem, name_state
 from qcanalysis.problems.problem import Problem
 
-MOST_CHARTS = 8
-MOST_BARS = 15
-MOST_NAMED = 3
+MOST_CHARTS, MOST_BARS, MOST_NAMED = 8, 15, 3  # groups that are drawn over time, ranked, and named in the verdict
 _MOVES: dict[Outcome, str] = {"worse": "got worse", "back_to_normal": "changed and came back", "better": "got better"}
 
 Suspects = Mapping[str, Problem]  # by the name of the group
@@ -57,11 +55,9 @@ def _trend_charts(
             chart = problem_chart(results.inspections, results.trend.counts, suspects[group.name], stamp, key, 150)
         else:
             finding = wording.title(classify(trend)).replace(": ", "; ")
-            own = scoped(
-                replace(stamp, filters=(*stamp.filters, f"{heading}: {group.name}")), trend.counts, trend.one_off
-            )
+            own = replace(stamp, filters=(*stamp.filters, f"{heading}: {group.name}"))
             title = f"{group.name}: {finding[0].lower()}{finding[1:]}"
-            chart = Chart(key, title, small_figure(trend, 0, top), own, height=150)
+            chart = Chart(key, title, small_figure(trend, 0, top), scoped(own, trend.counts, trend.one_off), height=150)
         charts.append(replace(chart, half=True))
     return charts
 
@@ -83,7 +79,7 @@ def _rates_chart(
     colours = [problem_colour(suspects[group.name]) if group.name in suspects else theme.MUTED for group in shown]
     texts = [
         f"{words.rate(rate, rates[0], counts.counted)} · {words.count(group.trend.counts.inspected.sum())} inspected"
-        + " · <b>suspect</b>" * (group.name in suspects)
+        + (" · <b>suspect</b>" if group.name in suspects else "")
         for rate, group in zip(rates, shown, strict=True)
     ]
     bars = labelled_bars(list(range(len(shown))), rates, colours, texts)
@@ -95,23 +91,35 @@ def _rates_chart(
 
 
 def _judge(results: DefectResults, heading: str, groups: tuple[Group, ...], suspects: Suspects) -> Verdict:
-    named = [f"“{group.name}”" for group in groups if group.name in suspects]
-    others = [group for group in groups if group.name not in suspects or suspects[group.name].standing]
-    moved = {
-        phrase: [f"“{g.name}”" for g in others if g.trend.verdict == outcome] for outcome, phrase in _MOVES.items()
-    }
-    parts = [f"{words.listed(named)} {'is' if len(named) == 1 else 'are'} among the suspects"] * bool(named)
-    parts += [f"{words.listed(names, MOST_NAMED)} {phrase}" for phrase, names in moved.items() if names]
-    text = "; ".join(parts) + "." if parts else f"No {heading} stands out, or shows a clear change of its own."
-    if (mix := results.situation.mix) and mix.heading == heading:
-        text += f" The total moved with the mix: {wording.describe_mix(mix, results.trend.counts)}."
-    elif moved["got worse"] and (causes := [p for p in results.problems if _is_elsewhere(results, p, heading)]):
-        text += f" The likelier cause of that is {name_problem(causes[0])}."
-    worse = moved["got worse"] or any(name_state(problem) == "Open" for problem in suspects.values())
-    return Verdict(text, "worse" if worse and results.situation.is_worse else "neutral")
+    standing = [group for group in groups if group.name in suspects and suspects[group.name].standing]
+    blamed = [group for group in groups if group.name in suspects and group not in standing]
+    with_news = [group for group in groups if group not in blamed and not group.trend.is_long_held]
+    moved = {outcome: [group for group in with_news if group.trend.verdict == outcome] for outcome in _MOVES}
+    findings = [
+        (blamed, "is among the suspects" if len(blamed) == 1 else "are among the suspects"),
+        (standing, "ran higher all along"),
+        *((moved[outcome], phrase) for outcome, phrase in _MOVES.items()),
+    ]
+    parts = [f"{_quote(which)} {phrase}" for which, phrase in findings if which]
+    text = "; ".join(parts) or f"No {heading} stands out, or has clearly changed of late"
+    is_worse = moved["worse"] or any(name_state(problem) == "Open" for problem in suspects.values())
+    tone: Tone = "worse" if is_worse and results.situation.is_worse else "neutral"
+    return Verdict(f"{text}. {_other_cause(results, heading, bool(moved['worse']))}".strip(), tone)
 
 
-def _is_elsewhere(results: DefectResults, problem: Problem, heading: str) -> bool:
+def _quote(groups: list[Group]) -> str:
+    return words.listed([f"“{group.name}”" for group in groups], MOST_NAMED)
+
+
+def _other_cause(results: DefectResults, heading: str, any_got_worse: bool) -> str:
+    mix = results.situation.mix
+    if mix and mix.heading == heading:
+        return f"The total moved with the mix: {clauses.describe_mix(mix, results.trend.counts)}."
+    causes = [problem for problem in results.problems if _is_elsewhere(problem, heading)]
+    return f"The likelier cause of that is {name_problem(causes[0])}." if any_got_worse and causes else ""
+
+
+def _is_elsewhere(problem: Problem, heading: str) -> bool:
     """Whether a current problem lies in another column, and so drags up groups of this one."""
     return problem.is_current and bool(problem.where) and heading not in dict(problem.where)
 

@@ -9,19 +9,18 @@ import pandas as pd
 
 from qcanalysis.changes.counts import Counts, Event
 from qcanalysis.changes.naming import stretch, unusual
-from qcanalysis.changes.trend import Trend
+from qcanalysis.changes.trend import Change, Trend
 from qcanalysis.defects import wording
 from qcanalysis.defects.charts.trend import main_figure, plain_figure
 from qcanalysis.defects.key_figures import key_figures
 from qcanalysis.defects.results import DefectResults, LeadUp
 from qcanalysis.defects.usual import against_usual, compare_in_words, usual_stage
 from qcanalysis.drawing.axis import scoped
+from qcanalysis.drawing.rate_plot import NAMED_EVENTS
 from qcanalysis.present import words
 from qcanalysis.present.section import Chart, Format, KeyFigure, Section, Stamp, Table, Verdict
 from qcanalysis.present.tables import rate_format
 from qcanalysis.reading.records import DAY, AttemptLog
-
-_NAMED_NOTES = 3  # beyond this, notes are numbered on the chart
 
 
 def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ...], target: float | None) -> Section:
@@ -43,9 +42,18 @@ def _of_trend(results: DefectResults, stamp: Stamp, typed: tuple[Event, ...], ta
     figure = main_figure(situation, results.drawn, events, target)
     stamp = scoped(stamp, trend.counts, trend.one_off)
     chart = Chart("defect-rate", wording.title(situation), figure, stamp, _reading(results), height=335)
-    tables = [_change_table(trend)] * bool(trend.changes) + [_event_table(events)] * (len(events) > _NAMED_NOTES)
-    verdict, figures = wording.verdict(situation), key_figures(situation)
-    return Section("verdict", "Has the defect rate changed?", verdict, figures, (chart,), tuple(tables), _notes(trend))
+    tables = [_change_table(trend)] if trend.changes else []
+    if len(events) > NAMED_EVENTS:
+        tables.append(_event_table(events))
+    return Section(
+        key="verdict",
+        title="Has the defect rate changed?",
+        verdict=wording.verdict(situation),
+        figures=key_figures(situation),
+        charts=(chart,),
+        tables=tuple(tables),
+        notes=_notes(trend),
+    )
 
 
 def _compare(counts: Counts, lead_up: LeadUp) -> tuple[Verdict, tuple[KeyFigure, ...]]:
@@ -60,9 +68,10 @@ def _compare(counts: Counts, lead_up: LeadUp) -> tuple[Verdict, tuple[KeyFigure,
 
 
 def _in_context(counts: Counts, lead_up: LeadUp, own: Section) -> Section:
-    """ "No clear change" within the chosen dates must not hide that all of them were bad."""
+    """Calm or good news within the chosen dates must not hide that they were bad, and that this goes on."""
     compared, _ = _compare(counts, lead_up)
-    if compared.tone == "worse" and own.verdict and own.verdict.tone == "neutral":
+    hiding = ("neutral", "better") if lead_up.results.situation.is_worse else ("neutral",)
+    if compared.tone == "worse" and own.verdict and own.verdict.tone in hiding:
         text = f"{compared.text} Within these dates, {own.verdict.text[0].lower()}{own.verdict.text[1:]}"
         return replace(own, verdict=Verdict(text, "worse", prompt="Clear the date filter to see when that began."))
     return own
@@ -114,7 +123,7 @@ def _change_table(trend: Trend) -> Table:
     counts, rate = trend.counts, rate_format(trend.counts.counted)
     rows = [
         {
-            "Change": (("Fall", "Rise"), ("Drift down", "Drift up"))[change.gradual][change.rises],
+            "Change": _name_change(change),
             "Likeliest": None if change.gradual else _when(counts, change.index),
             "90% range": stretch(counts, range(change.earliest, change.latest + 1)),
             "Chance it is real": change.probability,
@@ -126,6 +135,12 @@ def _change_table(trend: Trend) -> Table:
     formats: dict[str, Format] = {"Chance it is real": "chance", "Rate before": rate, "Rate after": rate}
     title = f"Changes, not counting {unusual(counts, trend.one_off, named=False)}" if trend.one_off else "Changes"
     return Table("changes", title, pd.DataFrame(rows), formats | time_format(counts, "Likeliest"))
+
+
+def _name_change(change: Change) -> str:
+    if change.gradual:
+        return "Drift up" if change.rises else "Drift down"
+    return "Rise" if change.rises else "Fall"
 
 
 def _event_table(events: list[Event]) -> Table:
@@ -144,7 +159,7 @@ def _notes(trend: Trend) -> tuple[str, ...]:
             f"Levels leave out {unusual(counts, trend.one_off)}. Totals and costs count every {counts.period}."
         )
     if any(change.gradual for change in trend.changes):
-        notes.append("The rates at the ends of a drift are read from a straight line fitted to it.")
+        notes.append("The rates at the ends of a drift are read from a smooth line fitted to it.")
     if trend.weighted_by:
         notes.append(f"The rate also moves with the mix by {trend.weighted_by}. The verdict allows for that.")
     if counts.period == "batch":

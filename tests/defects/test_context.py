@@ -1,0 +1,111 @@
+"""Headlines that would be true of one change, and mislead without what lies around it."""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import qcanalysis
+from qcanalysis.analysis import analyze_defects, analyze_groups
+from qcanalysis.changes.trend import find_trend
+from qcanalysis.defects import wording
+from qcanalysis.defects.sections.cost import cost_section
+from qcanalysis.defects.sections.fix import fix_section
+from qcanalysis.defects.sections.groups import groups_section
+from qcanalysis.defects.sections.verdict import verdict_section
+from qcanalysis.defects.settings import DailySettings, Fix
+from qcanalysis.defects.situation import classify
+from qcanalysis.present.section import Stamp
+from qcanalysis.selection import Selection
+from tests.defects.lines import FIRST_DAY, exact, plant, stepped
+
+STAMP = Stamp(("line.csv",))
+
+
+def told(*stages, days=None):
+    counts = exact(stepped(*stages), 1000)
+    return wording.verdict(classify(find_trend(counts if days is None else replace(counts, slots=FIRST_DAY + days))))
+
+
+def between(first, last, *stages):
+    counts = exact(stepped(*stages), 1000)
+    table = pd.DataFrame({"date": counts.starts, "inspected": counts.inspected, "defective": counts.defective})
+    return analyze_defects(qcanalysis.analyze(table).records, Selection(start=first, end=last))
+
+
+def test_a_rise_across_a_shutdown_is_not_dated_to_the_first_day_back():
+    verdict = told((60, 0.03), (15, 0.07), days=np.r_[0:60, 90:105])
+    assert verdict.text.startswith("Defects rose from 3.0% to 7.0% over the break before 1 Apr.")
+    assert verdict.next_step.startswith("Check what changed over the break before 1 Apr")
+
+
+def test_a_long_weekend_is_no_shutdown():
+    assert told((60, 0.03), (15, 0.07), days=np.r_[0:60, 63:78]).text.startswith(
+        "Defects rose from 3.0% to 7.0% on 5 Mar"
+    )
+
+
+def test_a_shutdown_does_not_turn_a_recent_rise_into_old_news():
+    assert told((60, 0.03), (15, 0.07), days=np.r_[0:70, 210:215]).tone == "worse"
+
+
+def test_the_second_of_two_rises_recalls_the_first():
+    assert told((30, 0.03), (20, 0.06), (20, 0.1)).text.endswith("They were at 3.0% until an earlier rise on 31 Jan.")
+
+
+def test_the_end_of_a_short_good_spell_says_so():
+    assert told((60, 0.05), (8, 0.01), (20, 0.05)).text.endswith("lasted only 8 days; before that they were at 5.0%.")
+
+
+def test_bad_days_that_keep_coming_are_not_just_left_out():
+    verdict = told((50, 0.03), *[(1, 0.19), (7, 0.03)] * 5)
+    assert verdict.text.endswith("Bad days keep coming, though: with them the rate is 5.0% since 20 Feb.")
+    assert verdict.next_step == "Find out what the bad days had in common."
+
+
+def test_one_run_of_bad_days_is_named_whole():
+    assert told((30, 0.03), (3, 0.2), (30, 0.03)).next_step == "Find out what happened from 31 Jan to 2 Feb."
+
+
+@pytest.mark.parametrize(("hard", "factor", "kind"), [((200, 800), 1.4, "worse"), ((800, 200), 0.7, "better")])
+def test_a_real_change_that_the_mix_magnifies_is_also_given_like_for_like(hard, factor, kind):
+    hard, change = np.repeat(hard, 45), stepped((45, 1), (45, factor))
+    results = plant("product", easy=exact(0.02 * change, 10 * (1000 - hard)), hard=exact(0.08 * change, 10 * hard))
+    assert (results.situation.kind, results.situation.partial_mix.like_for_like) == (
+        kind,
+        approx((0.05, 0.05 * factor)),
+    )
+    assert "Part of that is the mix" in wording.verdict(results.situation).text
+    assert "Part of that comes from the mix" in cost_section(results, STAMP, DailySettings()).verdict.text
+
+
+def test_a_mix_that_drifts_is_measured_at_the_ends_of_the_drift():
+    hard = np.concatenate([np.full(30, 200), np.linspace(200, 800, 50).astype(int), np.full(30, 800)])
+    results = plant("product", easy=exact(np.full(110, 0.02), 1000 - hard), hard=exact(np.full(110, 0.08), hard))
+    assert results.situation.mix.shares == approx((0.2, 0.8), abs=0.01)
+
+
+def test_a_group_that_was_always_higher_is_not_called_a_suspect_for_getting_better():
+    results = plant(A=exact(stepped((45, 0.02), (45, 0.01)), 2000), B=exact(stepped((45, 0.08), (45, 0.04)), 2000))
+    text = groups_section(results, "line", analyze_groups(results, "line"), STAMP).verdict.text
+    assert text == "“B” ran higher all along; “B” and “A” got better."
+
+
+def test_a_bad_week_costs_its_excess_over_the_usual_though_the_rise_came_before_it():
+    results = between(date(2026, 4, 24), date(2026, 4, 30), (60, 0.03), (60, 0.07))
+    verdict = cost_section(results, STAMP, DailySettings()).verdict
+    assert verdict.text.startswith("About 280 extra defective units between 24 Apr and 30 Apr")
+    assert verdict.tone == verdict_section(results, STAMP, (), None).verdict.tone == "worse"
+
+
+def test_a_fall_within_a_bad_month_is_not_good_news():
+    results = between(date(2026, 4, 3), date(2026, 4, 30), (90, 0.03), (20, 0.1), (10, 0.06))
+    assert verdict_section(results, STAMP, (), None).verdict.tone == "worse"
+
+
+def test_a_fix_is_judged_on_the_time_before_the_few_dates_on_show():
+    results = between(date(2026, 3, 25), date(2026, 3, 31), (40, 0.03), (20, 0.08), (30, 0.03))
+    assert fix_section(results, STAMP, Fix(date(2026, 3, 2))).verdict.text.startswith("Back to the old level")
