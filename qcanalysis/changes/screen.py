@@ -63,7 +63,7 @@ def fit_quickly(counts: Counts) -> QuickFit | None:
     sums = sum_up(counts, scatter)
     steps, log_odds_of_more = _find_steps(sums)
     edges = np.array([0, *(step.best for step in steps), len(counts)])
-    if log_odds_of_more > _BEYOND_DOUBT or not (all(map(_is_clear, steps)) and _are_apart(edges)):
+    if log_odds_of_more > _BEYOND_DOUBT or not (all(map(_is_well_inside, steps)) and _are_apart(edges)):
         return None
     usual, scores = np.ones(len(counts), bool), sums.scores(edges, _STRETCHES)
     if np.abs(scores[0]).max() > _ODD_PERIOD:
@@ -71,7 +71,10 @@ def fit_quickly(counts: Counts) -> QuickFit | None:
         if not _are_apart(np.sort(np.append(edges, np.flatnonzero(~usual)))):
             return None
         scores = sum_up(counts, scatter, usual).scores(edges, _STRETCHES)
-    if np.abs(scores[1:]).max() > _ODD_STRETCH or _carries_over(scores[0]):
+    correlation = _correlation(scores[0])
+    if np.abs(scores[1:]).max() > _ODD_STRETCH or correlation * sqrt(len(counts)) > _CARRIED:
+        return None
+    if any(step.log_odds < _BEYOND_DOUBT * _hidden_variance(correlation, len(counts)) for step in steps):
         return None
     return QuickFit(counts, scatter if spreads.is_clear else Scatter(), steps, log_odds_of_more, usual)
 
@@ -91,10 +94,10 @@ def _find_steps(sums: RunningSums) -> tuple[list[StepScan], float]:
     return [sums.scan(left.start, right.stop) for left, right in pairwise(stages)], surest.log_odds
 
 
-def _is_clear(step: StepScan) -> bool:
+def _is_well_inside(step: StepScan) -> bool:
     """Near a neighbour or an end of the data, a step could also be a few unusual periods."""
     _, earliest, latest = step.dates
-    return step.log_odds > _BEYOND_DOUBT and min(earliest - step.start, step.stop - latest) >= SHORTEST_STAGE
+    return min(earliest - step.start, step.stop - latest) >= SHORTEST_STAGE
 
 
 def _are_apart(indices: NDArray[np.int64]) -> bool:
@@ -108,7 +111,16 @@ def _usual_periods(counts: Counts, scatter: Scatter, edges: NDArray[np.int64]) -
     return np.concatenate([usual_periods(chances, slice(start, stop)) for start, stop in pairwise(edges)])
 
 
-def _carries_over(scores: Floats) -> bool:
+def _correlation(scores: Floats) -> float:
+    """Between neighbouring periods."""
     centred = scores - scores.mean()
-    correlation = centred[1:] @ centred[:-1] / (centred @ centred + 1e-9)
-    return bool(correlation * sqrt(len(scores)) > _CARRIED)
+    return float(centred[1:] @ centred[:-1] / (centred @ centred + 1e-9))
+
+
+def _hidden_variance(correlation: float, periods: int) -> float:
+    """The factor on an average's variance from carry-over that may have gone unnoticed, as in a short series.
+
+    Carry-over both makes neighbours differ less, from which the scatter was sized, and makes averages vary more.
+    """
+    most = min(max(correlation, 0) + _CARRIED / sqrt(periods), 0.9)
+    return (1 + most) / (1 - most) ** 2

@@ -167,7 +167,8 @@ def test_the_range_at_the_end_of_a_drift_covers_the_truth_whatever_its_shape(rat
 
 def test_a_drift_over_fourteen_months_is_told_as_one():
     counts = replace(exact(np.linspace(0.02, 0.06, 14), 20_000), period="month", slots=600 + np.arange(14))
-    assert "drifted up from 2.0% to 6.0%" in headline(find_trend(counts))
+    (change,) = find_trend(counts).changes
+    assert (change.gradual, change.before.value, change.after.value) == approx((True, 0.02, 0.06), abs=0.002)
 
 
 def test_four_very_bad_days_are_never_padded_with_a_good_one():

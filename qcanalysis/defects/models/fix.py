@@ -157,7 +157,8 @@ def _once_in_effect(whole: Trend, since: Trend, periods: range) -> range:
         return first.errors_above(rest)
 
     start = max(range(1, min(_lag(whole.counts), len(periods) - FEWEST_PERIODS) + 1), key=drop, default=0)
-    return periods[start:] if start and drop(start) > _CLEAR else periods
+    needed = _BOUND if whole.counts.is_coarse else _CLEAR  # a fix mostly falls within its week or month
+    return periods[start:] if start and drop(start) > needed else periods
 
 
 def _closing_spike(trend: Trend) -> range:

@@ -37,7 +37,7 @@ _BRIEF = 5  # periods: a rise that is shorter might have ended by itself
 def fix_section(results: DefectResults, stamp: Stamp, fix: Fix, key: str = "fix") -> Section:
     """With no chart where the data on show cannot judge the fix. `key` tells several in one report apart."""
     if results.lead_up and isinstance(fix.when, date):  # a few chosen dates lack the time before the fix
-        results, stamp = results.lead_up.results, results.lead_up.restamp(stamp)
+        stamp, results = results.lead_up.restamp(stamp), results.lead_up.results
     subject, title = _subject(results, fix), f"{TITLE} {name_fix(fix, results.trend.counts)}"
     counts = count_subject(results, subject)
     index = _first_period(results.trend.counts, counts, fix) if counts else 0
