@@ -26,7 +26,7 @@ from qcanalysis.reading.files.uneven import even_out, restore_last_cells
 from qcanalysis.reading.parallel import THREADS
 from qcanalysis.reading.stopping import checkpoint
 
-PIECE = 1 << 20  # bytes; small enough for the processor's cache
+PIECE = 1 << 21  # bytes; smaller pieces cost more calls, and larger ones more memory for each thread
 _USUAL_ROW = 4096  # bytes at most
 
 

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from qcanalysis.reading.parallel import side_by_side
 from qcanalysis.reading.records import DAY, PASSED
 from qcanalysis.reading.rows import Rows
 from qcanalysis.reading.vocabulary import SPELLINGS
@@ -30,9 +31,12 @@ def find_references(rows: Rows, unit: NDArray, serials: pa.Array, retested: NDAr
     usual = _usual_tests(retests, len(serials))
     often = units[retests + 1 >= max(_OFTEN, usual + 1)]
     busy = units[retests + 1 >= max(_AGAIN_AND_AGAIN, 4 * usual)]
-    placeholders = _passing(often[_match(serials.take(often), _TYPED)], rows, unit, times=2)
+    typed, named = side_by_side(
+        len(rows), lambda: often[_match(serials.take(often), _TYPED)], lambda: _named(serials, often)
+    )
+    placeholders = _passing(typed, rows, unit, times=2)
     by_use = np.union1d(_passing(busy, rows, unit, times=_OCCASIONS * usual), _lasting(busy, rows, unit))
-    references = np.union1d(_named(serials, often), by_use)
+    references = np.union1d(named, by_use)
     found = {PLACEHOLDER: placeholders, REFERENCE: np.setdiff1d(references, placeholders)}
     return {reason: each for reason, each in found.items() if len(each)}
 
