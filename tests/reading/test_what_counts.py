@@ -332,3 +332,38 @@ def test_a_table_without_defects_is_refused_and_gets_no_guesses(header, row):
 def test_a_hint_in_the_heading_or_the_values_puts_the_result_first(heading, cell, passing):
     text = log(f"Time,Door,{heading}", lambda t, u, bad: f"{t},{int(u % 9 == 0)},{cell(u, bad)}")
     assert totals(text, columns=refusal(text).question.choices[0][1], pass_values=(passing,)) == (220, 20)
+
+
+def test_a_rate_of_0_or_1_does_not_bear_out_a_tenth_defective():
+    text = month("Date,Inspected,Rejects,Reject rate", lambda d, y: f"{d},50,{y},{int(y > 8)}")
+    assert "does not agree" in str(refusal(text))
+
+
+def test_sizes_that_are_much_alike_are_no_order_numbers():
+    text = month("Date,ZK4,Rejects", lambda d, y: f"{d},{200 + DAYS.index(d) % 5},{y}")
+    assert totals(text, columns=refusal(text).question.choices[0][1]) == (6060, 165)
+
+
+@pytest.mark.parametrize(("every", "asked"), [(3, True), (8, False)])
+def test_blanks_among_high_counts_are_gaps_unless_there_are_many(every, asked):
+    text = month("Date,Inspected,Defective", lambda d, y: f"{d},200,{'' if DAYS.index(d) % every == 1 else y + 5}")
+    if asked:
+        assert refusal(text).question.option == "blank_is_zero"
+    else:
+        assert read(text).rows.set_aside == {"No count (a gap)": 4}
+
+
+@pytest.mark.parametrize(("pasted", "copies"), [(6, 6), (3, 0)])
+def test_bookings_are_copies_only_as_a_long_stretch(pasted, copies):
+    text = days("Date,Type,Qty", "{d},Good,{g}\n{d},Scrap,{y}")
+    again = "".join(text.splitlines(True)[-pasted:])
+    assert read(text + again).rows.set_aside.get("Repeated row", 0) == copies
+
+
+def test_a_gauges_serial_number_under_the_table_makes_no_testers_report():
+    assert totals(days("Date,Inspected,Defective", "{d},{n},{y}") + "Serial number: 4711\n") == COUNTS
+
+
+def test_a_question_has_at_most_eight_answers():
+    text = days("Date,Aa,Bb,Cc,Dd,Paint,Label", "{d},{n},{g},1{y},{y},{y},{y}")
+    assert len(refusal(text).question.choices) == 8
