@@ -55,7 +55,8 @@ def _most_groups(column: Column, rows: int) -> int:
 
 
 def _could_group(column: Column, plan: Plan) -> bool:
-    if _tells_outcome(column, plan):
+    is_margin_note = column.heading.startswith("Column ") and not column.is_mostly_filled
+    if is_margin_note or _tells_outcome(column, plan):
         return False
     is_timestamp = column.is_dates and ":" in column.examples[0]
     if names_groups(column) and not column.is_numeric and not is_timestamp:

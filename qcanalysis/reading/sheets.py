@@ -77,6 +77,8 @@ def _holding_data(sheets: list[Sheet], options: ReadOptions) -> list[Sheet]:
     dated = [sheet for sheet, plan in plans.items() if "time" in plan.roles] or list(plans)
     logs = [sheet for sheet in dated if _follows_units(plans[sheet], columns[sheet])]
     best = logs or dated or [max(columns or sheets, key=lambda sheet: sheet.size)]
+    if not plans and best[0] in columns and not likeliest_plan(columns[best[0]], options):
+        return best  # it will be refused, so there is no point in asking which sheet
     return [sheet for sheet in sheets if sheet in best or (sheet.head and any(_alike(sheet, each) for each in best))]
 
 

@@ -11,6 +11,7 @@ import pytest
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.source import ReadOptions, Source
+from qcanalysis.reading.totals import add_up
 
 DAYS = [date(2026, 1, 5) + timedelta(days=n) for n in range(30)]
 DEFECTS = [3, 8, 0, 5, 11, 2, 7, 4, 9, 6] * 3
@@ -27,6 +28,12 @@ def refusal(*contents, **options):
     with pytest.raises(InputError) as caught:
         read(*contents, **options)
     return caught.value
+
+
+def totals(*contents, **options):
+    """The units, and those that were defective or failed first time."""
+    found = add_up(read(*contents, **options).datasets[0])
+    return found.units, found.failed
 
 
 def month(header, row):

@@ -13,7 +13,7 @@ from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.table import load_table
 from qcanalysis.reading.totals import add_up, describe_totals
 from tests.reading.plants import try_reading, write_export
-from tests.reading.reading_helpers import DAYS, DEFECTS, histories, month, read, refusal, workbook
+from tests.reading.reading_helpers import DAYS, DEFECTS, histories, month, read, refusal, totals, workbook
 
 COUNTS = (6000, 165)
 START = datetime(2026, 3, 2, 6)
@@ -27,11 +27,6 @@ RUNS = [
     )
 ]
 UNITS = (60, 10)
-
-
-def totals(*contents, **options):
-    found = add_up(read(*contents, **options).datasets[0])
-    return found.units, found.failed
 
 
 def word(failed, words=("PASS", "FAIL")):

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from qcanalysis.reading.totals import add_up
-from tests.reading.reading_helpers import DAYS, histories, month, read, refusal
+from tests.reading.reading_helpers import DAYS, histories, month, read, refusal, totals, workbook
 
 MADE = dict(zip(DAYS, random.Random(1).sample(range(180, 260), len(DAYS)), strict=True))
 COUNTS = (sum(MADE.values()), 165)
@@ -28,11 +28,6 @@ def log(header, row):
 
 def word(bad):
     return "FAIL" if bad else "PASS"
-
-
-def totals(*contents, **options):
-    found = add_up(read(*contents, **options).datasets[0])
-    return found.units, found.failed
 
 
 def answers(*contents):
@@ -289,6 +284,16 @@ def test_a_visit_to_the_repair_station_is_no_retest(entry, repairs):
     records = read(log("Time,Serial,Station,Result", rows), pass_values=("PASS",))
     repaired = sum(records.log.repair.codes >= 0) if records.log.repair else 0
     assert (histories(records)[0], repaired) == ("S0: FAIL pass", repairs)
+
+
+def test_a_workbook_without_defects_is_refused_before_any_question_about_its_sheets():
+    rows = [["Date", "Plan", "Actual"], *([day, 260, made] for day, made in MADE.items())]
+    assert refusal(workbook(North=rows, South=rows)).question is None
+
+
+def test_a_note_in_the_margin_is_no_filter():
+    text = month("Date,Inspected,Defective,", lambda d, y: f"{d},200,{y}," + "check this" * (d == DAYS[9]))
+    assert not read(text).daily.attributes
 
 
 def test_a_defect_id_of_none_is_a_pass():
