@@ -342,3 +342,67 @@ def test_an_old_export_that_comes_again_undoes_no_correction(name):
 def test_a_file_that_is_changed_back_counts_as_it_is_now():
     wrong = [*A[:8], (*A[8][:2], 300), *A[9:]]
     assert delivered({"log.csv": A}, {"log.csv": wrong}, {"log.csv": A}) == added(A)
+
+
+MENDED = {
+    "a day deleted": (A[:10], [*A[:5], *A[6:12]], A[5]),
+    "a date mistyped into the future": ([*A[:9], (day(50), *A[9][1:])], A[:12], A[9]),
+    "or into the past": ([*A[:9], (day(9 - 365), *A[9][1:])], A[:12], A[9]),
+    "with samples of one size": ([*STEADY[:19], (day(50), *STEADY[19][1:])], STEADY[:22], STEADY[19]),
+}
+
+
+@pytest.mark.parametrize("case", MENDED)
+def test_a_day_that_a_later_export_lacks_is_asked_about(case):
+    earlier, later, row = MENDED[case]
+    with pytest.raises(InputError, match="lacks counts for") as caught:
+        delivered({"log.csv": earlier}, {"log.csv": later})
+    assert f"take out {row[2]} defective of {row[1]:,}" in caught.value.question.choices[0][0]
+    assert delivered({"log.csv": earlier}, {"log.csv": later, "overlap": "replace"}) == added(later)
+    assert delivered({"log.csv": earlier}, {"log.csv": later, "overlap": "add"}) == added(later, [row])
+
+
+@pytest.mark.parametrize("line", [A, STEADY], ids=["any size", "one size"])
+def test_the_days_that_a_moving_export_leaves_behind_stay(line):
+    assert delivered(*({"log.csv": line[start : start + 10]} for start in range(0, 31, 2))) == added(line)
+
+
+def test_a_lone_working_day_in_the_past_is_not_taken_for_a_mistyped_date():
+    earlier = [A[0], *A[3:20]]
+    later = [*A[10:20], (day(20), *A[0][1:])]
+    assert delivered({"log.csv": earlier}, {"log.csv": later}) == added(earlier, later[-1:])
+
+
+def test_a_list_of_corrections_deletes_no_day_between_them():
+    assert delivered({"log.csv": A}, {"some.csv": A[::2]}) == added(A)
+
+
+def labelled(rows, label):
+    return [(*row, label) for row in rows]
+
+
+def test_a_line_or_product_that_is_renamed_counts_once():
+    files = (
+        {"a.csv": labelled(A[:20], "L1")},
+        {"b.csv": labelled(A[15:30], "Line 1")},
+        {"c.csv": labelled(A[28:], "Line 1")},
+    )
+    assert delivered(*files, header=COUNTS + ",line") == added(A)
+    first, second = labelled(A[:9], "Nut") + labelled(B[:9], "Bolt"), labelled(A, "Nut") + labelled(B, "Screw")
+    assert delivered({"a.csv": first}, {"a.csv": second}, header=COUNTS + ",product") == added(A, B)
+
+
+def test_a_new_line_with_as_few_defects_is_no_renamed_one():
+    one, other = (line_of(seed, 60, size=50, rate=0.002) for seed in (3, 4))
+    files = {"a.csv": labelled(one, "L1")}, {"b.csv": labelled(other, "L2")}
+    assert delivered(*files, header=COUNTS + ",line") == added(one, other)
+
+
+def test_a_log_counts_once_though_its_tester_was_renamed():
+    files = labelled(TESTS[:90], "T1"), labelled(TESTS[60:], "Tester 1")
+    assert histories(read(*(csv(LOG + ",station", rows) for rows in files))) == histories(read(csv(LOG, TESTS)))
+
+
+def test_a_log_counts_once_though_one_file_has_rounded_its_times():
+    exact = [(f"{when - timedelta(seconds=1)}.700", *rest) for when, *rest in TESTS]
+    assert histories(read(csv(LOG, exact[:90]), csv(LOG, TESTS[60:]))) == histories(read(csv(LOG, TESTS)))

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.joining.columns import has_role, is_steady, names_the_line, shared_columns, telling_columns
+from qcanalysis.reading.joining.deletions import deletion_question
 from qcanalysis.reading.joining.evidence import TELLING_ODDS, Figures, chance_of
 from qcanalysis.reading.joining.exports import Export, common_grain, export_of_row, exports_of, share_any_time
+from qcanalysis.reading.joining.renames import with_renames_undone
 from qcanalysis.reading.joining.repeats import find_repeats
 from qcanalysis.reading.joining.sorting import Files, Pair, Sorting, sort_into_lines
 from qcanalysis.reading.ledger import OVERLAP, Ledger
@@ -58,6 +60,9 @@ def count_once(rows: Rows, places: NDArray, counts: RowCounts, exports: Sequence
     if not len(places):
         return rows
     figure_of_row, figures = _figures(rows, places, counts, exports)
+    timed = counts.period is None
+    if timed and not counts.each_row_a_test:
+        figures = with_renames_undone(figures, np.array([each.origin.delivery for each in exports])[figures.export])
     if figures.key.max() + 1 == len(figures.key):  # no two files have the same key
         return rows
 
@@ -66,11 +71,13 @@ def count_once(rows: Rows, places: NDArray, counts: RowCounts, exports: Sequence
         chosen[places] = ~sorting.counted[figure_of_row]
         return chosen
 
-    timed = counts.period is None
     sorting = sort_into_lines(Files(exports, figures, timed, counts.each_row_a_test, find_repeats(rows, exports)))
     if sorting.doubts:
         totals = {answer: _totals(counts, dropped(sorting.supposing(answer))) for answer in get_args(Overlap)}
         raise _ask(sorting.doubts[0], rows, totals)
+    if sorting.missing:
+        pair, missing = sorting.missing[0]
+        raise _ask_if_deleted(pair, figures.take(missing), rows, counts)
     ledger.remarks += _remarks(sorting)
     if any(pair.meeting.labelled_apart for pair in sorting.replaced):
         rows = _without_export_names(rows, exports)
@@ -142,9 +149,18 @@ def _ask(pair: Pair, rows: Rows, totals: Mapping[str, str]) -> InputError:
     )
     alike = pair.meeting.log_odds > -np.log(TELLING_ODDS) or pair.meeting.equal_sizes.all()
     return InputError(
-        f"{_both(pair)} both have counts for {_shared_ground(pair, rows)}. They could be exports of one line, or come "
-        "from different lines. Say whether one replaces the other, or they add up.",
+        f"{_both(pair)} both have counts for {_days_of(pair.meeting.shared_new, rows)}. They could be exports of one "
+        "line, or come from different lines. Say whether one replaces the other, or they add up.",
         Question("overlap", "Are these files from one line?", choices if alike else choices[::-1]),
+    )
+
+
+def _ask_if_deleted(pair: Pair, missing: Figures, rows: Rows, counts: RowCounts) -> InputError:
+    totals = counts.wording.format(size=int(missing.size.sum()), bad=int(missing.bad.sum()))
+    return InputError(
+        f"{pair.new.name} repeats most of what the line has for the same time, but lacks counts for "
+        f"{_days_of(missing, rows)}. They may have been deleted, or given another date. Say whether to keep them.",
+        deletion_question("counts", totals),
     )
 
 
@@ -156,10 +172,10 @@ def _both(pair: Pair) -> str:
     )
 
 
-def _shared_ground(pair: Pair, rows: Rows) -> str:
+def _days_of(figures: Figures, rows: Rows) -> str:
     if rows.time.kind != "dates":
         return "the same rows"
-    days = dict.fromkeys(np.datetime64(tick, "ms").item().date() for tick in pair.meeting.shared_new.span)
+    days = dict.fromkeys(np.datetime64(tick, "ms").item().date() for tick in figures.span)
     return " to ".join(f"{day.day} {day:%b %Y}" for day in days)
 
 

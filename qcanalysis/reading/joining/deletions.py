@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.joining.columns import has_role, shared_columns
 from qcanalysis.reading.joining.evidence import is_full_export
-from qcanalysis.reading.joining.exports import Export, answer_for, common_grain
+from qcanalysis.reading.joining.exports import Export, answer_about_missing, common_grain
 from qcanalysis.reading.joining.shared import SharedTests
 from qcanalysis.reading.source import Overlap
 from qcanalysis.reading.vocabulary import names_samples
@@ -66,16 +66,19 @@ def _began_earlier(tests: SharedTests, chosen: NDArray, old: Export, start: int)
 
 
 def _answer(tests: SharedTests, missing: NDArray, old: Export) -> Overlap:
-    """The one given with the first export that lacked them. Once told to keep such tests, a line goes on doing so."""
+    """The one given with the first export that lacked them."""
     time = tests.time[missing[0]]
     covering = [each for each, (first, last) in zip(tests.exports, tests.spans, strict=True) if first < time < last]
     later = [export for export in covering if export.origin.delivery > old.origin.delivery]
     lacking = min(later, key=lambda export: export.recency)
-    if answer := answer_for(lacking, tests.exports):
+    if answer := answer_about_missing(lacking, tests.exports):
         return answer
-    if any(export.origin.overlap == "add" for export in tests.exports):
-        return "add"
     raise _ask(tests, missing, old, lacking)
+
+
+def deletion_question(what: str, totals: str) -> Question:
+    choices = ((f"Deleted on purpose: take out {totals}", "replace"), (f"Only left out: keep {totals}", "add"))
+    return Question("overlap", f"Were the missing {what} deleted?", choices)
 
 
 def _ask(tests: SharedTests, missing: NDArray, old: Export, new: Export) -> InputError:
@@ -84,12 +87,8 @@ def _ask(tests: SharedTests, missing: NDArray, old: Export, new: Export) -> Inpu
     named = ", ".join(serials[:_SERIALS_NAMED]) + (" and others" if len(serials) > _SERIALS_NAMED else "")
     count = "1 test" if len(missing) == 1 else f"{len(missing):,} tests"
     totals = f"{count}, {np.count_nonzero(~tests.passed[missing]):,} failed"
-    choices = (
-        (f"Deleted on purpose: take out {totals}", "replace"),
-        (f"Only left out of this export: keep {totals}", "add"),
-    )
     return InputError(
         f"{new.name} repeats most of what the line has for the same time, but lacks {count} (of {named}) from "
         f"{'an earlier file of that name' if old.name == new.name else old.name}. Say whether to keep them.",
-        Question("overlap", "Were the missing tests deleted?", choices),
+        deletion_question("tests", totals),
     )

@@ -131,7 +131,7 @@ class Meeting:
     @cached_property
     def log_odds(self) -> float:
         """For one line, exported twice with some figures corrected, against two lines that agree only by chance."""
-        return _log_odds(self.shared_new.chance[self.agreeing], self.disagreements)
+        return log_odds_of_one_line(self.shared_new.chance[self.agreeing], self.disagreements)
 
     @cached_property
     def labelled_apart(self) -> bool:
@@ -169,12 +169,12 @@ def show_different_lines(meetings: Sequence[Meeting]) -> bool:
     """Whether their counts agree no more than by chance, and nor do their sizes."""
     chances = np.concatenate([each.shared_new.chance[each.agreeing] for each in meetings])
     size_chances = np.concatenate([each.shared_new.size_chance[each.equal_sizes] for each in meetings])
-    counts = _log_odds(chances, sum(each.disagreements for each in meetings))
-    sizes = _log_odds(size_chances, sum(each.count_against(each.equal_sizes) for each in meetings))
+    counts = log_odds_of_one_line(chances, sum(each.disagreements for each in meetings))
+    sizes = log_odds_of_one_line(size_chances, sum(each.count_against(each.equal_sizes) for each in meetings))
     return bool(counts <= np.log(DIFFERENT_ODDS) and sizes < np.log(SAME_ODDS))
 
 
-def _log_odds(chances: NDArray, disagreements: int) -> float:
+def log_odds_of_one_line(chances: NDArray, disagreements: int) -> float:
     """`chances` are those of the figures that agree. Averaged over the shares that an export might correct."""
     shares = CORRECTED_SHARES[:, None]
     by_share = np.log((1 - shares) / chances + shares).sum(axis=1) + disagreements * np.log(CORRECTED_SHARES)

@@ -32,6 +32,7 @@ class Export:
     has_clock: bool  # whether its rows have times of day
     origin: Origin
     role_headings: frozenset[str]  # the columns that have a role, folded
+    station: str  # the one that names the tester, folded, or empty
 
     @property
     def size(self) -> int:
@@ -61,6 +62,7 @@ def _export(rows: Rows, part: slice, ledger: Ledger) -> Export:
         grain=_grain(sample),
         has_clock=any(tick % DAY for tick in sample),
         origin=sheet.origin,
+        station=fold(table.roles.get("station", "")),
         role_headings=frozenset(map(fold, table.plan.headings)),
     )
 
@@ -82,6 +84,10 @@ def share_a_clock(exports: Sequence[Export]) -> bool:
     return common_grain(exports) < DAY and any(export.has_clock for export in exports)
 
 
+def share_seconds(exports: Sequence[Export]) -> bool:
+    return share_a_clock(exports) and common_grain(exports) < MINUTE
+
+
 def share_any_time(exports: Sequence[Export]) -> bool:
     spans = np.array(sorted((export.first, export.last) for export in exports)) // common_grain(exports)
     return bool((spans[1:, 0] <= spans[:-1, 1]).any())
@@ -98,6 +104,12 @@ def answer_for(export: Export, exports: Sequence[Export]) -> Overlap | None:
     return min(since, key=lambda origin: origin.delivery).overlap if since else export.origin.overlap_for_all
 
 
+def answer_about_missing(export: Export, exports: Sequence[Export]) -> Overlap | None:
+    """Whether rows that this file lacks are to go. A line that was once told to add rows up goes on keeping them."""
+    was_told_to_keep = any(each.origin.overlap == "add" for each in exports)
+    return answer_for(export, exports) or ("add" if was_told_to_keep else None)
+
+
 def are_newest_first(rows: Rows, exports: Sequence[Export]) -> bool:
     ticks = rows.time.ticks
     return bool(sum(np.sign(ticks[each.rows.stop - 1] - ticks[each.rows.start]) for each in exports) < 0)
@@ -110,8 +122,7 @@ def oldest_first(rows: Rows, exports: Sequence[Export]) -> list[Export]:
 
 def as_one_log(rows: Rows, exports: Sequence[Export]) -> Rows:
     """The files in the order of the log that they were cut from, as row order decides between tests of one time."""
-    has_seconds = share_a_clock(exports) and common_grain(exports) < MINUTE
-    if has_seconds or not share_any_time(exports):
+    if share_seconds(exports) or not share_any_time(exports):
         return rows
     ordered = oldest_first(rows, exports)
     if are_newest_first(rows, exports):

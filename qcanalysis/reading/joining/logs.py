@@ -57,6 +57,8 @@ def _at_shared_times(rows: Rows, exports: Sequence[Export], touching: bool) -> N
     """The rows at times that another file covers too. With `touching`, one shared instant is enough."""
     grain, places = common_grain(exports), [np.zeros(0, np.intp)]
     first, last = np.array([(export.first, export.last) for export in exports]).T // grain
+    if touching and grain < DAY and any(export.grain < grain for export in exports):
+        first, last = first - 1, last + 1  # as times may have been rounded up
     for own, export in enumerate(exports):
         starts, ends = np.maximum(first, first[own]), np.minimum(last, last[own])
         same_span = (first == first[own]) & (last == last[own])

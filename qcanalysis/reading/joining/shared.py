@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from qcanalysis.reading.cells.labels import BLANK
 from qcanalysis.reading.cells.serials import number_units
 from qcanalysis.reading.joining.columns import has_role, is_steady, names_the_line, shared_columns
-from qcanalysis.reading.joining.exports import Export, common_grain, export_of_row, share_a_clock
-from qcanalysis.reading.records import PASSED, Labels
+from qcanalysis.reading.joining.exports import Export, common_grain, export_of_row, share_a_clock, share_seconds
+from qcanalysis.reading.records import DAY, PASSED, Labels
 from qcanalysis.reading.rows import Rows, groups
+from qcanalysis.reading.vocabulary import fold
 
 _PASSING_TWICE = 0.1  # of the passes that two files share, at most so many are second tests and no copies
 
@@ -80,14 +81,25 @@ def numbers_attempts(rows: Rows) -> bool:
     return "attempt" in rows.numbers and rows.numbers["attempt"].min() > 0  # 0 where one of the files has none
 
 
+def _compared_columns(rows: Rows, exports: Sequence[Export]) -> list[str]:
+    """No unit is on two testers in one second. With seconds, another station is a correction or a new name."""
+    stations = {export.station for export in exports} if share_seconds(exports) else set()
+    return [heading for heading in shared_columns(rows) if fold(heading) not in stations]
+
+
 def _occasions(rows: Rows, places: NDArray, unit: NDArray, exports: Sequence[Export]) -> NDArray[np.intp]:
-    with_roles = [heading for heading in shared_columns(rows) if has_role(heading, exports)]
+    with_roles = [heading for heading in _compared_columns(rows, exports) if has_role(heading, exports)]
     keys = [unit, *(rows.attributes[heading].codes[places] for heading in with_roles)]
-    if not rows.untimed:
-        keys.append(rows.time.ticks[places] // common_grain(exports))
     if numbers_attempts(rows):
         keys.append(rows.numbers["attempt"][places])
-    return groups(*keys)
+    if rows.untimed:
+        return groups(*keys)
+    ticks, grain = rows.time.ticks[places], common_grain(exports)
+    cut_short = groups(*keys, ticks // grain)
+    if grain == DAY or not (ticks % grain).any():
+        return cut_short
+    # A file that has lost its seconds, or their fractions, may have rounded them. Then more tests match that way.
+    return min(cut_short, groups(*keys, (ticks + grain // 2) // grain), key=np.max)
 
 
 def _contents(rows: Rows, places: NDArray, occasion: NDArray, exports: Sequence[Export]) -> NDArray[np.intp]:
@@ -102,7 +114,7 @@ def _contents(rows: Rows, places: NDArray, occasion: NDArray, exports: Sequence[
             return False
         return not _is_numbered_by_export(rows.attributes[heading].take(places[passed]), occasion[passed])
 
-    telling = filter(tells_tests_apart, shared_columns(rows))
+    telling = filter(tells_tests_apart, _compared_columns(rows, exports))
     return groups(occasion, modes, *(rows.attributes[heading].codes[places] for heading in telling))
 
 

@@ -6,11 +6,19 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.reading.joining.evidence import Figures, Finding, Meeting, is_full_export, show_different_lines
-from qcanalysis.reading.joining.exports import Export, answer_for
+from qcanalysis.reading.joining.evidence import (
+    Figures,
+    Finding,
+    Meeting,
+    is_full_export,
+    show_different_lines,
+)
+from qcanalysis.reading.joining.exports import Export, answer_about_missing, answer_for
 from qcanalysis.reading.joining.names import names_apart
+from qcanalysis.reading.rows import groups
 from qcanalysis.reading.source import Overlap
 
+FAR_OFF = 7  # usual gaps between periods, which is longer than any weekend
 MOST_CORRECTED = 2  # periods with the same sample but other defects, in a later file that is taken for a correction
 
 
@@ -83,6 +91,7 @@ class Sorting:
         self.replaced: list[Pair] = []
         self.added: list[Pair] = []
         self.doubts: list[Pair] = []  # added for now
+        self.missing: list[tuple[Pair, NDArray]] = []  # figures that may have been deleted, and are kept for now
         self._files = files
         self._line_of_export = np.arange(len(files.exports))
         # How earlier pairs were settled, by the difference between their names. None: that settles nothing.
@@ -105,8 +114,21 @@ class Sorting:
             kept = _kept_keys(pair)
             self.counted[own[np.isin(pair.meeting.new.key, kept)]] = False
             self.counted[pair.old_places[_superseded(pair) & ~np.isin(pair.meeting.old.key, kept)]] = False
+            self._settle_missing_periods(pair)
             lines = self._line_of_export
             lines[lines == lines[pair.meeting.old.export[0]]] = export
+
+    def _settle_missing_periods(self, pair: Pair) -> None:
+        if not (self._files.timed and pair.came_later and pair.finding == "same") or self._files.each_row_a_test:
+            return
+        missing = pair.old_places[_missing_periods(pair.meeting) | _misdated(pair.meeting)]
+        if not len(missing) or not is_full_export(pair.meeting.agreeing.sum(), len(missing)):
+            return
+        answer = answer_about_missing(pair.new, self._files.exports)
+        if answer == "replace":
+            self.counted[missing] = False
+        elif answer is None:
+            self.missing.append((pair, missing))
 
     def _pairs(self, own: NDArray) -> list[Pair]:
         """One for each line that the file meets, the closest first."""
@@ -198,6 +220,27 @@ def _kept_keys(pair: Pair) -> NDArray:
     last = max(meeting.old.span[1], meeting.new.span[1])
     partial = [period for period in np.unique(cut_off.period) if period < last and meeting.new.is_short(period)]
     return cut_off.key[np.isin(cut_off.period, partial)]
+
+
+def _missing_periods(meeting: Meeting) -> NDArray[np.bool_]:
+    """The old figures for periods that the new file spans, but has no row for."""
+    new, old = meeting.new, meeting.old
+    spanned = (old.period > new.span[0]) & (old.period < new.span[1])
+    return spanned & ~np.isin(old.period, new.period) & np.isin(old.series, new.series)
+
+
+def _misdated(meeting: Meeting) -> NDArray[np.bool_]:
+    """The old figures that stand far from all others in time, and that the new file has for another period."""
+    new, old = meeting.new, meeting.old
+    fresh = new.take(~np.isin(new.key, old.key))
+    counts = groups(np.r_[old.series, fresh.series], np.r_[old.size, fresh.size], np.r_[old.bad, fresh.bad])
+    recurs = np.isin(counts[: len(old.key)], counts[len(old.key) :])
+    periods = np.unique(np.r_[old.period, new.period])
+    if len(periods) < 3:
+        return np.zeros(len(old.key), bool)
+    gaps = np.diff(periods)
+    is_far = np.r_[True, gaps > FAR_OFF * np.median(gaps), True]
+    return recurs & np.isin(old.period, periods[is_far[:-1] & is_far[1:]]) & ~np.isin(old.period, new.period)
 
 
 def _superseded(pair: Pair) -> NDArray[np.bool_]:
