@@ -193,3 +193,12 @@ def test_units_are_numbered_as_they_first_appear(texts):
         unit, names = serials.number_units(pa.array(texts))
     assert names.to_pylist() == list(dict.fromkeys(texts))
     assert names.take(unit).to_pylist() == texts
+
+
+def test_very_long_labels_are_cut_short_and_stay_apart():
+    trace = "Exception in step Leak " + "at frame " * 500
+    rows = "".join(f"U{n},{['PASS', 'PASS', trace + 'left', trace + 'right'][n % 4]}\n" for n in range(40))
+    left, right = read("serial,result\n" + rows).log.mode.names
+    assert left != right
+    assert left.startswith("Exception in step Leak")
+    assert len(left) <= 160

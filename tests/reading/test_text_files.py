@@ -137,7 +137,9 @@ def test_what_this_computer_cannot_hold_is_refused(monkeypatch):
     assert "GB of memory" in str(refusal(TEMPLATES["log"].decode().encode("utf-16")))
 
 
-@pytest.mark.parametrize("row", ["A1\0\0,Leak", "A1,\x1b[31mLeak\x1b[0m", "A1,Leak.", "\ufeffA1\xa0,Le\u200bak"])
+@pytest.mark.parametrize(
+    "row", ["A1\0\0,Leak", "A1,\x1b[31mLeak\x1b[0m", "A1,Leak.", "\x02A1\x03,Leak\x03", "\ufeffA1\xa0,Le\u200bak"]
+)
 def test_padding_colours_and_a_full_stop_split_no_unit_or_mode(row):
     passes = "".join(f"B{number},PASS\n" for number in range(30))
     assert histories(read(f"serial,result\nA1,Leak\n{row}\n{passes}"))[0] == "A1: Leak Leak"

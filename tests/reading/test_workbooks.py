@@ -6,7 +6,9 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+from qcanalysis.reading.files import workbook as workbooks
 from qcanalysis.reading.files.markup import prepare
+from qcanalysis.reading.stopping import stoppable
 from tests.reading.reading_helpers import DAYS, DEFECTS, TRUTH, by_day, by_step, read, refusal, workbook
 
 HEADINGS = ["Date", "Inspected", "Defective"]
@@ -179,3 +181,15 @@ def test_a_far_cell_in_an_open_document_costs_nothing():
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
         archive.writestr("content.xml", f'<table:table table:name="Data">{rows}</table:table>')
     assert by_day(read(content.getvalue())) == TRUTH
+
+
+def test_a_read_can_be_stopped_within_a_sheet(monkeypatch):
+    monkeypatch.setattr(workbooks, "_BETWEEN_CHECKPOINTS", 1)
+    monkeypatch.setattr(workbooks, "sheet_of_rows", None)
+    turns = [None] * 20
+    with pytest.raises(KeyboardInterrupt), stoppable(lambda: turns.pop() if turns else _interrupt()):
+        read(workbook(Data=[HEADINGS, *ROWS]))
+
+
+def _interrupt():
+    raise KeyboardInterrupt

@@ -1,6 +1,7 @@
 """Text columns as codes."""
 
 import re
+import zlib
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -14,9 +15,10 @@ from qcanalysis.reading.records import Labels
 from qcanalysis.reading.vocabulary import fold
 
 BLANK = "(blank)"
-# What nobody sees in a cell: the padding of fixed-width fields, a terminal's colours, zero-width spaces, the marks of
-# writing direction that Windows puts in dates, and the byte order marks of files that were joined.
-LITTER = r"\x00|\x1b\[[0-9;]*m|" + "[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+# What nobody sees in a cell: a terminal's colours, the control characters of scanners and fixed-width fields,
+# zero-width spaces, the marks of writing direction that Windows puts in dates, and byte order marks.
+LITTER = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f" + "\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+_LONGEST = 160  # characters in a label. A reason may be a whole error trace, and labels stand in sentences
 _FEW_CODES = 1000  # up to here, codes stay two bytes wide, with room to add those of two columns together
 
 Texts = TypeVar("Texts", pa.Array, pa.ChunkedArray)
@@ -91,11 +93,19 @@ def tidy(labels: Labels) -> Labels:
             seen[spelling] = seen.get(spelling, 0) + count
     places = {key: place for place, key in enumerate(spellings)}
     recode = [places.get(_same_label(name), 0) for name in labels.names]
-    names = tuple(max(seen, key=seen.__getitem__) or BLANK for seen in spellings.values())
+    names = tuple(_shortened(max(seen, key=seen.__getitem__)) or BLANK for seen in spellings.values())
     narrow = np.int16 if len(names) < 2**15 else np.int32
     if recode == [*range(len(names))]:
         return Labels(labels.codes.astype(narrow, copy=False), names)
     return Labels(look_up(np.array([*recode, -2, -1], narrow), labels.codes), names)
+
+
+def _shortened(name: str) -> str:
+    """It ends in a checksum, so that two long names that begin alike stay two."""
+    if len(name) <= _LONGEST:
+        return name
+    ending = f"… ({zlib.crc32(_same_label(name).encode()):08x})"
+    return name[: _LONGEST - len(ending)].rstrip() + ending
 
 
 def _same_label(name: str) -> str:

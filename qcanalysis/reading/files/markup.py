@@ -22,6 +22,7 @@ from qcanalysis.reading.stopping import checkpoint
 GAP = 20  # blank rows or columns are kept up to this many in a run
 SAVE_AS_CSV = "Save the sheet that holds the data as CSV."
 _CELL_BYTES = 160  # of memory, between calamine's cells and Python's lists
+_BETWEEN_CHECKPOINTS = 1 << 18  # bytes
 _UNPACKED_COPIES = 6  # of the XML are in memory, as text and as cells
 _BINARY_EXTENT = re.compile(rb"\x94\x01\x10(.{16})", re.DOTALL)  # the record of an .xlsb sheet's first and last cell
 # In an OpenDocument sheet, a thousand blank rows or more.
@@ -142,10 +143,7 @@ def _mark_uncalculated(markup: bytes, awaits_excel: bool) -> bytes:
 
 def _close_gaps(markup: bytes) -> tuple[bytes, Layout]:
     """The sheet with its cells moved together over long runs of blank rows and columns."""
-    letters, numbers = set(), set()
-    for found in _FILLED.finditer(markup):
-        letters.add(found[1])
-        numbers.add(found[2])
+    letters, numbers = _filled_columns_and_rows(markup)
     columns = without_gaps(map(_column_number, letters or [b"A"]))
     rows = without_gaps(max(int(number) - 1, 0) for number in numbers or _FILLED_ROW.findall(markup) or [b"1"])
     limits.check_columns(len(columns))
@@ -153,6 +151,19 @@ def _close_gaps(markup: bytes) -> tuple[bytes, Layout]:
     if (rows[-1] + 1) * (columns[-1] + 1) <= 2 * len(rows) * len(columns):  # too little to gain
         return markup, Layout()
     return _REFERENCE.sub(_renumbering(rows, columns), markup), Layout(rows=rows, columns=columns)
+
+
+def _filled_columns_and_rows(markup: bytes) -> tuple[set[bytes], set[bytes]]:
+    """As they are written: letters, and numbers from 1."""
+    letters, numbers, start = set[bytes](), set[bytes](), 0
+    while start < len(markup):
+        checkpoint()
+        end = markup.find(b">", start + _BETWEEN_CHECKPOINTS) + 1 or len(markup)
+        references = _FILLED.findall(markup, start, end)
+        letters.update(column for column, _ in references)
+        numbers.update(row for _, row in references)
+        start = end
+    return letters, numbers
 
 
 def _renumbering(rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Callable[[re.Match[bytes]], bytes]:

@@ -22,6 +22,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from qcanalysis.reading.blocks import blocks
 from qcanalysis.reading.cells.numbers import is_number
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.files.grid import sheet_of_rows
@@ -45,6 +46,7 @@ from qcanalysis.reading.vocabulary import COUNT_ROLES, meanings
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # calamine tells of passwords only for a file on disk
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, RuntimeError, OSError)
+_BETWEEN_CHECKPOINTS = 5000  # rows
 _LABEL_ROLES = {"time", "week", "month", "year", "group", "station", "operation", "unit", "attempt", "mode", "result"}
 
 
@@ -117,9 +119,13 @@ def _rows(worksheet: CalamineSheet, layout: Layout) -> tuple[list[list[str]], ND
     """As text, without long runs of blank ones, and the number of each from 0."""
     last_row, last_column = worksheet.end or (0, 0)
     check_cells(last_row + 1, last_column + 1)
+    checkpoint()
     rows: list[list] = worksheet.to_python(skip_empty_area=False, preserve_errors=True)
     places = without_gaps(_filled_rows(rows))
-    texts = [[cell if type(cell) is str else _text(cell) for cell in rows[place]] for place in places.tolist()]
+    texts: list[list[str]] = []
+    for block in blocks(len(places), _BETWEEN_CHECKPOINTS):
+        checkpoint()
+        texts += ([cell if type(cell) is str else _text(cell) for cell in rows[row]] for row in places[block].tolist())
     if not any(cell.strip() for row in texts[:TITLE_ROWS] for cell in row):
         return [], places[:0]
     return texts, places if layout.rows is None else layout.rows[np.minimum(places, len(layout.rows) - 1)]
