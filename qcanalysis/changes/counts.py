@@ -90,10 +90,13 @@ class Counts:
             return start.replace(day=monthrange(start.year, start.month)[1])
         return start + timedelta(6) if self.period == "week" else start
 
-    def follows_break(self, index: int) -> bool:
-        """Whether this period is the first after a shutdown, or another gap far longer than is usual here."""
-        gaps = np.diff(self.slots)
-        return bool(self.dated and index > 0 and gaps[index - 1] > _BREAK * np.median(gaps))
+    @cached_property
+    def breaks(self) -> list[int]:
+        """The first period after each shutdown, or other gap far longer than is usual here."""
+        steps = self.slots[1:] - self.slots[:-1]
+        if not self.dated or steps.max(initial=0) <= _BREAK:
+            return []
+        return (np.flatnonzero(steps > _BREAK * np.median(steps)) + 1).tolist()
 
     def days_run(self, first: int, last: int = -1) -> int:
         """The days from one period to another, less the longest gap: a level has not held through a shutdown."""

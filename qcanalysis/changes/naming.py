@@ -17,20 +17,27 @@ def around(counts: Counts, change: Change) -> str:
         return between(counts, change)
     if change.earliest == change.latest:
         return began(counts, change.index)
-    return near(counts, change.index)
+    breaks = [index for index in counts.breaks if change.earliest <= index <= change.latest]
+    return near(counts, breaks[0] if len(breaks) == 1 else change.index)
 
 
 def began(counts: Counts, index: int) -> str:
     """When something began that first shows in this period. After a shutdown, that may be any time during it."""
-    return f"over the break before {counts.name(index)}" if counts.follows_break(index) else on(counts, index)
+    return f"over the break before {counts.name(index)}" if index in counts.breaks else on(counts, index)
 
 
 def near(counts: Counts, index: int) -> str:
-    return f"around {'the break before ' if counts.follows_break(index) else ''}{counts.name(index)}"
+    return f"around {'the break before ' if index in counts.breaks else ''}{counts.name(index)}"
 
 
 def between(counts: Counts, change: Change) -> str:
-    return f"between {counts.name(change.earliest)} and {counts.name(change.latest)}"
+    return f"between {counts.name(possible_dates(counts, change)[0])} and {counts.name(change.latest)}"
+
+
+def possible_dates(counts: Counts, change: Change) -> range:
+    """The periods that a change may have come in. One that shows right after a break may have come at its start."""
+    reaches_back = change.earliest in counts.breaks and not change.gradual
+    return range(change.earliest - int(reaches_back), change.latest + 1)
 
 
 def stretch(counts: Counts, periods: range) -> str:

@@ -79,8 +79,9 @@ def answer_alarm(problem: Problem, counts: Counts) -> str:
 
 def swings(trend: Trend) -> str:
     """Without this, a wild line with no lasting change would pass for a stable one."""
-    counts, rates = trend.counts, trend.counts.rates[trend.usual]
-    if trend.scatter.spread < _WILD_SPREAD or trend.scatter.inflation(counts, counts.pooled).mean() < _WILD_VARIANCE:
+    counts = trend.counts.take(trend.usual)
+    rates, inflation = counts.rates, trend.scatter.inflation(counts, counts.pooled).mean()
+    if trend.scatter.spread < _WILD_SPREAD or inflation < _WILD_VARIANCE:
         return ""
     low, high = words.rates(rates.min(), rates.max(), counted=counts.counted)
     return f"single {counts.plural} swing from {low} to {high}, far more than chance explains"

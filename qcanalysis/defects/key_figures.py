@@ -1,7 +1,7 @@
 """The three or four figures that matter in a situation."""
 
 from qcanalysis.changes.counts import Counts
-from qcanalysis.changes.naming import around, stretch, unusual
+from qcanalysis.changes.naming import around, possible_dates, stretch, unusual
 from qcanalysis.changes.trend import Change, Trend
 from qcanalysis.defects.situation import Situation
 from qcanalysis.present import words
@@ -74,8 +74,8 @@ def _of_change(situation: Situation) -> tuple[KeyFigure, ...]:
 def _since(counts: Counts, change: Change, label: str = "Since") -> KeyFigure:
     if change.gradual:
         return KeyFigure("Drift from about", counts.name(change.earliest), f"to {counts.name(change.latest)}")
-    span = f"likely {stretch(counts, range(change.earliest, change.latest + 1))}"
-    return KeyFigure(label, counts.name(change.index), span if change.earliest < change.latest else "")
+    dates = possible_dates(counts, change)
+    return KeyFigure(label, counts.name(change.index), f"likely {stretch(counts, dates)}" if len(dates) > 1 else "")
 
 
 def _of_problem(situation: Situation) -> tuple[KeyFigure, ...]:

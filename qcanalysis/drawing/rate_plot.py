@@ -21,7 +21,7 @@ NAMED_EVENTS = 3  # beyond this, notes are numbered, and a table explains them
 _NUMBERED_EVENTS = 24  # beyond this, even numbers would run together
 _CROWDED, _VERY_CROWDED = 200, 1000  # periods beyond which the points become a faint cloud, and a finer one
 _MOST_LABELS = 5  # of flagged periods
-_LABEL_ROOM = 0.09  # of the time axis
+_LABEL_ROOM, _LABEL_HEIGHT = 0.09, 0.12  # of the time axis, and of the rate axis
 _FULL_HEIGHT = {"yref": "y domain", "y0": 0, "y1": 1}
 _HOVER_TIME = {
     "hour": "%{x|%-d %b, %H}:00: ",
@@ -161,13 +161,23 @@ class RatePlot:
             self.add_marker(position, name, theme.SOFT_INK, row=1 + (number - 1) % 3, dash="dot")
 
     def add_target(self, target: float | None) -> None:
-        if target is not None:
-            ends = [positions(self.drawn, -0.7)[0], positions(self.drawn, 0.7)[-1]]
-            self.traces.append(line(ends, [target * self.scale] * 2, theme.UNSURE_INK, 1.5, "dashdot"))
-            text = f"Target {words.rate(target, self.top, self.counts.counted)}"
-            dots_above = self.drawn.take(slice(len(self.drawn) // 2 + 1)).pooled > target
-            placing = {"xref": "x domain", "yanchor": "top" if dots_above else "bottom", **BACKING}
-            self.labels.append(label(text, 0.35, target * self.scale, theme.UNSURE_INK, **placing))
+        if target is None:
+            return
+        ends = [positions(self.drawn, -0.7)[0], positions(self.drawn, 0.7)[-1]]
+        self.traces.append(line(ends, [target * self.scale] * 2, theme.UNSURE_INK, 1.5, "dashdot"))
+        text = f"<b>Target {words.rate(target, self.top, self.counts.counted)}</b>"
+        along, anchor = self._clearest_spot(target)
+        placing = {"xref": "x domain", "yanchor": anchor, **BACKING, "bgcolor": "white"}
+        self.labels.append(label(text, along, target * self.scale, theme.UNSURE_INK, **placing))
+
+    def _clearest_spot(self, rate: float) -> tuple[float, str]:
+        """For a label on the line at this rate: how far along, and its anchor, where it covers fewest dots."""
+        x, room = positions(self.drawn), (self.top - self.bottom) * _LABEL_HEIGHT
+        dots_along, dots_above = (x - x[0]) / max(x[-1] - x[0], 1), self.drawn.rates - rate
+        beside = {"bottom": (dots_above > 0) & (dots_above < room), "top": (dots_above < 0) & (dots_above > -room)}
+        anchors = ["bottom", "top"] if rate - room > self.bottom else ["bottom"]
+        spots = [(along, anchor) for along in (0.35, 0.25, 0.45, 0.55, 0.65) for anchor in anchors]
+        return min(spots, key=lambda spot: np.sum(beside[spot[1]] & (np.abs(dots_along - spot[0]) < _LABEL_ROOM)))
 
     def add_changes(self, trend: Trend, judged: bool = True) -> None:
         """Named above the plot from the latest back, as far as there is room."""

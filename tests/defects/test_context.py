@@ -42,6 +42,12 @@ def test_a_rise_across_a_shutdown_is_not_dated_to_the_first_day_back():
     assert verdict.next_step.startswith("Check what changed over the break before 1 Apr")
 
 
+def test_a_date_range_that_begins_after_a_shutdown_takes_it_in():
+    verdict = told((60, 0.03), (1, 0.043), (15, 0.06), days=np.r_[0:60, 90:106])
+    assert "(between 1 Mar and 2 Apr)" in verdict.text
+    assert "around the break before 1 Apr" in verdict.next_step
+
+
 def test_a_long_weekend_is_no_shutdown():
     assert told((60, 0.03), (15, 0.07), days=np.r_[0:60, 63:78]).text.startswith(
         "Defects rose from 3.0% to 7.0% on 5 Mar"

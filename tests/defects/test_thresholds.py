@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from qcanalysis.changes import chances, dating, drift, levels, mix, posterior, scatter, screen, trend
-from qcanalysis.defects.models import control, fix
+from qcanalysis.changes import chances, dating, drift, levels, like_for_like, mix, posterior, scatter, screen, trend
+from qcanalysis.changes import counts as periods
+from qcanalysis.defects.models import control, fix, power
 from tests.defects.lines import exact, plant, simulate, sloped, stepped
+from tests.defects.test_like_for_like import daily_turns, taking_turns
 
 
 def found(counts):
@@ -42,6 +44,16 @@ def is_mix(hard, factor=1, inspected=1000, seed=0):
     hard, worse = np.repeat(np.rint(np.array(hard) * inspected).astype(int), 30), np.repeat([1, factor], 30)
     easy = simulate(0.02 * worse, inspected - hard, seed)
     return plant("product", easy=easy, hard=simulate(0.1 * worse, hard, seed + 1)).situation.mix is not None
+
+
+def is_mix_beside_a_new_product():
+    hard, new = np.repeat([200, 700], 30), line((60, 0.02), inspected=100).take(slice(30, None))
+    products = {"easy": line((60, 0.02), inspected=1000 - hard), "hard": line((60, 0.1), inspected=hard), "new": new}
+    return plant("product", **products).situation.mix is not None
+
+
+def turns(seed):
+    return np.random.default_rng(seed).choice([1, 1, 1, 1, 1, 1, 1, 300], 90)
 
 
 def screened(counts):
@@ -139,6 +151,19 @@ CASES = [
             control.stage_limits(found(noisy(*STEADY, seed=32, inspected=2000, spread=0.15, carry_over=0.8))).width >= 1
         ),
     ),
+    (drift, "SHORTEST_DRIFT", 2, lambda: steps(noisy((6, 0.03), (6, 0.06), seed=30, inspected=3000, spread=0.1)) == 1),
+    (drift, "BENDS", {1.0: 1}, lambda: found(exact(np.geomspace(0.02, 0.08, 150), 3000)).now.estimate.high > 0.08),
+    (drift, "_RUNS_ON", 1, lambda: found(noisy(*sloped(0.03, 0.08, 90), seed=0, inspected=500)).changes[-1].latest == 89),
+    (levels, "_SPACING", 20, lambda: steps(noisy((30, 0.05), (30, 0.0502), (30, 0.1), seed=0, inspected=10**7)) == 2),
+    (chances, "_SHORT_SERIES", np.inf, lambda: not found(noisy((2000, 0.04), seed=0)).one_off),
+    (periods, "_BREAK", 1, lambda: not line(*STEADY).take(np.arange(90) % 7 < 5).breaks),
+    (mix, "_LEAST_KNOWN", 0.99, lambda: is_mix_beside_a_new_product()),
+    (mix, "_RUNS_DIFFER", 0, lambda: taking_turns("ABACBACABCABC", 8, stepped((96, 1), (8, 1.15))).situation.mix),
+    (like_for_like, "_LEAST_RATIO", 1, lambda: not taking_turns(daily_turns(0), 1, stepped((45, 1), (45, 1.13))).situation.is_worse),
+    (like_for_like, "_MATTERS", np.inf, lambda: taking_turns(daily_turns(0), 1).trend.weighted_by),
+    (like_for_like, "_PER_GROUP", 0, lambda: not plant(**{f"S{n}": noisy(*STEADY, seed=n, inspected=turns(n)) for n in range(60)}).trend.weighted_by),
+    (like_for_like, "_IDLE", 1, lambda: taking_turns("ABACBACABCAB", 8, seed=SEED6).trend.weighted_by or taking_turns("ABCBACABCACBACBCABAB", 5, stepped((65, 1), (35, 1.9))).trend.weighted_by),
+    (power, "_HOPELESS", np.inf, lambda: power.measure_power(power.Scenario(0.04, 0.1, 9, 12, 2000)).found[-1] == 1),
     (fix, "_CLEAR", 1, lambda: fixed(noisy(*STEADY, seed=4), 45) == "no_better"),
     (fix, "_BOUND", 0, lambda: fixed(line(*EPISODE[:2], (3, 0.08), inspected=50), 60) == "too_early"),
     (fix, "_LAG", -1, lambda: fixed(line(*EPISODE), 55) == "back"),

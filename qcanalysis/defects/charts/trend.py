@@ -27,7 +27,7 @@ def main_figure(
 ) -> go.Figure:
     """The rate with its stages, the chance of a change beneath it, and the rates before and after beside it."""
     trend, plot = situation.trend, _rate_and_stages(situation, drawn, events, target)
-    if trend.posterior is None or situation.is_about_a_slice or situation.mix:  # the chances are those of the total
+    if not shows_chances(situation):
         return plot.figure(margin={"t": 24})
     lower = _add_posterior(plot, trend)
     news_is_the_change = trend.changes and not (trend.is_long_held or situation.is_local)
@@ -35,6 +35,11 @@ def main_figure(
     xaxis = {"domain": [0, _MAIN_WIDTH if beside else 1], "anchor": "y2"}
     yaxis = {"domain": [0.27, 1], "nticks": 6}
     return plot.figure(xaxis=xaxis, yaxis=yaxis, yaxis2=lower, barmode="stack", margin={"t": 24}, **beside)
+
+
+def shows_chances(situation: Situation) -> bool:
+    """The chances of a change are those of the total, so they are left out where the news is a slice or the mix."""
+    return situation.trend.posterior is not None and not (situation.is_about_a_slice or situation.mix)
 
 
 def plain_figure(situation: Situation, drawn: Counts, events: Sequence[Event], target: float | None) -> go.Figure:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, logit, softmax
 
 from qcanalysis.changes.counts import FEWEST_PERIODS, Counts
+from qcanalysis.changes.dating import HINT
 from qcanalysis.changes.inspections import Inspections
 from qcanalysis.changes.posterior import STEADY
 from qcanalysis.changes.sampling import Floats
@@ -16,7 +17,7 @@ from qcanalysis.defects.models.cost import extra_defects
 from qcanalysis.reading.records import Labels
 
 _MOST_IN_FULL = 40  # series; beyond this, the plain ones are spared the full model
-_NO_MATTER = 0.005  # a loss in the probability of a change that is not worth running the model again
+_CERTAIN = 1e-4  # a probability of no change that other odds would leave negligible
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,29 +42,35 @@ def count_groups(inspections: Inspections, column: Labels) -> dict[str, Counts]:
 
 
 def find_trends(series: Sequence[Counts]) -> list[Trend]:
-    """The trends of series that are examined together, so that none is singled out by chance."""
-    first_fits = [_fit_alone(counts, quickly=len(series) > _MOST_IN_FULL) for counts in series]
-    looks = _looks(np.array([_chance_of_no_change(fit) for fit in first_fits]))
-    return [_among(fit, odds) for fit, odds in zip(first_fits, looks.tolist(), strict=True)]
+    """The trends of series that are examined together, so that none is singled out by chance.
+
+    Each is first fitted as if it alone might have changed. Those fits then show how common a change is.
+    """
+    first_fits = [_fit_first(counts, len(series)) for counts in series]
+    log_odds = np.array([_log_odds(fit, len(series)) for fit in first_fits])
+    return [_settle(*each) for each in zip(first_fits, log_odds, _looks(expit(-log_odds)), strict=True)]
 
 
-def _fit_alone(counts: Counts, quickly: bool) -> QuickFit | Trend:
-    quick_fit = fit_quickly(counts) if quickly and len(counts) >= FEWEST_PERIODS else None
-    return quick_fit or find_trend(counts)
+def _fit_first(counts: Counts, number: int) -> QuickFit | Trend:
+    quick_fit = fit_quickly(counts) if number > _MOST_IN_FULL and len(counts) >= FEWEST_PERIODS else None
+    return quick_fit or find_trend(counts, looks=number)
 
 
-def _chance_of_no_change(fit: QuickFit | Trend) -> float:
+def _log_odds(fit: QuickFit | Trend, number: int) -> float:
+    """Of some change, were this series examined alone."""
     if isinstance(fit, QuickFit):
-        return float(expit(-fit.log_odds))
-    return fit.posterior.no_change if fit.posterior else STEADY
+        return fit.log_odds
+    return float(np.log(number) - logit(min(fit.posterior.no_change, 1))) if fit.posterior else 0.0
 
 
-def _among(fit: QuickFit | Trend, looks: float) -> Trend:
-    """The trend at odds of `looks` against a change. Those can only take a change away, and only one in doubt."""
+def _settle(fit: QuickFit | Trend, log_odds: float, looks: float) -> Trend:
+    """The trend at odds of `looks` against a change. The model runs again only where those odds could matter."""
     if isinstance(fit, QuickFit):
         return fit.trend(looks) or find_trend(fit.counts, looks)
-    is_in_doubt = (fit.changes or fit.hint) and _chance_of_no_change(fit) * (looks - 1) > _NO_MATTER
-    return find_trend(fit.counts, looks) if is_in_doubt else fit
+    if fit.posterior is None or fit.posterior.no_change < _CERTAIN:
+        return fit
+    stays_steady = fit.posterior.no_change > 1 - HINT and expit(log_odds - np.log(looks)) < HINT
+    return fit if stays_steady else find_trend(fit.counts, looks)
 
 
 def _looks(unchanged: Floats) -> Floats:
@@ -72,11 +79,11 @@ def _looks(unchanged: Floats) -> Floats:
     The share of series that change is unknown. Beforehand it is about one of them all; where many plainly did change,
     one more is no surprise.
     """
-    log_odds = np.linspace(-12, 6, 200)
-    share = expit(log_odds)
-    fit = np.log(np.outer(unchanged, 1 - share) / STEADY + np.outer(1 - unchanged, share) / (1 - STEADY))
-    others = fit.sum(axis=0) - fit + np.log(share) + len(unchanged) * np.log1p(-share)
-    expected = softmax(others, axis=1) @ share
+    share = expit(np.linspace(-12, 6, 200))
+    log_prior = np.log(share) + len(unchanged) * np.log1p(-share)
+    evidence = np.log(np.outer(unchanged, 1 - share) / STEADY + np.outer(1 - unchanged, share) / (1 - STEADY))
+    from_the_others = evidence.sum(axis=0) - evidence  # [series, share]
+    expected = softmax(log_prior + from_the_others, axis=1) @ share
     return np.maximum((1 - expected) / expected, 1)
 
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from qcanalysis.changes.counts import Counts, Event
-from qcanalysis.changes.naming import stretch, unusual
+from qcanalysis.changes.naming import possible_dates, stretch, unusual
 from qcanalysis.changes.trend import Change, Trend
 from qcanalysis.defects import wording
-from qcanalysis.defects.charts.trend import main_figure, plain_figure
+from qcanalysis.defects.charts.trend import main_figure, plain_figure, shows_chances
 from qcanalysis.defects.key_figures import key_figures
 from qcanalysis.defects.results import DefectResults, LeadUp
 from qcanalysis.defects.usual import against_usual, compare_in_words, usual_stage
@@ -89,6 +89,8 @@ def with_plain_chart(
 ) -> Section:
     """The verdict for an export, which leads with a chart that needs no explaining."""
     results = _shown(results)
+    if not shows_chances(results.situation):
+        return section
     figure = plain_figure(results.situation, results.drawn, gather_events(results, typed), target)
     return replace(section, charts=(replace(section.charts[0], key="plain-rate", figure=figure), *section.charts))
 
@@ -125,7 +127,7 @@ def _change_table(trend: Trend) -> Table:
         {
             "Change": _name_change(change),
             "Likeliest": None if change.gradual else _when(counts, change.index),
-            "90% range": stretch(counts, range(change.earliest, change.latest + 1)),
+            "90% range": stretch(counts, possible_dates(counts, change)),
             "Chance it is real": change.probability,
             "Rate before": change.before.value,
             "Rate after": change.after.value,
