@@ -64,10 +64,14 @@ def aside(situation: Situation) -> str:
     return f"Defects {lead} for {name_problem(problem)}, {name_time(problem, counts)}: {name_rates(problem, counts)}"
 
 
+def last_periods(counts: Counts, start: int) -> str:
+    periods = len(counts) - start
+    return f"latest {counts.period}" if periods == 1 else f"last {counts.length(periods)}"
+
+
 def alarm(problem: Problem, counts: Counts) -> str:
     """Such as "Line C at 9.0% in the last 2 days, against the usual 3.0%"."""
-    periods = len(counts) - problem.start
-    span = f"latest {counts.period}" if periods == 1 else f"last {counts.length(periods)}"
+    span = last_periods(counts, problem.start)
     rate, usual = words.rates(problem.rate, problem.usual, counted=counts.counted)
     return f"{name_problem(problem) or 'defects'} at {rate} in the {span}, against the usual {usual}"
 

@@ -3,6 +3,7 @@
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.naming import around, possible_dates, stretch, unusual
 from qcanalysis.changes.trend import Change, Trend
+from qcanalysis.defects.clauses import last_periods
 from qcanalysis.defects.situation import Situation
 from qcanalysis.present import words
 from qcanalysis.present.section import KeyFigure
@@ -51,9 +52,11 @@ def _totals(counts: Counts) -> tuple[KeyFigure, KeyFigure]:
     )
 
 
-def _latest(counts: Counts) -> KeyFigure:
-    tally = words.tally(counts.defective[-1], counts.inspected[-1], counts.counted)
-    return KeyFigure(f"Latest {counts.period}", words.rate(counts.rates[-1], counted=counts.counted), tally)
+def _latest(counts: Counts, start: int = -1) -> KeyFigure:
+    """The plain rate of the periods from `start` on."""
+    latest, label = counts.take(slice(start, None)), last_periods(counts, start % len(counts)).capitalize()
+    tally = words.tally(latest.defective.sum(), latest.inspected.sum(), counts.counted)
+    return KeyFigure(label, words.rate(latest.pooled, counted=counts.counted), tally)
 
 
 def _of_change(situation: Situation) -> tuple[KeyFigure, ...]:
@@ -64,6 +67,8 @@ def _of_change(situation: Situation) -> tuple[KeyFigure, ...]:
     if change is not trend.changes[-1]:
         since = _since(counts, trend.changes[-1], "Down since")
         return before, _stage(trend, at + 1, "After the rise", unlike=at), current_rate(trend, "Now"), since
+    if situation.kind == "seems_over" and situation.problem:
+        return before, _stage(trend, at + 1, "After the rise", unlike=at), _latest(counts, situation.problem.stop)
     if (usual := situation.stage_before) != at:
         before = _stage(trend, usual, f"Usual, {stretch(counts, trend.stages[usual].periods)}", unlike=at + 1)
     way = "worse" if change.rises else "better"

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from qcanalysis.changes.mix import Mix
+from qcanalysis.changes.stages import Level, measure_level
 from qcanalysis.changes.trend import Change, Outcome, Trend
 from qcanalysis.problems.problem import Problem
 
@@ -13,6 +14,7 @@ Kind = Literal[
     "worse_like_for_like",  # a kinder mix hides a rise
     "local_problem",  # a slice has got worse, though the total has not
     "early_alarm",  # the latest periods are high, and it is too early to say whether that lasts
+    "seems_over",  # the slice that caused the rise has cleared, too lately for the total to confirm it
     "only_mix",
     "better",
     "back_to_normal",
@@ -55,6 +57,13 @@ class Situation:
         return self.trend.changes[standing.baseline if self.kind == "worse_like_for_like" else standing.main]
 
     @property
+    def now(self) -> Level:
+        """The total's level or, where a rise seems to be over, its rate since."""
+        if self.kind == "seems_over" and self.problem:
+            return measure_level(self.trend.counts.take(slice(self.problem.stop, None)), self.trend.scatter)
+        return self.trend.now
+
+    @property
     def stage_before(self) -> int:
         """The stage that the total's latest change is told against: after a relapse, the usual one."""
         last = len(self.trend.changes) - 1
@@ -79,9 +88,7 @@ def classify(trend: Trend, problems: tuple[Problem, ...] = (), mix: Mix | None =
     if mix and mix.worse:
         return Situation("worse_like_for_like", trend, suspect, mix)
     if trend.verdict == "worse" and not (mix or trend.is_long_held):
-        named = suspect or _over_since(trend, slices) or next(filter(is_slice, current), None)
-        kind: Kind = "worse" if trend.changes[-1].rises else "partly_back"
-        return Situation(kind, trend, named, alarm=_pressing_alarm(current, named))
+        return _classify_rise(trend, slices, current, suspect)
     if suspect:
         return Situation("local_problem", trend, suspect, mix, _pressing_alarm(current, suspect))
     if alarm := next((each for each in current if each.early), None):
@@ -89,6 +96,21 @@ def classify(trend: Trend, problems: tuple[Problem, ...] = (), mix: Mix | None =
     if mix and trend.verdict != "back_to_normal":
         return Situation("only_mix", trend, mix=mix)
     return _classify_calm(trend, slices, mix)
+
+
+def _classify_rise(trend: Trend, slices: list[Problem], current: list[Problem], suspect: Problem | None) -> Situation:
+    """The total stands above an earlier level."""
+    over, latest = _over_since(trend, slices), trend.changes[-1]
+    if latest.rises and over and not current and _is_down_since(trend, over.stop):
+        return Situation("seems_over", trend, over)
+    named = suspect or over or next(filter(is_slice, current), None)
+    return Situation("worse" if latest.rises else "partly_back", trend, named, alarm=_pressing_alarm(current, named))
+
+
+def _is_down_since(trend: Trend, index: int) -> bool:
+    """Whether the total from this period on is nearer to the level before the rise than to the one after."""
+    halfway = (trend.stages[trend.standings[-1].baseline].level.value + trend.now.value) / 2
+    return index < len(trend.counts) and trend.counts.take(slice(index, None)).pooled < halfway
 
 
 def _total_shows_rise(trend: Trend) -> bool:

@@ -123,6 +123,16 @@ def _early_alarm(situation: Situation) -> _Told:
     return _Told(title, first, "It is too early to say whether that lasts", clauses.answer_alarm(problem, counts))
 
 
+def _seems_over(situation: Situation) -> _Told:
+    trend, problem, rise, counts = situation.trend, situation.problem, situation.change, situation.trend.counts
+    assert problem and rise
+    rate = words.rate(situation.now.value, rise.after.value, counts.counted)
+    title = f"Defects {clauses.changed(trend, rise)}, but that seems to be over"
+    first = f"{title}: {rate} in the {clauses.last_periods(counts, problem.stop)}, though it is early to be sure"
+    step = f"Find out what happened to {name_problem(problem)}, so that it does not return."
+    return _Told(title, first, clauses.suspect(situation), step)
+
+
 def _only_mix(situation: Situation) -> _Told:
     trend, change, mix = situation.trend, situation.change, situation.mix
     assert change and mix
@@ -216,6 +226,7 @@ _KINDS: dict[Kind, _Wording] = {
     "worse_like_for_like": _Wording("Worse like for like", "worse", _worse_like_for_like),
     "local_problem": _Wording("Worse in one place", "worse", _local_problem),
     "early_alarm": _Wording("Early alarm", "unsure", _early_alarm),
+    "seems_over": _Wording("Seems to be over", "unsure", _seems_over),
     "only_mix": _Wording("Only the mix moved", "neutral", _only_mix),
     "better": _Wording("Better", "better", _better),
     "back_to_normal": _Wording("Back to normal", "neutral", _back_to_normal),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from qcanalysis.defects import wording
 from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.situation import Situation
-from qcanalysis.defects.usual import against_usual, compare_in_words, usual_stage
+from qcanalysis.defects.usual import against_time_before, compare_in_words
 from qcanalysis.overview.agenda import OpenProblem, just_cleared
 from qcanalysis.overview.basis import Basis
 from qcanalysis.overview.freshness import Freshness
@@ -21,7 +21,8 @@ def tell_short_range(results: DefectResults, basis: Basis) -> Verdict:
     counts, lead_up = results.trend.counts, results.lead_up
     dates, rate = words.day_range(counts.when(0), counts.last_day), counts.pooled
     if lead_up:
-        way, usual = against_usual(lead_up.results, lead_up.chosen), usual_stage(lead_up.results.situation).level.value
+        way, stage = against_time_before(lead_up)
+        usual = stage.level.value
         verdict = Verdict(f"{basis.show(rate, usual)}, {compare_in_words(way, basis.show(usual, rate))}", way)
     else:
         verdict = Verdict(basis.show(rate), prompt="Widen the dates to compare with the usual and to see what is open.")
@@ -83,14 +84,14 @@ def _count(problems: list[OpenProblem], when: str) -> str:
 
 
 def _misses_target(results: DefectResults, basis: Basis) -> bool:
-    return basis.target is not None and results.trend.now.estimate.low > basis.target
+    return basis.target is not None and results.situation.now.estimate.low > basis.target
 
 
 def _against_target(results: DefectResults, basis: Basis) -> str:
     """By the present level, since a single day meets or misses a close target by luck."""
     if basis.target is None:
         return ""
-    now = results.trend.now.estimate
+    now = results.situation.now.estimate
     level = f"At {basis.show(now.value)}, the {basis.name}"
     if basis.meets(now.high):
         return f"{level} meets the target of {basis.goal}"

@@ -46,6 +46,9 @@ def _yield_news(situation: Situation, basis: Basis) -> str:
     if situation.kind == "partly_back":
         earlier = change.before.value
         return f"{subject} is up to {basis.show(now, earlier)}, but still below the earlier {basis.show(earlier, now)}"
+    if situation.kind == "seems_over":
+        fell = f"{went(change.before.value, change.after.value)} {around(trend.counts, change)}"
+        return f"{subject} {fell}, but that seems to be over"
     if situation.kind == "back_to_normal":
         fell = f"{went(change.before.value, change.after.value)} {around(trend.counts, change)}"
         return f"{subject} is back at {basis.show(now)}: it {fell}"

@@ -72,6 +72,15 @@ def test_bad_days_that_keep_coming_are_not_just_left_out():
     assert verdict.next_step == "Find out what the bad days had in common."
 
 
+def test_a_rise_whose_cause_cleared_two_days_ago_is_not_still_open():
+    steady = {name: exact(stepped((62, 0.02)), 2000) for name in "BCD"}
+    results = plant(A=exact(stepped((50, 0.02), (10, 0.07), (2, 0.02)), 2000), **steady)
+    assert (results.situation.kind, results.situation.is_worse) == ("seems_over", False)
+    assert "seems to be over: 2.0% in the last 2 days" in wording.verdict(results.situation).text
+    cost = cost_section(results, STAMP, DailySettings()).verdict
+    assert cost.text.startswith("About 1,000 extra defective units between 20 Feb and 1 Mar")
+
+
 def test_one_run_of_bad_days_is_named_whole():
     assert told((30, 0.03), (3, 0.2), (30, 0.03)).next_step == "Find out what happened from 31 Jan to 2 Feb."
 
@@ -115,3 +124,14 @@ def test_a_fall_within_a_bad_month_is_not_good_news():
 def test_a_fix_is_judged_on_the_time_before_the_few_dates_on_show():
     results = between(date(2026, 3, 25), date(2026, 3, 31), (40, 0.03), (20, 0.08), (30, 0.03))
     assert fix_section(results, STAMP, Fix(date(2026, 3, 2))).verdict.text.startswith("Back to the old level")
+
+
+@pytest.mark.parametrize(
+    ("first", "stages", "said"),
+    [
+        (date(2026, 3, 22), [(60, 0.02), (20, 0.05), (5, 0.021)], "2.1%, within normal variation of the usual 2.0%"),
+        (date(2026, 3, 22), [(80, 0.05), (5, 0.02)], "2.0%, better than the usual 5.0%"),
+    ],
+)
+def test_chosen_dates_are_never_their_own_yardstick(first, stages, said):
+    assert said in verdict_section(between(first, None, *stages), STAMP, (), None).verdict.text

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from qcanalysis.changes.counts import Counts, Event
-from qcanalysis.changes.trend import Trend
 from qcanalysis.defects.charts.control import control_figure
 from qcanalysis.defects.models.control import RARE, Limits, stage_limits
 from qcanalysis.defects.results import DefectResults
@@ -31,7 +30,7 @@ def control_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
     figure = control_figure(trend, counts, limits, gather_events(results, typed), target)
     chart = Chart("control-chart", finding, figure, scoped(stamp, trend.counts, trend.one_off), reading)
     verdict = Verdict(f"{finding}. {_reconcile(results.situation, counts, limits)}".strip())
-    notes = tuple(filter(None, [_against_target(trend, target), *_notes(counts, limits)]))
+    notes = tuple(filter(None, [_against_target(results.situation, target), *_notes(counts, limits)]))
     return Section("control", "Control chart", verdict, (), (chart,), (_period_table(counts, limits),), notes)
 
 
@@ -55,12 +54,12 @@ def _reconcile(situation: Situation, counts: Counts, limits: Limits) -> str:
     return f"The verdict's unusual {trend.counts.period} stays inside them." if trend.one_off else ""
 
 
-def _against_target(trend: Trend, target: float | None) -> str:
+def _against_target(situation: Situation, target: float | None) -> str:
     if target is None:
         return ""
-    now = trend.now.estimate
+    now = situation.now.estimate
     side = "above" if now.low > target else "below" if now.high < target else "too close to tell apart from"
-    current, goal = words.rates(now.value, target, counted=trend.counts.counted)
+    current, goal = words.rates(now.value, target, counted=situation.now.counted)
     return f"The current level of {current} is {side} the target of {goal}."
 
 

@@ -17,7 +17,7 @@ from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.settings import DailySettings, narrowed
 from qcanalysis.defects.situation import Situation, classify
 from qcanalysis.defects.subjects import EVERYTHING, Subject, count_subject, headline_subject, subject_of
-from qcanalysis.defects.usual import against_usual, usual_stage
+from qcanalysis.defects.usual import against_time_before, usual_stage
 from qcanalysis.drawing.axis import scoped
 from qcanalysis.estimates import Estimate
 from qcanalysis.present import words
@@ -75,10 +75,13 @@ def _tests_per_unit(results: DefectResults, subject: Subject) -> float:
 def _of_chosen_dates(results: DefectResults, subject: Subject, made: float | None) -> _Cost | None:
     """Where a few chosen dates were worse than usual, the rise that made them so may lie before them."""
     lead_up = results.lead_up
-    if not lead_up or subject != EVERYTHING or against_usual(lead_up.results, lead_up.chosen) != "worse":
+    if not lead_up or subject != EVERYTHING or any(change.rises for change in results.trend.changes):
         return None
-    whole, usual = lead_up.results, usual_stage(lead_up.results.situation).level
-    extra = count_extra(whole.trend, lead_up.chosen, usual, made, ongoing=False)
+    way, stage = against_time_before(lead_up)
+    if way != "worse":
+        return None
+    usual = stage.level
+    extra = count_extra(lead_up.results.trend, lead_up.chosen, usual, made, ongoing=False)
     rate = words.rate(usual.value, extra.counts.pooled, usual.counted)
     return _Cost(extra, "worse", f"That is against the usual {rate}.")
 
@@ -104,6 +107,9 @@ def _of_trend(situation: Situation, made: float | None) -> _Cost | None:
     extra = extra_defects(situation.trend, made)
     if extra is None:
         return None
+    if situation.kind == "seems_over" and situation.problem:
+        periods, usual = range(extra.periods.start, situation.problem.stop), usual_stage(situation).level
+        return _Cost(count_extra(situation.trend, periods, usual, made, ongoing=False), "neutral")
     tone: Tone = "neutral" if situation.is_local else wording.tone(situation)
     if situation.mix:
         return _Cost(extra, tone, f"It comes from the mix by {situation.mix.heading}.")

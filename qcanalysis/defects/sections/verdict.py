@@ -14,7 +14,7 @@ from qcanalysis.defects import wording
 from qcanalysis.defects.charts.trend import main_figure, plain_figure, shows_chances
 from qcanalysis.defects.key_figures import key_figures
 from qcanalysis.defects.results import DefectResults, LeadUp
-from qcanalysis.defects.usual import against_usual, compare_in_words, usual_stage
+from qcanalysis.defects.usual import against_time_before, compare_in_words
 from qcanalysis.drawing.axis import scoped
 from qcanalysis.drawing.rate_plot import NAMED_EVENTS
 from qcanalysis.present import words
@@ -27,7 +27,7 @@ def verdict_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
     if not (lead_up := results.lead_up):
         return _of_trend(results, stamp, typed, target)
     if _shown(results) is results:
-        return _in_context(results.trend.counts, lead_up, _of_trend(results, stamp, typed, target))
+        return _in_context(results, lead_up, _of_trend(results, stamp, typed, target))
     whole = _of_trend(lead_up.results, lead_up.restamp(stamp), typed, target)
     return _of_chosen_days(results.trend.counts, lead_up, whole)
 
@@ -59,7 +59,7 @@ def _of_trend(results: DefectResults, stamp: Stamp, typed: tuple[Event, ...], ta
 def _compare(counts: Counts, lead_up: LeadUp) -> tuple[Verdict, tuple[KeyFigure, ...]]:
     """The chosen dates against the usual."""
     situation, dates = lead_up.results.situation, words.day_range(counts.when(0), counts.last_day)
-    stage, way = usual_stage(situation), against_usual(lead_up.results, lead_up.chosen)
+    way, stage = against_time_before(lead_up)
     rate, usual = words.rates(counts.pooled, stage.level.value, counted=counts.counted)
     return Verdict(f"{dates}: the defect rate was {rate}, {compare_in_words(way, usual)}.", way), (
         KeyFigure(dates, rate, words.tally(counts.defective.sum(), counts.inspected.sum(), counts.counted)),
@@ -67,14 +67,16 @@ def _compare(counts: Counts, lead_up: LeadUp) -> tuple[Verdict, tuple[KeyFigure,
     )
 
 
-def _in_context(counts: Counts, lead_up: LeadUp, own: Section) -> Section:
-    """Calm or good news within the chosen dates must not hide that they were bad, and that this goes on."""
-    compared, _ = _compare(counts, lead_up)
-    hiding = ("neutral", "better") if lead_up.results.situation.is_worse else ("neutral",)
-    if compared.tone == "worse" and own.verdict and own.verdict.tone in hiding:
-        text = f"{compared.text} Within these dates, {own.verdict.text[0].lower()}{own.verdict.text[1:]}"
-        return replace(own, verdict=Verdict(text, "worse", prompt="Clear the date filter to see when that began."))
-    return own
+def _in_context(chosen: DefectResults, lead_up: LeadUp, own: Section) -> Section:
+    """Calm or good news within the chosen dates must not hide a rise that came before them."""
+    compared, _ = _compare(chosen.trend.counts, lead_up)
+    shows_rise = any(change.rises for change in chosen.trend.changes)
+    is_calm = own.verdict and own.verdict.tone in ("neutral", "better")
+    has_recovered = bool(chosen.trend.changes) and not lead_up.results.situation.is_worse
+    if compared.tone != "worse" or not (own.verdict and is_calm) or shows_rise or has_recovered:
+        return own
+    text = f"{compared.text} Within these dates, {own.verdict.text[0].lower()}{own.verdict.text[1:]}"
+    return replace(own, verdict=Verdict(text, "worse", prompt="Clear the date filter to see when that began."))
 
 
 def _of_chosen_days(counts: Counts, lead_up: LeadUp, whole: Section) -> Section:
