@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from qcanalysis.reading import limits
 from qcanalysis.reading.cells.labels import as_text
+from qcanalysis.reading.changed_headings import refuse_changed_headings
 from qcanalysis.reading.errors import InputError, blame
 from qcanalysis.reading.files.sheet import Sheet
 from qcanalysis.reading.records import RowCount, SetAsideRow
@@ -48,6 +49,7 @@ class Ledger:
         if len(left):
             is_empty = table.are_empty(left)  # told far more quickly than by _sort_out
             empty, left = left[is_empty], left[~is_empty]
+            refuse_changed_headings(table, left, keep)
             blank, harmless = _sort_out(table, left)
             self._blank_rows += len(empty) + int(blank.sum())
             harmless += [(reason, rows[left]) for reason, rows in skips if reason == TOTAL]

@@ -14,7 +14,7 @@ from qcanalysis.reading.cells.moments import UNREAD, read_moments
 from qcanalysis.reading.cells.numbers import parse_number
 from qcanalysis.reading.cells.reasons import without_measurements
 from qcanalysis.reading.errors import InputError
-from tests.reading.reading_helpers import by_day, read, refusal
+from tests.reading.reading_helpers import by_day, by_step, read, refusal
 
 SPELLINGS = {
     "%Y-%m-%d %H:%M:%S": None,
@@ -202,3 +202,21 @@ def test_very_long_labels_are_cut_short_and_stay_apart():
     assert left != right
     assert left.startswith("Exception in step Leak")
     assert len(left) <= 160
+
+
+WEEKS = [datetime(2025, 10, 6) + timedelta(weeks=n) for n in range(30)]
+PERIODS = {
+    "Week": [f"{week:%G.%V}" for week in WEEKS],
+    "KW": [f"{week:%V}" for week in WEEKS],
+    "Quarter": [f"Q{n % 4 + 1} {2023 + n // 4}" for n in range(10)],
+    "Year": [str(year) for year in range(2014, 2026)],
+    "Month": [f"{month:%b}" for month in MONTHLY[6:26]],
+    "Date": [f"{datetime(2025, 12, 10) + timedelta(days=n):%d/%m}" for n in range(60)],
+}
+
+
+@pytest.mark.parametrize("heading", PERIODS)
+@pytest.mark.parametrize("direction", [1, -1], ids=["oldest first", "newest first"])
+def test_periods_without_dates_are_put_in_order(heading, direction):
+    rows = [f"{name};1000;{number}" for number, name in enumerate(PERIODS[heading])]
+    assert by_step(read("\n".join([f"{heading};inspected;defective", *rows[::direction]]))) == [*range(len(rows))]

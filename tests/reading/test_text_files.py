@@ -204,3 +204,15 @@ def test_blank_lines_between_the_rows_do_not_hide_the_dates(blank_lines):
 )
 def test_the_separator_is_the_mark_that_cuts_most_evenly(lines, separator):
     assert find_separator(lines) == separator
+
+
+@pytest.mark.parametrize(
+    ("again", "changed"),
+    [("date,inspected,good", True), ("date,defective,inspected", True), ("date,Tested,Rejects", False)],
+)
+def test_joined_exports_must_mean_the_same_by_their_columns(again, changed):
+    content = "".join([TOP, *LINES[:25], f"{again}\n", *LINES[25:]])
+    if changed:
+        assert "Row 27 has headings again" in str(refusal(content))
+    else:
+        assert by_day(read(content)) == TRUTH

@@ -1,6 +1,7 @@
 import io
 import tracemalloc
 import zipfile
+from datetime import datetime, timedelta
 
 import openpyxl
 import pytest
@@ -193,3 +194,8 @@ def test_a_read_can_be_stopped_within_a_sheet(monkeypatch):
 
 def _interrupt():
     raise KeyboardInterrupt
+
+
+def test_a_midnight_that_has_drifted_keeps_its_day():
+    rows = [[datetime(day.year, day.month, day.day) - timedelta(milliseconds=3), n, y] for day, n, y in ROWS]
+    assert by_day(read(workbook(Data=[HEADINGS, *rows]))) == TRUTH

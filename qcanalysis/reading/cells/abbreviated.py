@@ -37,7 +37,8 @@ def holds_dotted_periods(sample: Sequence[str], heading: str) -> bool:
     if len(sample) < _FEWEST or not _all_match(r"\d{1,4}\.\d{1,4}$", sample):
         return False
     has_leading_zero = _all_match(r"\d\d\.\d\d$", sample) and min(sample).startswith("0")
-    return has_leading_zero or _months(sample, heading) is not None
+    are_weeks = "week" in meanings(heading) and _all_match(r"20\d\d\.[0-5]\d$|[0-5]?\d\.20\d\d$", sample)
+    return has_leading_zero or are_weeks or _months(sample, heading) is not None
 
 
 def spell_out(column: pa.ChunkedArray, sample: Sequence[str], heading: str) -> pa.ChunkedArray:

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from xml.etree import ElementTree
 
 import numpy as np
@@ -47,6 +47,7 @@ SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # calamine tells of passwords only for a file on disk
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, RuntimeError, OSError)
 _BETWEEN_CHECKPOINTS = 5000  # rows
+_NEARLY_A_SECOND = 990_000  # microseconds. In a series of times that was filled in, midnight drifts to 23:59:59.99
 _LABEL_ROLES = {"time", "week", "month", "year", "group", "station", "operation", "unit", "attempt", "mode", "result"}
 
 
@@ -142,6 +143,8 @@ def _filled_rows(rows: Sequence[list]) -> list[int]:
 def _text(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}"  # all the digits that a spreadsheet keeps
+    if isinstance(cell, datetime) and cell.microsecond >= _NEARLY_A_SECOND:
+        return str(cell.replace(microsecond=0) + timedelta(seconds=1))
     if isinstance(cell, timedelta):
         return str(cell % timedelta(days=1))
     if isinstance(cell, CellError):

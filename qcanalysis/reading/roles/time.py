@@ -19,6 +19,7 @@ def with_time(draft: Draft) -> Draft:
     for suits in (_is_unnamed_stamp, _has_dates_among_labels, _is_clock):
         draft = draft.best("time", suits, least=ANY_HEADING)
     draft = draft.best("time", _is_periods, least=PADDED)
+    draft = draft.best("time", lambda column: column.is_whole and column.variety == 1, "year")
     if not draft.has("time"):
         return draft
     draft = _with_clock(draft) if draft["time"].is_dates else _with_year_and_month(draft)
