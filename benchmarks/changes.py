@@ -24,6 +24,8 @@ FIXES = {
     "No effect": ([(60, 0.03), (60, 0.08)], 90, {"no_better"}),
     "No effect, and a fall 20 days later": ([(76, 0.03), (30, 0.08), (30, 0.03)], 86, {"no_better"}),
     "Cuts a drift": ([(20, 0.02), *sloped(0.02, 0.07, 50), (20, 0.02)], 70, {"back", "better"}),
+    "Cured over three days": ([(60, 0.03), (30, 0.08), *sloped(0.07, 0.04, 3), (15, 0.03)], 90, {"back"}),
+    "Halts a drift": ([*sloped(0.02, 0.07, 60), (30, 0.07)], 60, {"no_better"}),
     "Nothing was wrong": ([(120, 0.04)], 90, {"no_better"}),
 }
 # the rates by day, the spread and carry-over of the scatter, and the right verdict

@@ -13,6 +13,7 @@ from qcanalysis.reading.blocks import BLOCK, blocks
 from qcanalysis.reading.records import PASSED, AttemptLog, DailyCounts, Labels
 
 MOST_GROUPS = 1000  # values of a column; one with more names single things, and is searched only when asked
+_PAUSE = 5  # periods; a lot may miss a few while it is used up
 _LASTING = 0.7  # of the periods, from a group's first to its last
 
 
@@ -26,23 +27,35 @@ class Breakdown:
     defective: Floats
 
     @cached_property
-    def lasting(self) -> NDArray[np.bool_]:
-        return lasts(self.inspected.T)
+    def recurring(self) -> NDArray[np.bool_]:
+        """The groups that run throughout or come back after a pause, as a product does and a lot does not."""
+        return lasts(self.inspected.T) | (_longest_pauses(self.inspected.T > 0) >= _PAUSE)
+
+    @cached_property
+    def mostly_recurs(self) -> bool:
+        """Whether this is a column of products, or the like, even if a few of them have run only once."""
+        units = self.inspected.sum(axis=0)
+        return bool(units @ self.recurring >= units.sum() / 2)
 
 
 def lasts(units: Floats) -> NDArray[np.bool_]:
-    """Which rows of [group, period] run through most of the record, as a product does and a lot does not.
+    """Which rows of [group, period] run through most of the record.
 
     One that has paused may also have been pausing when the record began or ended.
     """
-    ran, periods = units > 0, np.arange(units.shape[1])
+    ran, periods = units > 0, units.shape[1]
+    first_to_last = periods - ran.argmax(axis=1) - ran[:, ::-1].argmax(axis=1)
+    return ran.any(axis=1) & (first_to_last + _longest_pauses(ran) >= _LASTING * periods)
+
+
+def _longest_pauses(ran: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """For each row of [group, period], the most periods that it missed between two that it ran in."""
     if ran.all():
-        return np.ones(len(ran), bool)
+        return np.zeros(len(ran), np.int64)
+    periods = np.arange(ran.shape[1])
     latest = np.maximum.accumulate(ran * (periods + 1), axis=1)  # the period last run in, from 1
     runs_again = ran[:, 1:] & (latest[:, :-1] > 0)
-    longest_pause = ((periods[1:] - latest[:, :-1]) * runs_again).max(axis=1, initial=0)
-    first_to_last = latest[:, -1] - ran.argmax(axis=1)
-    return ran.any(axis=1) & (first_to_last + longest_pause >= _LASTING * len(periods))
+    return ((periods[1:] - latest[:, :-1]) * runs_again).max(axis=1, initial=0)
 
 
 @dataclass(frozen=True, eq=False)

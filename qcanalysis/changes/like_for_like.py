@@ -41,7 +41,7 @@ def trend_of_total(inspections: Inspections) -> Trend:
 
 
 def _take_turns(breakdown: Breakdown) -> bool:
-    return bool(np.mean(breakdown.inspected[:, breakdown.lasting] == 0) >= _IDLE)
+    return bool(np.mean(breakdown.inspected[:, breakdown.recurring] == 0) >= _IDLE)
 
 
 def _is_large(change: Change) -> bool:
@@ -58,7 +58,7 @@ def _most_moving(inspections: Inspections) -> Breakdown | None:
     counts, best, most = inspections.counts, None, float(_MATTERS)
     for breakdown in inspections.breakdowns:
         units, defects = breakdown.inspected.sum(axis=0), breakdown.defective.sum(axis=0)
-        if units @ breakdown.lasting < units.sum() / 2 or restates_result(units, defects, counts.sampling):
+        if not breakdown.mostly_recurs or restates_result(units, defects, counts.sampling):
             continue
         moves = (_weigh(breakdown, np.full(len(counts), counts.pooled)) - counts.inspected) * counts.pooled
         score = float(moves**2 @ (1 / np.maximum(counts.information, 1e-9)) - _PER_GROUP * np.count_nonzero(units))

@@ -36,7 +36,7 @@ class _Sides:
 
     breakdown: Breakdown
     shares: Floats  # of the units
-    inspected: Floats  # for a lasting group that did not run before, its other runs stand in
+    inspected: Floats  # for a product that did not run before, its other runs stand in
     defective: Floats
     variances: Floats  # of the rates
 
@@ -131,7 +131,7 @@ def _clear_moves(inspections: Inspections, before: Counts, after: Counts) -> lis
 
 def _add_up_sides(breakdown: Breakdown, before: NDArray, after: NDArray, sampling: Sampling) -> _Sides:
     ran = np.array([breakdown.inspected[periods].sum(axis=0) for periods in (before, after)])
-    stands_in = breakdown.lasting & (ran[0] == 0)
+    stands_in = (breakdown.recurring | breakdown.mostly_recurs) & (ran[0] == 0)
     chosen = np.zeros((2, *breakdown.inspected.shape), bool)  # [side, period, group]
     chosen[0, : before[0]] = chosen[0, after[-1] + 1 :] = stands_in
     chosen[0, before] = chosen[1, after] = True
@@ -153,8 +153,8 @@ def _dispersion(inspected: Floats, defective: Floats, rates: Floats, sampling: S
 
 def _is_comparable(sides: _Sides, sampling: Sampling) -> bool:
     """False for a column that follows the calendar, such as a lot, or that restates the result."""
-    on_both_sides = sides.inspected.all(axis=0)
-    known = min(sides.shares[0] @ (on_both_sides | sides.breakdown.lasting), sides.shares[1] @ on_both_sides)
+    on_both_sides, recurs = sides.inspected.all(axis=0), sides.breakdown.recurring | sides.breakdown.mostly_recurs
+    known = min(sides.shares[0] @ (on_both_sides | recurs), sides.shares[1] @ on_both_sides)
     return bool(known >= _LEAST_KNOWN) and not restates_result(sides.inspected, sides.defective, sampling)
 
 

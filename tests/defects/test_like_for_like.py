@@ -26,7 +26,7 @@ def daily_turns(seed):
     return "".join(np.random.default_rng(seed).choice(list(RATES), 90))
 
 
-@pytest.mark.parametrize("turns", ["ABACBACABCAB", "ABACBACABCABC", "CABCBACBACA"])
+@pytest.mark.parametrize("turns", ["ABACBACABCAB", "ABACBACABCABC", "CABCBACBACA", "BBCCCAAAACBB", "BCCBBABAAACC"])
 def test_a_change_of_product_is_only_the_mix(turns):
     results = taking_turns(turns, 8)
     assert not results.situation.is_worse

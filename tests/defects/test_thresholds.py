@@ -5,7 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from qcanalysis.changes import chances, dating, drift, levels, like_for_like, mix, posterior, scatter, screen, trend
+from qcanalysis.changes import (
+    chances,
+    dating,
+    drift,
+    inspections,
+    levels,
+    like_for_like,
+    mix,
+    posterior,
+    scatter,
+    screen,
+    trend,
+)
 from qcanalysis.changes import counts as periods
 from qcanalysis.defects.models import control, fix, power
 from tests.defects.lines import exact, plant, simulate, sloped, stepped
@@ -52,8 +64,13 @@ def is_mix_beside_a_new_product():
     return plant("product", **products).situation.mix is not None
 
 
-def turns(seed):
-    return np.random.default_rng(seed).choice([1, 1, 1, 1, 1, 1, 1, 300], 90)
+def one_after_another(products):
+    counts, running = noisy(*STEADY, seed=0), np.arange(90) % products
+    return plant("product", **{f"P{number}": counts.take(running == number) for number in range(products)})
+
+
+def last_change(results):
+    return results.trend.changes[-1].index
 
 
 def screened(counts):
@@ -171,6 +188,14 @@ CASES = [
         lambda: not taking_turns(daily_turns(0), 1, stepped((45, 1), (45, 1.13))).situation.is_worse,
     ),
     (like_for_like, "_MATTERS", np.inf, lambda: taking_turns(daily_turns(0), 1).trend.weighted_by),
+    (like_for_like, "_PER_GROUP", 0, lambda: not one_after_another(45).trend.weighted_by),
+    (
+        like_for_like,
+        "_IDLE",
+        2,
+        lambda: last_change(taking_turns("ABACBACABCAB", 8, stepped((60, 1), (36, 1.8)), 0)) == 60,
+    ),
+    (inspections, "_PAUSE", np.inf, lambda: not taking_turns("CCBBCCAAABAB", 8).situation.is_worse),
     (power, "_HOPELESS", np.inf, lambda: power.measure_power(power.Scenario(0.04, 0.1, 9, 12, 2000)).found[-1] == 1),
     (fix, "_CLEAR", 1, lambda: fixed(noisy(*STEADY, seed=4), 45) == "no_better"),
     (fix, "_BOUND", 0, lambda: fixed(line(*EPISODE[:2], (3, 0.08), inspected=50), 60) == "too_early"),
