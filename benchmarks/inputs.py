@@ -14,12 +14,20 @@ LOG_FORMS = (
     "clean",
     "uneven rows",
     "uneven rows and a footer",
+    "blank lines",
+    "Windows-1252",
     "quoted",
     "shuffled",
     "day-first dates",
     "30 unused columns",
     "365 files",
 )
+AS_SAVED = {
+    "uneven rows": lambda text: text.replace(b",\n", b"\n"),  # a pass has no cell for the comment
+    "uneven rows and a footer": lambda text: text.replace(b",\n", b"\n") + b"End of report\n",
+    "blank lines": lambda text: text.replace(b"North,T7\n", b"North,T7\n\n"),
+    "Windows-1252": lambda text: text.replace(b"North", "Süd".encode("cp1252")),
+}
 
 
 def daily_table(days, seed=0, spread=0.0):
@@ -82,6 +90,6 @@ def write_log(folder, rows, form="clean", seed=0):
     quoting = pyarrow.csv.WriteOptions(quoting_style="all_valid" if form == "quoted" else "none", quoting_header="none")
     for path, start, stop in zip(paths, edges, edges[1:], strict=False):
         pyarrow.csv.write_csv(table[start:stop], path, quoting)
-        if form.startswith("uneven"):  # a pass has no cell for the comment
-            path.write_bytes(path.read_bytes().replace(b",\n", b"\n") + b"End of report\n" * form.endswith("footer"))
+        if form in AS_SAVED:
+            path.write_bytes(AS_SAVED[form](path.read_bytes()))
     return paths
