@@ -23,7 +23,8 @@ STEADY = [29, 31, 30] * 20
 
 
 def daily(defective, every="D", **columns):
-    days = pd.date_range(end=LAST_DAY, periods=len(defective), freq=every)
+    # pandas 3.0.0 gives one date too few where the end is not itself one of them.
+    days = pd.date_range(end=LAST_DAY, periods=len(defective) + 1, freq=every)[-len(defective) :]
     return pd.DataFrame({"date": days, "inspected": 1000, "defective": defective, **columns})
 
 
@@ -146,6 +147,18 @@ def test_a_bad_machine_that_has_only_stopped_running_is_not_called_cleared():
     table = machines(M1=STEADY, M2=STEADY, M3=STEADY[:35] + [90] * 25)
     briefing = briefed(table[(table.machine != "M3") | (table.date < "2026-03-03")])
     assert tags(briefing) == {"Just cleared": ["Stopped"]}
+
+
+def test_a_new_problem_leads_an_older_move_of_the_total():
+    small = daily([1] * 54 + [12] * 6, machine="Small").assign(inspected=30)
+    large = daily([150] * 20 + [300] * 40, machine="Large").assign(inspected=10_000)
+    briefing = briefed(pd.concat([large, small]))
+    assert briefing.lead.verdict.text.endswith("Worse since 6 Mar: machine Small.")
+
+
+def test_the_chart_reaches_back_to_before_a_rise_that_still_stands():
+    chart = briefed(daily(STEADY + [70] * 60)).lead.charts[0]
+    assert chart.stamp.scope.startswith("1 Jan")
 
 
 def test_a_day_exactly_on_a_yield_target_meets_it():

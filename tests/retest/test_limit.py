@@ -25,6 +25,7 @@ BREACHED = [["short"] * 3] * 85 + [["short"] * tests for tests in (4, 5, 6, 7, 7
         ([["short"] * 3 + ["+short", "+PASS"]] * 30, 3),
         ([["crack"]] * 900 + [["leak"] * 3] * 20, 3),
         ([["crack"] * 2] * 900 + [["leak"] * 5] * 20, 5),
+        ([["crack"] * 2] * 900 + [["leak"] * 5] * 2, 2),
         ([["leak", "PASS"]] * 30, 4),
         ([["leak"] * 5 + ["PASS"]] * 30, 6),
         ([["leak"] * 300], 4),

@@ -26,6 +26,7 @@ from tests.retest.habits import HABITS, score_habit
         ((4, 4, 4), "too_few"),
         ((30, 12, 6), "too_few"),
         ((70, 72, 71), "persistent"),
+        ((700, 720, 710), "persistent"),
         ((70, 40, 90), "unclear"),
         ((0, 2, 1), "too_few"),
         ((100, 90, 0, 0), "unclear"),
@@ -164,6 +165,12 @@ def test_intervals_still_cover_when_losses_cluster_by_day():
         found = measure_retests(log_of(table), None, None).modes[0].not_cleared
         covered.append(found.low <= 0.4 <= found.high)
     assert np.mean(covered) >= 0.92
+
+
+def test_two_days_that_differ_a_little_still_give_a_verdict():
+    table = table_of([["leak"] * 2] * 85 + [["leak", "PASS"]] * 15 + [["leak"] * 2] * 75 + [["leak", "PASS"]] * 25, 0)
+    table["timestamp"] = pd.Timestamp("2026-05-04") + pd.to_timedelta(table.index // 200, "D")
+    assert from_table(table).modes[0].label == "persistent"
 
 
 def test_operations_are_judged_apart_and_together():

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import qcanalysis
@@ -44,8 +45,20 @@ def test_a_unit_that_is_out_of_retests_is_open_while_it_may_be_repaired():
         (from_table(table_of([["no part", "PASS"]] * 3 + [["no part"] * 2] * 7, minutes=90)), False),
         (from_counts(leak=(100, 90, 5)), True),
         (from_counts(leak=(100, 30, 9)), False),
+        (from_counts(leak=(100, 30, 6)), False),
+        (from_table(SLOW.assign(timestamp=SLOW.timestamp - pd.to_timedelta(85 * (SLOW.index % 4 == 1), "min"))), False),
     ],
-    ids=["slow", "answered", "a repair column", "quick", "few", "rising pass rate", "steady pass rate"],
+    ids=[
+        "slow",
+        "answered",
+        "a repair column",
+        "quick",
+        "few",
+        "rising pass rate",
+        "steady pass rate",
+        "a rise by chance",
+        "half are slow",
+    ],
 )
 def test_the_tester_is_not_blamed_where_repairs_are_likely(results, asked):
     step = answer_section(results, STAMP).verdict.next_step

@@ -158,6 +158,15 @@ def test_a_chart_cropped_out_alone_has_a_true_finding(histories, key, finding):
     assert finding in sections_of(from_histories(histories))[key].charts[0].finding
 
 
+def test_a_pass_rate_of_a_handful_of_units_is_not_drawn():
+    figure = sections_of(from_counts(leak=(90, 30, 4, 1)))["attempts"].charts[0].figure.to_plotly_json()
+    assert [list(trace["x"]) for trace in figure["data"] if trace.get("mode") == "lines+markers"] == [[2, 3]]
+
+
+def test_models_that_are_a_few_points_apart_agree_however_many_units_there_are():
+    assert "models agree" in sections_of(from_counts(leak=(10**7, 5 * 10**6, 3 * 10**6)))["models"].verdict.text
+
+
 def test_three_hundred_modes_and_twenty_attempts_give_charts_of_a_readable_size():
     results = from_counts(**{f"M{n}": [round((50 + n) * (0.5 + n / 700) ** r) for r in range(20)] for n in range(300)})
     heights = [chart.height for section in sections_of(results).values() for chart in section.charts]

@@ -38,6 +38,21 @@ def test_one_fault_is_one_mover_that_says_where_it_is():
     assert sentences(table)[0].endswith("mostly shift Night and “Splay”.")
 
 
+def test_a_fault_on_both_shifts_is_not_put_down_to_either():
+    assert clear_movers(with_extra(simulate_plant(1, units=600), "product == 'P2'", "Splay", 0.12)) == {"P2": {"Splay"}}
+
+
+def test_a_product_that_is_nearly_the_whole_line_is_no_mover():
+    table = simulate_plant(1, products=2, units=2000, last_week=2, product=0)
+    table.loc[table["product"] == "P2", COUNTS] //= 20
+    assert list(clear_movers(table)) == [""]
+
+
+def test_a_move_of_a_fraction_of_a_defect_is_not_listed():
+    table = simulate_plant(1, rate=0).assign(defective=lambda rows: (rows.index % 56 == 0).astype(int))
+    assert not review_span(inspections_of(table), "week", LAST_WEEK).movers
+
+
 def test_a_second_fault_is_a_second_mover():
     table = with_extra(simulate_plant(1, units=600), "product == 'P2'", "Splay", 0.08)
     assert list(clear_movers(with_extra(table, "product != 'P2'", "Crack", 0.012))) == ["P2", "Crack"]

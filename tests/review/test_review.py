@@ -114,6 +114,12 @@ def test_one_very_bad_day_is_not_passed_off_as_chance():
     assert "within chance, apart from 1 unusual day (2 Apr)." in reviewed(table).lead.verdict.text
 
 
+def test_a_large_change_in_an_earlier_week_does_not_hide_one_in_this():
+    table = simulate_plant(9, units=600, last_week=1.5)
+    table.loc[table.date < "2026-02-02", ["defective", *TYPES]] *= 3
+    assert "worse beyond chance" in reviewed(table).lead.verdict.text
+
+
 def test_a_week_inside_a_bad_spell_that_is_now_over_says_so():
     table = simulate_plant(9)
     table.loc[table.date.between("2026-02-02", "2026-03-01") & (table["product"] == "P3"), ["defective", *TYPES]] *= 3
