@@ -159,3 +159,18 @@ def test_a_utf_16_log_that_never_rests_is_cut_between_two_rows(folder, wait):
         found = look()
         wait(folder_module.LONGEST_WAIT + 1)
     assert found.line.files[0].path.read_bytes() == text(range(4)).encode("utf-16")
+
+
+def test_a_file_that_ends_with_a_whole_row_is_still_left_for_a_moment(folder):
+    write(folder / "export.csv", text(range(5)), age=0)
+    assert look().waiting == ("export.csv",)
+
+
+def test_a_large_log_is_not_read_again_without_a_pause(folder, wait):
+    padding = "\0" * 5_000_000  # as some loggers leave
+    write(folder / "log.csv", text(range(5)))
+    look()
+    write(folder / "log.csv", text(range(6)) + padding)
+    assert not look().added
+    wait(6)
+    assert (look().unread, totals()) == ({}, truth(range(6)))
