@@ -11,7 +11,7 @@ from qcanalysis.lines import derived, store
 from qcanalysis.lines.database import writing
 from qcanalysis.lines.delivery import UNSAVED, Arrival, Delivery, plan_delivery, receive
 from qcanalysis.lines.derived import Derived
-from qcanalysis.lines.effect import Effect, compare
+from qcanalysis.lines.effect import Days, Effect, compare
 from qcanalysis.lines.line import Line
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.files.opening import open_source
@@ -66,7 +66,7 @@ def _try_to_add(line: Line, arrivals: Sequence[Arrival], answers: ReadOptions, f
     if not delivery.arrivals and delivery.after.revision == line.revision:
         return Added(line, (), Effect())
     read, effect = _check(delivery, arrivals)
-    if effect == Effect() and len(arrivals) == 1 and not from_folder:  # a scheduled export runs on holidays too
+    if not effect.by_kind and len(arrivals) == 1 and not from_folder:  # a scheduled export runs on holidays too
         _refuse_if_empty(arrivals[0], delivery.after.answers())
     with writing() as database:
         if not _has_same_files(store.load(database, line.id), line):
@@ -91,7 +91,7 @@ def with_answers(line: Line, answers: ReadOptions) -> dict[str, list[str]]:
 
 def _check(delivery: Delivery, given: Sequence[Arrival]) -> tuple[Derived, Effect]:
     """Reads the line as it would be. An error blames a file by its place among those `given`."""
-    before = None
+    before: Days = {}
     with suppress(InputError):  # the new files or answers may be what mends it
         before = derived.read_days(delivery.before)
     try:

@@ -11,7 +11,7 @@ from importlib import metadata
 from pathlib import Path
 
 from qcanalysis import reading
-from qcanalysis.lines.database import derived_of
+from qcanalysis.lines.database import StoreError, derived_of
 from qcanalysis.lines.effect import Days, sum_days
 from qcanalysis.lines.line import Line
 from qcanalysis.lines.opened import OpenedFiles
@@ -21,6 +21,7 @@ from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.records import Records
 
 _READING_LIBRARIES = ("numpy", "pyarrow", "chardet", "python-calamine")
+_CHANGED_MEANWHILE = "The line's files changed while they were being read. Try again."
 _MISSING_OR_DAMAGED = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile)
 
 
@@ -61,6 +62,10 @@ def derive(line: Line, unsaved: Mapping[Path, bytes]) -> Derived:
     except InputError as error:
         place = None if error.source is None else line.files.index(files[error.source])
         raise InputError(str(error), error.question, place) from None
+    except OSError as error:  # a copy was opened, and then replaced by another process
+        raise StoreError(_CHANGED_MEANWHILE) from error
+    if any(file.is_cut_short() for file in files):  # what was read of it must not be kept
+        raise StoreError(_CHANGED_MEANWHILE)
     return Derived(records, sum_days(records), opened)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -25,8 +26,19 @@ class SavedFile:
     overlap: Overlap | None  # the answer that was given with it
     effect: str  # what its delivery changed, in a sentence or two
 
+    def size_of_copy(self) -> int | None:
+        """None if it is gone or cannot be reached."""
+        try:
+            return self.path.stat().st_size
+        except OSError:
+            return None
+
+    def is_cut_short(self) -> bool:
+        size = self.size_of_copy()
+        return size is not None and size < self.size
+
     def is_intact(self) -> bool:
-        return self.path.is_file() and self.path.stat().st_size >= self.size
+        return self.size_of_copy() is not None and not self.is_cut_short()
 
 
 @dataclass(frozen=True)
@@ -83,12 +95,9 @@ class Line:
 
 
 def _content(file: SavedFile) -> bytes | Path:
-    try:
-        size = file.path.stat().st_size
-        if size > file.size:  # a longer edition was taken out, and the copy has not been cut back yet
-            return file.path.read_bytes()[: file.size]
-    except OSError:  # reading will say what is wrong
-        return file.path
-    if size < file.size:
+    if file.is_cut_short():
         raise InputError(f"The line's copy of {file.name} has lost its end. Add that file again, or take it out.")
+    if (file.size_of_copy() or 0) > file.size:  # a longer edition was taken out, and the copy is not cut back yet
+        with suppress(OSError):  # reading will say what is wrong
+            return file.path.read_bytes()[: file.size]
     return file.path

@@ -14,11 +14,14 @@ from qcanalysis.reading import records
 from qcanalysis.reading.cells.labels import text_bytes
 from qcanalysis.reading.records import Records
 
+_DAYS = "days of "  # before a kind of data, the name of its daily totals in the archive
 
-def pack(value: Records, days: NDArray, file: BinaryIO) -> None:
+
+def pack(value: Records, days: Mapping[str, NDArray], file: BinaryIO) -> None:
     arrays: list[NDArray] = []
     outline = json.dumps(_outline(value, arrays))
-    np.savez(file, *arrays, days=days, outline=np.frombuffer(outline.encode(), np.uint8))
+    named: dict[str, Any] = {_DAYS + kind: totals for kind, totals in days.items()}
+    np.savez(file, *arrays, outline=np.frombuffer(outline.encode(), np.uint8), **named)
 
 
 def unpack(path: Path) -> Records:
@@ -27,9 +30,9 @@ def unpack(path: Path) -> Records:
         return _rebuilt(json.loads(archive["outline"].tobytes()), archive)
 
 
-def unpack_days(path: Path) -> NDArray:
+def unpack_days(path: Path) -> dict[str, NDArray]:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-        return archive["days"]
+        return {name.removeprefix(_DAYS): archive[name] for name in archive if name.startswith(_DAYS)}
 
 
 def _outline(value: Any, arrays: list[NDArray]) -> Any:

@@ -111,8 +111,8 @@ class DailyUse(RuleBasedStateMachine):
     @invariant()
     def holds_the_plants_figures(self):
         first_day = (START - datetime(1970, 1, 1)).days
-        found = sum_days(derived.read_line(store.current(self.line))) - [first_day, 0, 0]
-        assert found.tolist() == by_day(self.failed)
+        (found,) = sum_days(derived.read_line(store.current(self.line))).values()
+        assert (found - [first_day, 0, 0]).tolist() == by_day(self.failed)
 
 
 def by_day(failed):

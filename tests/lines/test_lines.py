@@ -42,6 +42,13 @@ def test_a_later_export_says_what_it_changed_and_can_be_taken_out(line):
     assert (totals(), added.line.files[-1].path.exists()) == (truth(range(10)), False)
 
 
+def test_what_a_delivery_changed_is_told_for_each_kind_of_data(line):
+    log = Source("log.csv", b"date,serial,result\n2026-03-13,A,PASS\n2026-03-14,B,Leak\n")
+    assert adding.add(line, [export([10], "monday.csv"), log]).describe() == (
+        "In the daily counts: 1 new day: 11 Mar 2026. In the test log: 2 new days: 13 Mar – 14 Mar 2026."
+    )
+
+
 def test_the_same_file_again_is_not_kept_twice(line):
     added = adding.add(line, [export(range(10))])
     assert (added.files, len(added.line.files), added.line.revision) == ((), 1, line.revision)
@@ -65,7 +72,9 @@ def test_a_file_that_cannot_be_read_changes_nothing(line, home, content):
 def test_an_export_without_rows_is_refused_unless_it_comes_with_others(line):
     with pytest.raises(InputError, match=r"export\.csv has no data rows"):
         adding.add(line, [export([])])
-    assert adding.add(line, [export([], "sunday.csv"), export([10], "monday.csv")]).effect.new_days
+    assert adding.add(line, [export([], "sunday.csv"), export([10], "monday.csv")]).describe() == (
+        "1 new day: 11 Mar 2026."
+    )
 
 
 def test_another_lines_file_is_asked_about_and_the_answer_kept(line):

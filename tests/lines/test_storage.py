@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from qcanalysis.lines import adding, database, derived, store
+from qcanalysis.lines import adding, database, derived, opened, store
 from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.files import delimited
 from qcanalysis.reading.read import read_sources
@@ -238,6 +238,20 @@ def test_a_file_is_not_refused_because_another_process_replaced_a_copy_meanwhile
     monkeypatch.setattr(derived, "read_days", interrupted)
     adding.add(line, [export([12], "monday.csv")])
     assert totals() == truth(range(13))
+
+
+@pytest.mark.parametrize("change", [Path.unlink, lambda path: os.truncate(path, 128)], ids=["replaced", "cut back"])
+def test_a_copy_that_changes_while_it_is_read_gives_a_message_and_no_total(line, monkeypatch, change):
+    def interrupted(source, options, really=opened.open_source):
+        sheets = really(source, options)
+        change(source.content)
+        return sheets
+
+    shutil.rmtree(database.derived_of(line.id))
+    monkeypatch.setattr(opened, "open_source", interrupted)
+    with pytest.raises(InputError):
+        totals()
+    assert not database.derived_of(line.id).exists()
 
 
 def test_a_line_on_a_read_only_disk_opens_and_says_why_it_cannot_change(line, monkeypatch):
