@@ -29,7 +29,15 @@ class Breakdown:
     @cached_property
     def recurring(self) -> NDArray[np.bool_]:
         """The groups that run throughout or come back after a pause, as a product does and a lot does not."""
-        return lasts(self.inspected.T) | (_longest_pauses(self.inspected.T > 0) >= _PAUSE)
+        return lasts(self.inspected.T) | (self._pauses >= _PAUSE)
+
+    @cached_property
+    def _pauses(self) -> NDArray[np.int64]:
+        return _longest_pauses(self.inspected.T > 0)
+
+    def came_late(self, group: int) -> bool:
+        """Whether it was absent at the start for longer than any group has paused, and so must be new."""
+        return bool((self.inspected[:, group] > 0).argmax() > self._pauses.max())
 
     @cached_property
     def mostly_recurs(self) -> bool:

@@ -46,6 +46,25 @@ class _Sides:
         overall = self.defective.sum(axis=0) / np.maximum(self.inspected.sum(axis=0), 1)
         return np.where(self.inspected > 0, self.defective / np.maximum(self.inspected, 1), overall)
 
+    @cached_property
+    def totals(self) -> Floats:
+        return (self.rates * self.shares).sum(axis=1)
+
+    @property
+    def is_comparable(self) -> bool:
+        """False for a column that follows the calendar, such as a lot, or whose products never ran on both sides."""
+        on_both_sides, recurs = self.inspected.all(axis=0), self.breakdown.recurring | self.breakdown.mostly_recurs
+        return bool(min(self.shares[0] @ (on_both_sides | recurs), self.shares[1] @ on_both_sides) >= _LEAST_KNOWN)
+
+    def leading_group(self, direction: float) -> int:
+        """The group with many defects whose share moved the total most, up (1) or down (-1)."""
+        excess = np.maximum(self.rates.mean(axis=0) - self.totals.mean(), 0)
+        return int(((self.shares[1] - self.shares[0]) * direction * excess).argmax())
+
+    def mix(self, group: int, like_for_like: tuple[float, float] | None = None) -> Mix:
+        before, after = self.shares[:, group].tolist()
+        return Mix(self.breakdown.heading, self.breakdown.names[group], (before, after), like_for_like)
+
 
 @dataclass(frozen=True, eq=False)
 class _Move:
@@ -75,18 +94,12 @@ class _Move:
     def describe(self) -> Mix | None:
         """None where a new product with many defects did it: that is a problem to name."""
         rates, shares, breakdown = self.sides.rates, self.sides.shares, self.sides.breakdown
-        excess = np.maximum(rates.mean(axis=0) - (rates * shares).sum(axis=1).mean(), 0)
-        group = int(((shares[1] - shares[0]) * self.direction * excess).argmax())
-        if not self.sides.inspected[0, group]:
+        group = self.sides.leading_group(self.direction)
+        if not self.sides.inspected[0, group] and breakdown.came_late(group):
             return None
         before, after = (rates @ shares.mean(axis=0)).tolist()
         went_against = self.by_own_rates < -_CLEAR * self.error and (after - before) * self.direction < 0
-        return Mix(
-            heading=breakdown.heading,
-            name=breakdown.names[group],
-            shares=(float(shares[0, group]), float(shares[1, group])),
-            like_for_like=(before, after) if went_against or self.is_partly_mix else None,
-        )
+        return self.sides.mix(group, (before, after) if went_against or self.is_partly_mix else None)
 
 
 def find_mix(inspections: Inspections, trend: Trend) -> Mix | None:
@@ -102,12 +115,22 @@ def find_mix(inspections: Inspections, trend: Trend) -> Mix | None:
 
 def mix_between(inspections: Inspections, before: Counts, after: Counts) -> Mix | None:
     """The mix that alone explains the total's move between two stretches of the inspections' periods."""
-    return _clearest([move for move in _clear_moves(inspections, before, after) if move.is_only_mix])
+    return _clearest([move for move in _clear_moves(_by_column(inspections, before, after)) if move.is_only_mix])
 
 
 def partial_mix_between(inspections: Inspections, before: Counts, after: Counts) -> Mix | None:
-    """The mix that makes a real move look much larger than it is."""
-    return _clearest([move for move in _clear_moves(inspections, before, after) if move.is_partly_mix])
+    """The mix that makes a real move look much larger than it is.
+
+    It has no `like_for_like` where the mix may be all there is to it, as other products ran after than before.
+    """
+    columns, direction = _by_column(inspections, before, after), np.sign(after.pooled - before.pooled)
+    moves = [move for move in _clear_moves(columns) if move.direction == direction]
+    in_doubt = [sides for sides in columns if not sides.is_comparable]
+    in_doubt += [move.sides for move in moves if move.is_only_mix]
+    for sides in in_doubt:
+        if sides.breakdown.mostly_recurs:
+            return sides.mix(sides.leading_group(direction))
+    return _clearest([move for move in moves if move.is_partly_mix])
 
 
 def restates_result(inspected: Floats, defective: Floats, sampling: Sampling) -> bool:
@@ -121,11 +144,15 @@ def _clearest(moves: list[_Move]) -> Mix | None:
     return next(filter(None, mixes), None)
 
 
-def _clear_moves(inspections: Inspections, before: Counts, after: Counts) -> list[_Move]:
-    """For each column whose mix moved the total by more than chance."""
+def _by_column(inspections: Inspections, before: Counts, after: Counts) -> list[_Sides]:
     earlier, later, sampling = inspections.counts.holding(before), inspections.counts.holding(after), before.sampling
-    by_column = (_add_up_sides(breakdown, earlier, later, sampling) for breakdown in inspections.breakdowns)
-    moves = (_split_move(sides) for sides in by_column if _is_comparable(sides, sampling))
+    columns = (_add_up_sides(breakdown, earlier, later, sampling) for breakdown in inspections.breakdowns)
+    return [sides for sides in columns if not restates_result(sides.inspected, sides.defective, sampling)]
+
+
+def _clear_moves(columns: list[_Sides]) -> list[_Move]:
+    """For each column whose mix moved the total by more than chance."""
+    moves = (_split_move(sides) for sides in columns if sides.is_comparable)
     return [move for move in moves if move.clearness >= _CLEAR]
 
 
@@ -151,20 +178,13 @@ def _dispersion(inspected: Floats, defective: Floats, rates: Floats, sampling: S
     return np.maximum(pearson.sum(axis=(0, 1)) / freedom, 1)
 
 
-def _is_comparable(sides: _Sides, sampling: Sampling) -> bool:
-    """False for a column that follows the calendar, such as a lot, or that restates the result."""
-    on_both_sides, recurs = sides.inspected.all(axis=0), sides.breakdown.recurring | sides.breakdown.mostly_recurs
-    known = min(sides.shares[0] @ (on_both_sides | recurs), sides.shares[1] @ on_both_sides)
-    return bool(known >= _LEAST_KNOWN) and not restates_result(sides.inspected, sides.defective, sampling)
-
-
 def _split_move(sides: _Sides) -> _Move:
     # Weighted by how well each group's own change is known, so that a rare group's noise does not decide.
     measured = sides.inspected / sides.inspected.sum(axis=1, keepdims=True)
     weights = measured.prod(axis=0) / np.maximum(measured.sum(axis=0), 1e-300)
     weights /= weights.sum()
     own = float(weights @ (sides.rates[1] - sides.rates[0]))
-    before, after = (sides.rates * sides.shares).sum(axis=1).tolist()
+    before, after = sides.totals.tolist()
     direction = float(np.sign(after - before - own))
     return _Move(
         sides,

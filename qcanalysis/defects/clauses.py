@@ -124,7 +124,7 @@ def earlier_rise(trend: Trend) -> str:
 
 def short_dip(trend: Trend) -> str:
     """A rise that only ends a good spell is no new high."""
-    if len(trend.changes) < 2 or trend.changes[-2].rises or trend.standings[-2].outcome != "better":
+    if len(trend.changes) < 2 or trend.standings[-2].outcome != "better" or trend.changes[-1].gradual:
         return ""
     counts, (earlier, dip, _) = trend.counts, trend.stages[-3:]
     if len(dip.periods) >= len(earlier.periods) or trend.now.estimate.low > earlier.level.estimate.high:
@@ -169,6 +169,8 @@ def describe_mix(mix: Mix, counts: Counts) -> str:
 
 
 def partly_mix(mix: Mix | None, counts: Counts) -> str:
+    if mix and mix.like_for_like is None:
+        return f"That may be only the mix: {mix_shares(mix)}"
     return f"Part of that is the mix: {describe_mix(mix, counts)}" if mix else ""
 
 

@@ -54,7 +54,8 @@ def measure_defects(inspections: Inspections, where: Where = ()) -> DefectResult
     trend = trend_of_total(inspections)
     problems = find_problems(inspections, trend)
     situation = classify(trend, problems, find_mix(inspections, trend))
-    if situation.kind in ("worse", "better"):
-        sides = trend.at_level(situation.stage_before), trend.at_level(-1)
+    if situation.kind in ("worse", "partly_back", "better"):
+        earlier = trend.standings[-1].main if situation.kind == "partly_back" else situation.stage_before
+        sides = trend.at_level(earlier), trend.at_level(-1)
         situation = replace(situation, partial_mix=partial_mix_between(inspections, *sides))
     return DefectResults(inspections, situation, problems, trend.counts, where)

@@ -33,7 +33,7 @@ class Situation:
     problem: Problem | None = None  # the one that the headline names
     mix: Mix | None = None  # where it explains `change`
     alarm: Problem | None = None  # an early one that is more pressing than the confirmed rise beside it
-    partial_mix: Mix | None = None  # where it makes a real change look much larger than it is
+    partial_mix: Mix | None = None  # where it makes a real change look much larger than it is, or may do
 
     @property
     def is_worse(self) -> bool:

@@ -88,7 +88,10 @@ def _partly_back(situation: Situation) -> _Told:
     title = f"Defects are down to {now}, but still above the earlier {old}"
     first = f"Defects {clauses.changed(trend, trend.changes[-1])}, but are still above the {old} from before they rose "
     first += around(trend.counts, rise) + clauses.without(trend, trend.main)
-    return _Told(title, first, clauses.suspect(situation) or clauses.hint(trend), clauses.look_into(situation, rise))
+    second = (
+        clauses.suspect(situation) or clauses.hint(trend) or clauses.partly_mix(situation.partial_mix, trend.counts)
+    )
+    return _Told(title, first, second, clauses.look_into(situation, rise))
 
 
 def _worse_like_for_like(situation: Situation) -> _Told:

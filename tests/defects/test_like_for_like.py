@@ -34,6 +34,13 @@ def test_a_change_of_product_is_only_the_mix(turns):
     assert not [problem for problem in results.problems if not problem.where]
 
 
+def test_a_rise_with_no_product_in_common_to_its_two_sides_may_be_only_the_mix():
+    situation = taking_turns("ACAAACBBBCCB", 8).situation
+    assert wording.verdict(situation).text.endswith(
+        "may be only the mix: product “B” went from 0% to 100% of the units."
+    )
+
+
 def test_a_product_that_has_never_run_before_is_not_the_mix():
     assert taking_turns("ABABABABABC", 8).situation.is_worse
 

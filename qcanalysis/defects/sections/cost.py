@@ -113,8 +113,9 @@ def _of_trend(situation: Situation, made: float | None) -> _Cost | None:
     tone: Tone = "neutral" if situation.is_local else wording.tone(situation)
     if situation.mix:
         return _Cost(extra, tone, f"It comes from the mix by {situation.mix.heading}.")
-    if situation.partial_mix:
-        return _Cost(extra, tone, f"Part of that comes from the mix by {situation.partial_mix.heading}.")
+    if mix := situation.partial_mix:
+        comes = "comes" if mix.like_for_like else "may come"
+        return _Cost(extra, tone, f"Part of that {comes} from the mix by {mix.heading}.")
     return _Cost(extra, tone, _counted_apart(earlier_losses(situation.trend, made, extra)))
 
 
