@@ -29,6 +29,11 @@ def draw(table, rate, units=500, seed=0, scatter=0.0):
     return table.assign(inspected=units, defective=sum(counts.values()), **types)
 
 
+def exact(table, factor, units=1500):
+    """Counts free of chance, at `factor` times 3%."""
+    return table.assign(inspected=units, defective=np.rint(units * 0.03 * factor).astype(int))
+
+
 def inspections_of(table, counted="units"):
     types = {name[5:]: table[name].to_numpy() for name in table if name.startswith("type:")}
     columns = {}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from tests.problems import tables
 from tests.problems.tables import MACHINES, draw, grid, told
 
 PLANT = grid(machine=MACHINES)
@@ -11,7 +12,7 @@ DAY, M1, M3 = PLANT.day, PLANT.machine == "M1", PLANT.machine == "M3"
 
 
 def exact(factor, units=1500, table=PLANT, **columns):
-    return table.assign(**columns, inspected=units, defective=np.rint(units * 0.03 * factor).astype(int))
+    return tables.exact(table.assign(**columns), factor, units)
 
 
 def test_a_modest_rise_is_unseen_then_an_alarm_then_confirmed():
@@ -47,9 +48,9 @@ def test_wild_days_in_the_past_make_no_problem():
     assert told(exact(1 + 6 * (M3 & DAY.isin([50, 52])), 300)) == []
 
 
-def test_one_rejected_order_is_no_alarm_where_rejects_come_in_clumps():
+def test_two_rejected_orders_are_no_alarm_where_rejects_come_in_clumps():
     rng, table = np.random.default_rng(0), grid(100, machine=[f"M{number}" for number in range(20)])
-    rejected = (rng.random(len(table)) < 0.01) | (table.index == len(table) - 1)
+    rejected = (rng.random(len(table)) < 0.01) | ((table.machine == "M19") & (table.day >= 98))
     assert told(table.assign(inspected=200, defective=rejected * rng.integers(15, 30, len(table)))) == []
 
 
@@ -70,7 +71,7 @@ def test_a_lot_may_differ_a_little():
     assert not any(name for name, _ in told(exact(1 + 0.27 * (LOT == 4), 10**5, lot=LOTS)))
 
 
-def test_a_small_lot_needs_less_evidence_than_a_stretch_of_time():
+def test_a_small_lot_is_named_and_not_the_one_that_ran_beside_it():
     assert told(exact(1 + (LOT == 4), 133, lot=LOTS)) == [("lot L4", "Over")]
 
 

@@ -16,7 +16,7 @@ from qcanalysis.problems.naming import name_rates, name_state, name_time, title_
 from qcanalysis.problems.problem import Problem
 
 ROW_HEIGHT = 46
-_LINE = 96  # characters that fit across a narrow page
+_LINE = 88  # characters that fit across a narrow page, or a slide beside its text
 
 
 def ranking_figure(problems: Sequence[Problem], counts: Counts) -> go.Figure:
@@ -36,9 +36,10 @@ def ranking_figure(problems: Sequence[Problem], counts: Counts) -> go.Figure:
 
 
 def _sentence(problem: Problem, counts: Counts) -> str:
-    name = theme.plain(title_problem(problem), _LINE // 2, 1)
+    name = title_problem(problem)
+    name_width = min(len(name), _LINE // 2)
     details = f"{name_time(problem, counts)}: {name_rates(problem, counts)}"
-    return f"<b>{name}</b>, {theme.plain(details, _LINE + 12 - len(name), 1)}"
+    return f"<b>{theme.plain(name, name_width, 1)}</b>, {theme.plain(details, _LINE - name_width, 1)}"
 
 
 def grid_figure(rates: pd.DataFrame, marked: tuple[str, str], counted: Counted) -> go.Figure:
