@@ -1,6 +1,6 @@
 """The problems that a stand-up goes through: those still open, and those that have just cleared."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.defects import wording
@@ -9,7 +9,7 @@ from qcanalysis.defects.situation import is_slice
 from qcanalysis.overview.basis import Basis
 from qcanalysis.overview.whole_line import line_verdict
 from qcanalysis.present.section import Finding, Verdict
-from qcanalysis.problems.naming import WHOLE_LINE, describe_problem, name_problem
+from qcanalysis.problems.naming import WHOLE_LINE, describe_problem, name_problem, name_slice
 from qcanalysis.problems.problem import Problem
 
 NEW_DAYS = 7  # a problem is new for a week, so that each weekly meeting hears of it once
@@ -36,16 +36,26 @@ class OpenProblem:
         return Finding("New" if self.is_new else "Ongoing", self.verdict)
 
 
+def name_line(results: DefectResults) -> str:
+    """Under a filter, the total is only that part of the line."""
+    return name_slice(results.where) or WHOLE_LINE
+
+
+def describe(results: DefectResults, problem: Problem, basis: Basis) -> str:
+    named = problem if is_slice(problem) else replace(problem, where=results.where)
+    return describe_problem(named, results.trend.counts, basis.as_yield)
+
+
 def open_problems(results: DefectResults, basis: Basis) -> list[OpenProblem]:
     """The one that the verdict names comes first. A rise of the whole line is one unless slices account for it."""
     situation, counts = results.situation, results.trend.counts
 
     def listed(problem: Problem | None, start: int, verdict: Verdict) -> OpenProblem:
-        name = name_problem(problem) if problem and is_slice(problem) else WHOLE_LINE
+        name = name_problem(problem) if problem and is_slice(problem) else name_line(results)
         return OpenProblem(name, start, _days_since(counts, start) < NEW_DAYS, verdict, problem)
 
     def described(problem: Problem) -> OpenProblem:
-        text = describe_problem(problem, counts, basis.as_yield)
+        text = describe(results, problem, basis)
         step = wording.verdict(situation).next_step if problem is situation.problem else ""
         return listed(problem, problem.start, Verdict(text, "unsure" if problem.early else "worse", step))
 
@@ -66,9 +76,7 @@ def just_cleared(results: DefectResults, basis: Basis) -> list[Finding]:
     counts, findings = results.trend.counts, []
     for problem in results.problems:
         if not (problem.open or problem.standing) and _days_since(counts, problem.stop) < CLEARED_DAYS:
-            verdict = Verdict(
-                describe_problem(problem, counts, basis.as_yield), "neutral" if problem.stopped else "better"
-            )
+            verdict = Verdict(describe(results, problem, basis), "neutral" if problem.stopped else "better")
             findings.append(Finding("Stopped" if problem.stopped else "Cleared", verdict))
     return findings
 

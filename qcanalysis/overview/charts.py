@@ -16,7 +16,7 @@ from qcanalysis.present import frame, theme, words
 
 RECENT_PERIODS = 42
 _LEAD_IN = 10  # periods shown before a rise that still stands
-_TICKS = 5
+_TICKS = 4  # dates that fit under a half-width chart in a window of 1,024 pixels
 _LABEL_GAP = 0.13  # of the axis
 
 

@@ -93,8 +93,10 @@ def _against_target(results: DefectResults, basis: Basis) -> str:
         return ""
     now = results.situation.now.estimate
     level = f"At {basis.show(now.value)}, the {basis.name}"
-    if basis.meets(now.high):
-        return f"{level} meets the target of {basis.goal}"
     if _misses_target(results, basis):
         return f"{level} misses the target of {basis.goal}"
+    if results.situation.kind == "early_alarm":  # the level is still that from before the alarm
+        return ""
+    if basis.meets(now.high):
+        return f"{level} meets the target of {basis.goal}"
     return f"{level} is within chance of the target of {basis.goal}"

@@ -35,22 +35,19 @@ def _yield_news(situation: Situation, basis: Basis) -> str:
     def went(before: float, after: float) -> str:
         return f"{'fell' if after > before else 'rose'} {basis.move(before, after)}"
 
-    if situation.kind == "worse_like_for_like":
-        assert mix and mix.like_for_like
+    fell = f"{went(change.before.value, change.after.value)} {around(trend.counts, change)}"
+    if situation.kind == "worse_like_for_like" and mix and mix.like_for_like:
         fell = f"{went(*mix.like_for_like)} {around(trend.counts, change)}"
         return f"Like for like, the {basis.measure} {fell}; an easier mix by {mix.heading} hides it"
-    if situation.kind == "only_mix":
-        assert mix
+    if situation.kind == "only_mix" and mix:
         earlier = trend.stages[trend.standings[-1].baseline].level.value
         return f"{subject} {went(earlier, now)}, but only through the mix by {mix.heading}"
     if situation.kind == "partly_back":
         earlier = change.before.value
         return f"{subject} is up to {basis.show(now, earlier)}, but still below the earlier {basis.show(earlier, now)}"
     if situation.kind == "seems_over":
-        fell = f"{went(change.before.value, change.after.value)} {around(trend.counts, change)}"
         return f"{subject} {fell}, but that seems to be over"
     if situation.kind == "back_to_normal":
-        fell = f"{went(change.before.value, change.after.value)} {around(trend.counts, change)}"
         return f"{subject} is back at {basis.show(now)}: it {fell}"
     moved = f"{went(latest.before.value, latest.after.value)} {around(trend.counts, latest)}"
     return f"{subject} {moved}{clauses.without(trend, -2, named=False)}"

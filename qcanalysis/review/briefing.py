@@ -16,6 +16,7 @@ from qcanalysis.defects.settings import DailySettings
 from qcanalysis.drawing.axis import scoped
 from qcanalysis.drawing.rate_plot import rate_plot
 from qcanalysis.overview import charts
+from qcanalysis.overview.agenda import name_line
 from qcanalysis.overview.basis import Basis, basis_of, operation_of, varies
 from qcanalysis.present import theme, words
 from qcanalysis.present.section import Briefing, Chart, FindingList, KeyFigure, Section, Stamp, Table
@@ -24,6 +25,7 @@ from qcanalysis.review import wording
 from qcanalysis.review.comparison import Totals, compare
 from qcanalysis.review.history import gather_rows
 from qcanalysis.review.movers import MOVERS, find_movers
+from qcanalysis.review.part_mix import mark_mixes
 from qcanalysis.review.spans import Length, lengths_offered, missing_days, usual_span
 from qcanalysis.review.wording import Review
 
@@ -61,7 +63,7 @@ def _row_heading(inspections: Inspections) -> str | None:
 def review_span(inspections: Inspections, length: Length, start: date) -> Review:
     """Against the last span before it that has data."""
     rows = gather_rows(inspections, length, start)
-    comparison = compare(rows.history(), inspections.counts.sampling)
+    comparison = mark_mixes(rows, compare(rows.history(), inspections.counts.sampling))
     is_partial = missing_days(inspections, length, start) > 0
     return Review(length, comparison, find_movers(rows, comparison), is_partial)
 
@@ -80,12 +82,12 @@ def review(results: DefectResults, stamp: Stamp, settings: DailySettings, choice
         figures=tuple(_figures(found, basis)),
         charts=(_chart(found, basis, stamp),) if found.has_earlier else (),
         tables=(_table(found, basis, choice.heading),) if choice.heading else (),
-        notes=tuple(wording.notes(found, any_fix=bool(fixes))),
+        notes=tuple(wording.notes(found, choice.heading, any_fix=bool(fixes))),
     )
     spells = [] if found.comparison.total.is_beyond_chance else wording.spells_over(results, basis, found)
     noted = [*spells, *wording.events(results, settings, first, last)][-wording.MOST_NOTES :]
     lists = (
-        FindingList("Biggest movers", tuple(wording.movers(found, basis))[:MOVERS]),
+        FindingList("Biggest movers", tuple(wording.movers(found, basis, name_line(results)))[:MOVERS]),
         FindingList("Fixes made", fixes),
         FindingList("Notes", tuple(noted)),
     )

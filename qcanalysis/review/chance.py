@@ -9,7 +9,7 @@ from scipy.special import stdtr
 from qcanalysis.changes.sampling import Floats, Sampling
 from qcanalysis.review.history import History
 
-Judgement = Literal["worse", "better", "chance", "unknown"]
+Judgement = Literal["worse", "better", "chance", "unknown", "mix"]  # "mix" is given by `part_mix`
 
 FALSE_CLAIMS = 0.05  # the share of an unchanging line's reviews that may call anything beyond chance
 FEWEST_FREEDOMS = 3  # with fewer, the line's usual scatter is not known

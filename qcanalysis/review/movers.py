@@ -55,7 +55,7 @@ def _next_mover(plain: SpanComparison, left: SpanComparison) -> Move | None:
         return _cause_of(total, [move for move in clear if _errors_apart(move, total) > CLEARLY_APART], parts)
     if clear:
         return max(clear, key=_clarity)
-    small = [move for move in own if _is_own_small_move(plain.moves[move.part], move)]
+    small = [move for move in moved if _is_own_small_move(plain.moves[move.part], move)]
     return max(small, key=lambda move: abs(plain.moves[move.part].extra), default=None)
 
 
@@ -124,7 +124,8 @@ def _came_or_went(total: Move, parts: list[Move]) -> Move | None:
 
 def _is_own_small_move(plain: Move, left: Move) -> bool:
     """Whether a part is within chance, and most of its move is still there without the earlier movers."""
-    return not plain.is_beyond_chance and abs(plain.extra) >= _LEAST_MOVE and left.extra / plain.extra > MOSTLY
+    is_small = plain.judgement in ("chance", "unknown")
+    return is_small and abs(plain.extra) >= _LEAST_MOVE and left.extra / plain.extra > MOSTLY
 
 
 def _holding_most(mover: Move, with_it: SpanComparison, without_it: SpanComparison) -> tuple[Part, ...]:

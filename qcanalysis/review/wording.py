@@ -16,7 +16,7 @@ from qcanalysis.overview import agenda
 from qcanalysis.overview.basis import Basis
 from qcanalysis.present import words
 from qcanalysis.present.section import Finding, Stamp, Tone, Verdict
-from qcanalysis.problems.naming import describe_problem, name_slice
+from qcanalysis.problems.naming import name_slice
 from qcanalysis.review.chance import Judgement
 from qcanalysis.review.comparison import Move, SpanComparison
 from qcanalysis.review.history import WHOLE_LINE, Part
@@ -29,8 +29,15 @@ CHANGES: dict[Judgement, str] = {
     "better": "Clearly better",
     "chance": "Within chance",
     "unknown": "Cannot tell",
+    "mix": "Mostly its mix",
 }
-TONES: dict[Judgement, Tone] = {"worse": "worse", "better": "better", "chance": "neutral", "unknown": "neutral"}
+TONES: dict[Judgement, Tone] = {
+    "worse": "worse",
+    "better": "better",
+    "chance": "neutral",
+    "unknown": "neutral",
+    "mix": "neutral",
+}
 _AGAINST_CHANCE: dict[Judgement, str] = {
     "worse": "worse beyond chance",
     "better": "better beyond chance",
@@ -145,10 +152,11 @@ def spells_over(results: DefectResults, basis: Basis, review: Review) -> list[Fi
     start, stop = counts.index_from(review.comparison.history.starts[-2:][0]), counts.index_from(last + timedelta(1))
     ended = [each for each in results.problems if not (each.open or each.standing)]
     within = sorted((each for each in ended if each.start < stop and start < each.stop), key=lambda each: -each.extra)
-    return [Finding("Now over", Verdict(describe_problem(each, counts, basis.as_yield))) for each in within[:1]]
+    return [Finding("Now over", Verdict(agenda.describe(results, each, basis))) for each in within[:1]]
 
 
-def movers(review: Review, basis: Basis) -> Iterator[Finding]:
+def movers(review: Review, basis: Basis, line: str) -> Iterator[Finding]:
+    """`line` is the name of all that is reviewed."""
     if heading := review.comparison.mix_heading():
         yield _mix(review.comparison, heading, basis)
     for place, mover in enumerate(review.movers):
@@ -156,7 +164,7 @@ def movers(review: Review, basis: Basis) -> Iterator[Finding]:
         if mover.line_without:
             yield _came_or_went(review, move, mover.line_without, basis)
         elif move.part == WHOLE_LINE:
-            name = "the rest of the line" if place else "the whole line"
+            name = "the rest of the line" if place else line
             yield _moved(name, move, basis, ", with no one part clearly behind it")
         else:
             holders = words.listed([_name(part) for part in mover.mostly[:MOST_HOLDERS]])
@@ -229,9 +237,11 @@ def events(results: DefectResults, settings: DailySettings, first: date, last: d
     return [Finding(words.day(day, year=False), Verdict(text)) for day, text in noted]
 
 
-def notes(review: Review, any_fix: bool) -> Iterator[str]:
+def notes(review: Review, heading: str | None, any_fix: bool) -> Iterator[str]:
     if not any_fix:
         yield f"No fix was recorded in this {review.length}."
+    if heading and any(move.judgement == "mix" for move in review.comparison.of_column(heading)):
+        yield "“Mostly its mix” marks a part that moved with what it was run on or with, such as a worse machine."
     if len(review.movers) > 1:
         yield "A part that only repeats a mover above it is not listed."
     if review.has_earlier:

@@ -161,6 +161,17 @@ def test_the_chart_reaches_back_to_before_a_rise_that_still_stands():
     assert chart.stamp.scope.startswith("1 Jan")
 
 
+def test_a_filtered_view_is_not_called_the_whole_line():
+    table = machines(M1=STEADY, M3=STEADY[:45] + [90] * 15)
+    briefing = overview(analyze(table, where={"machine": "M3"}), DailySettings(), MORNING)
+    assert briefing.lead.verdict.text.endswith("Worse since 25 Feb: machine M3.")
+
+
+def test_an_early_alarm_is_not_followed_by_a_target_that_only_the_time_before_it_met():
+    text = briefed(daily([*STEADY[:-2], 60, 60]), target="4").lead.verdict.text
+    assert ("Possibly worse" in text, "meets the target" in text) == (True, False)
+
+
 def test_a_day_exactly_on_a_yield_target_meets_it():
     day = figures(briefed(daily(STEADY), target_yield="97"))["Latest day"]
     assert (day.value, day.detail, day.remark) == ("97.0%", "970 good of 1,000", "Normal variation, on target")

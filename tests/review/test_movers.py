@@ -9,7 +9,7 @@ from qcanalysis.changes.inspections import gather_inspections
 from qcanalysis.review.briefing import review_span
 from qcanalysis.review.history import WHOLE_LINE, Part
 from tests.retest.builders import log_of
-from tests.review.plants import TYPES, inspections_of, simulate_plant
+from tests.review.plants import MONDAY, TYPES, inspections_of, simulate_plant
 from tests.review.test_review import LAST_WEEK, reviewed
 
 COUNTS = ["inspected", "defective", *TYPES]
@@ -51,6 +51,27 @@ def test_a_product_that_is_nearly_the_whole_line_is_no_mover():
 def test_a_move_of_a_fraction_of_a_defect_is_not_listed():
     table = simulate_plant(1, rate=0).assign(defective=lambda rows: (rows.index % 56 == 0).astype(int))
     assert not review_span(inspections_of(table), "week", LAST_WEEK).movers
+
+
+def rotating(seed, worse_product=1):
+    """Each week the products are dealt to four presses, of which one is always bad."""
+    rng = np.random.default_rng(seed)
+    day, press = np.indices((91, 4)).reshape(2, -1)
+    dealt = np.array([rng.permutation(4) for _ in range(13)])[day // 7, press]
+    rate = np.where(press == 2, 0.06, 0.02) * np.where((dealt == 0) & (day >= 84), worse_product, 1)
+    defective = rng.binomial(1000, rate)
+    table = pd.DataFrame(
+        {"date": MONDAY + day, "product": dealt.astype(str), "shift": np.char.add("Press", press.astype(str))}
+    )
+    return table.assign(inspected=1000, defective=defective, Splay=defective, **{"Short shot": 0, "Crack": 0})
+
+
+def test_a_product_is_not_blamed_for_the_press_that_it_ran_on():
+    assert sum(bool(clear_movers(rotating(seed))) for seed in range(20)) <= 1
+
+
+def test_a_product_that_got_worse_wherever_it_ran_is_still_a_mover():
+    assert sum(bool(clear_movers(rotating(seed, worse_product=4))) for seed in range(20)) >= 15
 
 
 def test_a_second_fault_is_a_second_mover():

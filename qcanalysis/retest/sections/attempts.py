@@ -98,6 +98,8 @@ def _pass_rates(modes: list[Mode], stamp: Stamp) -> Chart:
         rates[mode] = mode.retests.passed[:drawn] / mode.retests.tested[:drawn]
     top = modes[0]
     finding = f"{percent(rates[top][0])} of {quoted(top.name)} units pass their first retest"
+    if len(rates[top]) > 1:  # the line is labelled with its last rate
+        finding += f", and {percent(rates[top][-1])} at attempt {len(rates[top]) + 1}"
     if max(map(len, rates.values())) > 1:
         figure = charts.curves(rates, first=2)
     else:
@@ -134,7 +136,7 @@ def _residuals(fits: dict[str, CountFit], stamp: Stamp) -> Chart:
     worst = sorted(fits, key=lambda name: -abs(fits[name].residuals).max())[: parts.MOST_ROWS]
     figure, height = charts.residuals({name: fits[name] for name in worst})
     beyond = sum(int((abs(fit.residuals) > 2).sum()) for fit in fits.values())
-    finding = f"The Poisson fit misses {words.counted(beyond, 'count')} by more than 2 standard errors"
+    finding = f"The Poisson fit misses {words.counted(beyond, 'count') if beyond else 'no count'} by more than 2 standard errors"
     return Chart("pearson-residuals", finding, figure, stamp, "Pearson residuals, worst fit first", height)
 
 

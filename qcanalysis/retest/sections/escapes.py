@@ -77,7 +77,7 @@ def _with_serials(section: Section, histories: Histories, later: escapes.Untouch
     first = escapes.after_first_failure(histories)
     serials = describe_passes(histories.log, [first, later])
     table = Table(
-        "possible-escapes", "Their serials, most doubtful first", serials, list_formats(serials), listing=True
+        "possible-escapes", "Possible escapes, most doubtful first", serials, list_formats(serials), listing=True
     )
     if MARGIN not in serials:
         return replace(section, tables=(*section.tables, table))

@@ -34,7 +34,9 @@ def pair_section(results: RetestResults, stamp: Stamp, first: str | None, second
     figures = [
         KeyFigure(mode.name, percent(mode.retests.failures / mode.retests.total), _retests(mode)) for mode in pair
     ]
-    figures.append(KeyFigure("Chance that the first fails more retests", words.chance(comparison.first_higher)))
+    figures.append(
+        KeyFigure(f"Chance that {quoted(pair[0].name)} fails more retests", words.chance(comparison.first_higher))
+    )
     verdict = _verdict(pair, comparison, pairs=math.comb(len(results.measurable), 2))
     return Section(
         "pair", title, verdict, tuple(figures), pair_charts("pair", pair, comparison, wording.scoped(results, stamp))
