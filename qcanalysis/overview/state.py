@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from qcanalysis.defects import wording
 from qcanalysis.defects.results import DefectResults
-from qcanalysis.defects.situation import Situation
 from qcanalysis.defects.usual import against_time_before, compare_in_words
 from qcanalysis.overview.agenda import OpenProblem, just_cleared
 from qcanalysis.overview.basis import Basis
@@ -12,8 +11,6 @@ from qcanalysis.overview.freshness import Freshness
 from qcanalysis.overview.whole_line import line_news, line_verdict
 from qcanalysis.present import words
 from qcanalysis.present.section import Tone, Verdict
-
-_DATING_SLACK = 2  # periods by which a slice and the total may date one event apart
 
 
 def tell_short_range(results: DefectResults, basis: Basis) -> Verdict:
@@ -45,18 +42,13 @@ def tell_state(results: DefectResults, problems: list[OpenProblem], basis: Basis
 def _the_news(results: DefectResults, problems: list[OpenProblem], basis: Basis) -> str:
     """What the whole line did, unless a list says that already or the first open problem is the bigger news."""
     situation = results.situation
-    if problems and _top_problem_leads(situation, problems):
+    if problems and (situation.is_local or any(each.is_whole_line for each in problems)):
         top = problems[0]
         worse = "Possibly worse" if top.problem and top.problem.early else "Worse"
         return f"{worse} since {results.trend.counts.name(top.start)}: {top.name}"
     if situation.kind == "back_to_normal" and just_cleared(results, basis):
         return ""
     return line_news(situation, basis)
-
-
-def _top_problem_leads(situation: Situation, problems: list[OpenProblem]) -> bool:
-    began_later = situation.change is not None and problems[0].start > situation.change.latest + _DATING_SLACK
-    return began_later or situation.is_local or any(each.is_whole_line for each in problems)
 
 
 def headline(results: DefectResults, problems: list[OpenProblem], basis: Basis, fresh: Freshness) -> tuple[str, Tone]:

@@ -52,10 +52,8 @@ def tally_summary(
     tested = np.column_stack([failing[:, 0], failing[:, :-1], stragglers])
     failed = np.column_stack([failing, stragglers])
     tested[~retested | repaired, 1:] = failed[~retested | repaired, 1:] = 0  # only retests of untouched units count
-    rises, untraced = _rises(counts.codes), _untraced(counts).tolist()
-    evidence = [
-        None if rises[code] else _evidence(outcomes[code], retested[code], untraced[code]) for code in range(len(names))
-    ]
+    untraced, rises = _untraced(counts).tolist(), _rises(counts.codes)
+    evidence = [_evidence(*own) for own in zip(outcomes, retested, untraced, strict=True)]
     return Tally(
         names=names,
         codes=counts.codes[:, :limit],
@@ -63,7 +61,7 @@ def tally_summary(
         failed=failed[:, :limit],
         outcomes=outcomes,
         overruns=[_overrun(*beyond) for beyond in zip(tested[:, limit:], failed[:, limit:], strict=True)],
-        evidence=evidence,
+        evidence=[None if rising else own for own, rising in zip(evidence, rises, strict=True)],
     )
 
 
