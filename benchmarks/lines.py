@@ -1,5 +1,6 @@
 """A saved line of 365 files and 5 million rows: opening it after a restart, and adding a day."""
 
+import gc
 import os
 import time
 from statistics import median
@@ -38,6 +39,7 @@ def _afresh(paths):
 def _timed(small, job, *arguments):
     """In a new process, once the libraries are loaded, as they are by the time that the dashboard shows."""
     qcanalysis.analyze(small).to_dict()
+    gc.freeze()  # as the dashboard does then
     start = time.perf_counter(), time.process_time()
     answer = job(*arguments)
     return time.perf_counter() - start[0], time.process_time() - start[1], answer

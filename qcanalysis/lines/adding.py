@@ -2,13 +2,13 @@
 
 import os
 import sqlite3
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from qcanalysis.lines import derived, store
-from qcanalysis.lines.database import writing
+from qcanalysis.lines.database import StoreError, writing
 from qcanalysis.lines.delivery import UNSAVED, Arrival, Delivery, plan_delivery, receive
 from qcanalysis.lines.derived import Derived
 from qcanalysis.lines.effect import Days, Effect, compare
@@ -40,7 +40,7 @@ def create(name: str, files: Sequence[Source], settings: Stored) -> Added:
     own = {key: list(texts) for key, texts in settings.items() if key != ANSWERS["overlap"].key}
     delivery = plan_delivery(line, arrivals, own, read_options(settings).overlap)
     read, effect = _check(delivery, arrivals)
-    with writing() as database:
+    with _saving(line) as database:
         store.insert(database, line)
         saved = _save(database, delivery, effect)
     return _finish(saved, delivery, read, effect)
@@ -68,7 +68,7 @@ def _try_to_add(line: Line, arrivals: Sequence[Arrival], answers: ReadOptions, f
     read, effect = _check(delivery, arrivals)
     if not effect.by_kind and len(arrivals) == 1 and not from_folder:  # a scheduled export runs on holidays too
         _refuse_if_empty(arrivals[0], delivery.after.answers())
-    with writing() as database:
+    with _saving(line) as database:
         if not _has_same_files(store.load(database, line.id), line):
             return None
         saved = _save(database, delivery, effect)
@@ -108,6 +108,16 @@ def _refuse_if_empty(file: Arrival, answers: ReadOptions) -> None:
         raise InputError(f"{file.name} has no data rows under its headings.", source=0)
 
 
+@contextmanager
+def _saving(line: Line) -> Iterator[sqlite3.Connection]:
+    try:
+        with writing() as database:
+            yield database
+    except StoreError:
+        store.clear_away(line)  # gives a full disk its room back
+        raise
+
+
 def _save(database: sqlite3.Connection, delivery: Delivery, effect: Effect) -> Line:
     """The copies are safely on disk before the transaction that lists them ends."""
     line, copies = delivery.after, delivery.copies
@@ -124,18 +134,12 @@ def _save(database: sqlite3.Connection, delivery: Delivery, effect: Effect) -> L
 
 
 def _write_copies(copies: Mapping[Path, bytes]) -> None:
-    try:
-        for path, content in copies.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("xb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-    except OSError:
-        for path in copies:  # give a full disk its room back
-            with suppress(OSError):
-                path.unlink()
-        raise
+    for path, content in copies.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def _finish(saved: Line, delivery: Delivery, read: Derived, effect: Effect) -> Added:

@@ -36,17 +36,19 @@ class OpenedFiles:
     def open(self, sha256: str, source: Source, options: ReadOptions) -> list[Sheet]:
         key = _digest(sha256, source.name, options, self.program)
         self._files.add(key)
-        really = functools.cache(lambda: open_source(source, options))
-        sheets = self._recall(key, lambda: list(map(_facts, really())), _to_json, _from_json)
-        return [self._sheet(key, place, facts, really) for place, facts in enumerate(sheets)]
+        open_now = functools.cache(lambda: open_source(source, options))
+        sheets = self._recall(key, lambda: list(map(_facts, open_now())), _to_json, _from_json)
+        return [self._sheet(key, place, facts, open_now) for place, facts in enumerate(sheets)]
 
-    def _sheet(self, key: str, place: int, facts: dict[str, Any], really: Callable[[], list[Sheet]]) -> Sheet:
+    def _sheet(self, key: str, place: int, facts: dict[str, Any], open_now: Callable[[], list[Sheet]]) -> Sheet:
+        """One that opens its file only for what has not been kept."""
+
         def load(wanted: Sequence[str]) -> Cells:
             name = f"{key}-{_digest(place, list(wanted))}"
-            return self._recall(name, lambda: really()[place].load(wanted), _to_arrow, _from_arrow)
+            return self._recall(name, lambda: open_now()[place].load(wanted), _to_arrow, _from_arrow)
 
         def sample(runs: int) -> Grid:
-            return self._recall(f"{key}-{place}-{runs}", lambda: really()[place].sample(runs), _to_json, _from_json)
+            return self._recall(f"{key}-{place}-{runs}", lambda: open_now()[place].sample(runs), _to_json, _from_json)
 
         typed: dict[str, Any] = {name: tuple(value) for name, value in facts.items() if isinstance(value, list)}
         if facts["row_numbers"] is not None:
@@ -56,7 +58,8 @@ class OpenedFiles:
     def _recall(
         self, name: str, work: Callable[[], T], write: Callable[[T], bytes], read: Callable[[pa.Buffer], T]
     ) -> T:
-        """Read into Arrow's memory, which unlike Python's is given back once the files are joined."""
+        """What is kept under this name, if it is undamaged; or else the result of `work`, to be kept later."""
+        # Read into Arrow's memory, which unlike Python's is given back once the files are joined.
         with suppress(OSError), pa.OSFile(str(self.folder / name)) as file:
             whole = file.read_buffer()  # in one go, as another tab may be writing it
             checksum, content = whole[:_CHECKSUM_BYTES], whole[_CHECKSUM_BYTES:]
@@ -74,8 +77,9 @@ class OpenedFiles:
                 if path.name.partition("-")[0] not in self._files:
                     path.unlink()
             for name, write in self._unsaved.items():
+                content = write()
                 with (self.folder / name).open("wb") as file:
-                    file.writelines([_checksum(content := write()), content])
+                    file.writelines([_checksum(content), content])
 
 
 def _digest(*parts: object) -> str:

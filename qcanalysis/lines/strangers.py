@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -30,8 +31,9 @@ class Stranger(NamedTuple):
 def find_stranger(line: Line, files: Sequence[Source], answers: ReadOptions, lines: Sequence[Line]) -> Stranger | None:
     """The first dropped file that may not be this line's. `lines` are all the saved ones."""
     for place, signs in _compare(line, dict(enumerate(files)), answers):
-        if signs := (*signs, *_by_name(line, files[place].name, lines)):
-            return Stranger(place, f"{files[place].name} {signs[0]}.")
+        name = files[place].name
+        for sign in chain(signs, _by_name(line, name, lines)):
+            return Stranger(place, f"{name} {sign}.")
     return None
 
 
@@ -59,7 +61,10 @@ def _compare(line: Line, files: Mapping[int, Source], answers: ReadOptions) -> I
 
 
 def home_of(name: str, lines: Sequence[Line]) -> Line | None:
-    """The one line whose exports have this name, if that has a word of the line's own: any may write export.csv."""
+    """The one line whose exports are named like this file.
+
+    The name must share a word with the line's, as any line may write an export.csv.
+    """
     match [line for line in lines if _is_named_like(line, name)]:
         case [line] if {*_words(line.name)} & {*_words(name)}:
             return line
@@ -78,14 +83,13 @@ def _by_name(line: Line, name: str, lines: Sequence[Line]) -> Iterator[str]:
     if _is_named_like(line, name):
         return
     yield from (f"is named like the exports of “{other.name}”" for other in lines if _is_named_like(other, name))
-    if len(line.files) > 1 and not names_apart(line.files[-2].name, last := line.files[-1].name):
-        yield f"is not named like this line's exports, such as {last}"
+    if len(line.files) > 1 and not names_apart(line.files[-2].name, line.files[-1].name):
+        yield f"is not named like this line's exports, such as {line.files[-1].name}"
 
 
 def _by_contents(own: Records, new: Records) -> Iterator[str]:
     if not own.names.keys() & new.names.keys():
-        kinds = (words.listed([KIND_NAMES[kind] for kind in records.names]) for records in (new, own))
-        yield "is read as {}, and this line has only {}".format(*kinds)
+        yield f"is read as {_kinds(new)}, and this line has only {_kinds(own)}"
     for known, arriving in ((own.daily, new.daily), (own.log, new.log)):
         if not (known and arriving):
             continue
@@ -99,12 +103,16 @@ def _by_contents(own: Records, new: Records) -> Iterator[str]:
         yield "has other columns than this line's exports"
 
 
+def _kinds(records: Records) -> str:
+    return words.listed([KIND_NAMES[kind] for kind in records.names])
+
+
 def _are_unknown(names: Sequence[str], known: Sequence[str]) -> bool:
     return {*map(fold, names)}.isdisjoint(map(fold, known))
 
 
 def _is_settled(labels: Labels, time: Timeline) -> bool:
-    """Machines and shifts stay, while lots and orders keep coming: nothing was new in the later half of the time."""
+    """Whether no value first appeared in the later half of the time, as with machines but not with lots."""
     is_early = time.ticks <= (time.ticks.min() + time.ticks.max()) // 2
     return not is_early.all() and bool(np.isin(labels.codes[~is_early], labels.codes[is_early]).all())
 

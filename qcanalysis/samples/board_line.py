@@ -42,8 +42,10 @@ _SHORT, _CONTACT, _POWER, _BOOT, _CHECKSUM, _MISSING = range(6)
 _PASS = len(MODES)
 _REPAIRS = tuple(dict.fromkeys(repair for mode in MODES for repair in mode.repairs))
 _BAD_STATION, _MENDED_STATION, _BAD_LINE = 3, 1, 1
-_RISE, _FIX = 21, 42  # days from the start
-_WORN, _MENDED, _FAILING = 56, 70, 105
+# Days from the start.
+_RISE, _FIX = 21, 42  # of RF power on the bad line
+_WORN, _MENDED = 56, 70  # the probes of the mended station
+_FAILING = 105  # those of the bad station, to the end
 
 
 @dataclass(frozen=True)
@@ -80,8 +82,8 @@ def simulate_board_line(units: int = 36_000, seed: int = 7, troubled: bool = Tru
     untouched = pd.concat(rounds)
     rows = pd.concat([untouched, _repair(untouched.drop_duplicates("unit", keep="last"), rng)])
     rows = rows[rows.second < DAYS * DAY].sort_values("second", kind="stable")
-    calm = dict.fromkeys(["bad_station", "failing_since", "mended_station", "bad_line", "rise", "fix"])
-    return BoardLine(_as_exported(rows, rng), Truth() if troubled else Truth(**calm))  # type: ignore[arg-type]
+    calm = Truth(bad_station=None, failing_since=None, mended_station=None, bad_line=None, rise=None, fix=None)
+    return BoardLine(_as_exported(rows, rng), Truth() if troubled else calm)
 
 
 @cache

@@ -5,7 +5,7 @@ from qcanalysis.settings.setting import Number, Setting, Stored, flag, one_of
 
 
 def _parse_column(text: str) -> tuple[str, str | int]:
-    """ "unit:Board Name" names a heading, and "unit#2" a column by its number."""
+    """The text "unit:Board Name" names a heading, and "unit#2" a column by its number."""
     role, named, heading = text.partition(":")
     if named:
         return role, heading

@@ -81,6 +81,7 @@ def daily_settings(stored: Stored) -> DailySettings:
 
 def _target(stored: Stored) -> float | None:
     """As a defect rate, whichever way it was given."""
-    if (good := TARGET_YIELD.read(stored)) is not None:
-        return round(1 - good / 100, 12)
-    return TARGET_PER_UNIT.read(stored) if (bad := TARGET.read(stored)) is None else bad / 100
+    good, bad = TARGET_YIELD.read(stored), TARGET.read(stored)
+    if good is not None:
+        return round(1 - good / 100, 12)  # so that a yield of 97 gives exactly 0.03
+    return TARGET_PER_UNIT.read(stored) if bad is None else bad / 100

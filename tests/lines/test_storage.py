@@ -109,6 +109,13 @@ def test_a_disk_too_full_for_the_database_changes_nothing(line, monkeypatch):
     assert store.get(line.id).settings == line.settings
 
 
+def test_a_copy_that_could_not_be_listed_is_not_left_to_fill_the_disk(line, monkeypatch):
+    monkeypatch.setattr(store, "insert_file", no_room)
+    with pytest.raises(database.StoreError, match="No space left"):
+        adding.add(line, [export([10], "new.csv")])
+    assert list(line.files[0].path.parent.iterdir()) == [line.files[0].path]
+
+
 def test_a_disk_too_full_for_what_is_derived_only_makes_opening_slower(line, monkeypatch):
     monkeypatch.setattr(derived, "pack", no_room)
     adding.add(line, [export([10], "new.csv")])
