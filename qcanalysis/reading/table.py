@@ -19,11 +19,12 @@ from qcanalysis.reading.files.sheet import Cells, Sheet
 from qcanalysis.reading.records import Kind, Labels
 from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.stopping import checkpoint
-from qcanalysis.reading.vocabulary import meanings
+from qcanalysis.reading.vocabulary import COUNT_ROLES, meanings
 
 _RARE_ROWS = 20  # of each column, added to the sample
 _RARE_COLUMNS = 8
-_ROW_BYTES, _CELL_BYTES = 40, 8  # of memory, as the benchmark of large inputs measures it
+# Of memory, as measured on files of a million rows: for each row, each cell, each number, and each row of counts.
+_ROW_BYTES, _CELL_BYTES, _NUMBER_BYTES, _SAMPLE_BYTES = 50, 8, 30, 180
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +125,10 @@ def load_table(sheets: Sequence[Sheet], columns: Sequence[Column]) -> Table:
 def _bytes_a_row(columns: Sequence[Column]) -> float:
     """At the peak of an analysis. Text that seldom repeats is kept whole, and for a while twice."""
     texts = [column.cells for column in columns if column.variety > 0.25]
-    return _ROW_BYTES + _CELL_BYTES * len(columns) + 2 * sum(len("".join(cells)) / len(cells) for cells in texts)
+    text_bytes = sum(len("".join(cells)) / len(cells) for cells in texts)
+    cell_bytes = sum(_CELL_BYTES + (_NUMBER_BYTES if column.is_numeric else 0) for column in columns)
+    has_counts = any(column.is_numeric and column.mentions(*COUNT_ROLES) for column in columns)
+    return _ROW_BYTES + (_SAMPLE_BYTES if has_counts else 0) + cell_bytes + 2 * text_bytes
 
 
 def _load_all(sheets: Sequence[Sheet], wanted: Sequence[str]) -> list[Cells]:

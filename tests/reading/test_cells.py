@@ -10,10 +10,13 @@ from hypothesis import strategies as st
 
 from qcanalysis.reading import parallel
 from qcanalysis.reading.cells import serials
+from qcanalysis.reading.cells.abbreviated import holds_dotted_periods
+from qcanalysis.reading.cells.midnight import count_on_from_first_day
 from qcanalysis.reading.cells.moments import UNREAD, read_moments
 from qcanalysis.reading.cells.numbers import parse_number
 from qcanalysis.reading.cells.reasons import without_measurements
 from qcanalysis.reading.errors import InputError
+from qcanalysis.reading.records import HOUR
 from tests.reading.reading_helpers import by_day, by_step, read, refusal
 
 SPELLINGS = {
@@ -220,3 +223,63 @@ PERIODS = {
 def test_periods_without_dates_are_put_in_order(heading, direction):
     rows = [f"{name};1000;{number}" for number, name in enumerate(PERIODS[heading])]
     assert by_step(read("\n".join([f"{heading};inspected;defective", *rows[::direction]]))) == [*range(len(rows))]
+
+
+def test_one_mistyped_date_does_not_settle_the_order_of_the_others():
+    with pytest.raises(InputError, match="day first"):
+        moments([f"{n % 12 + 1}/{n // 12 + 1}/2026" for n in range(120)] + ["13/1/2026"])
+
+
+def test_many_dates_in_the_other_order_are_no_slips():
+    with pytest.raises(InputError, match="Some dates have the day first and some the month"):
+        moments([f"{day}/1/2026" for day in range(13, 29)] + [f"2/{day}/2026" for day in range(13, 18)])
+
+
+def test_a_date_from_a_clock_that_was_reset_is_set_aside():
+    records = read(dated(["2000-01-01", *(f"{day:%F}" for day in DAILY[:40])]))
+    assert records.rows.set_aside == {"Date years away from the rest": 1}
+
+
+def test_a_rare_blank_date_is_not_filled_from_above():
+    assert read(dated([*(f"{day:%F}" for day in DAILY[:40]), ""])).rows.used == 40
+
+
+@pytest.mark.parametrize(("offset", "hour"), [("+02:00", 9), ("+08:00", 2)], ids=["summer time", "another plant"])
+def test_times_stay_on_the_clock_unless_the_zones_differ(offset, hour):
+    rows = "".join(f"{day:%F}T09:00:00{'+01:00' if n < 20 else offset},S{n},PASS\n" for n, day in enumerate(DAILY[:30]))
+    assert read("time,serial,result\n" + rows).log.time.ticks[-1] // 3_600_000 % 24 == hour
+
+
+@pytest.mark.parametrize(
+    ("hours", "since_first_midnight"),
+    [
+        ([22, 23, 0, 1, 2, 3, 4], [22, 23, 24, 25, 26, 27, 28]),
+        ([4, 3, 2, 1, 0, 23, 22], [28, 27, 26, 25, 24, 23, 22]),
+        ([8, 9, 10, 11, 12, 13, 8, 9], [8, 9, 10, 11, 12, 13, 32, 33]),
+        ([8, 10, 9, 11, 12, 14, 13, 15, 16], [8, 10, 9, 11, 12, 14, 13, 15, 16]),
+        ([1, 22, 3, 23, 0, 4, 2], [25, 22, 27, 23, 24, 28, 26]),
+        ([6, 20, 13, 7, 21, 8, 19, 10], [6, 20, 13, 7, 21, 8, 19, 10]),
+    ],
+    ids=["night shift", "newest first", "two days", "testers out of step", "a night in no order", "a day in no order"],
+)
+def test_times_without_dates_count_on_past_midnight(hours, since_first_midnight):
+    assert (count_on_from_first_day(np.array(hours) * HOUR) // HOUR).tolist() == since_first_midnight
+
+
+def test_periods_in_no_order_do_not_come_round_again():
+    weeks = [7, 1, 8, 2, 9, 3, 6, 4, 5]
+    assert by_step(read("Week;inspected;defective\n" + "".join(f"W{w};100;{w}\n" for w in weeks))) == sorted(weeks)
+
+
+def test_two_values_do_not_show_a_column_to_hold_dates():
+    assert not holds_dotted_periods(["01.25", "02.25"], "Time")
+    assert holds_dotted_periods(["01.25", "02.25", "03.25"], "Time")
+
+
+@pytest.mark.parametrize(
+    ("reason", "values", "rows", "modes"),
+    [("Fault: {}", 20, 400, 20), ("Fault: {}", 400, 400, 1), ("CRC_1.{}", 300, 3000, 1), ("Low {} V rail", 3, 9, 3)],
+)
+def test_a_number_that_seldom_comes_again_is_a_reading(reason, values, rows, modes):
+    counts = Counter(reason.format(row % values) for row in range(rows))
+    assert len({*without_measurements([*counts], [*counts.values()])}) == modes

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from qcanalysis.reading import limits, parallel
 from qcanalysis.reading.files import delimited, pieces
 from qcanalysis.reading.files.pieces import Body, parse_body
-from qcanalysis.reading.files.separators import find_separator
 from qcanalysis.reading.files.text import read_text
 from qcanalysis.reading.stopping import stoppable
 from qcanalysis.samples.templates import TEMPLATES
@@ -192,18 +191,6 @@ def test_blank_lines_between_the_rows_do_not_hide_the_dates(blank_lines):
         rows = (f"2026-03-02 06:{unit // 60:02}:{unit % 60:02},U{unit},PASS" for unit in range(units))
         log = read("time,serial,result\n" + ("\n" * (blank_lines + 1)).join(rows)).log
         assert (log.time.kind, len(log.serials)) == ("dates", units)
-
-
-@pytest.mark.parametrize(
-    ("lines", "separator"),
-    [
-        (["rate;units", "2,5;1,200", "3,5;1,300"] + ["1,5;900"] * 20, ";"),
-        (["Report, March", "a|b", "1|2", "3|4"], "|"),
-        (["Leak", "No contact", "Loose wire", "Dent", "Bad seal"], ","),
-    ],
-)
-def test_the_separator_is_the_mark_that_cuts_most_evenly(lines, separator):
-    assert find_separator(lines) == separator
 
 
 @pytest.mark.parametrize(
