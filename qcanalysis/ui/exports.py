@@ -22,7 +22,7 @@ from qcanalysis.ui.widgets import browser, controls
 from qcanalysis.ui.widgets.text import write
 
 if TYPE_CHECKING:
-    from qcanalysis.export.deck import Plan
+    from qcanalysis.export.deck import Slides
 
 APPENDIX = Setting("appendix", flag)
 
@@ -37,7 +37,7 @@ def show(workspace: Workspace) -> None:
     def report() -> Report:
         return workspace.cached(build_report, workspace.analysis(), daily, retest)
 
-    def slides() -> "Plan":
+    def slides() -> "Slides":
         from qcanalysis.export import deck
 
         return deck.plan(report(), appendix)
@@ -61,7 +61,7 @@ def _download(label: str, icon: str, build: Callable[[], bytes], name: str) -> N
 
 
 @st.fragment
-def _slides(label: str, plan: Callable[[], "Plan"], name: str, **appearance: Any) -> None:
+def _slides(label: str, plan: Callable[[], "Slides"], name: str, **appearance: Any) -> None:
     """The browser draws the pictures and sends them back; then it is handed the deck to save."""
     waiting, drawing = f"deck:{label}", f"slides:{label}"
     if st.button(label, icon=":material/slideshow:", **appearance):
