@@ -101,16 +101,22 @@ def classify(trend: Trend, problems: tuple[Problem, ...] = (), mix: Mix | None =
 def _classify_rise(trend: Trend, slices: list[Problem], current: list[Problem], suspect: Problem | None) -> Situation:
     """The total stands above an earlier level."""
     over, latest = _over_since(trend, slices), trend.changes[-1]
-    if latest.rises and over and not current and _is_down_since(trend, over.stop):
-        return Situation("seems_over", trend, over)
+    if over and all(each.early for each in current):  # the slice that has cleared was the whole of the rise
+        alarm = next(iter(current), None)
+        is_down = _is_down(trend, slice(over.stop, alarm.start if alarm else None))
+        if is_down and alarm:
+            return Situation("early_alarm", trend, alarm)
+        if is_down and latest.rises:
+            return Situation("seems_over", trend, over)
     named = suspect or over or next(filter(is_slice, current), None)
     return Situation("worse" if latest.rises else "partly_back", trend, named, alarm=_pressing_alarm(current, named))
 
 
-def _is_down_since(trend: Trend, index: int) -> bool:
-    """Whether the total from this period on is nearer to the level before the rise than to the one after."""
-    halfway = (trend.stages[trend.standings[-1].baseline].level.value + trend.now.value) / 2
-    return index < len(trend.counts) and trend.counts.take(slice(index, None)).pooled < halfway
+def _is_down(trend: Trend, periods: slice) -> bool:
+    """Whether the total in these periods is nearer to the level before the standing rise than to the one after."""
+    standing, counts = trend.standings[-1], trend.counts.take(periods)
+    halfway = (trend.stages[standing.baseline].level.value + trend.stages[standing.main + 1].level.value) / 2
+    return len(counts) > 0 and counts.pooled < halfway
 
 
 def _total_shows_rise(trend: Trend) -> bool:

@@ -37,7 +37,7 @@ def against_time_before(lead_up: LeadUp) -> tuple[Way, Stage]:
 
 def _usual_now(situation: Situation) -> int:
     trend = situation.trend
-    rise_stands = situation.kind in ("worse", "partly_back", "seems_over")
+    rise_stands = trend.verdict == "worse" and not (situation.mix or trend.is_long_held)
     return trend.usual_stage(trend.standings[-1].main if rise_stands else len(trend.changes))
 
 

@@ -81,6 +81,13 @@ def test_a_rise_whose_cause_cleared_two_days_ago_is_not_still_open():
     assert cost.text.startswith("About 1,000 extra defective units between 20 Feb and 1 Mar")
 
 
+def test_one_bad_day_elsewhere_does_not_reopen_a_rise_that_was_cured():
+    steady = {name: exact(stepped((62, 0.02)), 5000) for name in "CD"}
+    cured, struck = stepped((50, 0.02), (10, 0.07), (2, 0.02)), stepped((61, 0.02), (1, 0.06))
+    situation = plant(A=exact(cured, 5000), B=exact(struck, 2000), **steady).situation
+    assert (situation.kind, situation.problem.where) == ("early_alarm", (("line", ("B",)),))
+
+
 def test_one_run_of_bad_days_is_named_whole():
     assert told((30, 0.03), (3, 0.2), (30, 0.03)).next_step == "Find out what happened from 31 Jan to 2 Feb."
 
