@@ -11,13 +11,14 @@ from qcanalysis.present import words
 
 # Days after a period's end by which the next export is overdue. Four days span a long weekend.
 _OVERDUE = {"hour": 4, "day": 4, "week": 11, "month": 40}
+_AHEAD = 1  # days: a night shift, or a plant in another time zone, may already be on tomorrow
 
 
 @dataclass(frozen=True)
 class Freshness:
     text: str
     as_of: date | None = None  # the last day with data, where that is not as good as today
-    overdue: str = ""  # the age of data that should have been renewed
+    doubt: str = ""  # why the latest figures cannot be trusted to be the present ones, and what to do
     is_this_week: bool = False  # whether the last week with data may be called so
 
 
@@ -32,10 +33,14 @@ def freshness(inspections: Inspections, view: View, today: date | None) -> Fresh
     if view.selection.end and view.selection.end < today:
         return Freshness(f"{text}, as filtered", as_of=last)
     days = (today - last).days
-    if view.sample or days < 0:  # sample data never grow old, and a date ahead of this computer's has no age
+    if not view.sample and (counts.when(-1).date() - today).days > _AHEAD:
+        doubt = "The latest date is in the future, so check it for a typing error."
+        return Freshness(f"{text}, which is in the future", as_of=last, doubt=doubt)
+    if view.sample or days < 0:  # sample data never grow old, and a week or a month may still be running
         return Freshness(text, is_this_week=True)
     if days > _OVERDUE[counts.period]:
-        return Freshness(f"{text}, {_age(days)} ago", as_of=last, overdue=_age(days))
+        doubt = f"The data are {_age(days)} old, so add the latest export."
+        return Freshness(f"{text}, {_age(days)} ago", as_of=last, doubt=doubt)
     age = {0: "today", 1: "yesterday"}.get(days, f"{days} days ago")
     return Freshness(
         f"{text}, {age}" if counts.period in ("hour", "day") else text, is_this_week=days <= today.weekday()

@@ -31,12 +31,11 @@ def tell_short_range(results: DefectResults, basis: Basis) -> Verdict:
 
 def tell_state(results: DefectResults, problems: list[OpenProblem], basis: Basis, fresh: Freshness) -> Verdict:
     situation = results.situation
-    renew = f"The data are {fresh.overdue} old, so add the latest export." if fresh.overdue else ""
     if situation.kind == "too_little_data":
-        return replace(line_verdict(situation, basis), prompt=renew)
+        return replace(line_verdict(situation, basis), prompt=fresh.doubt)
     state, tone = headline(results, problems, basis, fresh)
     sentences = state, _the_news(results, problems, basis), _against_target(results, basis)
-    return Verdict(" ".join(f"{sentence}." for sentence in sentences if sentence), tone, prompt=renew)
+    return Verdict(" ".join(f"{sentence}." for sentence in sentences if sentence), tone, prompt=fresh.doubt)
 
 
 def _the_news(results: DefectResults, problems: list[OpenProblem], basis: Basis) -> str:
@@ -52,7 +51,7 @@ def _the_news(results: DefectResults, problems: list[OpenProblem], basis: Basis)
 
 
 def headline(results: DefectResults, problems: list[OpenProblem], basis: Basis, fresh: Freshness) -> tuple[str, Tone]:
-    """Old data never get the all-clear."""
+    """Data that are old, or dated in the future, never get the all-clear."""
     trend, when = results.trend, f"on {words.day(fresh.as_of, year=False)}" if fresh.as_of else ""
     if trend.verdict == "too_little_data":
         return wording.label(results.situation), "unsure"
@@ -63,7 +62,7 @@ def headline(results: DefectResults, problems: list[OpenProblem], basis: Basis, 
     if _misses_target(results, basis):
         return f"No new problem {when or 'today'}", "unsure"
     if when:
-        return f"No problem was open {when}", "unsure" if fresh.overdue else "better"
+        return f"No problem was open {when}", "unsure" if fresh.doubt else "better"
     return "Nothing needs you today", "better"
 
 

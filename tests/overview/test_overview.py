@@ -65,6 +65,12 @@ def test_old_data_never_get_the_all_clear():
     assert lead.verdict.tone == "unsure"
 
 
+@pytest.mark.parametrize(("days_ahead", "doubted"), [(1, False), (2, True), (365, True)])
+def test_a_date_in_the_future_never_gets_the_all_clear(days_ahead, doubted):
+    verdict = briefed(daily(STEADY), today=LAST_DAY - timedelta(days_ahead)).lead.verdict
+    assert ("typing error" in verdict.prompt, verdict.tone) == (doubted, "unsure" if doubted else "better")
+
+
 def test_a_long_weekend_does_not_make_the_data_old():
     assert "today" in briefed(daily(STEADY), today=LAST_DAY + timedelta(4)).lead.verdict.text
 
