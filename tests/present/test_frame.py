@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qcanalysis.present import frame
+from qcanalysis.present import frame, theme
 from qcanalysis.present.tables import print_table
 from tests.export import hostile
 
@@ -55,3 +55,8 @@ def test_cells_are_printed_by_their_format():
         ("1,202", "–", "3 Feb 2026"),
     ]
     assert printed.note == "The first 3 of 8 rows."
+
+
+def test_a_long_name_without_spaces_keeps_its_beginning():
+    assert theme.plain("PCB-" + "7" * 60, 10, lines=1) == "PCB-77777…"
+    assert theme.plain("7" * 60, 10, lines=2) == "7777777777<br>777777777…"
