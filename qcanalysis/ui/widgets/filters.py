@@ -35,7 +35,7 @@ def show(workspace: Workspace) -> None:
 
 def _choose_dates(choices: Choices, selection: Selection) -> None:
     spans = choices.presets()
-    labels = {None: "All dates"} | {name: _preset_label(name, span) for name, span in spans.items()}
+    labels = {None: "All dates"} | {name: _preset_label(name, span, choices.days[-1]) for name, span in spans.items()}
     preset = settings.get(PRESET, spans)
     shown = labels[preset] if preset or not (selection.start or selection.end) else None
     names = {label: name for name, label in labels.items()}
@@ -47,9 +47,11 @@ def _choose_dates(choices: Choices, selection: Selection) -> None:
         _ask_day("To", end, choices, lambda day: _set_dates(selection.start, day))
 
 
-def _preset_label(name: str, span: tuple[date, date]) -> str:
-    is_earlier = name == "yesterday" and (date.today() - span[0]).days != 1
-    return f"{'Latest day' if is_earlier else PRESETS[name]}: {words.day_range(*span)}"
+def _preset_label(name: str, span: tuple[date, date], last_day: date) -> str:
+    title = PRESETS[name]
+    if name == "yesterday" and (date.today() - span[0]).days != 1:
+        title = "Latest day" if span[0] == last_day else "Last day before today"
+    return f"{title}: {words.day_range(*span)}"
 
 
 def _ask_day(label: str, shown: date, choices: Choices, on_change: Callable[[date], None]) -> None:
