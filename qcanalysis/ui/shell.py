@@ -131,7 +131,7 @@ def _show_error(visit: Visit, error: InputError, name: str) -> None:
     in_use = visit.tray.in_use() if visit.focus == UPLOADS else ()
     with st.container(horizontal=True, vertical_alignment="center"):
         if len(in_use) > 1 and error.source is not None:
-            file = in_use[error.source]
+            file = in_use[error.source].handle
             st.button(f"Go on without {escape(file.name)}", on_click=uploads.go_on_without, args=(visit, file))
         if session.read_options() != ReadOptions():
             st.button("Forget my earlier answers", on_click=session.set_read_options, args=(ReadOptions(),))

@@ -1,5 +1,6 @@
 """The pages and their frame, run without a browser."""
 
+import gc
 import html
 import re
 import subprocess
@@ -14,6 +15,7 @@ from qcanalysis.reading import read
 from qcanalysis.reading.stopping import checkpoint
 from qcanalysis.samples.templates import TEMPLATES
 from qcanalysis.ui.state import visits
+from qcanalysis.ui.state.trays import Upload
 from tests.browser import files
 
 HERE = Path(__file__).parent
@@ -216,6 +218,16 @@ def test_removing_a_file_stops_the_work_on_it(monkeypatch):
     app = upload(start(), huge=files.daily())
     assert steps == [0, 1]
     assert "Drop a CSV" in text(checked(app.run()))
+
+
+@pytest.mark.parametrize("clicks", [["Remove one", "Remove two", "Forget one", "Forget two"], ["Remove all"]])
+def test_a_forgotten_file_leaves_memory(clicks):
+    content = files.log(persistent=f"Gone{len(clicks)}")
+    app = upload(upload(start(), one=content), two=files.daily())
+    for label in clicks:
+        click(app, label)
+    gc.collect()
+    assert not [item for item in gc.get_objects() if type(item) is Upload and item.content == content]
 
 
 def test_the_first_page_waits_for_no_numerical_library():

@@ -1,6 +1,6 @@
 """Files dropped on a saved line: they are added at once, or wait in the tray for an answer."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -48,13 +48,14 @@ def route_to_lines(visit: Visit, files: Sequence[Upload]) -> None:
         for file, home in homes.items():
             begin(visit, home, [file])
         return
-    listed = uploads.put_on_show(visit, files)
+    listed = {file.handle for file in uploads.put_on_show(visit, files)}
     choices = [(line.name, partial(move_into, visit, line, listed)) for line in visit.lines.values()]
     visit.notice = Notice("Not saved yet. Add to which line?", "unsure", choices)
 
 
-def move_into(visit: Visit, line: Line, files: Sequence[Upload]) -> None:
-    """Moves uploads from the tray into a line, with the answers that were given about them."""
+def move_into(visit: Visit, line: Line, only: Collection[Upload] | None = None) -> None:
+    """Moves the uploads in use from the tray into a line, with the answers that were given about them."""
+    files = [file for file in visit.tray.in_use() if only is None or file in only]
     answers = read_options(visit.settings.get(UPLOADS, {}))
     visit.tray.discard(*files)
     visit.switch_to(Focus("line", line.id))

@@ -44,7 +44,6 @@ def typed_folder(text: str) -> Path:
 
 
 def offer_to_keep(visit: Visit) -> None:
-    files = visit.tray.in_use()
     about = "Keeps the files with your answers, target and notes. Tomorrow, drop in only the new export."
     st.button(
         "Save as a line", on_click=_keep, args=(visit,), icon=":material/bookmark_add:", help=about, width="stretch"
@@ -52,9 +51,7 @@ def offer_to_keep(visit: Visit) -> None:
     if visit.lines:
         with st.popover("Add to a line", icon=":material/playlist_add:", width="stretch"):
             for line in visit.lines.values():
-                st.button(
-                    escape(line.name), key=f"add-to:{line.id}", on_click=deliveries.move_into, args=(visit, line, files)
-                )
+                st.button(escape(line.name), key=f"add-to:{line.id}", on_click=deliveries.move_into, args=(visit, line))
 
 
 def _suggest_name(files: Sequence[Upload]) -> str:
@@ -100,7 +97,7 @@ def offer_to_rename(visit: Visit, line: Line) -> None:
 
 def _move_to(visit: Visit, line: Line) -> None:
     """Opens the new line, and clears the uploads and their settings so that the next upload starts afresh."""
-    visit.tray.discard(*visit.tray.files)
+    visit.tray.empty()
     visit.settings[UPLOADS] = {}
     visit.take_line(line)
     visit.switch_to(Focus("line", line.id))

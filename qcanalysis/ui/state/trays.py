@@ -30,6 +30,11 @@ class Upload:
         return Upload(name, hashlib.sha256(content).hexdigest(), content)
 
     @property
+    def handle(self) -> "Upload":
+        """An equal value without the bytes, for a widget's callback, which Streamlit keeps until the tab closes."""
+        return Upload(self.name, self.digest, b"")
+
+    @property
     def source(self) -> Source:
         return Source(self.name, self.content)
 
@@ -79,6 +84,9 @@ class Tray:
     def use(self, upload: Upload, used: bool) -> None:
         if upload in self.files:
             self.files[upload] = used
+
+    def empty(self) -> None:
+        self.files.clear()
 
     def discard(self, *uploads: Upload) -> None:
         for upload in uploads:

@@ -59,7 +59,7 @@ def announce_joined(visit: Visit) -> None:
     """New files join those on show, which may be yesterday's from a bookmark. That must not go unnoticed."""
     known, visit.known_files = visit.known_files, frozenset(visit.tray.files)
     in_use = visit.tray.in_use()
-    earlier, new = [file for file in in_use if file in known], [file for file in in_use if file not in known]
+    earlier, new = [file.handle for file in in_use if file in known], [file for file in in_use if file not in known]
     if not (earlier and new and visit.focus == UPLOADS):
         return
 
@@ -99,9 +99,9 @@ def _show_files(tray: Tray) -> None:
     files = dict(tray.files)
     with st.container(gap=None):
         for file, used in files.items():
-            _show_file(tray, file, used)
+            _show_file(tray, file.handle, used)
         if len(files) > 1:
-            st.button("Remove all", on_click=tray.discard, args=tuple(files), type="tertiary", size="small")
+            st.button("Remove all", on_click=tray.empty, type="tertiary", size="small")
 
 
 def _show_file(tray: Tray, file: Upload, used: bool) -> None:
