@@ -256,15 +256,10 @@ def _try_slope(trend: Trend, first: int, last: int, weights: Floats) -> Trend:
             stages[at] = replace(stages[at], level=stages[at].level.allowing_for(end))
         return trend.with_stages(stages, changes)
     middle = start + int(np.clip(np.mean(steps), drift.start + 1, drift.stop))
-    gradual = replace(
-        max(changes[first:last], key=lambda change: change.probability),
-        index=middle,
-        earliest=start + drift.start,
-        latest=start + drift.stop,
-        gradual=True,
-        bend=drift.bend,
-    )
-    changes[first:last] = [gradual]
+    surest = max(changes[first:last], key=lambda change: change.probability)
+    earliest, latest = start + drift.start, start + drift.stop
+    slope = replace(surest, index=middle, earliest=earliest, latest=latest, gradual=True, bend=drift.bend)
+    changes[first:last] = [slope]
     stages[first : last + 1] = [Stage(start, middle, drift.before), Stage(middle, stages[last].stop, drift.after)]
     return trend.with_stages(stages, changes)
 

@@ -74,6 +74,8 @@ def three_lines():
     [
         ({}, Volume("day", 30_000), "18,000"),
         ({}, Volume("week", 30_000), "1,800"),
+        ({}, Volume("day", 200), "1,800"),  # fewer than were inspected
+        ({}, Volume("day", 2500), "1,500"),
         ({"line": "B"}, Volume("day", 30_000), "600"),
         ({"line": "B"}, Volume("day", 10_000, (("line", ("B",)),)), "6,000"),
         ({}, Volume("day", 10_000, (("line", ("B",)),)), "1,800"),

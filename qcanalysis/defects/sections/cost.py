@@ -26,6 +26,10 @@ from qcanalysis.problems.problem import Problem
 from qcanalysis.problems.slices import rows_of
 
 TITLE = "What did it cost?"
+_AMONG_INSPECTED = "among the units inspected"
+_LEAST_VOLUME = (
+    0.8  # of the units inspected: fewer cannot have been made, though a round figure may fall a little short
+)
 
 
 class _Cost(NamedTuple):
@@ -41,9 +45,7 @@ def cost_section(
     subject = subject or headline_subject(results)
     counts = count_subject(results, subject)
     assert counts
-    volume = settings.volume(counts, narrowed(results.where, subject.where))
-    made = volume.units * _tests_per_unit(results, subject) if volume else None
-    among = f"at {words.counted(volume.units, 'unit')} per {counts.period}" if volume else "among the units inspected"
+    made, among, prompt = _basis(results, subject, counts, settings)
     cost = _of_chosen_dates(results, subject, made) or _find_cost(results, subject, counts, made)
     if cost is None:
         return Section("cost", TITLE, _no_extra(subject, counts, made, among, settings.price))
@@ -53,11 +55,25 @@ def cost_section(
         text=f"{finding}{_money(extra, settings.price)}. {cost.remark}".strip(),
         tone=cost.tone,
         next_step="Weigh this against the cost of a fix." if cost.tone == "worse" else "",
-        prompt="" if volume else "If only a sample was inspected, enter the units made.",
+        prompt=prompt,
     )
     reading = f"Running total, at {words.rate_pair(extra.counts.pooled, 'against', extra.baseline, counts.counted)}."
     chart = Chart("extra-defects", finding, cost_figure(extra), scoped(subject.mark(stamp), extra.counts), reading, 240)
     return Section("cost", TITLE, verdict, _figures(extra, settings.price), (chart,), notes=(_sum(extra, made),))
+
+
+def _basis(
+    results: DefectResults, subject: Subject, counts: Counts, settings: DailySettings
+) -> tuple[float | None, str, str]:
+    """The units made in a period, where given and possible; the words for what is counted; and what to ask for."""
+    volume = settings.volume(counts, narrowed(results.where, subject.where))
+    if volume is None:
+        return None, _AMONG_INSPECTED, "If only a sample was inspected, enter the units made."
+    tests_each, given = _tests_per_unit(results, subject), f"{words.counted(volume.units, 'unit')} per {counts.period}"
+    inspected = counts.inspected.mean() / tests_each
+    if volume.units < _LEAST_VOLUME * inspected:
+        return None, _AMONG_INSPECTED, f"{given} is not used, as about {words.about(inspected)} were inspected."
+    return volume.units * tests_each, f"at {given}", ""
 
 
 def _amount(extra: Extra, subject: Subject) -> str:
