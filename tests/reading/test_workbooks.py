@@ -199,3 +199,8 @@ def _interrupt():
 def test_a_midnight_that_has_drifted_keeps_its_day():
     rows = [[datetime(day.year, day.month, day.day) - timedelta(milliseconds=3), n, y] for day, n, y in ROWS]
     assert by_day(read(workbook(Data=[HEADINGS, *rows]))) == TRUTH
+
+
+def test_a_sheet_like_the_others_is_offered_though_its_dates_are_missing():
+    content = workbook(Old=[HEADINGS, *ROWS[:28]], New=[HEADINGS, [None, 200, 3], [None, 200, 4]])
+    assert [label for label, _ in refusal(content).question.choices] == ["Old", "New", "All of them"]
