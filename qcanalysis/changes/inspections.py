@@ -33,7 +33,7 @@ class Breakdown:
 
     @cached_property
     def _pauses(self) -> NDArray[np.int64]:
-        return _longest_pauses(self.inspected.T > 0)
+        return longest_pauses(self.inspected.T > 0)
 
     def came_late(self, group: int) -> bool:
         """Whether it was absent at the start for longer than any group has paused, and so must be new."""
@@ -53,10 +53,10 @@ def lasts(units: Floats) -> NDArray[np.bool_]:
     """
     ran, periods = units > 0, units.shape[1]
     first_to_last = periods - ran.argmax(axis=1) - ran[:, ::-1].argmax(axis=1)
-    return ran.any(axis=1) & (first_to_last + _longest_pauses(ran) >= _LASTING * periods)
+    return ran.any(axis=1) & (first_to_last + longest_pauses(ran) >= _LASTING * periods)
 
 
-def _longest_pauses(ran: NDArray[np.bool_]) -> NDArray[np.int64]:
+def longest_pauses(ran: NDArray[np.bool_]) -> NDArray[np.int64]:
     """For each row of [group, period], the most periods that it missed between two that it ran in."""
     if ran.all():
         return np.zeros(len(ran), np.int64)

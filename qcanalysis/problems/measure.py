@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qcanalysis.changes.inspections import longest_pauses
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.trend import Trend
 from qcanalysis.problems.alike import slices_alike
@@ -49,7 +50,7 @@ class Measurer:
     def measure_all(self) -> dict[Lead, Problem]:
         """Without the leads that are no problem: a fall, a one-off, or a difference that plain rates do not show."""
         rises = [lead for lead in self.leads if lead.where and lead.is_real and lead.size >= log(LEAST_RATIO)]
-        measured = {lead: self._measure(self._unless_still_high(lead)) for lead in rises}
+        measured = {lead: self._measure(self._unless_still_high(self._unless_waiting(lead))) for lead in rises}
         return {lead: problem for lead, problem in measured.items() if problem}
 
     def _measure(self, lead: Lead) -> Problem | None:
@@ -78,6 +79,16 @@ class Measurer:
             standing=not lead.is_event,
             passing=lead.passing,
         )
+
+    def _unless_waiting(self, lead: Lead) -> Lead:
+        """Where products run in campaigns, one that was absent no longer than others pause did not come or go."""
+        if not lead.passing or len(lead.where) > 1:
+            return lead
+        ran = self.cells.units[lead.headings[0]] > 0
+        pauses = longest_pauses(ran[ran.any(axis=1)])
+        in_campaigns = np.median(pauses) > _PAUSE
+        is_new, is_gone = lead.start > pauses.max(), self.cells.periods - lead.stop > pauses.max()
+        return replace(lead, passing=False) if in_campaigns and not (is_new or is_gone) else lead
 
     def _unless_still_high(self, lead: Lead) -> Lead:
         """A spike in all the rest ends a slice's lead over them, but not its problem."""

@@ -27,6 +27,15 @@ def test_a_rise_of_the_size_that_faults_have_is_believed_soon():
     assert told(exact(PLANT, 1 + 0.7 * (M3 & (DAY >= 57)), 750)) == [("machine M3", "Early alarm")]
 
 
+def test_two_machines_together_need_more_evidence_than_one():
+    assert told(exact(PLANT, 1 + 0.5 * ((M1 | M3) & (DAY >= 52)), 500)) == [("", "Open")]
+
+
+def test_a_leap_from_almost_nothing_is_not_doubted_for_its_size():
+    defective = np.where(M3 & (DAY == 59), 8, DAY % 3 == 0)
+    assert told(PLANT.assign(inspected=1000, defective=defective)) == [("machine M3", "Early alarm")]
+
+
 def test_a_new_product_needs_less_evidence_than_a_stretch_of_time():
     new = M3 & (DAY >= 52) & (DAY % 2 == 0)
     table = PLANT.assign(product=np.where(new, "New", "Old"))

@@ -40,6 +40,12 @@ def test_a_weekday_is_not_blamed_for_the_product_that_runs_on_it():
     assert told(draw(table, 0.03 * (1 + 1.5 * struck), 2000)) == [("product B", "Open")]
 
 
+@pytest.mark.parametrize(("runs", "state"), [("ABCDABCDABCDABXCDXAB", "Open"), ("ABCDBCDBCDBCDBXCDXAB", "Standing")])
+def test_a_hard_product_is_new_only_if_it_was_absent_for_longer_than_others_wait(runs, state):
+    table = grid(120).assign(product=np.repeat([*runs], 6))
+    assert ("product X", state) in told(draw(table, 0.03 * (1 + 3 * (table["product"] == "X")), 2000))
+
+
 def test_runs_that_all_differ_blame_no_product():
     for seed in range(8):
         setups = np.random.default_rng(seed).lognormal(0, 0.25, len(LINE))[DAY // 6]
