@@ -7,6 +7,7 @@ from math import ceil, inf, log, log1p, sqrt
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from qcanalysis.changes.counts import Counts
@@ -19,6 +20,7 @@ _FEWEST_TO_CARRY = 1.5  # expected defects under which a period says too little 
 
 # Scatter carries over for days, as a batch or the weather does. What lasts for months is a change.
 _MOST_CARRY_OVER = {"week": 0.5, "month": 0}
+_CLEAN_RUN = 4  # periods with no defects, after which nothing carries over: more of them are a level of their own
 _FAINTEST = 0.15  # extra variance, as a share of that of sampling, under which scatter counts as none
 _APART = 0.4  # the step in log variance from one spread to the next, where few enough will do
 _SLACK, _SLACK_BELOW = 1.4, 1.25  # factors by which the true spread may differ from what the differences suggest
@@ -44,7 +46,14 @@ def correlations(counts: Counts, scatters: Sequence[Scatter]) -> Floats:
     spreads, carry_overs = np.array([(scatter.spread, scatter.carry_over) for scatter in scatters]).T
     inflation = counts.sampling.inflation(counts.inspected[:, None], counts.pooled, spreads**2)
     from_scatter = np.sqrt(1 - 1 / inflation) * (counts.information >= _FEWEST_TO_CARRY)[:, None]
-    return carry_overs ** np.diff(counts.slots)[:, None] * from_scatter[1:] * from_scatter[:-1]
+    linked = carry_overs ** np.diff(counts.slots)[:, None] * from_scatter[1:] * from_scatter[:-1]
+    return linked * ~_ends_clean_run(counts)[:-1, None]
+
+
+def _ends_clean_run(counts: Counts) -> NDArray[np.bool_]:
+    """Which periods end a run with no defects at all, or no good units, that is too long to be a wave of scatter."""
+    is_clean = counts.sampling.variance(counts.rates) == 0
+    return np.convolve(is_clean, np.ones(_CLEAN_RUN))[: len(counts)] == _CLEAN_RUN
 
 
 class Spreads(NamedTuple):

@@ -19,6 +19,7 @@ from qcanalysis.changes import (
     trend,
 )
 from qcanalysis.changes import counts as periods
+from qcanalysis.defects import clauses
 from qcanalysis.defects.models import control, fix, power
 from tests.defects.lines import exact, plant, simulate, sloped, stepped
 from tests.defects.test_like_for_like import daily_turns, taking_turns
@@ -71,6 +72,10 @@ def one_after_another(products):
 
 def last_change(results):
     return results.trend.changes[-1].index
+
+
+def stepped_quickly(counts):
+    return getattr(screened(counts), "changes", ())
 
 
 def screened(counts):
@@ -196,6 +201,14 @@ CASES = [
         lambda: last_change(taking_turns("ABACBACABCAB", 8, stepped((60, 1), (36, 1.8)), 0)) == 60,
     ),
     (inspections, "_PAUSE", np.inf, lambda: not taking_turns("CCBBCCAAABAB", 8).situation.is_worse),
+    (scatter, "_CLEAN_RUN", 99, lambda: steps(noisy((20, 1e-15), (6, 0.015), seed=0, inspected=1000)) == 1),
+    (clauses, "_RECURRING", 1, lambda: not clauses.recurring(found(line(*BAD_DAY)))),
+    (
+        screen,
+        "_hidden_variance",
+        lambda *_: 1,
+        lambda: not stepped_quickly(noisy((40, 0.04), seed=10, inspected=2000, spread=0.25, carry_over=0.6)),
+    ),
     (power, "_HOPELESS", np.inf, lambda: power.measure_power(power.Scenario(0.04, 0.1, 9, 12, 2000)).found[-1] == 1),
     (fix, "_CLEAR", 1, lambda: fixed(noisy(*STEADY, seed=4), 45) == "no_better"),
     (fix, "_BOUND", 0, lambda: fixed(line(*EPISODE[:2], (3, 0.08), inspected=50), 60) == "too_early"),
