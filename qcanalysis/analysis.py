@@ -32,7 +32,7 @@ from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.parallel import side_by_side
 from qcanalysis.reading.read import read_sources
 from qcanalysis.reading.records import AttemptLog, DailyCounts, Records
-from qcanalysis.reading.source import Overlap, ReadOptions, Source
+from qcanalysis.reading.source import Overlap, ReadOptions, RowKind, Source
 from qcanalysis.retest.models.problems import Search
 from qcanalysis.retest.results import (
     ALL_MODES,
@@ -125,6 +125,7 @@ def analyze(
     counts: Counted | None = None,
     overlap: Overlap | None = None,
     blank_is_zero: bool | None = None,
+    count_rows: Mapping[RowKind, bool] | None = None,
 ) -> Analysis:
     """Runs the dashboard's analysis on a path, bytes, a DataFrame, or a list of them.
 
@@ -137,7 +138,8 @@ def analyze(
     roles = tuple((columns or {}).items())
     options = ReadOptions(roles, _texts(pass_values), sample_size, day_first, sheet, encoding, rate_in_percent, counts)
     selection = Selection(tuple((heading, _texts(values)) for heading, values in (where or {}).items()))
-    records = read_sources(_sources(source), replace(options, overlap=overlap, blank_is_zero=blank_is_zero))
+    options = replace(options, overlap=overlap, blank_is_zero=blank_is_zero)
+    records = read_sources(_sources(source), replace(options, count_rows=tuple(dict(count_rows or {}).items())))
     repairs = NO_ANSWERS if repaired_modes is None else RepairAnswers(_texts(repaired_modes), (ALL_MODES,))
     if data := retest_data(records):
         require_modes(data, repairs.repaired)

@@ -10,11 +10,12 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from qcanalysis.reading.choices import describe_choices
 from qcanalysis.reading.errors import InputError
-from qcanalysis.reading.source import ReadOptions
+from qcanalysis.reading.source import ReadOptions, RowKind
+from qcanalysis.settings.answers import parse_count_rows
 
 if TYPE_CHECKING:
     from qcanalysis.analysis import Analysis
@@ -192,6 +193,7 @@ def _reading_options() -> Parser:
     add("--encoding", help="the text encoding")
     add("--rate-in-percent", action=argparse.BooleanOptionalAction, help="whether a rate of 0.5 means 0.5%% or 50%%")
     add("--blank-is-zero", action=argparse.BooleanOptionalAction, help="whether a blank count of defects means none")
+    add("--count-rows", action="append", type=_count_rows, metavar="KIND=yes|no", help="whether doubtful rows count")
     add("--counts", choices=("units", "defects"), help="defective units, or defects of which a unit can have several")
     add("--overlap", choices=("replace", "add"), help="for files that cover the same days, where it could be either")
     return parser
@@ -200,6 +202,14 @@ def _reading_options() -> Parser:
 def _column(text: str) -> tuple[str, str | int]:
     role, column = _pair(text)
     return role, int(column) if column.isdecimal() else column
+
+
+def _count_rows(text: str) -> tuple[RowKind, bool]:
+    try:
+        return parse_count_rows(text)
+    except ValueError:
+        kinds = ", ".join(get_args(RowKind))
+        raise argparse.ArgumentTypeError(f'expected KIND=yes or KIND=no ({kinds}), but found "{text}"') from None
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -17,6 +17,7 @@ from qcanalysis.reading.shapes.measurement import read_measurement_rows
 from qcanalysis.reading.shapes.sample import read_sample_rows
 from qcanalysis.reading.shapes.summary import build_summary, read_summary_rows
 from qcanalysis.reading.shapes.test import read_test_rows
+from qcanalysis.reading.shapes.unsure import UnsureRowsError, ask_about_rows
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.stopping import checkpoint
 from qcanalysis.reading.table import Table
@@ -39,7 +40,10 @@ def assemble(tables: Sequence[Table], options: ReadOptions) -> Records:
     for table in tables:
         ledger.remarks += [remark for sheet in table.sheets for remark in sheet.remarks]
         with blaming(*(sheet.origin for sheet in table.sheets)):
-            rows.setdefault(table.kind, []).append(_SHAPES[table.plan.row](table, options, ledger))
+            try:
+                rows.setdefault(table.kind, []).append(_SHAPES[table.plan.row](table, options, ledger))
+            except UnsureRowsError as unsure:
+                raise ask_about_rows(unsure, options, lambda answered: assemble(tables, answered)) from None
         files += report_files(table.sheets, table.columns, table.plan, rows[table.kind][-1].attributes)
         checkpoint()
     plans = {kind: [table.plan for table in tables if table.kind == kind] for kind in rows}

@@ -19,6 +19,8 @@ def _options(option: str, value: Any) -> str:
         return " ".join(f"--column {_quoted(f'{role}={column}')}" for role, column in value)
     if option == "pass_values":
         return " ".join(f"--pass-value {_quoted(word)}" for word in value)
+    if option == "count_rows":
+        return " ".join(f"--count-rows {kind}={'yes' if counts else 'no'}" for kind, counts in value)
     if isinstance(value, bool):
         return _flag(option if value else f"no_{option}")
     return f"{_flag(option)} {_quoted(str(value))}"

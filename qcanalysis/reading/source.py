@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from qcanalysis.estimates import Counted
     from qcanalysis.reading.files.sheet import Sheet
 
+RowKind = Literal["unfilled", "planned", "cancelled", "retests", "bookings", "repeated"]  # that may or may not count
 Overlap = Literal["replace", "add"]  # files that cover the same days: exports of one line, or of different lines
 
 
@@ -37,3 +38,4 @@ class ReadOptions:
     counts: "Counted | None" = None
     blank_is_zero: bool | None = None  # whether a blank count of defects means none, or that nobody counted
     overlap: Overlap | None = None  # used only where the files themselves do not tell
+    count_rows: tuple[tuple[RowKind, bool], ...] = ()  # whether each kind counts; the last answer wins

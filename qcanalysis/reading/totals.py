@@ -7,6 +7,7 @@ import numpy as np
 
 from qcanalysis.reading.records import PASSED, AttemptLog, AttemptSummary, DailyCounts, Timeline
 from qcanalysis.reading.roles.plan import OUTCOMES, Plan
+from qcanalysis.reading.stages import find_stages
 from qcanalysis.reading.vocabulary import VALUES, heading_words, meanings
 
 Dataset = DailyCounts | AttemptLog | AttemptSummary
@@ -58,6 +59,8 @@ def describe_reading(plans: Sequence[Plan], data: Dataset) -> str:
     if any(plan.row == "output" for plan in plans):
         rows = "One table lists the defects, and another the units made"
     rows += "".join(dict.fromkeys(map(_explain_output, plans)))
+    if isinstance(data, DailyCounts) and (stage := find_stages(data)):
+        rows += f', and a unit is counted again at each "{stage}"'
     span = f", {_span(data.time)}" if not isinstance(data, AttemptSummary) and data.time.kind == "dates" else ""
     return f"{rows}: {describe_totals(data)}{span}"
 

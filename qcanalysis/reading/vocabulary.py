@@ -215,6 +215,11 @@ def is_total(text: str) -> bool:
     return plain(text) in VALUES["total"] or ("mode" not in named and bool(named & {*COUNT_ROLES, "time", "group"}))
 
 
+def names_stages(heading: str) -> bool:
+    """Whether the heading, such as Stage or Process, is one for the places that a unit goes through in turn."""
+    return meanings(heading).get("operation", 0) >= PADDED
+
+
 def names_samples(heading: str) -> bool:
     """Whether the heading is one, such as line or station, that tells a period's samples apart."""
     return bool({*GROUP_ROLES} & {*meanings(heading)})

@@ -1,6 +1,8 @@
 """The user's answers about how files are to be read."""
 
-from qcanalysis.reading.source import ReadOptions
+from typing import get_args
+
+from qcanalysis.reading.source import ReadOptions, RowKind
 from qcanalysis.settings.setting import Number, Setting, Stored, flag, one_of
 
 
@@ -18,6 +20,16 @@ def _write_column(choice: tuple[str, str | int]) -> str:
     return f"{role}{'#' if isinstance(column, int) else ':'}{column}"
 
 
+def parse_count_rows(text: str) -> tuple[RowKind, bool]:
+    """As in "cancelled=no"."""
+    kind, _, answer = text.partition("=")
+    return one_of(*get_args(RowKind))(kind), one_of("no", "yes")(answer) == "yes"
+
+
+def _write_count_rows(choice: tuple[RowKind, bool]) -> str:
+    return f"{choice[0]}={'yes' if choice[1] else 'no'}"
+
+
 # By the name of the field in ReadOptions.
 ANSWERS = {
     "columns": Setting("column", _parse_column, many=True, write=_write_column),
@@ -26,6 +38,7 @@ ANSWERS = {
     "day_first": Setting("day_first", flag),
     "rate_in_percent": Setting("rate_in_percent", flag),
     "blank_is_zero": Setting("blank_is_zero", flag),
+    "count_rows": Setting("count_rows", parse_count_rows, many=True, write=_write_count_rows),
     "counts": Setting("counts", one_of("units", "defects")),
     "overlap": Setting("overlap", one_of("replace", "add")),
     "sheet": Setting("sheet"),

@@ -55,6 +55,7 @@ def describe_answers(options: ReadOptions) -> list[str]:
         (options.day_first is not None, f"dates read {'day' if options.day_first else 'month'} first"),
         (options.rate_in_percent is not None, f"rates read as {'%' if options.rate_in_percent else 'fractions'}"),
         (options.blank_is_zero is not None, f"blank counts read as {'0' if options.blank_is_zero else 'gaps'}"),
+        (options.count_rows, "doubtful rows counted or left out as you chose"),
         (options.counts, "counted as defects" if options.counts == "defects" else "counted as defective units"),
         (options.overlap, f"files of the same days {'add up' if options.overlap == 'add' else 'replace each other'}"),
         (options.sheet, f"sheet {SheetChoice.parse(options.sheet).describe()}"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +29,7 @@ _MERGED = 0.3  # of the rows have no date, at least, where cells were merged
 _DATED = 0.3  # of a column's different values are dates, at least, for the others to be faults and not names
 _FAR = 5 * 365 * DAY  # from all the other dates, as a tester's clock is after a reset
 _FAR_SHARE = 0.04  # of the rows, at most, at either end; fewer than may be set aside as unusable
+_WEEK = 7  # days
 _SUMMER_TIME = 60  # minutes
 _CUT_SHORT = re.compile(r"\d\d:\d\d[.,]\d|\d[.,]\d+E\+\d+")  # 24:00.0 and 2.02603E+13
 
@@ -71,7 +73,8 @@ def read_times(table: Table, day_first: bool | None) -> Times:
         return Times(labels, (table.fault("time", name_no_period(labels, heading), "No period"),))
     unread = table.fault("time", moments.ticks == UNREAD, "No readable date or time", "a date or time")
     far = table.fault("time", _far_off(moments.ticks), "Date years away from the rest", "a date near the others")
-    return Times(_in_one_zone(moments), (unread, far))
+    early = table.fault("time", _yet_to_come(moments), "Date in the future", "a date that has passed")
+    return Times(_in_one_zone(moments), (unread, far, early))
 
 
 def _sample(column: pa.ChunkedArray) -> list[str]:
@@ -168,6 +171,20 @@ def _far_off(ticks: NDArray[np.int64]) -> NDArray[np.bool_]:
     first, last = np.quantile(read, [_FAR_SHARE, 1 - _FAR_SHARE])
     reach = max(_FAR, last - first)
     return (ticks != UNREAD) & ((ticks < first - reach) | (ticks > last + reach))
+
+
+def _yet_to_come(moments: Moments) -> NDArray[np.bool_]:
+    """A few dates after tomorrow, far beyond the others, are mistyped. They would pass for the latest results."""
+    ticks, none = moments.ticks, np.broadcast_to(False, len(moments.ticks))
+    after_tomorrow = np.datetime64(date.today(), "ms").astype(np.int64) + 2 * DAY
+    if ticks.max() < after_tomorrow:
+        return none
+    future = ticks >= after_tomorrow
+    if future.mean() > _FAR_SHARE:
+        return none
+    days = np.unique(ticks[~future & (ticks != UNREAD)] // DAY)
+    usual_wait = np.diff(days).max(initial=_WEEK)
+    return future if len(days) and ticks[future].min() // DAY - days[-1] > 2 * usual_wait else none
 
 
 def _in_one_zone(moments: Moments) -> Moments:

@@ -30,6 +30,11 @@ class Trial:
         return isinstance(self.outcome, InputError) and self.outcome.question is None
 
     @property
+    def waits_for(self) -> str | None:
+        """The option that the reading ended by asking about."""
+        return self.outcome.question.option if isinstance(self.outcome, InputError) and self.outcome.question else None
+
+    @property
     def is_ruled_out(self) -> bool:
         return self.doubt is not None and self.doubt.rules_out
 
@@ -85,10 +90,11 @@ def _with_reasons(winner: Trial, trials: Sequence[Trial]) -> Trial:
 
 
 def _ask(offered: Sequence[Trial], trials: Sequence[Trial], headings: Sequence[str]) -> InputError:
-    """The order of day and month is asked first: it is the same under every reading, and their totals wait on it."""
-    for error in (trial.outcome for trial in offered if isinstance(trial.outcome, InputError)):
-        if error.question and error.question.option == "day_first":
-            return error
+    """A question that does not depend on the reading is asked first, as the readings' totals wait on it."""
+    all_wait_for_rows = all(trial.waits_for == "count_rows" and not trial.plan.guessed for trial in offered)
+    for trial in offered:
+        if isinstance(trial.outcome, InputError) and (trial.waits_for == "day_first" or all_wait_for_rows):
+            return trial.outcome
     doubts = [trial.doubt.reason for trial in offered if trial.doubt and not trial.plan.guessed]
     reason = next(filter(None, [*doubts, *(trial.plan.why_ask for trial in trials)]), "")
     if len(offered) > _MOST_OFFERED:  # guesses come first, so the last may be what the headings say

@@ -48,13 +48,19 @@ def read_notes(table: Table) -> dict[str, Labels]:
 
 
 def enter_counts(
-    table: Table, whole: Rows, times: Times, faults: Sequence[Fault], gaps: NDArray, ledger: Ledger
+    table: Table,
+    whole: Rows,
+    times: Times,
+    faults: Sequence[Fault],
+    gaps: NDArray,
+    options: ReadOptions,
+    ledger: Ledger,
 ) -> Rows:
     """The rows that count: no totals, gaps or copies. `whole` has every row, with NaN where a count is missing."""
     inspected, defective = whole.numbers["inspected"], whole.numbers["defective"]
     idle = (inspected == 0) & (~(defective > 0) | (table.plan.row != "defect"))
     skips = [(TOTAL, find_totals(table, whole, times)), (IDLE, idle), (GAP, gaps)]
-    skips += find_marked(table, inspected, defective)
+    skips += find_marked(table, inspected, defective, options)
     keep = ledger.enter(table, [*times.faults, *faults], skips)
     numbers = {name: np.nan_to_num(values).astype(np.int64) for name, values in whole.numbers.items()}
     rows = usable_rows(table, keep, times, ledger, replace(whole, numbers=numbers))

@@ -19,6 +19,8 @@ from qcanalysis.reading.shapes.modes import ask_about_other_results, ask_pass, f
 from qcanalysis.reading.shapes.pooling import by_day, merge, pool, share_among
 from qcanalysis.reading.shapes.rates import defective_from_rate
 from qcanalysis.reading.shapes.repeated_sizes import count_sizes_once
+from qcanalysis.reading.shapes.shared_output import count_shared_output_once
+from qcanalysis.reading.shapes.unfilled import without_unfilled
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import VALUES, booked_as, is_other_booking, names_no_defect, names_samples, plain
@@ -41,7 +43,8 @@ def read_defect_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows
     booked = rows.numbers["booked"]
     numbers = {"inspected": rows.numbers["inspected"] + booked, "defective": rows.numbers["defective"]}
     rows = _without_outcome_labels(replace(rows, numbers=numbers))
-    return without_excess(pool(_with_types(rows, ledger), ledger), table.plan, options, ledger)
+    rows = without_unfilled(table, pool(_with_types(rows, ledger), ledger), options, ledger)
+    return without_excess(count_shared_output_once(table, rows, options, ledger), table.plan, options, ledger)
 
 
 def _enter(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
@@ -60,7 +63,7 @@ def _enter(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
         faults.append(table.fault("result", unjudged, "No result", "a result"))
         gaps |= having(results, lambda text: plain(text) in VALUES["status"] - {"error"})
     whole = replace(all_rows(table, ledger), numbers=numbers, labels=labels | read_notes(table))
-    return enter_counts(table, whole, times, faults, gaps, ledger)
+    return enter_counts(table, whole, times, faults, gaps, options, ledger)
 
 
 def _find_gaps(defective: NDArray, size: NDArray, options: ReadOptions) -> NDArray[np.bool_]:

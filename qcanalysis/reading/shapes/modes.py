@@ -51,7 +51,7 @@ def read_verdicts(table: Table, role: str, heading: str, pass_values: Sequence[s
     results = table.labels_under(heading)
     limits.check(len(results.names), 200 * limits.MODES, f'different values of "{heading}"', "Check its role.")
     passes = _passes(table, role, heading, results, pass_values)
-    statuses = _statuses(results.names, passes) if role == "result" else set()
+    statuses = _statuses(results, passes) if role == "result" else set()
     _state_rules(heading, passes, statuses, ledger)
     special = dict.fromkeys(passes, PASSED) | dict.fromkeys(statuses, NO_VERDICT)
     codes = np.array([special.get(name, code) for code, name in enumerate(results.names)], results.codes.dtype)
@@ -66,9 +66,12 @@ def _says_plain_fail(names: Sequence[str]) -> bool:
     return any(plain(name) in VALUES["fail"] for name in names)
 
 
-def _statuses(names: Sequence[str], passes: set[str]) -> set[str]:
-    """The results that are neither a pass nor a failure."""
-    known = VALUES["status"] | VALUES["opening"] if _says_plain_fail(names) else VALUES["status"]
+def _statuses(results: Labels, passes: set[str]) -> set[str]:
+    """The results that are neither a pass nor a failure. "Load" or "Start" is one only if most tests begin with it."""
+    names, known = results.names, VALUES["status"]
+    opening = having(results, lambda name: plain(name) in VALUES["opening"])
+    if _says_plain_fail(names) and np.count_nonzero(opening) > _COMMON * len(opening):
+        known |= VALUES["opening"]
     statuses = {name for name in names if plain(name) in known} - passes
     if all(not name or name in passes or name in statuses for name in names):  # OK or Error, and nothing else
         return {name for name in statuses if plain(name) != "error"}

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.labels import BLANK, having, tidy
@@ -53,15 +54,26 @@ def read_repairs(table: Table) -> Labels:
     return Labels(says_none.astype(np.int16)[written.codes], ("Repaired", ""))
 
 
-def repairs_at_a_bench(table: Table) -> tuple[Labels, NDArray[np.bool_]] | None:
+def repairs_at_a_bench(table: Table, serials: pa.Array) -> tuple[Labels, NDArray[np.bool_]] | None:
     """What was done, and the rows, where a station or operation is called Repair. Its "PASS" is no retest."""
     places = [table.labels(role) for role in ("station", "operation") if role in table.roles]
     benches = [having(labels, _is_bench) for labels in places if any(map(_is_bench, labels.names))]
     if not benches or benches[0].all() or "result" not in table.roles:
         return None
-    rows = benches[0]
-    repaired = rows & ~having(table.labels("result"), _says_none)
+    rows, results = benches[0], table.labels("result")
+    passed = rows & having(results, is_pass)
+    if passed.any() and not _are_tested_again(passed, rows, serials):
+        return None
+    repaired = rows & ~having(results, _says_none)
     return Labels(np.where(repaired, 0, 1).astype(np.int16), ("Repaired", "")), rows
+
+
+def _are_tested_again(passed: NDArray[np.bool_], at_bench: NDArray[np.bool_], serials: pa.Array) -> bool:
+    """Whether most units that pass at the bench have two tests elsewhere. If not, the bench itself tests them."""
+    visitors = serials.filter(passed).unique()
+    elsewhere = serials.filter(pc.and_(pc.is_in(serials, visitors), ~at_bench))
+    tests = pc.value_counts(elsewhere).field("counts").to_numpy()
+    return bool(np.count_nonzero(tests > 1) > len(visitors) / 2)
 
 
 def _is_bench(name: str) -> bool:

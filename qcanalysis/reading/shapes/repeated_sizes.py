@@ -17,8 +17,8 @@ from qcanalysis.reading.table import Table
 from qcanalysis.reading.totals import describe_counts
 from qcanalysis.reading.vocabulary import meanings, names_samples
 
-_SELDOM = 0.3  # sizes that are equal less often than this from one period to the next are not equal by chance
-_THE_RULE = 0.9  # of the cases
+SELDOM = 0.3  # sizes that are equal less often than this from one period to the next are not equal by chance
+THE_RULE = 0.9  # of the cases
 _KINDS = ("defect_type", "result")
 _SLIPS = 0.02  # of the rows may name a type twice
 
@@ -68,16 +68,16 @@ def _find_samples(rows: Rows, types: NDArray) -> tuple[NDArray, bool]:
     period = groups(rows.files, _blocks(size) if rows.untimed else rows.time.ticks)
     lines = _sample_labels(rows, period, types)
     key = groups(period, *lines)
-    sample, chance = groups(key, size), _equal_by_chance(size, key, lines)
+    sample, chance = groups(key, size), equal_by_chance(size, key, lines)
     if sample.max() + 1 == len(rows):
         return _within_days(rows, lines) or (separate, True)
     repeated = (len(rows) - sample.max() - 1) / (len(rows) - key.max() - 1)  # of a period's further rows
-    if repeated < min(chance + _SELDOM, _THE_RULE):
+    if repeated < min(chance + SELDOM, THE_RULE):
         return separate, True
     turn = occurrence(sample, types)  # a type that comes up again may begin the next sample
     if _list_every_type(groups(sample, turn), types):
         return groups(sample, turn), True
-    return sample, bool((chance < _SELDOM and repeated >= _THE_RULE) or np.mean(turn > 0) <= _SLIPS)
+    return sample, bool((chance < SELDOM and repeated >= THE_RULE) or np.mean(turn > 0) <= _SLIPS)
 
 
 def _list_every_type(sample: NDArray, types: NDArray) -> bool:
@@ -101,18 +101,18 @@ def _sample_labels(rows: Rows, period: NDArray, types: NDArray) -> list[NDArray]
         others = [codes for other, codes in chosen.items() if other != name]
         key = groups(period, *others)
         one_sample = groups(key, size).max() == key.max() and groups(key, types).max() + 1 == len(rows)
-        if one_sample and (_equal_by_chance(size, key, others) < _SELDOM or _list_every_type(key, types)):
+        if one_sample and (equal_by_chance(size, key, others) < SELDOM or _list_every_type(key, types)):
             del chosen[name]
     return list(chosen.values())
 
 
 def _divides_evenly(labels: Labels, key: NDArray, types: NDArray) -> bool:
     """As morning and afternoon do: each period has every value, and a type comes up under more than one."""
-    everywhere = groups(key, labels.codes).max() + 1 > _THE_RULE * (key.max() + 1) * len(np.unique(labels.codes))
+    everywhere = groups(key, labels.codes).max() + 1 > THE_RULE * (key.max() + 1) * len(np.unique(labels.codes))
     return bool(everywhere and groups(key, types, labels.codes).max() > groups(key, types).max())
 
 
-def _equal_by_chance(size: NDArray, key: NDArray, lines: list[NDArray]) -> float:
+def equal_by_chance(size: NDArray, key: NDArray, lines: list[NDArray]) -> float:
     """How often a line's size is the same as in its period before."""
     first = np.unique(key, return_index=True)[1]
     line = groups(np.zeros(len(first)), *(codes[first] for codes in lines))
@@ -126,8 +126,8 @@ def _equal_by_chance(size: NDArray, key: NDArray, lines: list[NDArray]) -> float
 def _within_days(rows: Rows, lines: list[NDArray]) -> tuple[NDArray, bool] | None:
     """Each defect may have its own time, beside the units of the whole day."""
     size, key = rows.numbers["inspected"], groups(rows.files, by_day(rows).time.ticks, *lines)
-    one_size = key.max() + 1 < _THE_RULE * len(rows) and groups(key, size).max() == key.max()
-    return (key, False) if one_size and _equal_by_chance(size, key, lines) < _SELDOM else None
+    one_size = key.max() + 1 < THE_RULE * len(rows) and groups(key, size).max() == key.max()
+    return (key, False) if one_size and equal_by_chance(size, key, lines) < SELDOM else None
 
 
 def _ask(rows: Rows, head: NDArray, heading: str) -> InputError:

@@ -13,6 +13,8 @@ from qcanalysis.reading.rows import Rows, all_rows
 from qcanalysis.reading.shapes.counts import read_count_roles, sample_size
 from qcanalysis.reading.shapes.daily import GOOD_ONLY, TYPE, enter_counts, excess_defects, read_notes
 from qcanalysis.reading.shapes.rates import defective_from_rate
+from qcanalysis.reading.shapes.shared_output import count_shared_output_once
+from qcanalysis.reading.shapes.unfilled import without_unfilled
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import names_samples
@@ -30,9 +32,10 @@ def read_sample_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows
         numbers[GOOD_ONLY] = inspected
     whole = replace(all_rows(table, ledger), numbers=numbers, labels=read_notes(table))
     faults.append(excess_defects(table, inspected, defective, options))
-    rows = enter_counts(table, whole, times, faults, np.isnan(inspected) | np.isnan(defective), ledger)
+    rows = enter_counts(table, whole, times, faults, np.isnan(inspected) | np.isnan(defective), options, ledger)
+    rows = without_unfilled(table, rows, options, ledger)
     _refuse_running_totals(table, rows, options)
-    return rows
+    return count_shared_output_once(table, rows, options, ledger)
 
 
 def _inspected(table: Table, counts: Mapping[str, NDArray], options: ReadOptions) -> NDArray:

@@ -15,7 +15,7 @@ from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import PASSED, Labels
 from qcanalysis.reading.roles.plan import MEASURED
 from qcanalysis.reading.rows import Rows, all_rows, usable_rows
-from qcanalysis.reading.shapes.marked import RETEST, find_retests
+from qcanalysis.reading.shapes.marked import find_retests
 from qcanalysis.reading.shapes.modes import read_modes, unnamed
 from qcanalysis.reading.shapes.repairs import beside_failures, read_repairs, repairs_at_a_bench, repairs_in_results
 from qcanalysis.reading.source import ReadOptions
@@ -55,7 +55,7 @@ def enter_tests(
         faults = [replace(fault, rows=fault.rows & ~own_rows) for fault in faults]
         skips.append((REPAIR, own_rows))
     if serials is None and table.plan.row == "test":
-        skips.append((RETEST, find_retests(table, np.broadcast_to(1, len(table)), labels["mode"].codes >= 0)))
+        skips += find_retests(table, labels["mode"].codes >= 0, options)
     return usable_rows(table, ledger.enter(table, faults, skips), times, ledger, whole)
 
 
@@ -63,7 +63,7 @@ def _repairs(table: Table, modes: Labels, serials: pa.Array | None) -> tuple[dic
     """Their labels, and any rows that record a repair and no test."""
     if "repair" in table.roles:
         written, own_rows = read_repairs(table), unnamed(modes) & ~having(table.labels("repair"), is_missing)
-    elif serials is not None and (at_bench := repairs_at_a_bench(table)):
+    elif serials is not None and (at_bench := repairs_at_a_bench(table, serials)):
         written, own_rows = at_bench
     else:
         found = repairs_in_results(table.labels("result")) if "result" in table.roles else None

@@ -1,5 +1,6 @@
 """Signs that a reading of a log takes different units, or different tests, for one."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -14,9 +15,12 @@ from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.rows import REPEATED
 from qcanalysis.reading.shapes.references import PLACEHOLDER, REFERENCE
 
+_MOVES = 10_000  # are enough to show a route
 _STEPS_A_TEST = 1.5  # on average
 _MANY_PLACEHOLDERS = 0.25  # of the rows: too many to leave out without asking
 _CONFIRMED = 0.5  # of the units: up to so many may be tested again to confirm a pass
+_NEARLY_ALWAYS = 0.9  # of the cases; the rest may be slips
+_UNITS_A_VALUE = 4  # at least, for a column to name places and not units
 _STRAYS = 0.05  # the same, where something else hints that the tests are of different units
 
 
@@ -46,17 +50,18 @@ def tests_after_passes(plan: Plan, draft: Draft, log: AttemptLog, rows: RowCount
     after_pass, units = _rows_after_passes(log), len(log.starts) - 1
     copies = rows.set_aside.get(REPEATED, 0)
     cases = len(after_pass) + (copies if copies and differ_at_one_time(draft) else 0)
-    if cases < max(2 * FEWEST, _STRAYS * units):
+    onward = _columns_of_a_route(draft, log, after_pass)
+    if cases < max(2 * FEWEST, _STRAYS * units) and not onward:
         return None
-    renumbered = _renumbering_columns(draft, log, after_pass)
-    if cases < _CONFIRMED * units and not renumbered and _could_be_confirmations(draft, log, after_pass):
+    telling = [*_renumbering_columns(draft, log, after_pass), *onward]
+    if cases < _CONFIRMED * units and not telling and _could_be_confirmations(draft, log, after_pass):
         return None
-    moving = list(dict.fromkeys([*renumbered, *_moving_columns(plan, draft, log, after_pass)]))[:2]
+    moving = list(dict.fromkeys([*telling, *_moving_columns(plan, draft, log, after_pass)]))[:2]
     rivals = [rival for heading in moving for rival in _explained_by(heading, plan, draft)]
     if plan.row == "test" and not draft.chose("unit"):
         rivals.append(plan.changed(unit=(), attempt=()))
     other = f', with another value of "{moving[0]}"' if moving else ""
-    reason = f'Many units in "{plan.roles["unit"]}" are tested again after passing{other}. These may not be retests.'
+    reason = f'Units in "{plan.roles["unit"]}" are tested again after passing{other}. These may not be retests.'
     return Doubt(reason, [replace(rival, guessed=True) for rival in rivals]) if rivals else None
 
 
@@ -75,7 +80,31 @@ def _could_be_confirmations(draft: Draft, log: AttemptLog, after_pass: NDArray) 
 
 def _changes_at(rows: NDArray, log: AttemptLog, heading: str) -> bool:
     codes = log.attributes[heading].codes
-    return bool(np.count_nonzero(codes[rows] != codes[rows - 1]) > 0.9 * len(rows))
+    return bool(np.count_nonzero(codes[rows] != codes[rows - 1]) > _NEARLY_ALWAYS * len(rows))
+
+
+def _columns_of_a_route(draft: Draft, log: AttemptLog, after_pass: NDArray) -> list[str]:
+    """Those in which units that have passed move on in one direction, as to a burn-in that only some of them get.
+
+    Between testers that do the same job, units move both ways.
+    """
+    found = []
+    for heading, labels in log.attributes.items():
+        column = draft.columns[heading]
+        names_places = column.mentions("station", "operation") or (column.is_text and not column.meanings)
+        if heading == log.operation or not names_places:
+            continue
+        origins, goals = labels.codes[after_pass - 1], labels.codes[after_pass]
+        moved = origins != goals
+        origins, goals = origins[moved], goals[moved]
+        if len(goals) < max(2 * FEWEST, len(after_pass) / 2, FEWEST * len(np.unique(goals))):
+            continue
+        moves = Counter(zip(origins[:_MOVES].tolist(), goals[:_MOVES].tolist(), strict=True))
+        both_ways = sum(min(count, moves[goal, origin]) for (origin, goal), count in moves.items())
+        has_route = len(moves) <= moves.total() / FEWEST
+        if has_route and both_ways <= (1 - _NEARLY_ALWAYS) * moves.total():
+            found.append(heading)
+    return found
 
 
 def _renumbering_columns(draft: Draft, log: AttemptLog, after_pass: NDArray) -> list[str]:
@@ -86,7 +115,7 @@ def _renumbering_columns(draft: Draft, log: AttemptLog, after_pass: NDArray) -> 
 
 def _moving_columns(plan: Plan, draft: Draft, log: AttemptLog, after_pass: NDArray) -> list[str]:
     """Those with few values that nearly always change between a pass and the unit's next row."""
-    most = max((len(log.starts) - 1) / 4, FEWEST)
+    most = max((len(log.starts) - 1) / _UNITS_A_VALUE, FEWEST)
     few_valued = [heading for heading, labels in log.attributes.items() if len(labels.names) < most]
     in_the_sample = [column.heading for column in changing_columns(draft)] if plan.row == "test" else []
     return [*in_the_sample, *(heading for heading in few_valued if _changes_at(after_pass, log, heading))]
