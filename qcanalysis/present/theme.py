@@ -57,7 +57,7 @@ def faded(colour: str, opacity: float) -> str:
 
 def plain(text: str, width: int = 0, lines: int = 2) -> str:
     """A user's text made inert for Plotly, and wrapped to `width` characters if given."""
-    parts = textwrap.wrap(text, width) if width else [text]
+    parts = textwrap.wrap(text, width, break_on_hyphens=False) if width else [text]
     if len(parts) > lines:  # textwrap's own max_lines would drop the whole of a long part number
         parts[lines - 1 :] = [parts[lines - 1][: width - 1] + "…"]
     return "<br>".join(html.escape(printable(part), quote=False) for part in parts)

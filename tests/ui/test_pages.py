@@ -5,6 +5,7 @@ import html
 import re
 import subprocess
 import sys
+import weakref
 from datetime import date
 from pathlib import Path
 
@@ -15,7 +16,6 @@ from qcanalysis.reading import read
 from qcanalysis.reading.stopping import checkpoint
 from qcanalysis.samples.templates import TEMPLATES
 from qcanalysis.ui.state import visits
-from qcanalysis.ui.state.trays import Upload
 from tests.browser import files
 
 HERE = Path(__file__).parent
@@ -222,12 +222,12 @@ def test_removing_a_file_stops_the_work_on_it(monkeypatch):
 
 @pytest.mark.parametrize("clicks", [["Remove one", "Remove two", "Forget one", "Forget two"], ["Remove all"]])
 def test_a_forgotten_file_leaves_memory(clicks):
-    content = files.log(persistent=f"Gone{len(clicks)}")
-    app = upload(upload(start(), one=content), two=files.daily())
+    app = upload(upload(start(), one=files.log()), two=files.daily())
+    held = [weakref.ref(file) for file in app.session_state["visit"].tray.files]
     for label in clicks:
         click(app, label)
     gc.collect()
-    assert not [item for item in gc.get_objects() if type(item) is Upload and item.content == content]
+    assert [file() for file in held] == [None, None]
 
 
 def test_the_first_page_waits_for_no_numerical_library():
