@@ -15,6 +15,7 @@ from qcanalysis.changes.sampling import Floats
 Indices = NDArray[np.intp]
 
 _CARRY_OVER = 0.75  # the part of its wander that a slice keeps from one period to the next; few files could measure it
+_MUCH_WANDER = 0.04  # a rate that swings by a fifth; a short or sparse file cannot show that there is more
 _WINDOW = 6  # periods, over which wander builds up enough to be told from scatter
 _STRIDE = 3  # periods between windows; closer ones would add work but hardly any knowledge
 _WILD = 8.0  # a squared difference beyond this many variances is a step or a one-off, not noise
@@ -82,9 +83,10 @@ class Windows:
             tame = gain * (self.square < _WILD * (1 + gain * wander[self.family]))
             information = np.bincount(self.family, tame * tame, families) + 1e-12
             wander = np.maximum(np.bincount(self.family, tame * (self.square - 1), families) / information, 0)
-        # An estimate within its own error of zero is mostly chance. Overlapping pairs count as fewer.
-        error_squared = 4 * _WINDOW / (3 * _STRIDE) / information
-        return wander**3 / (wander**2 + error_squared)
+        # An estimate is mostly chance if its error is as large as itself, or as any wander that is common.
+        error_squared = 4 * _WINDOW / (3 * _STRIDE) / information  # overlapping pairs count as fewer
+        credible = np.minimum(wander, _MUCH_WANDER) ** 2
+        return wander * credible / (credible + error_squared)
 
 
 def pair_windows(

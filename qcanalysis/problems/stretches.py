@@ -70,7 +70,7 @@ def _refine(comparison: SliceComparison, at: int, start: int, sign: float) -> _S
     stops = np.arange(start + 1, periods + 1)
     stop = int(stops[weigh(comparison, start, stops).argmax()])
     starts = np.arange(stop)[::-1]  # among equals the latest, as the slice may not have run in between
-    start = int(starts[weigh(comparison, starts, stop).argmax()])
+    start = int(starts[weigh(comparison.apart_from(start, stop), starts, stop).argmax()])
     by_start = weigh(comparison.apart_from(start, stop), starts, stop)
     evidence = float(np.logaddexp.reduce(by_start))
     cost = float(_ending_cost(stop, periods) - (evidence - by_start.max()))

@@ -25,6 +25,11 @@ def test_the_noise_allowed_for_is_that_of_the_mean_over_a_stretch(variance):
     assert allowed == approx(np.log(hits.reshape(-1, 20).mean(axis=1)).var(), rel=0.25)
 
 
+def test_a_short_file_with_few_defects_shows_next_to_no_wander():
+    files = np.random.default_rng(0).binomial(80, 0.05, (60, 3, 30)).astype(float)
+    assert np.mean([compare(hits, np.full(30, 80.0), 0.05).inflation(0, 10) for hits in files]) < 1.15
+
+
 def test_large_steps_are_not_taken_for_wander():
     hits = wandering(0, slices=20) * np.where(np.arange(100) // 25 % 2, 4, 1)
     assert compare(hits, np.full(100, 2000.0), 0.06).inflation(0, 20) < 1.5
