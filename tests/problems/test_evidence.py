@@ -26,8 +26,8 @@ def test_the_noise_allowed_for_is_that_of_the_mean_over_a_stretch(variance):
 
 
 def test_a_short_file_with_few_defects_shows_next_to_no_wander():
-    files = np.random.default_rng(0).binomial(80, 0.05, (60, 3, 30)).astype(float)
-    assert np.mean([compare(hits, np.full(30, 80.0), 0.05).inflation(0, 10) for hits in files]) < 1.15
+    files = np.random.default_rng(0).binomial(30, 0.05, (100, 3, 30)).astype(float)
+    assert np.mean([compare(hits, np.full(30, 30.0), 0.05).inflation(0, 10) for hits in files]) < 1.03
 
 
 def test_large_steps_are_not_taken_for_wander():
