@@ -48,7 +48,7 @@ def recent_figure(situation: Situation, basis: Basis) -> go.Figure:
                 periods = slice(max(stage.start - shown.start, 0), stage.stop - shown.start)
                 plot.add_level(periods, np.tile(curve[periods], (3, 1)), theme.NEUTRAL if stage is usual else colour)
         marks.append(Mark(f"Usual {basis.show(usual.level.value)}", usual.level.value, theme.NEUTRAL))
-        if usual is not trend.stages[-1]:
+        if usual is not trend.stages[-1] and situation.kind != "seems_over":
             marks.append(Mark(f"Now {basis.show(trend.now.value)}", trend.now.value, theme.WORSE))
     return finish(plot, basis, marks)
 

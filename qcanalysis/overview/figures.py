@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from qcanalysis.changes.counts import Counts, add_up
+from qcanalysis.changes.inspections import Inspections
 from qcanalysis.changes.naming import stretch, unusual
 from qcanalysis.defects.models.recent import Sums, recent
 from qcanalysis.defects.results import DefectResults
@@ -15,6 +16,7 @@ from qcanalysis.overview.basis import Basis, operation_of
 from qcanalysis.overview.freshness import Freshness
 from qcanalysis.present import words
 from qcanalysis.present.section import KeyFigure, Table, Tone
+from qcanalysis.problems.naming import name_slice
 
 _REMARKS = {"worse": "Worse than usual", "better": "Better than usual", "neutral": "Normal variation"}
 
@@ -60,7 +62,18 @@ def _span_figure(results: DefectResults, basis: Basis, label: str, periods: rang
     if basis.target is not None:
         remarks.append("on target" if basis.meets(within.pooled) else "off target")
     tally = basis.tally(int(within.defective.sum()), int(within.inspected.sum()))
+    if list(periods) == [len(results.trend.counts) - 1] and (part := _only_part_in(results.inspections)):
+        tally += f", {part} only"
     return KeyFigure(label, basis.show(within.pooled), tally, ", ".join(remarks).capitalize(), tone)
+
+
+def _only_part_in(inspections: Inspections) -> str:
+    """Such as "shift Night", where the latest period has one value of a column and periods as a rule have several."""
+    for breakdown in inspections.breakdowns:
+        ran = breakdown.inspected > 0
+        if len(ran) > 1 and ran[-1].sum() == 1 and np.mean(ran[:-1].sum(axis=1) > 1) > 0.5:
+            return name_slice(((breakdown.heading, (breakdown.names[ran[-1].argmax()],)),))
+    return ""
 
 
 def _usual_figure(results: DefectResults, basis: Basis) -> KeyFigure:

@@ -71,6 +71,12 @@ def test_a_date_in_the_future_never_gets_the_all_clear(days_ahead, doubted):
     assert ("typing error" in verdict.prompt, verdict.tone) == (doubted, "unsure" if doubted else "better")
 
 
+def test_a_latest_day_that_holds_only_one_shift_says_so():
+    table = pd.concat([daily(STEADY, shift="Day")[:-1], daily(np.multiply(STEADY, 2), shift="Night")])
+    assert figures(briefed(table))["Latest day"].detail == "60 defective of 1,000, shift Night only"
+    assert figures(briefed(table[table.date < str(LAST_DAY)]))["Latest day"].detail.endswith("of 2,000")
+
+
 def test_a_long_weekend_does_not_make_the_data_old():
     assert "today" in briefed(daily(STEADY), today=LAST_DAY + timedelta(4)).lead.verdict.text
 

@@ -15,7 +15,7 @@ from qcanalysis.retest.models.stations import Moved
 from qcanalysis.retest.sections.stations import station_section, station_sections
 from qcanalysis.retest.sections.trends import trend_sections
 from qcanalysis.selection import Selection
-from tests.retest.builders import from_table
+from tests.retest.builders import from_table, table_of
 
 STAMP = Stamp(("tests.csv",))
 DAY, PLACE = np.repeat(np.arange(42), 400), np.tile(np.arange(4), 4200)
@@ -116,6 +116,11 @@ def test_the_heat_map_counts_each_station_by_week():
     grid = count_by_station(histories, histories.log.attributes["station"], None)
     assert grid.failures.tolist() == pd.crosstab(PLACE, DAY // 7, LUCK < 0.1, aggfunc="sum").to_numpy().tolist()
     assert (grid.units == 700).all()
+
+
+def test_a_week_is_shown_day_by_day():
+    grid = count_by_mode(from_table(table_of([["leak"], ["PASS"]] * 600, closing=0, minutes=6)).histories)
+    assert (grid.periods.period, grid.units.tolist()) == ("day", [[240] * 5])
 
 
 def test_a_mode_does_not_seem_to_fall_because_another_operation_got_busier():

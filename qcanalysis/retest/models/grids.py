@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.changes.counts import Calendar, Counts, lay_out
+from qcanalysis.changes.counts import Calendar, Counts, Period, lay_out
 from qcanalysis.reading.records import DAY, Labels
 from qcanalysis.retest.models.arrays import cross_count
 from qcanalysis.retest.models.histories import Histories
 
-DAYS_FOR_WEEKS = 21  # a shorter log is laid out by its own period
+DAYS_FOR_WEEKS = 21  # a shorter log is laid out by day, unless it lasts under a day
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +50,10 @@ def count_by_mode(histories: Histories) -> Grid:
 
 def _calendar(histories: Histories) -> Calendar:
     time, (start, end) = histories.log.time, histories.span
-    by_week = time.kind == "dates" and end - start >= DAYS_FOR_WEEKS * DAY
-    return lay_out(time.take(histories.first_rows), "week" if by_week else None, single_units=True)
+    period: Period | None = None
+    if time.kind == "dates" and end - start >= DAY:
+        period = "week" if end - start >= DAYS_FOR_WEEKS * DAY else "day"
+    return lay_out(time.take(histories.first_rows), period, single_units=True)
 
 
 def _operations(histories: Histories) -> Labels:

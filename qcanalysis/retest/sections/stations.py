@@ -265,5 +265,5 @@ def _moved_table(key: str, moves: dict[str, Moved]) -> Table:
 def _failure_table(key: str, grid: Grid, heading: str) -> Table:
     table = pd.DataFrame({"Station": grid.names, "Units": grid.units.sum(1), "First failures": grid.failures.sum(1)})
     table = table[table.Units > 0].assign(Rate=lambda rows: rows["First failures"] / rows.Units)
-    title = f"First failures by {heading}, over all the dates"
+    title = f"First failures by {heading}, over the dates on show"
     return Table(key, title, table.sort_values("Rate", ascending=False), {"Rate": "rate"})
