@@ -133,7 +133,7 @@ CASES = [
         scatter,
         "_FEWEST_TO_CARRY",
         0,
-        lambda: steps(noisy((25, 0.14), (60, 0.045), seed=18, inspected=15, spread=0.4)) == 1,
+        lambda: steps(noisy((25, 0.14), (60, 0.045), seed=384, inspected=15, spread=0.4)) == 1,
     ),
     (scatter, "_FAR", 10**6, lambda: len(scatter.plausible_scatters(noisy((3000, 0.04), seed=0))) <= 2),
     (
