@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from typing import Any, Literal
 
 from qcanalysis.changes.counts import PERIODS, Counts
-from qcanalysis.changes.inspections import Inspections
 
 Span = Literal["day", "week", "month"]
 
@@ -46,11 +45,8 @@ def span_of(day: date, span: Span) -> tuple[date, date]:
     return first, first + timedelta(6 if span == "week" else 0)
 
 
-def sums(source: Inspections | Counts, first: date, last: date) -> Sums | None:
-    """Of the periods that start from `first` to `last`, for all the inspections or the counts of any slice."""
-    counts = source if isinstance(source, Counts) else source.counts
-    if not counts.dated:
-        return None
+def _add_up(counts: Counts, first: date, last: date) -> Sums | None:
+    """The periods that start from `first` to `last`."""
     start, stop = counts.index_from(first), counts.index_from(last + timedelta(1))
     if start >= stop:
         return None
@@ -62,13 +58,12 @@ def sums(source: Inspections | Counts, first: date, last: date) -> Sums | None:
     )
 
 
-def recent(source: Inspections | Counts) -> Recent:
-    counts = source if isinstance(source, Counts) else source.counts
+def recent(counts: Counts) -> Recent:
     if not counts.dated:
         return Recent()
 
     def latest(span: Span, days_back: int = 0) -> Sums | None:
         too_long = counts.period not in PERIODS[: PERIODS.index(span) + 1]
-        return None if too_long else sums(counts, *span_of(counts.last_day - timedelta(days_back), span))
+        return None if too_long else _add_up(counts, *span_of(counts.last_day - timedelta(days_back), span))
 
     return Recent(latest("day"), latest("week"), latest("week", days_back=7))
