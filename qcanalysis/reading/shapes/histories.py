@@ -71,16 +71,16 @@ def build_log(rows: Rows, operation: str | None, station: str | None, ledger: Le
     sequence = _usable(_without_references(sequence, rows, unit, serials, ledger), rows, ledger)
     order, starts = sequence.rows, sequence.starts()
     del sequence  # the next step is the peak of a large log's memory
-    unit_of_history, time, modes, attributes = side_by_side(
+    unit = look_up(unit, order[starts[:-1]])  # now for each history
+    time, modes, attributes = side_by_side(
         len(rows),
-        lambda: look_up(unit, order[starts[:-1]]),
         lambda: rows.time.take(order),
         lambda: finish_modes(rows.labels["mode"].take(order), ledger),
         lambda: {heading: labels.take(order) for heading, labels in rows.attributes.items()},
     )
     if len(order) < len(rows):
         attributes = {heading: tidy(labels) for heading, labels in attributes.items()}
-    log = AttemptLog(starts, time, modes, serials, unit_of_history, attributes, operation, station)
+    log = AttemptLog(starts, time, modes, serials, unit, attributes, operation, station)
     repair = repairs_before(rows.labels["repair"].take(order), log, ledger) if "repair" in rows.labels else None
     return replace(log, equipment=_equipment(rows, station), repair=repair, measurements=_measurements(rows, order))
 
