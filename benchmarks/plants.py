@@ -116,7 +116,8 @@ def simulate(layout, fault, seed):
     faults, improved = [], np.zeros(len(period), bool)
     for rows, factor in _strikes(fault, period, codes, rng):
         rates[rows] *= factor
-        faults += [rows] * (fault in GUILTY)
+        if fault in GUILTY and rows.any():  # a product may not have had its turn
+            faults.append(rows)
         improved |= np.isin(codes["machine"], codes["machine"][rows]) & (fault == "one improves")
     inspected = rng.integers(*layout.units, len(period))
     if layout.counted == "units":
