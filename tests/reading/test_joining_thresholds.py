@@ -9,7 +9,7 @@ from tests.reading.test_several_files import COUNTS, LOG, STEADY, A, added, csv,
 
 def test_quiet_days_do_not_show_which_of_several_lines_a_file_continues():
     quiet = line_of(0, 40, 50, 0)
-    files = {"press.csv": quiet[:30], "lathe.csv": A[:20], "oven.csv": quiet[28:]}
+    files = {"press.csv": quiet[:30], "lathe.csv": A, "oven.csv": quiet[28:]}
     with pytest.raises(InputError, match=r"oven\.csv"):
         delivered(files)
 
