@@ -8,7 +8,7 @@ import math
 import re
 
 from qcanalysis.reading.cells.numbers import parse_attempt
-from qcanalysis.reading.columns import Column
+from qcanalysis.reading.columns import REPEATING, Column
 from qcanalysis.reading.vocabulary import COUNT_ROLES, EXACT, GROUP_ROLES, VALUES, meanings, plain
 
 _ORDER_NUMBER = 100_000  # and above. Counts this large would differ by more than a tenth
@@ -128,7 +128,9 @@ def names_groups(column: Column) -> bool:
 
 
 def could_name_units(column: Column) -> bool:
-    is_period = column.mentions("time") and (column.is_whole or column.variety < 0.5)  # "Tag" is also German for day
+    is_period = column.mentions("time") and (
+        column.is_whole or column.variety < REPEATING
+    )  # "Tag" is also German for day
     named_otherwise = is_period or column.mentions("mode", "note", "unrelated", "station")
     if named_otherwise and not column.mentions("unit"):
         return False

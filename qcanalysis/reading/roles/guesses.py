@@ -21,6 +21,11 @@ from qcanalysis.reading.vocabulary import COUNT_ROLES
 
 _CANDIDATES = 6  # columns that are tried as counts
 _BY_CHANCE = 4  # among more columns of unknown numbers than this, some pair gives a likely share by chance
+_LIKELIEST = 3  # columns that are tried in one role, so that a question stays short
+_SIZES = 4  # columns that are tried as the units inspected
+_RATES = 2  # columns that are offered as the rate, for which only their range speaks
+_VARIED = 3  # a witness with no more different values than this may agree by chance
+_NEGATIVES = 3  # so many are no corrections, and make the column a measurement
 
 
 def guess_anything(draft: Draft, options: ReadOptions) -> list[Plan]:
@@ -59,7 +64,7 @@ def guess_sizes(draft: Draft, plan: Plan, options: ReadOptions) -> list[Plan]:
     draft = draft.holding(plan).without("defect_type")
     sizes = [c for c in _could_be_counts(draft) if not c.mentions(*COUNT_ROLES, "flaw") and is_within(defective, c)]
     sizes += draft.named("yield", lambda column: column.is_whole and fits_in(defective, column))  # an ERP's good units
-    drafts = [draft.giving(role, [column]) for column in sizes[:3] for role in ("inspected", "good")]
+    drafts = [draft.giving(role, [column]) for column in sizes[:_LIKELIEST] for role in ("inspected", "good")]
     ordered = [c for c in draft.free() if c.is_whole and c.has_word("lots") and c.has_word("pieces")]  # "Order qty"
     drafts += [draft.giving("inspected", [column]) for column in ordered[:1] if is_within(defective, column)]
     return [plan_counts(each, guessed=True) for each in [*proven, *drafts]]
@@ -97,16 +102,16 @@ def _guess_drafts(draft: Draft, options: ReadOptions) -> list[Draft]:
     draft = draft.giving("inspected", size_columns(draft)[:1])
     draft = draft if draft.has("inspected") else draft.giving("good", draft.named_counts("good")[:1])
     unknown = _could_be_counts(draft)
-    sizes = [column for column in unknown if column.is_mostly_filled and not column.is_mostly_zero][:4]
+    sizes = [column for column in unknown if column.is_mostly_filled and not column.is_mostly_zero][:_SIZES]
     sized = [draft] if draft.has("inspected", "good") or options.sample_size else draft.each("inspected", sizes)
     drafts = [each for whole in sized for each in _with_outcomes(whole, unknown)] or _with_outcomes(draft, unknown)
     drafts.sort(key=_share_defective)
     types = [column for column in unknown if draft.has("inspected") and is_within(column, draft["inspected"])]
     if len(types) > 1:
-        drafts.insert(min(len(types), 3), draft.giving("defective", types))
+        drafts.insert(min(len(types), _LIKELIEST), draft.giving("defective", types))
     drafts = [each for each in drafts if _is_plausible(each, options)]
     if draft.has("inspected") or len(draft.free()) == 1:
-        drafts += [draft.giving("rate", [column]) for column in _could_be_rates(draft)[:2]]
+        drafts += [draft.giving("rate", [column]) for column in _could_be_rates(draft)[:_RATES]]
     if _has_many_unknowns(draft):
         drafts = [each for each in drafts if _speaks_of_defects(each) or _is_borne_out(each)]
     return sorted(drafts, key=lambda each: not _is_borne_out(each))
@@ -156,14 +161,14 @@ def _is_borne_out(draft: Draft) -> bool:
     if not draft.has("inspected"):
         return False
     witnesses = [("good", column) for column in _could_be_counts(draft) if draft.has("defective")]
-    witnesses += [("rate", column) for column in _could_be_rates(draft)[:3]]
-    return any(len(column.distinct) > 3 and bears_out(role, column, draft) for role, column in witnesses)
+    witnesses += [("rate", column) for column in _could_be_rates(draft)[:_LIKELIEST]]
+    return any(len(column.distinct) > _VARIED and bears_out(role, column, draft) for role, column in witnesses)
 
 
 def _could_be_counts(draft: Draft) -> list[Column]:
     """Those whose headings speak of defects come first."""
     whole = [c for c in draft.free() if c.is_whole and not (c.is_dates or c.is_row_numbers or is_id(c) or is_code(c))]
-    whole = [c for c in whole if is_relevant(c) and sum(number < 0 for number in c.numbers) < 3]
+    whole = [c for c in whole if is_relevant(c) and sum(number < 0 for number in c.numbers) < _NEGATIVES]
     whole = [c for c in whole if c.mentions(*COUNT_ROLES, "flaw") or _is_unexplained(c)]
     return sorted(whole, key=lambda column: not column.mentions("defective", "flaw"))[:_CANDIDATES]
 

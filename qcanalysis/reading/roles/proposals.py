@@ -19,6 +19,9 @@ from qcanalysis.reading.roles.units_or_counts import propose_counts, tests_or_co
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.vocabulary import VALUES, plain
 
+_HEADING_SHOWN = 40  # letters
+_COLUMNS_SHOWN = 12  # in a message
+
 
 def draft_of(headings: Sequence[str], columns: Sequence[Column], options: ReadOptions) -> Draft:
     """`columns` may leave out those of a large table that cannot matter."""
@@ -45,7 +48,7 @@ def propose(draft: Draft, options: ReadOptions) -> list[Plan]:
 
 
 def _guess(draft: Draft, options: ReadOptions) -> list[Plan]:
-    found = ", ".join(f'"{heading[:40]}"' for heading in list(draft.columns)[:12])
+    found = ", ".join(f'"{heading[:_HEADING_SHOWN]}"' for heading in list(draft.columns)[:_COLUMNS_SHOWN])
     unknown = f"No column was recognised as defective units or as a test result. The columns are {found}."
     if guesses := guess_anything(draft, options):
         return [replace(plan, why_ask=f"{unknown} The file must have one or the other.") for plan in guesses]

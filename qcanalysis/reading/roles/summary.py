@@ -12,6 +12,8 @@ from qcanalysis.reading.roles.plan import ROLES, Plan
 from qcanalysis.reading.vocabulary import EXACT, VALUES, attempt_number, is_final, is_retest, is_total, plain
 
 _WORKING_WEEK = 5  # columns. Fewer may be attempts that hardly any unit passes
+_CANDIDATES = 4  # columns that are tried as the attempt and the count, in every pair
+_FEW_MODES = 3  # so few may each have been seen at a different attempt
 
 
 def propose_summaries(draft: Draft) -> list[Plan]:
@@ -35,7 +37,7 @@ def propose_summaries(draft: Draft) -> list[Plan]:
 def guess_summaries(draft: Draft, names: Column) -> list[Plan]:
     """For a table whose headings are not known, and whose `names` could be its modes."""
     draft = draft.start("summary").giving("mode", [names])
-    whole = [column for column in draft.free() if column.is_whole][:4]
+    whole = [column for column in draft.free() if column.is_whole][:_CANDIDATES]
     return [
         draft.giving("attempt", [attempt]).giving("count", [count]).plan("summary", guessed=True)
         for attempt, count in itertools.permutations(whole, 2)
@@ -67,7 +69,7 @@ def _as_long(draft: Draft) -> list[Plan]:
     if not (draft.has("count") and draft.has("mode", "result")):
         return []
     names, attempts = draft["mode" if draft.has("mode") else "result"], draft["attempt"]
-    ranking = names.variety == attempts.variety == 1 and len(attempts.distinct) > 3  # a Pareto table's "Rank"
+    ranking = names.variety == attempts.variety == 1 and len(attempts.distinct) > _FEW_MODES  # a Pareto table's "Rank"
     return [] if ranking and not draft.chose("attempt") else [draft.plan("summary")]
 
 

@@ -10,6 +10,10 @@ from qcanalysis.reading.roles.draft import ANY_HEADING, Draft
 from qcanalysis.reading.vocabulary import PADDED, plain
 
 _NOT_MIDNIGHT = re.compile(r"[1-9]\d?:\d\d|:[1-9]|:0[1-9]")
+_WEEKDAYS = 7
+_FEW_DATES = 9  # different values. So few under an unknown heading may be codes that look like dates
+_FEW_TIMES = 5  # so few may all fall in the hour after midnight
+_SOME_DATED = 0.05  # of the rows. A merged date stands on only the first of its rows
 
 
 def with_time(draft: Draft) -> Draft:
@@ -37,7 +41,7 @@ def _with_clock(draft: Draft) -> Draft:
 def _with_year_and_month(draft: Draft) -> Draft:
     time = draft["time"]
     draft = draft.best("year", lambda column: column.is_whole)
-    if time.is_text and len(time.distinct) <= 7:  # weekdays start again each week, as months do each year
+    if time.is_text and len(time.distinct) <= _WEEKDAYS:  # weekdays start again each week, as months do each year
         draft = draft.giving("year", draft.named("week", lambda column: True)[:1])
     return draft.best("month", lambda column: time.is_whole) if draft.has("year") else draft
 
@@ -57,17 +61,17 @@ def is_time_of_test(column: Column) -> bool:
 
 def _has_dates_among_labels(column: Column) -> bool:
     """A pivot table may list each date's lines under it, in the same column."""
-    return not column.meanings and len(column.distinct) > 9 and holds_dates(column.distinct, named=False)
+    return not column.meanings and len(column.distinct) > _FEW_DATES and holds_dates(column.distinct, named=False)
 
 
 def _is_time_of_day(column: Column) -> bool:
     """A "Test time" that is always under an hour is a duration."""
     brief = all(re.match("00?:", text) for text in column.examples)
-    return _is_clock(column) and not (brief and len(column.examples) > 5)
+    return _is_clock(column) and not (brief and len(column.examples) > _FEW_TIMES)
 
 
 def _is_stamp(column: Column) -> bool:
-    return is_relevant(column) and column.is_dates and len(column.filled) > len(column.cells) / 20
+    return is_relevant(column) and column.is_dates and len(column.filled) > len(column.cells) * _SOME_DATED
 
 
 def _is_unnamed_stamp(column: Column) -> bool:

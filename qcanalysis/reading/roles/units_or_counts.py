@@ -15,7 +15,7 @@ from qcanalysis.reading.column_kinds import (
     is_quantity,
     is_relevant,
 )
-from qcanalysis.reading.columns import Column
+from qcanalysis.reading.columns import REPEATING, Column
 from qcanalysis.reading.roles.counts.defects import are_booked_apart, propose_bookings, propose_list
 from qcanalysis.reading.roles.counts.samples import propose_samples
 from qcanalysis.reading.roles.counts.start import start_counts
@@ -28,6 +28,9 @@ from qcanalysis.reading.vocabulary import COUNT_ROLES, is_pass
 
 _SHORT = 150  # rows. A longer table is no summary
 _MOSTLY = 0.6  # a value on this share of the rows is likely to mean a pass
+_OWN_REASONS = 0.5  # of a log's failures have a reason that no pass has
+_FEW_A_DAY = 0.3  # different dates a row: about three rows a day, whereas a log has many
+_OFFERED = 6  # guesses, which leaves room in the question for the readings as a log
 
 
 def propose_counts(draft: Draft, options: ReadOptions) -> list[Plan]:
@@ -102,7 +105,7 @@ def _names_units(log: Draft, amounts: Sequence[Column]) -> bool:
     from_and_to = sum(column.score("unit") == unit.score("unit") for column in log.columns.values()) > 1
     if unit.variety == 1 and sized and (unit.distinct[0] == "1" or from_and_to):
         return False  # "S/N" numbers the rows, or each row is a lot
-    retested = 0.5 < unit.variety < 1 and not unit.mentions("group") and not sized
+    retested = REPEATING < unit.variety < 1 and not unit.mentions("group") and not sized
     only_defects_counted = not any(column.mentions("inspected", "good", "count") for column in amounts)
     return retested or only_defects_counted or not unit.mentions("vague", "group")
 
@@ -175,7 +178,7 @@ def _passes_have_defects(log: Draft) -> bool:
     mode, failing = log["mode"], log["result"].failing
     if not (mode.is_full and mode.is_text) or mode.has_passes or mode.mentions("vague"):
         return False
-    return sum(failing) > 2 and mode.share_unique_to(failing) < 0.5 and _are_types(mode)
+    return sum(failing) > 2 and mode.share_unique_to(failing) < _OWN_REASONS and _are_types(mode)
 
 
 def _with_guesses(draft: Draft, tests: list[Plan], options: ReadOptions) -> list[Plan]:
@@ -186,10 +189,10 @@ def _with_guesses(draft: Draft, tests: list[Plan], options: ReadOptions) -> list
         return tests
     if log.has("time"):
         timed = log.has("clock") or any(":" in text for text in log["time"].examples)
-        few_a_day = log["time"].variety > 0.3 and not timed
+        few_a_day = log["time"].variety > _FEW_A_DAY and not timed
         guesses = guess_counts(draft, options) if few_a_day or not log.has("result") else []
         guesses = [plan for plan in guesses if not plan.lacks_size and "rate" not in plan.parts]
     else:
         modes = log["result" if log.has("result") else "mode"]
         guesses = guess_summaries(draft, modes) if len(modes.cells) <= _SHORT else []
-    return _asking([*guesses[:6], *tests]) if guesses else tests
+    return _asking([*guesses[:_OFFERED], *tests]) if guesses else tests

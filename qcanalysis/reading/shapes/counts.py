@@ -23,11 +23,14 @@ _WHOLE = "a whole number of 0 or more"
 _SLIPS = 2  # so few blanks may have been forgotten, unless the counts fall as low as 1
 _NEAR_ZERO = 2  # where counts fall this low, a 0 is to be expected
 _MANY = 0.2  # of the rows: too many to have gone uncounted
+_LOOKED_AT = 20  # rows, which show how the numbers are written
 
 
 def read_counts(table: Table, headings: Sequence[str]) -> tuple[Counts, list[Fault]]:
     """By heading."""
-    first = [text for heading in headings for text in table.cells[heading][:20].cast(pa.string()).to_pylist() if text]
+    first = [
+        text for heading in headings for text in table.cells[heading][:_LOOKED_AT].cast(pa.string()).to_pylist() if text
+    ]
     three_decimals = len(headings) > 1 and all(re.search(r"[.,]000$", text) for text in first)  # an ERP's 200.000
     counts, faults = {}, []
     for heading in headings:

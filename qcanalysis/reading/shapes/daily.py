@@ -32,6 +32,7 @@ IDLE = "Nothing inspected"
 EXCESS = "More defective or good units than inspected"
 _HIGH_RATE = 0.25  # above it, even one sample with more defects than units is no slip of the pen
 _SEVERAL = "If one unit can have several defects, these are not defective units."
+_LONG_WEEKEND = 3 * DAY  # on which a list may well have no defects
 
 
 def what_is_counted(plan: Plan, options: ReadOptions) -> Counted:
@@ -154,7 +155,7 @@ def _within_dates(output: Rows, lists: Rows, ledger: Ledger) -> Rows:
     days = np.unique(lists.time.ticks)
     if output.time.kind != "dates" or lists.time.kind != "dates":
         return output
-    reach = max(2 * np.diff(days).max(initial=0), 3 * DAY)
+    reach = max(2 * np.diff(days).max(initial=0), _LONG_WEEKEND)
     outside = (output.time.ticks < days[0] - reach) | (output.time.ticks > days[-1] + reach)
     if outside.all():
         raise InputError("The list of defects and the table of units made cover different dates.")

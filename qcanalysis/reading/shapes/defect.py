@@ -16,7 +16,7 @@ from qcanalysis.reading.rows import Rows, all_rows, groups, occurrence
 from qcanalysis.reading.shapes.counts import Counts, find_reversed, read_count_roles, sample_size
 from qcanalysis.reading.shapes.daily import TYPE, enter_counts, read_notes, without_excess
 from qcanalysis.reading.shapes.modes import ask_about_other_results, ask_pass, finish_modes, names_no_mode
-from qcanalysis.reading.shapes.pooling import by_day, merge, pool, share_among
+from qcanalysis.reading.shapes.pooling import SOME, by_day, merge, pool, share_among
 from qcanalysis.reading.shapes.rates import defective_from_rate
 from qcanalysis.reading.shapes.repeated_sizes import count_sizes_once
 from qcanalysis.reading.shapes.shared_output import count_shared_output_once
@@ -27,6 +27,7 @@ from qcanalysis.reading.vocabulary import VALUES, booked_as, is_other_booking, n
 
 NO_TYPE = "No type given"
 _TYPE_CELLS = 50_000_000  # types times samples: 400 MB of counts
+_TYPES_A_PERIOD = 1.5  # on average, at least, in a tally
 
 
 def read_defect_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
@@ -139,7 +140,7 @@ def _with_sample_size(rows: Rows, table: Table, options: ReadOptions, ledger: Le
     types = [rows.labels[role].codes for role in ("defect_type",) if role in rows.labels]
     key = groups(rows.files, rows.time.ticks, *(labels.codes for labels in lines.values()))
     tally = "defective" in table.roles and groups(key, *types).max() + 1 == len(rows)
-    by_period = np.bincount(key).mean() > 1.5 or np.array_equal(by_day(rows).time.ticks, rows.time.ticks)
+    by_period = np.bincount(key).mean() > _TYPES_A_PERIOD or np.array_equal(by_day(rows).time.ticks, rows.time.ticks)
     if not (tally and by_period):  # each find may have its own time
         rows, lines = by_day(rows), {}
         key = groups(rows.files, rows.time.ticks)
@@ -153,7 +154,7 @@ def _without_outcome_labels(rows: Rows) -> Rows:
     """A column that reads "Scrap" on the rows of scrap is no line or shift, and would be blamed for it all."""
     bad, inspected = rows.numbers["defective"] > 0, rows.numbers["inspected"]
     good = inspected > rows.numbers["defective"]
-    kept = {heading: labels for heading, labels in rows.attributes.items() if share_among(labels, bad, good) > 0.1}
+    kept = {heading: labels for heading, labels in rows.attributes.items() if share_among(labels, bad, good) > SOME}
     return replace(rows, attributes=kept)
 
 

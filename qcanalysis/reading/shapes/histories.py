@@ -26,6 +26,10 @@ BEGAN_EARLIER = "Unit's first test is not in the log"
 SAME_TEST = "Further defect found by the same test"
 _NORMALLY = 0.9  # of the cases
 _RECOVERIES = 10  # so many passes after a failure show whether a retest can have the time of the test before
+_LISTED = 5  # serial numbers in a remark
+_SLIPS = 0.01  # of the rows may be wrongly timed or numbered
+_PASSES_ABOVE = 10  # for each pass below its failure, to turn round a log that has no times to confirm it
+_STEPS_BACK = 4  # in time for each step forward, in a log written newest first
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +100,7 @@ def _measurements(rows: Rows, order: NDArray) -> Measurements | None:
 def _without_references(sequence: _Sequence, rows: Rows, unit: NDArray, serials: pa.Array, ledger: Ledger) -> _Sequence:
     for reason, units in find_references(rows, unit, serials, unit[sequence.pairs[0]]).items():
         sequence = sequence.without(np.flatnonzero(np.isin(unit, units)[sequence.rows]), reason, rows, ledger)
-        names = ", ".join(serials.take(units[:5]).to_pylist()) + " and others" * (len(units) > 5)
+        names = ", ".join(serials.take(units[:_LISTED]).to_pylist()) + " and others" * (len(units) > _LISTED)
         ledger.remarks.append(f"{reason}: the tests of {names} were set aside.")
     return sequence
 
@@ -133,7 +137,7 @@ def _further_defects(sequence: _Sequence, rows: Rows, attempt: NDArray | None) -
         return retests[:0]
     mode, earlier = rows.labels["mode"].codes[now], rows.labels["mode"].codes[before]
     recovered = (earlier >= 0) & (mode == PASSED)
-    if np.count_nonzero(recovered) < _RECOVERIES or tied[recovered].mean() > 0.01:
+    if np.count_nonzero(recovered) < _RECOVERIES or tied[recovered].mean() > _SLIPS:
         return retests[:0]
     return retests[tied & (earlier >= 0) & (mode >= 0)]
 
@@ -168,7 +172,7 @@ def _attempt_numbers(rows: Rows, sequence: _Sequence, ledger: Ledger) -> NDArray
     if attempt is None or attempt.min() == 0:  # 0: one of the files has none
         return None
     retests = sequence.retests
-    if not len(retests) and np.count_nonzero(attempt > 1) > max(2, 0.01 * len(rows)):
+    if not len(retests) and np.count_nonzero(attempt > 1) > max(2, _SLIPS * len(rows)):
         choices = (("Analyse the final results only", (("attempt", UNUSED),)),)
         raise InputError(
             "Each unit has one row, though many took several attempts: the earlier attempts are not in this log. "
@@ -230,9 +234,9 @@ def _ties_run_backwards(rows: Rows, now: NDArray, before: NDArray) -> bool:
     if above <= below:
         return False
     if rows.untimed:
-        return bool(above > 10 * (below + 1))
+        return bool(above > _PASSES_ABOVE * (below + 1))
     steps = np.diff(rows.time.ticks)
-    return bool(np.count_nonzero(steps < 0) > 4 * np.count_nonzero(steps > 0))
+    return bool(np.count_nonzero(steps < 0) > _STEPS_BACK * np.count_nonzero(steps > 0))
 
 
 def _contents(rows: Rows, chosen: NDArray | slice) -> list[NDArray]:

@@ -64,7 +64,7 @@ def _settled(found: Iterable[_Marked], table: Table, options: ReadOptions) -> li
             continue
         labels = table.labels_under(marked.heading)
         label = labels.names[labels.codes[marked.rows.argmax()]]
-        reason = f'Some rows have "{label[:60]}" in the column "{marked.heading}".'
+        reason = f'Some rows have "{label}" in the column "{marked.heading}".'
         settled = marked.borne_out and marked.kind not in dict(options.count_rows)
         if settled or not should_count(marked.kind, reason, options):
             skips.append((_REASONS[marked.kind], marked.rows))

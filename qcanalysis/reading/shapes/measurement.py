@@ -20,6 +20,8 @@ from qcanalysis.reading.vocabulary import EXACT, gives_no_verdict, meanings, pla
 
 _REUSED = 1.5  # a name that a unit has this many times as often as the others is used twice in a run
 _MINUTE = 60_000
+_CHANGES_A_RUN = 0.1  # on average, at most, in a column about the run, such as the shift
+_SORTED_BY_STEP = 0.9  # of the steps that come up again do so on the very next row
 
 
 def read_measurement_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
@@ -48,7 +50,8 @@ def _without_step_labels(steps: Rows, run: NDArray, table: Table) -> Rows:
     kept = {
         heading: labels
         for heading, labels in steps.attributes.items()
-        if heading in table.roles.values() or np.count_nonzero(np.diff(labels.codes)[within]) <= run[-1] / 10
+        if heading in table.roles.values()
+        or np.count_nonzero(np.diff(labels.codes)[within]) <= run[-1] * _CHANGES_A_RUN
     }
     return replace(steps, attributes=kept)
 
@@ -78,7 +81,7 @@ def _in_order(steps: Rows, history: NDArray) -> NDArray[np.intp]:
     step = steps.labels["step"].codes[order]
     before = _previous(history[order], step)
     again = np.flatnonzero(before >= 0)
-    if len(again) and np.mean(before[again] == again - 1) > 0.9:
+    if len(again) and np.mean(before[again] == again - 1) > _SORTED_BY_STEP:
         return order[np.lexsort([occurrence(history[order], step), history[order]])]
     return order
 

@@ -34,6 +34,11 @@ NO_REASON = "No reason given"
 _COMMON = 0.2  # of the results. Beside plain FAIL, an unknown word on so many rows is hardly a failure mode
 _FEWEST = 20  # rows, for that share to show anything
 _LIKE_A_PASS = re.compile(r"\b(\w{0,2}pass(ed)?|ok|i o|good)\b|(?<!不)合格")
+_READINGS_A_MODE = 200  # different texts, as a reason may hold a measured value until modes are merged
+_LISTED = 8  # values in a remark or a question
+_OFFERED = 4  # results that may be a pass
+_LETTERS = 60  # of a value are shown, or searched for known words
+_MISTYPED = 0.8  # alike to "pass": one letter is missing or added
 
 
 def read_modes(table: Table, pass_values: Sequence[str], ledger: Ledger) -> Labels:
@@ -49,7 +54,9 @@ def read_modes(table: Table, pass_values: Sequence[str], ledger: Ledger) -> Labe
 
 def read_verdicts(table: Table, role: str, heading: str, pass_values: Sequence[str], ledger: Ledger) -> Labels:
     results = table.labels_under(heading)
-    limits.check(len(results.names), 200 * limits.MODES, f'different values of "{heading}"', "Check its role.")
+    limits.check(
+        len(results.names), _READINGS_A_MODE * limits.MODES, f'different values of "{heading}"', "Check its role."
+    )
     passes = _passes(table, role, heading, results, pass_values)
     statuses = _statuses(results, passes) if role == "result" else set()
     _state_rules(heading, passes, statuses, ledger)
@@ -104,7 +111,7 @@ def failing_rows(table: Table) -> NDArray[np.bool_]:
 
 def _state_rules(heading: str, passes: set[str], statuses: set[str], ledger: Ledger) -> None:
     if passes:
-        shown = ", ".join(sorted(name or BLANK for name in passes)[:8])
+        shown = ", ".join(sorted(name or BLANK for name in passes)[:_LISTED])
         ledger.remarks.append(f'Read as a pass in the column "{heading}": {shown}.')
     if statuses:
         shown = ", ".join(sorted({fold(name): name for name in statuses}.values()))
@@ -167,9 +174,9 @@ def ask_about_other_results(
     if not unsure:
         return
     known = tuple(sorted(passes | {*pass_values}))
-    singly = [(f'Only "{name[:60]}" is a pass', (*known, name)) for name in unsure[:4] if len(unsure) > 1]
+    singly = [(f'Only "{name[:_LETTERS]}" is a pass', (*known, name)) for name in unsure[:_OFFERED] if len(unsure) > 1]
     choices = (("A pass", (*known, *unsure)), *singly, ("A failure", known))
-    shown = ", ".join(f'"{name[:60]}"' for name in unsure[:4])
+    shown = ", ".join(f'"{name[:_LETTERS]}"' for name in unsure[:_OFFERED])
     question = Question("pass_values", f'What does {shown} in "{heading}" mean?', choices)
     raise InputError(f'The column "{heading}" also holds {shown}. Say which values mean a pass.', question)
 
@@ -187,7 +194,7 @@ def _looks_like_a_pass(word: str) -> bool:
     """RPASS, a mistyped PAS, "Waived", or the 1 or TRUE that another tester writes."""
     if word in VALUES["maybe_pass"] | VALUES["yes"] | {"0", "1"} or _LIKE_A_PASS.search(word):
         return True
-    return len(word) < 8 and bool(difflib.get_close_matches(word, ["pass", "passed"], cutoff=0.8))
+    return bool(difflib.get_close_matches(word, ["pass", "passed"], cutoff=_MISTYPED))
 
 
 def _yes_or_no(heading: str, words: dict[str, str]) -> set[str]:
@@ -201,16 +208,18 @@ def _yes_or_no(heading: str, words: dict[str, str]) -> set[str]:
 def ask_pass(heading: str, results: Labels, earlier: Sequence[str]) -> InputError:
     """Each answer keeps the earlier ones, which other files may need."""
     counts = Counter(dict(zip(results.names, frequencies(results).tolist(), strict=True)))
-    common = [(name or BLANK, count) for name, count in counts.most_common(8)]
-    choices = tuple((f"{name[:60]} ({count:,} rows)", (*earlier, name)) for name, count in common)
-    found = ", ".join(f'"{name[:60]}"' for name, _ in common)
+    common = [(name or BLANK, count) for name, count in counts.most_common(_LISTED)]
+    choices = tuple((f"{name[:_LETTERS]} ({count:,} rows)", (*earlier, name)) for name, count in common)
+    found = ", ".join(f'"{name[:_LETTERS]}"' for name, _ in common)
     question = Question("pass_values", f'Which value of "{heading}" means a pass?', choices)
     return InputError(f'The column "{heading}" holds {found}. Say which of these means a pass.', question)
 
 
 def names_no_mode(text: str) -> bool:
     """ "NG", "Scrap" or "FAIL (retest)"."""
-    words = " ".join(word for word in re.findall(r"[^\W\d]+", text[:60]) if word not in VALUES["qualifiers"] | {"pass"})
+    words = " ".join(
+        word for word in re.findall(r"[^\W\d]+", text[:_LETTERS]) if word not in VALUES["qualifiers"] | {"pass"}
+    )
     return text in VALUES["fail"] or text in VALUES["disposals"] or (words in VALUES["fail"] and not text[-1].isdigit())
 
 

@@ -14,6 +14,8 @@ from qcanalysis.reading.rows import Rows, groups
 from qcanalysis.reading.vocabulary import names_samples
 
 UNSIZED = "No number inspected"
+SOME = 0.1  # of the rows. If fewer share their labels with the others, the column tells the two kinds apart
+_ALL_BUT_SLIPS = 0.98  # of the defects
 
 
 def pool(rows: Rows, ledger: Ledger, across_files: bool = False) -> Rows:
@@ -68,7 +70,7 @@ def _coarsened(rows: Rows, files: NDArray) -> Rows:
         finer = replace(matched, attributes={**matched.attributes, heading: labels})
         loses_none = _strays(finer, _key(finer, files)).sum() == _strays(matched, _key(matched, files)).sum()
         # Defects from a line whose units are missing must not be laid on the other lines.
-        some_lack_units = 0.1 < share_among(labels, unsized & ~having(labels, BLANK.__eq__), ~unsized) < 0.98
+        some_lack_units = SOME < share_among(labels, unsized & ~having(labels, BLANK.__eq__), ~unsized) < _ALL_BUT_SLIPS
         if loses_none or (some_lack_units and names_samples(heading) and _lasts(labels, matched)):
             matched = finer
     return matched

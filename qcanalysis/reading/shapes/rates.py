@@ -9,6 +9,12 @@ from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import VALUES, heading_words
 
+_LOWEST_YIELD = 50  # percent. A rate above this is likelier to be a yield than a defect rate
+_NEARLY_ALWAYS = 0.9  # of the rows; the rest may be bad days
+_SLIPS = 0.05  # of the rows may be mistyped
+_ROUNDING = 0.501  # of the last decimal place, with room for floating-point error
+_DECIMALS = 9  # a rate with more was not rounded
+
 
 def defective_from_rate(
     table: Table, inspected: NDArray, in_percent: bool | None, remarks: list[str]
@@ -36,8 +42,10 @@ def defective_from_rate(
 
 def _are_fractions(percentages: NDArray, signed: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Among yields such as 97.5, a 0.975 is from a cell that a spreadsheet formats as a percentage."""
-    yields = np.count_nonzero(percentages > 50) > np.count_nonzero((percentages > 1) & (percentages <= 50))
-    return yields & ~signed & (percentages > 0.5) & (percentages <= 1)
+    yields = np.count_nonzero(percentages > _LOWEST_YIELD) > np.count_nonzero(
+        (percentages > 1) & (percentages <= _LOWEST_YIELD)
+    )
+    return yields & ~signed & (percentages > _LOWEST_YIELD / 100) & (percentages <= 1)
 
 
 def gives_defects_per_unit(heading: str) -> bool:
@@ -53,7 +61,7 @@ def _is_yield(table: Table, share: NDArray, remarks: list[str]) -> bool:
         return "yield" in named
     if ("good" in named) != ("defective" in named):
         return "good" in named
-    high = np.count_nonzero(share > 0.5) > 9 * np.count_nonzero(share <= 0.5)
+    high = np.count_nonzero(share > _LOWEST_YIELD / 100) > _NEARLY_ALWAYS * np.count_nonzero(~np.isnan(share))
     if high:
         remarks.append(f'The column "{heading}" was read as the share of good units, as it is nearly always over half.')
     return bool(high)
@@ -63,7 +71,7 @@ def _is_percent(table: Table, values: NDArray, inspected: NDArray, told: bool | 
     """Whether 0.5 means 0.5%. A spreadsheet stores 50% as 0.5, so a heading with % does not settle it."""
     known = np.isfinite(values) & (inspected > 0)
     values, inspected, heading = values[known], inspected[known], table.roles["rate"]
-    if np.count_nonzero(values > 1) > 0.05 * len(values) or not values.any():
+    if np.count_nonzero(values > 1) > _SLIPS * len(values) or not values.any():
         return True
     if told is not None:
         return told
@@ -84,6 +92,8 @@ def _is_percent(table: Table, values: NDArray, inspected: NDArray, told: bool | 
 
 def _gives_whole_units(values: NDArray, units_per_point: NDArray) -> bool:
     """Whether the rates, as far as their decimals go, work out to whole numbers of units."""
-    decimals = next((places for places in range(9) if np.allclose(values, values.round(places), 0, 1e-12)), 9)
+    decimals = next(
+        (places for places in range(_DECIMALS) if np.allclose(values, values.round(places), 0, 1e-12)), _DECIMALS
+    )
     units = values * units_per_point
-    return bool(np.mean(np.abs(units - units.round()) <= 0.501 * 10.0**-decimals * units_per_point) > 0.95)
+    return bool(np.mean(np.abs(units - units.round()) <= _ROUNDING * 10.0**-decimals * units_per_point) > 1 - _SLIPS)

@@ -16,6 +16,7 @@ from qcanalysis.reading.table import Table
 from qcanalysis.reading.vocabulary import ABOUT_A_REPAIR, VALUES, is_missing, is_pass, meanings, plain
 
 _NOTHING_DONE = re.compile(rf"\b({'|'.join(sorted(VALUES['no_repair'], key=len, reverse=True))}|[a-z]*0+)\b")
+_LISTED = 8  # entries in a remark
 
 
 def repairs_before(written: Labels, log: AttemptLog, ledger: Ledger) -> Labels | None:
@@ -24,7 +25,7 @@ def repairs_before(written: Labels, log: AttemptLog, ledger: Ledger) -> Labels |
     first[log.starts[:-1]] = True
     placeholders = _placeholders(written, first & passed)
     if shown := sorted(placeholders - {"", BLANK}):
-        ledger.remarks.append(f"Read as no repair: {', '.join(shown[:8])}.")
+        ledger.remarks.append(f"Read as no repair: {', '.join(shown[:_LISTED])}.")
     noted = having(written, lambda name: name not in placeholders)
     looks_ahead = _looking_ahead(noted, first, passed)
     noted &= first | ~_copied_to_every_row(written, log)

@@ -20,6 +20,9 @@ from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import names_samples
 
 _CLIMB = 10  # rows. Fewer may all rise by chance
+_RISING = 0.7  # of a counter's steps; the rest are idle periods, or where it is set back
+_CORRECTIONS = 0.01  # of a counter's steps may go down
+_FIRST_STEPS = 3  # a counter that was set back starts within so many usual steps of 0
 
 
 def read_sample_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
@@ -87,8 +90,12 @@ def _refuse_running_totals(table: Table, rows: Rows, options: ReadOptions) -> No
 def _climb(inspected: NDArray, defective: NDArray) -> bool:
     units, defects = np.diff(inspected), np.diff(defective)
     rising = units > 0
-    if rising.sum() < max(_CLIMB - 1, 0.7 * len(units)) or (defects[rising] < 0).mean() > 0.01 or not defects.any():
+    if (
+        rising.sum() < max(_CLIMB - 1, _RISING * len(units))
+        or (defects[rising] < 0).mean() > _CORRECTIONS
+        or not defects.any()
+    ):
         return False
     starts = inspected[np.r_[True, units < 0]]
-    from_zero = np.median(starts) <= 3 * np.median(units[rising])
+    from_zero = np.median(starts) <= _FIRST_STEPS * np.median(units[rising])
     return bool(from_zero or np.count_nonzero(defects > 0) >= _CLIMB)  # a machine's lifetime counters start high

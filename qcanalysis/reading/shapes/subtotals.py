@@ -18,6 +18,8 @@ from qcanalysis.reading.vocabulary import VALUES, is_total, plain
 _ROWS = 100_000  # a longer table is no report laid out for reading
 _FEWEST = 4  # rows that equal a sum. Fewer may do so by chance
 _MOST = 0.8  # of the defects are in the subtotals, if these run all through
+_MOSTLY_BLANK = 0.7  # of the rows
+_NEARLY_ALL = 0.9  # of the periods; in the rest a line's row may be missing
 
 
 def find_totals(table: Table, rows: Rows, times: Times) -> NDArray[np.bool_]:
@@ -25,7 +27,7 @@ def find_totals(table: Table, rows: Rows, times: Times) -> NDArray[np.bool_]:
     types = [rows.labels[role] for role in ("defect_type", "result") if role in rows.labels]
     names = [*rows.attributes.values(), *types]
     if times.faults:  # a mostly blank column is a side table or a margin note, and says nothing of a dated row
-        names = [labels for labels in names if having(labels, BLANK.__eq__).mean() < 0.7]
+        names = [labels for labels in names if having(labels, BLANK.__eq__).mean() < _MOSTLY_BLANK]
         unnamed = times.faults[0].rows
     else:
         names.append(table.labels_under(table.cells.column_names[0]))
@@ -62,7 +64,7 @@ def unlabelled_total(counts: Mapping[str, NDArray], unnamed: NDArray[np.bool_]) 
     """A row with no date or name whose every count is the sum of the other rows'."""
     sums = [(2 * values == np.nansum(values)) | np.isnan(values) for values in counts.values()]
     some = np.logical_or.reduce([values > 0 for values in counts.values()])
-    return unnamed & np.logical_and.reduce(sums) & some & (len(unnamed) > 3)
+    return unnamed & np.logical_and.reduce(sums) & some & (len(unnamed) >= _FEWEST)
 
 
 def _subtotals(table: Table, rows: Rows, times: Times, inspected: NDArray, defective: NDArray) -> NDArray[np.bool_]:
@@ -134,5 +136,5 @@ def _find_overall(period: NDArray, labels: Labels, inspected: NDArray, defective
     half = (2 * inspected == units) & (2 * defective == defects)
     telling = frequencies(labels.take(defects > 0))
     sums = frequencies(labels.take(half & (defects > 0)))
-    overall = (sums > _FEWEST) & (sums > 0.9 * telling)
+    overall = (sums > _FEWEST) & (sums > _NEARLY_ALL * telling)
     return overall[labels.codes] & half & (np.count_nonzero(overall) == 1)

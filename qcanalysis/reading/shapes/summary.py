@@ -15,7 +15,7 @@ from qcanalysis.reading.shapes.counts import read_counts
 from qcanalysis.reading.shapes.histories import STATUS
 from qcanalysis.reading.shapes.modes import NO_VERDICT, finish_modes, read_modes, unnamed
 from qcanalysis.reading.shapes.subtotals import labelled_totals, unlabelled_total
-from qcanalysis.reading.shapes.test import no_mode, read_attempts
+from qcanalysis.reading.shapes.test import GROUPED, no_mode, read_attempts
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Table
 from qcanalysis.reading.vocabulary import PADDED, VALUES, attempt_number, fold, is_final, meanings, plain, retests_among
@@ -74,7 +74,7 @@ def _totals(table: Table, rows: Rows) -> NDArray[np.bool_]:
 def _filled_down(modes: Labels, pivot: bool) -> Labels:
     """A grouped report names each mode on its first row only."""
     blank = unnamed(modes)
-    if pivot or blank.mean() < 0.3:
+    if pivot or blank.mean() < GROUPED:
         return modes
     return modes.take(last_written(blank))
 

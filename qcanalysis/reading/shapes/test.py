@@ -23,6 +23,8 @@ from qcanalysis.reading.table import Fault, Table
 from qcanalysis.reading.vocabulary import is_missing, retests_among
 
 REPAIR = "A repair, not a test"
+GROUPED = 0.3  # of the rows, at least, are blank in a report that names each group only once
+_STRAY_ZEROS = 0.1  # for each attempt 1. More show that the attempts count from 0
 
 
 def read_test_rows(table: Table, options: ReadOptions, ledger: Ledger) -> Rows:
@@ -122,12 +124,12 @@ def read_attempts(table: Table, ledger: Ledger) -> tuple[NDArray[np.int32], Faul
             known[code] += 1
     attempt = np.array(known, np.int32)[values.codes]
     blank = having(values, lambda name: not name)
-    if table.kind == "summary" and blank.mean() > 0.3:  # a grouped report names each attempt on its first row only
+    if table.kind == "summary" and blank.mean() > GROUPED:  # a grouped report names each attempt on its first row only
         attempt = attempt[last_written(blank)]
     if table.kind == "log" and blank.mean() > 0.5:  # only retests are numbered
         attempt[blank] = 0 if (attempt == 1).any() else 1
     zeros = np.count_nonzero(attempt == 0)
-    if zeros and (table.kind == "summary" or zeros > 0.1 * np.count_nonzero(attempt == 1)):
+    if zeros and (table.kind == "summary" or zeros > _STRAY_ZEROS * np.count_nonzero(attempt == 1)):
         ledger.remarks.append(f'The column "{table.roles["attempt"]}" counts from 0, so 0 is the first test.')
         attempt = np.where(attempt < 0, attempt, attempt + 1)
     return attempt, table.fault("attempt", attempt < 1, "No attempt number", "an attempt number")

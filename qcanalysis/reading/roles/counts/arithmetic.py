@@ -12,6 +12,10 @@ from qcanalysis.reading.roles.draft import Draft
 _MOST = 0.9  # of the rows; the rest may be slips or totals
 _SCALES = (1, 100, 1000, 1e6)  # a fraction, a percentage, per mille and ppm
 _ROUNDING = 0.01  # the most that a stated rate is taken to have been rounded by
+_ADDING_UP = 0.8  # of the rows; the rest may be blank too
+_IN_STEP = 0.7  # of the rows follow a running total; the rest are where it is set back or the line changes
+_LEEWAY = 1.2  # on the difference that dividing by the good units makes
+_SLACK = 0.02  # of a share: the least by which a plant's own rate may be off
 
 
 def sums_of(parts: Sequence[Column]) -> list[float]:
@@ -20,7 +24,7 @@ def sums_of(parts: Sequence[Column]) -> list[float]:
 
 
 def add_up(parts: Sequence[Column], total: Column) -> bool:
-    return sum(a == b for a, b in zip(sums_of(parts), total.numbers, strict=True)) > 0.8 * len(total.cells)
+    return sum(a == b for a, b in zip(sums_of(parts), total.numbers, strict=True)) > _ADDING_UP * len(total.cells)
 
 
 def is_within(part: Column, whole: Column) -> bool:
@@ -43,7 +47,7 @@ def is_running_total(total: Column, of: Column) -> bool:
         steps = [(now - before, added) for (before, _), (now, added) in itertools.pairwise(ordered) if added >= 0]
         moves = [step == added for step, added in steps if added > 0]
         stays = [step <= 0 for step, added in steps if added == 0]  # or is set back
-        if len(moves) > 1 and sum(moves) > 0.7 * len(moves) and sum(stays) >= 0.7 * len(stays):
+        if len(moves) > 1 and sum(moves) > _IN_STEP * len(moves) and sum(stays) >= _IN_STEP * len(stays):
             return len(total.distinct) > 2
     return False
 
@@ -92,4 +96,4 @@ def _is_near(bad: float, size: float, stated: float, last_place: float) -> bool:
     """Plants round, and some divide by the good units, which changes a share by about its square."""
     share = bad / size
     rounding = min(max(last_place, 0.5 / size), _ROUNDING)
-    return abs(share - stated) <= rounding + 1.2 * share * max(share, 0.02)
+    return abs(share - stated) <= rounding + _LEEWAY * share * max(share, _SLACK)

@@ -12,7 +12,7 @@ from qcanalysis.reading.column_kinds import (
     is_id,
     is_relevant,
 )
-from qcanalysis.reading.columns import Column
+from qcanalysis.reading.columns import REPEATING, Column
 from qcanalysis.reading.roles.counts.start import rate_columns
 from qcanalysis.reading.roles.draft import ANY_HEADING, Draft
 from qcanalysis.reading.roles.plan import Plan
@@ -21,6 +21,9 @@ from qcanalysis.reading.vocabulary import PADDED, VALUES, booked_as, is_other_bo
 _APART = 0.1  # of the rows with defects. Fewer without a size are gaps
 _VARIED = 3  # a count with more different values than this does not repeat by chance
 _TYPE_VARIETY = 0.7  # types of defect come up again and again, unlike comments
+_OFFERED = 3  # columns that may hold the quantities
+_KINDS_OF_BOOKING = 50  # labels that are looked at. Good units are among the first
+_NEARLY_ALL = 0.9  # of a period's rows; the rest may be slips
 
 
 def plan_counts(draft: Draft, why_ask: str = "", guessed: bool = False) -> Plan:
@@ -61,7 +64,7 @@ def propose_list(draft: Draft) -> list[Plan]:
     amounts = list(filter(_could_be_amounts, draft.free())) if draft.is_open("defective") else []
     sizes = draft.named("inspected", is_count, PADDED)[:1] if draft.is_open("inspected") else []
     why_ask = "The table seems to list defects, but it also has a column of counts."
-    guesses = [draft.giving("defective", [column]) for column in amounts[:3]]
+    guesses = [draft.giving("defective", [column]) for column in amounts[:_OFFERED]]
     guesses += [draft.giving("inspected", [column]) for column in sizes]
     plans = [guess.plan("defect", guessed=True, why_ask=why_ask) for guess in guesses]
     plans.insert(0 if len(amounts) > 1 else 1, draft.plan("defect"))  # of several columns, none is likely
@@ -112,7 +115,7 @@ def _with_type(draft: Draft) -> Draft:
 def _names_defects(column: Column) -> bool:
     """Words under a heading such as "NG topic"."""
     other = column.meanings.keys() - {"defective"} or is_id(column) or describes_defects(column)
-    return column.is_text and column.variety < 0.5 and not (other or column.is_verdicts or column.is_yes_or_no)
+    return column.is_text and column.variety < REPEATING and not (other or column.is_verdicts or column.is_yes_or_no)
 
 
 def _could_be_types(column: Column) -> bool:
@@ -132,7 +135,7 @@ def _with_bookings(draft: Draft) -> Draft:
 
 
 def _holds_bookings(column: Column) -> bool:
-    labels = column.distinct[:50]
+    labels = column.distinct[:_KINDS_OF_BOOKING]
     if not (column.is_text and any(map(booked_as, labels))):
         return False
     bad = any(plain(text) in VALUES["fail"] | VALUES["disposals"] for text in labels)
@@ -167,7 +170,7 @@ def _repeating(draft: Draft, count: Column) -> list[int]:
     samples = list(zip(*keys, strict=True))
     further = [row for row in range(1, len(samples)) if samples[row] == samples[row - 1]]
     repeats = [row for row in further if count.cells[row] == count.cells[row - 1]]
-    return repeats if len(repeats) > max(3, 0.9 * len(further)) else []
+    return repeats if len(repeats) > max(_VARIED, _NEARLY_ALL * len(further)) else []
 
 
 def _changes_in(column: Column, rows: Sequence[int]) -> bool:

@@ -12,6 +12,7 @@ from qcanalysis.reading.vocabulary import EXACT
 
 _WORTH_ASKING = 0.01  # between the defect rates that two readings of "Output" give, as at 11% and 10%
 _PROOF = 3  # rows that only one of the two readings explains
+_MOST = 0.9  # of the rows; the rest may be slips or totals
 
 
 def size_columns(draft: Draft) -> list[Column]:
@@ -91,7 +92,7 @@ def _counts_good_units(size: Column, bad: Sequence[float], draft: Draft) -> bool
     made, with_bad = [size.numbers[row] for row in rows], [size.numbers[row] + bad[row] for row in rows]
 
     def holds(column: Column, numbers: Sequence[float]) -> bool:
-        return sum(column.numbers[row] == number for row, number in zip(rows, numbers, strict=True)) > 0.9 * len(rows)
+        return sum(column.numbers[row] == number for row, number in zip(rows, numbers, strict=True)) > _MOST * len(rows)
 
     return (
         any(column.is_whole and holds(column, with_bad) for column in draft.free())
@@ -107,7 +108,7 @@ def _rate_divides_by_sum(made: Sequence[float], bad: Sequence[float], rates: Seq
         of_sum = {row for row in rows if _rounds_to(bad[row] / (made[row] + bad[row]), *stated[row])}
         of_made = {row for row in rows if _rounds_to(bad[row] / made[row], *stated[row])}
         for answer, fitting, other in ((True, of_sum, of_made), (False, of_made, of_sum)):
-            if len(fitting) > 0.9 * len(rows) and len(fitting - other) >= len(other - fitting) + _PROOF:
+            if len(fitting) > _MOST * len(rows) and len(fitting - other) >= len(other - fitting) + _PROOF:
                 return answer
     return None
 

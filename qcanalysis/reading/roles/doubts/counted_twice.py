@@ -22,6 +22,13 @@ from qcanalysis.reading.table import Table
 _ROWS_A_LOT = 1.5  # on average
 _CANDIDATES = 8  # columns that are tried as serial numbers
 _BEYOND_CHANCE = 3.5  # standard errors, as several columns are tried in both directions
+_MOVES_A_FAILURE = 1.2  # at most, if units move only after failing; some failed before the log begins
+_PASSING_SEVERAL = 0.1  # of the units that moved. If so many pass two operations, there is a route
+_RETESTED = 0.1  # of the failures, at least, come back if the column names units
+_LIKELY = 1.5  # times as often as passes come back: enough to ask
+_CERTAIN = 4  # and enough to decide
+_CARRIERS = 3  # such as lot, wafer and strip
+_FAILURES_A_REASON = 8  # a column with more failures to each value names reasons, not units
 
 
 def lot_on_several_rows(draft: Draft, daily: DailyCounts) -> Doubt | None:
@@ -51,11 +58,11 @@ def retests_as_operations(plan: Plan, draft: Draft, log: AttemptLog) -> Doubt | 
         return None
     moves = len(log.unit) - len(log.serials)  # from one operation to another
     names_steps = draft["operation"].mentions("step")
-    if not (1 if names_steps else FEWEST) <= moves <= 1.2 * np.count_nonzero(log.mode.codes != PASSED):
+    if not (1 if names_steps else FEWEST) <= moves <= _MOVES_A_FAILURE * np.count_nonzero(log.mode.codes != PASSED):
         return None
     operations_passed = np.bincount(log.unit, log.mode.codes[log.starts[1:] - 1] == PASSED)
     moved = np.bincount(log.unit) > 1
-    if np.mean(operations_passed[moved] > 1) >= 0.1 or np.mean(operations_passed == 1) <= 0.5:
+    if np.mean(operations_passed[moved] > 1) >= _PASSING_SEVERAL or np.mean(operations_passed == 1) <= 0.5:
         return None
     gives_modes = names_steps and draft.is_open("mode")  # as the step at which the test ended
     rival = plan.changed(mode=[log.operation]) if gives_modes else plan.changed(operation=())
@@ -74,9 +81,11 @@ def retests_as_units(table: Table, draft: Draft, log: AttemptLog) -> Doubt | Non
     failed = failing_rows(table)
     for headings in candidates:
         after_failure, after_pass = _shares_coming_back(table.joined(headings), failed)
-        if after_failure > 0.1 + 1.5 * after_pass:
+        if after_failure > _RETESTED + _LIKELY * after_pass:
             reason = f'The values of "{PLUS.join(headings)}" come back after failures, as serial numbers do.'
-            return Doubt(reason, [table.plan.changed(unit=headings)], rules_out=after_failure > 0.1 + 4 * after_pass)
+            return Doubt(
+                reason, [table.plan.changed(unit=headings)], rules_out=after_failure > _RETESTED + _CERTAIN * after_pass
+            )
     return None
 
 
@@ -84,14 +93,14 @@ def _positions(draft: Draft) -> list[list[str]]:
     """A die is named by its wafer and its place on it."""
     x, y = (draft.named(word, lambda column: column.is_whole)[:1] for word in ("x", "y"))
     carriers = [column for column in draft.free() if {"lot", "wafer", "panel", "strip"} & {*column.words}]
-    return [[column.heading for column in (*carriers[:3], *x, *y)]] if x and y else []
+    return [[column.heading for column in (*carriers[:_CARRIERS], *x, *y)]] if x and y else []
 
 
 def _shares_coming_back(values: pa.ChunkedArray, failed: NDArray[np.bool_]) -> tuple[float, float]:
     """How often a row's value comes again after a failure, and after a pass. Both are 0 unless they differ clearly."""
     unit = number_units(pc.ascii_trim_whitespace(values.combine_chunks()))[0]
     shares = [(0.0, 0.0)]
-    is_reason = len(np.unique(unit[failed])) < max(FEWEST, np.count_nonzero(failed) / 8)  # few values on many failures
+    is_reason = len(np.unique(unit[failed])) < max(FEWEST, np.count_nonzero(failed) / _FAILURES_A_REASON)
     if is_reason or failed.all():
         return shares[0]
     rows = np.arange(len(unit))

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from qcanalysis.reading.columns import REPEATING
 from qcanalysis.reading.records import PASSED, AttemptLog, DailyCounts, Records
 from qcanalysis.reading.roles.doubts import counted_twice, merged
 from qcanalysis.reading.roles.doubts.doubt import FEWEST, Doubt
@@ -17,6 +18,8 @@ from qcanalysis.reading.table import Table
 from qcanalysis.reading.vocabulary import plain
 
 _NEARLY_ALL = 0.95
+_OWN_REASONS = 0.7  # of the failures have a value that no pass has, in a column of reasons
+_OFFERED = 4  # columns that may hold the reasons
 
 
 def examine(table: Table, draft: Draft, records: Records) -> Doubt | None:
@@ -68,9 +71,11 @@ def _failures_without_reasons(plan: Plan, draft: Draft, log: AttemptLog) -> Doub
         return None
     failing = draft["result"].failing if draft.has("result") else []
     free = [
-        c for c in draft.free() if (c.is_text or c.is_whole) and c.variety < 0.5 and not c.mentions("time", "group")
+        c
+        for c in draft.free()
+        if (c.is_text or c.is_whole) and c.variety < REPEATING and not c.mentions("time", "group")
     ]
     free = [column for column in free if not (column.is_whole and column.mentions("good", "inspected"))]
-    reasons = [column for column in free if sum(failing) >= FEWEST and column.share_unique_to(failing) > 0.7]
-    rivals = [replace(plan.changed(mode=[column.heading]), guessed=True) for column in reasons[:4]]
+    reasons = [column for column in free if sum(failing) >= FEWEST and column.share_unique_to(failing) > _OWN_REASONS]
+    rivals = [replace(plan.changed(mode=[column.heading]), guessed=True) for column in reasons[:_OFFERED]]
     return Doubt("No column was recognised as the reason for a failure.", rivals) if rivals else None

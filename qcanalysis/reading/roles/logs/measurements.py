@@ -10,6 +10,14 @@ from qcanalysis.reading.roles.draft import ANY_HEADING, Draft
 from qcanalysis.reading.roles.plan import Plan
 
 _STEPS_OR_OPERATIONS = "Each unit has several rows, which could be the steps of one test or different operations."
+_LONG_TEST = 8  # rows a unit. The sample may then hold too few units to see a step's name again
+_STEP_VARIETY = 0.7  # the names of steps come up again for the next unit
+_TOGETHER = 0.25  # of the rows follow one of the same unit. Retests alone seldom give so many
+_NEW_BLOCKS = 0.3  # of the blocks have a new value; the rest may be retests
+_FIRST_ROUND = 0.7  # of a carrier's rows, if it holds one unit; the rest may be retests
+_CHANGING = 0.8  # of a unit's neighbouring rows differ in their step; some steps take two readings
+_SAME_MINUTE = 0.6  # of a unit's neighbouring rows; the rest straddle a minute or are retests
+_IN_TURN = 0.75  # of the steps follow the usual one; a failure may end a run early
 
 
 def with_limits(draft: Draft) -> Draft:
@@ -61,8 +69,8 @@ def changing_columns(draft: Draft) -> list[Column]:
     names = [
         c for c in names if not c.mentions("value", "low", "high", "unrelated") and _changes_within_units(draft, c)
     ]
-    one_unit = len(draft["unit"].distinct) < len(draft["unit"].cells) / 8  # too few units to see a name again
-    names = [column for column in names if one_unit or column.variety < 0.7]
+    one_unit = len(draft["unit"].distinct) < len(draft["unit"].cells) / _LONG_TEST
+    names = [column for column in names if one_unit or column.variety < _STEP_VARIETY]
     return sorted(names, key=lambda column: (-column.score("step"), column.variety == 1, not column.is_text))
 
 
@@ -71,7 +79,7 @@ def differ_at_one_time(draft: Draft) -> bool:
     times = draft["time"].cells if draft.has("time") else None
     rows = [row for row in _neighbours(draft) if not times or times[row] == times[row - 1]]
     differing = [row for row in rows if any(column.cells[row] != column.cells[row - 1] for column in draft.free())]
-    return len(differing) > len(draft["unit"].consecutive) / 4
+    return len(differing) > len(draft["unit"].consecutive) * _TOGETHER
 
 
 def units_in_blocks(draft: Draft) -> list[Plan]:
@@ -100,12 +108,12 @@ def _could_name_blocks(column: Column) -> bool:
 def _holds_blocks(column: Column) -> bool:
     """Whether each value fills some neighbouring rows, and seldom comes back."""
     blocks = sum(1 for _ in itertools.groupby(column.consecutive))
-    return 2 < blocks <= len(column.consecutive) / 2 and len(column.distinct) > 0.3 * blocks
+    return 2 < blocks <= len(column.consecutive) / 2 and len(column.distinct) > _NEW_BLOCKS * blocks
 
 
 def _has_one_round(column: Column, steps: Column) -> bool:
     """A carrier that holds one unit goes through the steps about once, and a lot many times."""
-    return len({*zip(column.consecutive, steps.consecutive, strict=True)}) > 0.7 * len(steps.consecutive)
+    return len({*zip(column.consecutive, steps.consecutive, strict=True)}) > _FIRST_ROUND * len(steps.consecutive)
 
 
 def _with_step(draft: Draft) -> Draft:
@@ -147,10 +155,10 @@ def _neighbours(draft: Draft) -> list[int]:
 
 def _are_together(draft: Draft) -> bool:
     """Whether a unit's rows often stand next to each other."""
-    return len(_neighbours(draft)) > len(draft["unit"].consecutive) / 4
+    return len(_neighbours(draft)) > len(draft["unit"].consecutive) * _TOGETHER
 
 
-def _changes_within_units(draft: Draft, column: Column, share: float = 0.8) -> bool:
+def _changes_within_units(draft: Draft, column: Column, share: float = _CHANGING) -> bool:
     rows = _neighbours(draft) if draft.has("unit") else []
     return sum(column.cells[row] != column.cells[row - 1] for row in rows) > share * len(rows) > 0
 
@@ -163,11 +171,13 @@ def _follow_at_once(draft: Draft) -> bool:
     minutes = [found and found[0] for found in (re.match(r".*?\d:\d\d|\d{8}", text) for text in times)]
     rows = _neighbours(draft)
     timed = ":" in times[rows[0]] or len(times[rows[0]]) > len("2026-03-02")
-    return timed and sum(bool(minutes[row]) and minutes[row] == minutes[row - 1] for row in rows) > 0.6 * len(rows)
+    return timed and sum(bool(minutes[row]) and minutes[row] == minutes[row - 1] for row in rows) > _SAME_MINUTE * len(
+        rows
+    )
 
 
 def _come_round(steps: Column) -> bool:
     """Whether each name is nearly always followed by the same other one, as in a test program."""
     pairs = Counter(itertools.pairwise(steps.consecutive))
     with_usual_successor = {step: count for (step, after), count in reversed(pairs.most_common()) if after != step}
-    return sum(with_usual_successor.values()) > 0.75 * pairs.total()
+    return sum(with_usual_successor.values()) > _IN_TURN * pairs.total()

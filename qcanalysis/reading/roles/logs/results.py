@@ -12,6 +12,11 @@ LIKELY_SHARE = 0.3  # of units defective. A column that would give more is guess
 _HINTED_SHARE = 0.6  # and this much where it does
 _OFFERED = 4
 _TICKS = 5  # different values. A unit may have one type of defect two or three times
+_SHORT_HEADING = 3  # words. A longer heading may only mention a status
+_CODES = 30  # different numbers. More are measurements
+_CHECKS_OFFERED = 6  # singly, which leaves room in the question for all of them together
+_LARGEST_FLAG = 9  # two larger numbers are settings
+_GRADES = 20  # different words. More name things
 
 
 def verdict_columns(draft: Draft) -> list[Column]:
@@ -44,9 +49,9 @@ def possible_results(draft: Draft, verdicts: list[Column]) -> list[list[Column]]
 def _holds_result_codes(column: Column) -> bool:
     """Numbers under "Safety door status changes" are about a status, unlike those under "Status code"."""
     words = [word for word in column.words if not word.isdigit()]
-    named = len(words) <= 3 or column.is_headed("result") or "result" in meanings(words[-1])
+    named = len(words) <= _SHORT_HEADING or column.is_headed("result") or "result" in meanings(words[-1])
     counts_passes = column.mentions("good") and column.exceeds(1) and column.commonest not in ("0", "1")
-    return named and not counts_passes and column.is_whole and len(column.distinct) < 30
+    return named and not counts_passes and column.is_whole and len(column.distinct) < _CODES
 
 
 def _verdicts_on_the_unit(verdicts: list[Column]) -> list[list[Column]]:
@@ -60,7 +65,9 @@ def _verdicts_on_the_unit(verdicts: list[Column]) -> list[list[Column]]:
         first = next((column for column in overall if column in covering), covering[0])
         reviews = [column for column in with_failures if column.has_word("review")]
         return [[first], *([column] for column in dict.fromkeys([*overall, *reviews]) if column not in covering)]
-    singly = [[c] for c in dict.fromkeys([*overall, *named, *covering, *verdicts]) if c in with_failures][:6]
+    singly = [[c] for c in dict.fromkeys([*overall, *named, *covering, *verdicts]) if c in with_failures][
+        :_CHECKS_OFFERED
+    ]
     only_checks = not (overall or named) and all(map(_says_fail, verdicts))
     return [verdicts, *singly] if only_checks else [*singly, verdicts]
 
@@ -84,11 +91,11 @@ def _could_be_result(column: Column, beside_serials: bool) -> bool:
     if column.mentions("group") or (not hinted and (is_other_number or (column.meanings and not beside_serials))):
         return False
     if column.is_numeric:  # a flag, or the number of defects on a unit
-        fits = (column.is_whole and len(column.distinct) == 2 and not column.exceeds(9)) or (
+        fits = (column.is_whole and len(column.distinct) == 2 and not column.exceeds(_LARGEST_FLAG)) or (
             hinted and _is_tick_box(column)
         )
     else:
-        fits = column.is_text and 1 < len(column.distinct) <= 20
+        fits = column.is_text and 1 < len(column.distinct) <= _GRADES
     has_usual = bool(column.commonest) or hinted or beside_serials  # a side table leaves most rows blank too
     return fits and has_usual and 1 - column.commonest_share < (_HINTED_SHARE if hinted else LIKELY_SHARE)
 

@@ -16,6 +16,12 @@ from qcanalysis.reading.vocabulary import ABOUT_A_REPAIR, EXACT, VALUES, plain
 _PRODUCTS = 8  # a "Board" or "Device" with no more values than this, each on many rows, names the product
 _ROWS_A_UNIT = 25  # more are "many rows"
 _CREW = 20  # so few inspectors or lots may each have only a few rows of a short log, as a unit would
+_OWN_REASONS = 0.2  # of the failures, at least, have a value that no pass has, in a column of reasons
+_EXPLAINED = 0.8  # of the failures; the rest may have been left without a reason
+_USES_A_REASON = 3  # on average. Comments that come up less often are free text
+_LOOKED_AT = 9  # values, which are enough to tell units of measurement from serial numbers
+_SERIAL_DIGITS = 5  # shorter numbers are as likely to be counts or settings
+_SERIAL_VARIETY = 0.2  # different values a row: up to five tests a unit
 
 
 def propose_tests(draft: Draft) -> list[Plan]:
@@ -94,7 +100,7 @@ def _is_setting(column: Column, draft: Draft) -> bool:
     """A "Mode" or "Code" that has the same values beside failures as beside passes gives no reasons."""
     if not (column.mentions("vague") and column.is_full and draft.has("result")):
         return False
-    return column.share_unique_to(draft["result"].failing) < 0.2
+    return column.share_unique_to(draft["result"].failing) < _OWN_REASONS
 
 
 def _explains(column: Column, failing: Sequence[bool]) -> bool:
@@ -102,8 +108,8 @@ def _explains(column: Column, failing: Sequence[bool]) -> bool:
     if column.mentions("group", "station", "result", "unit", "defect_detail") or not column.is_text:
         return False
     beside = [fails for fails, present in zip(failing, column.present, strict=True) if present]
-    only_beside_failures = all(beside) and len(beside) > 0.8 * sum(failing) and not all(failing)
-    is_free_text = column.mentions("note") and len(column.distinct) > len(beside) / 3
+    only_beside_failures = all(beside) and len(beside) > _EXPLAINED * sum(failing) and not all(failing)
+    is_free_text = column.mentions("note") and len(column.distinct) > len(beside) / _USES_A_REASON
     return only_beside_failures and not is_free_text
 
 
@@ -111,7 +117,7 @@ def _is_serials(column: Column) -> bool:
     """For a column whose heading speaks of a unit."""
     if column.mentions("station") or column.score("unit") <= column.score("group") - 1:
         return False
-    if {*map(plain, column.distinct[:9])} <= VALUES["measures"] - {"a", "c", "g"} | VALUES["filler"]:
+    if {*map(plain, column.distinct[:_LOOKED_AT])} <= VALUES["measures"] - {"a", "c", "g"} | VALUES["filler"]:
         return False  # "Unit" is also the unit of measurement
     if column.mentions("vague") or not column.is_headed("unit"):
         return len(column.distinct) > min(_PRODUCTS, len(column.filled) / _ROWS_A_UNIT) and not _are_measures(column)
@@ -146,7 +152,7 @@ def _looks_like_serials(column: Column) -> bool:
     """For a column whose heading does not say so."""
     if column.is_headed(*column.meanings.keys() - {"unit", "vague"}) or not column.is_full:
         return False
-    long_numbers = all(len(text) >= 5 and text.isdigit() for text in column.examples)
+    long_numbers = all(len(text) >= _SERIAL_DIGITS and text.isdigit() for text in column.examples)
     codes = column.is_text and all(re.search(r"\d", text) for text in column.examples)
-    varied = column.variety > 0.2 and len(column.distinct) > (_CREW if names_groups(column) else 1)
+    varied = column.variety > _SERIAL_VARIETY and len(column.distinct) > (_CREW if names_groups(column) else 1)
     return varied and (long_numbers or codes) and is_relevant(column)
