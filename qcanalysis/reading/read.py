@@ -13,11 +13,14 @@ from qcanalysis.reading.files.packing import release_memory
 from qcanalysis.reading.files.sheet import Sheet
 from qcanalysis.reading.records import FileReport, Records
 from qcanalysis.reading.roles.decision import Trial, decide
+from qcanalysis.reading.roles.doubts.merged import move_one_way, rows_after_passes
 from qcanalysis.reading.roles.plan import ALL_ROLES, OUTCOMES, Plan, find_headings, names_no_column, unused_in
 from qcanalysis.reading.roles.proposals import likeliest_plan
 from qcanalysis.reading.sheets import open_sheets
 from qcanalysis.reading.source import ReadOptions, Source
 from qcanalysis.reading.stacks import Stack, load_stacks
+from qcanalysis.reading.table import Table
+from qcanalysis.reading.totals import describe_totals
 
 
 def read_sources(sources: Sequence[Source], options: ReadOptions = ReadOptions()) -> Records:  # noqa: B008
@@ -32,10 +35,35 @@ def read_sources(sources: Sequence[Source], options: ReadOptions = ReadOptions()
 def _read_stacks(stacks: Sequence[Stack], options: ReadOptions) -> Records:
     trials = [_settle(stack, options) for stack in stacks]
     if len(stacks) > 1:  # what was wrong with one table alone, the others may supply
-        return assemble([replace(s.table, plan=t.plan) for s, t in zip(stacks, trials, strict=True)], options)
+        tables = [replace(s.table, plan=t.plan) for s, t in zip(stacks, trials, strict=True)]
+        records = assemble(tables, options)
+        if not any("operation" in stack.draft.chosen for stack in stacks):
+            _ask_about_stations(tables, records, options)
+        return records
     if isinstance(outcome := trials[0].outcome, InputError):
         raise outcome
     return outcome
+
+
+def _ask_about_stations(tables: Sequence[Table], records: Records, options: ReadOptions) -> None:
+    """Each station may export its own columns, so that only the joined log shows units going from one to the next."""
+    log = records.log
+    if (
+        not (log and log.station)
+        or log.operation
+        or not move_one_way(log.attributes[log.station], rows_after_passes(log))
+    ):
+        return
+    staged = [replace(t, plan=t.plan.changed(operation=t.plan.parts.get("station", ()))) for t in tables]
+    by_operation = assemble(staged, options).datasets[0]
+    named = tuple({("operation", t.roles["station"]): None for t in tables if "station" in t.roles})
+    unnamed = tuple(("operation", unused_in(table.sheets[0].headings)) for table in tables)
+    choices = (
+        (f'"{log.station}" names the operation: {describe_totals(by_operation)}', named),
+        (f"A unit's further rows are retests: {describe_totals(log)}", unnamed),
+    )
+    reason = f'Units are tested again after passing, at another "{log.station}". Say how to read the files.'
+    raise InputError(reason, Question("columns", "Which of these is right?", choices))
 
 
 def _settle(stack: Stack, options: ReadOptions) -> Trial:

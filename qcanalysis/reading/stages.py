@@ -1,9 +1,10 @@
 """Daily counts in which the same units go through several stages, each with a row of its own."""
 
+import re
 from collections import Counter
 
 from qcanalysis.reading.records import DailyCounts
-from qcanalysis.reading.vocabulary import names_stages
+from qcanalysis.reading.vocabulary import heading_words, names_stages, plain
 
 _LOOKED_AT = 2_000  # rows, which show the pattern as well as all would
 _FEWEST = 5  # different numbers of units handed on. Fewer may fit by chance
@@ -12,8 +13,14 @@ _FEWEST = 5  # different numbers of units handed on. Fewer may fit by chance
 def find_stages(daily: DailyCounts) -> str | None:
     """The heading of the stages: by its name, or because one stage takes in what another found good."""
     several = [heading for heading, labels in daily.attributes.items() if len(labels.names) > 1]
-    found = [heading for heading in several if names_stages(heading)]
+    found = [heading for heading in several if names_stages(heading) or _are_unlike_stations(daily, heading)]
     return next(iter(found or [heading for heading in several if _hands_units_on(daily, heading)]), None)
+
+
+def _are_unlike_stations(daily: DailyCounts, heading: str) -> bool:
+    """ICT and FCT may follow each other, whereas Tester 1 and Tester 2 share the work."""
+    kinds = {re.sub(r"\d+|\b\w\b", "", plain(name)).strip() for name in daily.attributes[heading].names}
+    return "station" in heading_words(heading) and len(kinds) > 1
 
 
 def _hands_units_on(daily: DailyCounts, heading: str) -> bool:

@@ -60,7 +60,7 @@ def describe_reading(plans: Sequence[Plan], data: Dataset) -> str:
         rows = "One table lists the defects, and another the units made"
     rows += "".join(dict.fromkeys(map(_explain_output, plans)))
     if isinstance(data, DailyCounts) and (stage := find_stages(data)):
-        rows += f', and a unit is counted again at each "{stage}"'
+        rows += f', and a unit is counted at each "{stage}" that it passes'
     span = f", {_span(data.time)}" if not isinstance(data, AttemptSummary) and data.time.kind == "dates" else ""
     return f"{rows}: {describe_totals(data)}{span}"
 

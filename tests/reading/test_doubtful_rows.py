@@ -36,6 +36,21 @@ def test_a_real_day_without_defects_before_the_planned_ones_is_kept():
     assert answers(text)[0] == (UNITS_MADE + 213, 165)
 
 
+def test_a_plan_may_differ_from_day_to_day():
+    planned = "".join(f"2026-02-{day:02},{190 + 3 * day},0\n" for day in range(4, 9))
+    assert answers(days("Date,Produced,Scrap", "{d},{n},{y}") + planned)[0] == COUNTS
+
+
+def test_todays_later_shifts_are_unfilled_too():
+    text = days("Date,Shift,Produced,Scrap", "{d},A,{n},{y}") + "2026-02-03,B,220,0\n" + later("A,220,0", 6)
+    assert answers(text)[0] == COUNTS
+
+
+def test_a_template_may_run_to_the_end_of_the_year():
+    rows = (f"{week},500,{(10 + week % 3) * (week <= 30)}\n" for week in range(1, 53))
+    assert answers("Week,Inspected,Defective\n" + "".join(rows))[0] == (15_000, 330)
+
+
 def test_a_fixed_sample_size_needs_another_sign_of_unfilled_rows():
     text = month("Date,Inspected,Defective,Inspector", lambda d, y: f"{d},200,{y},Q1")
     assert totals(text + later("200,0,Q1", 10)) == (8000, 165)
@@ -61,6 +76,11 @@ def test_rare_defects_leave_many_real_days_without_any():
     assert totals(text) == (UNITS_MADE, 3)
 
 
+def test_defects_that_come_in_clumps_do_too():
+    text = month("Date,Produced,Scrap", lambda d, y: f"{d},{MADE[d]},{60 * (d in DAYS[2:24:5])}")
+    assert totals(text) == (UNITS_MADE, 300)
+
+
 def test_a_last_lot_that_fails_whole_is_a_result():
     assert totals(days("Date,Produced,Good", "{d},{n},{g}") + later("213,0", 1)) == (UNITS_MADE + 213, 378)
 
@@ -70,6 +90,7 @@ def test_a_last_lot_that_fails_whole_is_a_result():
     [
         ("Date,Machine,Output,Scrap", "{d},M1,{n},{y}\n{d},M2,{n},1", (UNITS_MADE, 195)),
         ("Date,Machine,Good,Scrap", "{d},M1,{g},{y}\n{d},M2,{g},1", (UNITS_MADE + 30, 195)),
+        ("Time,Machine,Output,Scrap", "{d} 08:10,M1,{n},{y}\n{d} 13:20,M2,{n},1", (UNITS_MADE, 195)),
         ("Date,Shift,Total inspected,NG", "{d},A,{n},{y}\n{d},B,{n},1", (UNITS_MADE, 195)),
         (
             "Date,Line,Machine,Produced,Scrap",
@@ -101,7 +122,7 @@ def test_machines_with_a_fixed_output_have_units_of_their_own():
 )
 def test_the_reading_says_that_a_unit_is_counted_at_each_stage(heading, second, said):
     text = days(f"Date,{heading},Inspected,Rejects", "{d},C,{n},{y}\n{d},P,{" + second + "},1")
-    assert (f'counted again at each "{heading}"' in read(text).reading) == said
+    assert (f'counted at each "{heading}"' in read(text).reading) == said
 
 
 def with_second_test(stations, every):
@@ -116,6 +137,12 @@ def with_second_test(stations, every):
 @pytest.mark.parametrize(("every", "visitors"), [(4, 50), (30, 7)])
 def test_a_station_that_few_units_go_on_to_may_be_another_operation(every, visitors):
     assert answers(with_second_test(lambda unit: ("ICT", "Burn-in"), every))[0] == (200 + visitors, 21)
+
+
+def test_stations_with_exports_of_their_own_may_be_operations():
+    first = log("Time,Serial,Station,Result", lambda t, u, bad: f"{t},S{u},ICT,{word(bad)}")
+    rows = (f"2026-03-17 07:{unit // 4:02}:11,S{unit},Burn-in,{word(unit == 1)},50\n" for unit in range(1, 200, 4))
+    assert answers(first, "Time,Serial,Tester,Result,Temp\n" + "".join(rows)) == [(250, 21), UNITS]
 
 
 def test_passes_that_are_confirmed_on_the_other_tester_are_retests():
@@ -139,6 +166,23 @@ def test_innocent_names_mark_no_rows(heading, labels):
 def test_a_label_that_nothing_bears_out_is_asked_about(heading, usual, label):
     text = month(f"Date,{heading},Produced,Scrap", lambda d, y: f"{d},{label if d == DAYS[0] else usual},100,{y}")
     assert answers(text) == [(2900, 162), (3000, 165)]
+
+
+@pytest.mark.parametrize("row", ["Target,220,4", "Rework,{y},0"])
+def test_a_row_of_targets_or_of_rework_beside_the_line_is_asked_about(row):
+    assert answers(days("Date,Line,Produced,Scrap", "{d},A,{n},{y}\n{d}," + row))[0] == COUNTS
+
+
+def test_an_overall_that_is_smaller_than_the_other_rows_is_a_product():
+    text = days("Date,Product,Produced,Scrap", "{d},Overall,{n},{y}\n{d},Jacket,1000,1")
+    assert totals(text) == (UNITS_MADE + 30_000, 195)
+
+
+def test_a_deleted_test_is_no_first_attempt():
+    def rows(time, unit, bad):
+        return f"{time - timedelta(minutes=2)},S{unit},FAIL,1\n" * (unit % 20 == 1) + f"{time},S{unit},{word(bad)},0"
+
+    assert totals(log("Time,Serial,Result,Deleted", rows)) == UNITS
 
 
 def test_a_reason_for_scrap_may_sound_like_another_booking():

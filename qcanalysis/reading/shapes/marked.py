@@ -18,7 +18,7 @@ from qcanalysis.reading.rows import groups
 from qcanalysis.reading.shapes.unsure import should_count
 from qcanalysis.reading.source import ReadOptions, RowKind
 from qcanalysis.reading.table import Table
-from qcanalysis.reading.vocabulary import EXACT, VALUES, booked_as, is_other_booking, meanings, plain
+from qcanalysis.reading.vocabulary import EXACT, VALUES, booked_as, is_other_booking, is_retest, meanings, plain
 
 _REASONS: dict[RowKind, str] = {
     "retests": "Retest of units already counted",
@@ -28,7 +28,7 @@ _REASONS: dict[RowKind, str] = {
 }
 _MARKS = 8  # different values. A column with more names things, and does not sort the rows
 _LEEWAY = 1.2  # some of the units retested failed before the file begins
-_HABIT = 3  # rows of retests. Fewer may fit the failures by chance
+_HABIT = 3  # rows. Fewer may fit a pattern by chance
 
 Mask = NDArray[np.bool_]
 
@@ -45,15 +45,24 @@ def find_marked(table: Table, inspected: NDArray, defective: NDArray, options: R
     """The rows to set aside in a table of counts, by reason."""
     found = [*_retests(table, inspected, defective), *_other_bookings(table, options)]
     for column in _marking_columns(table):
-        found += [*_plans(table, column), *_cancelled(table, column, inspected)]
+        found += [
+            *_plans(table, column, inspected),
+            *_reworked(table, column, inspected, defective),
+            *_cancelled(table, column, inspected),
+        ]
     with_counts = (inspected > 0) | (defective > 0)
     matter = [each for each in found if each.borne_out or (each.rows & with_counts).any()]
     return _settled(matter, table, options)
 
 
-def find_retests(table: Table, failed: Mask, options: ReadOptions) -> list[tuple[str, Mask]]:
-    """The same for a log without serial numbers."""
-    return _settled(_retests(table, np.broadcast_to(1, len(table)), failed), table, options)
+def find_marked_tests(table: Table, failed: Mask, options: ReadOptions) -> list[tuple[str, Mask]]:
+    """The same for a log. Where it has serial numbers, these tell the retests."""
+    ones = np.broadcast_to(1, len(table))
+    flags = [column for column in _marking_columns(table) if column.has_word("deleted")]
+    found = [marked for column in flags for marked in _cancelled(table, column, ones)]
+    if "unit" not in table.roles and table.plan.row == "test":
+        found += _retests(table, ones, failed)
+    return _settled(found, table, options)
 
 
 def _settled(found: Iterable[_Marked], table: Table, options: ReadOptions) -> list[tuple[str, Mask]]:
@@ -71,13 +80,27 @@ def _settled(found: Iterable[_Marked], table: Table, options: ReadOptions) -> li
     return skips
 
 
-def _plans(table: Table, column: Column) -> Iterator[_Marked]:
-    """Plan beside Actual. Among other names, these may be customers or kinds of order."""
+def _plans(table: Table, column: Column, inspected: NDArray) -> Iterator[_Marked]:
+    """Plan beside Actual. Among other names it may be a customer, unless it is a status or its size never changes."""
     labels = {*map(plain, column.distinct)}
-    if labels & VALUES["planned"] and labels & VALUES["actual"]:
-        only_these = labels <= VALUES["planned"] | VALUES["actual"]
-        if only_these or not _names_things(column):
-            yield _Marked("planned", column.heading, _saying(table, column, VALUES["planned"]), only_these)
+    if not labels & VALUES["planned"]:
+        return
+    rows = _saying(table, column, VALUES["planned"])
+    only_these = labels <= VALUES["planned"] | VALUES["actual"] and bool(labels & VALUES["actual"])
+    sizes, other_sizes = ({*inspected[chosen & (inspected > 0)].tolist()} for chosen in (rows, ~rows))
+    fixed = np.count_nonzero(rows) >= _HABIT and len(sizes) == 1 and len(other_sizes) > _HABIT
+    if only_these or fixed or column.is_headed("result") or labels & {"actual", "actuals"}:
+        yield _Marked("planned", column.heading, rows, only_these)
+
+
+def _reworked(table: Table, column: Column, inspected: NDArray, defective: NDArray) -> Iterator[_Marked]:
+    """Small rows labelled Rework may inspect the failed units again."""
+    if VALUES["repaired"].isdisjoint(map(plain, column.distinct)):
+        return
+    rows = _saying(table, column, VALUES["repaired"])
+    fits = np.nansum(defective[rows]) < np.nansum(inspected[rows]) <= _LEEWAY * np.nansum(defective)
+    if fits and _look_like_retests(table, rows, inspected):
+        yield _Marked("retests", column.heading, rows, borne_out=False)
 
 
 def _cancelled(table: Table, column: Column, inspected: NDArray) -> Iterator[_Marked]:
@@ -145,11 +168,6 @@ def _marking_columns(table: Table) -> list[Column]:
     return [column for column in table.columns if column.heading not in taken and len(column.distinct) <= _MARKS]
 
 
-def _names_things(column: Column) -> bool:
-    """Such as "Customer" or "Order type", but not a bare "Type"."""
-    return column.mentions("group", "station") and column.score("vague") < EXACT
-
-
 def _saying(table: Table, column: Column, words: frozenset[str]) -> Mask:
     return having(table.labels_under(column.heading), lambda text: plain(text) in words)
 
@@ -160,7 +178,7 @@ def _retest_test(column: Column) -> Callable[[str], bool]:
         beside_first_tests = any(plain(text) == "ft" or "first_test" in meanings(text) for text in column.distinct)
         return _means_retest if beside_first_tests else _spells_retest
     first = 1 if column.is_full and "0" not in column.distinct else 0
-    return lambda text: plain(text) in VALUES["yes"] or "retest" in meanings(text) or (parse_attempt(text) or 0) > first
+    return lambda text: plain(text) in VALUES["yes"] or is_retest(text) or (parse_attempt(text) or 0) > first
 
 
 def _means_retest(text: str) -> bool:

@@ -42,9 +42,8 @@ def defective_from_rate(
 
 def _are_fractions(percentages: NDArray, signed: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Among yields such as 97.5, a 0.975 is from a cell that a spreadsheet formats as a percentage."""
-    yields = np.count_nonzero(percentages > _LOWEST_YIELD) > np.count_nonzero(
-        (percentages > 1) & (percentages <= _LOWEST_YIELD)
-    )
+    high = percentages > _LOWEST_YIELD
+    yields = np.count_nonzero(high) > np.count_nonzero((percentages > 1) & ~high)
     return yields & ~signed & (percentages > _LOWEST_YIELD / 100) & (percentages <= 1)
 
 

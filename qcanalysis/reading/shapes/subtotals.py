@@ -11,7 +11,7 @@ from qcanalysis.reading.cells.labels import BLANK, frequencies, having
 from qcanalysis.reading.cells.timeline import Times
 from qcanalysis.reading.ledger import TOTAL, Ledger
 from qcanalysis.reading.records import Labels
-from qcanalysis.reading.rows import Rows
+from qcanalysis.reading.rows import Rows, groups
 from qcanalysis.reading.table import Table
 from qcanalysis.reading.vocabulary import VALUES, is_total, plain
 
@@ -19,7 +19,7 @@ _ROWS = 100_000  # a longer table is no report laid out for reading
 _FEWEST = 4  # rows that equal a sum. Fewer may do so by chance
 _MOST = 0.8  # of the defects are in the subtotals, if these run all through
 _MOSTLY_BLANK = 0.7  # of the rows
-_NEARLY_ALL = 0.9  # of the periods; in the rest a line's row may be missing
+_NEARLY_ALL = 0.9  # of the periods or units; a line's row may be missing or corrected
 
 
 def find_totals(table: Table, rows: Rows, times: Times) -> NDArray[np.bool_]:
@@ -121,10 +121,22 @@ def without_overall(rows: Rows, ledger: Ledger) -> Rows:
     for heading in rows.attributes:
         overall = having(rows.attributes[heading], lambda name: plain(name) in VALUES["all"])
         if overall.any():
-            rows = rows.without(overall & np.isin(rows.time.ticks, rows.time.ticks[~overall]), TOTAL, ledger)
+            rows = rows.without(_covering_others(rows, heading, overall), TOTAL, ledger)
         counts = rows.numbers["inspected"], rows.numbers["defective"]
         rows = rows.without(_find_overall(rows.time.ticks, rows.attributes[heading], *counts), TOTAL, ledger)
     return rows
+
+
+def _covering_others(rows: Rows, heading: str, overall: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Those that share a period with other rows, if most are large enough to hold them. An overall is a garment too."""
+    beside = overall & np.isin(rows.time.ticks, rows.time.ticks[~overall])
+    amount = rows.numbers["inspected" if rows.numbers["inspected"].any() else "defective"]
+    other_labels = [labels.codes for name, labels in rows.attributes.items() if name != heading]
+    covers = np.zeros(len(rows), bool)
+    for key in (groups(rows.time.ticks), groups(rows.time.ticks, *other_labels)):
+        own, others = (np.bincount(key, amount * chosen)[key] for chosen in (overall, ~overall))
+        covers |= (others > 0) & (own >= _NEARLY_ALL * others)
+    return beside & (2 * np.count_nonzero(covers & beside) >= np.count_nonzero(beside))
 
 
 def _find_overall(period: NDArray, labels: Labels, inspected: NDArray, defective: NDArray) -> NDArray[np.bool_]:

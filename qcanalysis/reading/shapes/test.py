@@ -15,7 +15,7 @@ from qcanalysis.reading.ledger import Ledger
 from qcanalysis.reading.records import PASSED, Labels
 from qcanalysis.reading.roles.plan import MEASURED
 from qcanalysis.reading.rows import Rows, all_rows, usable_rows
-from qcanalysis.reading.shapes.marked import find_retests
+from qcanalysis.reading.shapes.marked import find_marked_tests
 from qcanalysis.reading.shapes.modes import read_modes, unnamed
 from qcanalysis.reading.shapes.repairs import beside_failures, read_repairs, repairs_at_a_bench, repairs_in_results
 from qcanalysis.reading.source import ReadOptions
@@ -56,8 +56,7 @@ def enter_tests(
     if own_rows is not None:
         faults = [replace(fault, rows=fault.rows & ~own_rows) for fault in faults]
         skips.append((REPAIR, own_rows))
-    if serials is None and table.plan.row == "test":
-        skips += find_retests(table, labels["mode"].codes >= 0, options)
+    skips += find_marked_tests(table, labels["mode"].codes >= 0, options)
     return usable_rows(table, ledger.enter(table, faults, skips), times, ledger, whole)
 
 

@@ -1,7 +1,7 @@
 """The last rows of a spreadsheet that was laid out in advance: a plan or a formula gives units, but no result is in."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ _KEPT_BY_HAND = 100_000  # rows. A longer table comes from a database, which has
 _UNUSUAL = 0.01  # the chance that real rows would all show a sign of being laid out in advance
 _UNLIKELY = 1e-4  # the chance that they would, and have no defects either
 _ROUND = 10  # plans are multiples of this
+_PERIODS_A_YEAR = (12, 52, 53)  # months or weeks
 _LOT = 10  # units a row. Fewer may well all be defective
 
 Mask = NDArray[np.bool_]
@@ -33,18 +34,30 @@ def without_unfilled(table: Table, rows: Rows, options: ReadOptions, ledger: Led
         tails = _after_last_entry(rows, empty)
         if not tails.any():
             continue
-        signs = list(_signs(table, rows, ledger))
+        signs, may_be_plan = list(_signs(table, rows, ledger)), _may_hold_a_plan(table)
         unfilled = np.zeros(len(rows), bool)
         for file in np.unique(rows.files[tails]):
-            unfilled |= _laid_out_in_advance(rows, tails & (rows.files == file), ~tails, signs)
+            unfilled |= _laid_out_in_advance(rows, tails & (rows.files == file), ~tails, signs, may_be_plan)
         if not unfilled.any():
             continue
+        unfilled |= _rest_of_last_period(rows, empty, unfilled)
         first = ledger.name_row(rows.ids[unfilled.argmax()])
         reason = f"From {first} on, the rows have units but no {outcome}, and look as if laid out in advance."
         if not should_count("unfilled", reason, options):
-            rows = rows.without(unfilled, UNFILLED, ledger)
-            return without_unfilled(table, rows, options, ledger) if outcome == "good units" else rows
+            return rows.without(unfilled, UNFILLED, ledger)
     return rows
+
+
+def _may_hold_a_plan(table: Table) -> bool:
+    """Output is planned ahead, whereas "Inspected" is written down afterwards."""
+    return "produced" in table.meanings("inspected") if "inspected" in table.roles else "good" in table.roles
+
+
+def _rest_of_last_period(rows: Rows, empty: Mask, unfilled: Mask) -> Mask:
+    """Today's later shifts, which have the planned size too."""
+    ticks, size = rows.time.ticks, rows.numbers["inspected"]
+    last = ticks == ticks[~empty].max()
+    return last & empty & np.isin(size, size[unfilled]) & (rows.ids > rows.ids[last & ~empty].max())
 
 
 def _after_last_entry(rows: Rows, empty: Mask) -> Mask:
@@ -69,40 +82,47 @@ def _signs(table: Table, rows: Rows, ledger: Ledger) -> Iterator[Mask]:
         yield having(table.labels_under(heading), lambda text: not text)[places]
 
 
-def _laid_out_in_advance(rows: Rows, tail: Mask, real: Mask, signs: list[Mask]) -> Mask:
+def _laid_out_in_advance(rows: Rows, tail: Mask, real: Mask, signs: list[Mask], may_be_plan: bool) -> Mask:
     """The longest end of the tail that differs from the real rows by more than chance."""
-    ticks, inspected, defective = rows.time.ticks, rows.numbers["inspected"], rows.numbers["defective"]
-    none_good = defective[tail].any()
-    rate = defective[real].sum() / inspected[real].sum()
-
-    def chance_of_outcome(chosen: Mask) -> float:
-        units = inspected[chosen].sum()
-        return float(min(rate, 1) ** units if none_good else np.exp(-rate * units))
-
-    found = [np.zeros(len(rows), bool)]
+    ticks = rows.time.ticks
+    to_come = tail & _are_still_to_come(rows, real)
+    found = [to_come]
     for sign in signs:
         end = tail & (ticks > ticks[tail & ~sign].max(initial=-1))
-        usual = (np.count_nonzero(sign[real]) + 1) / (np.count_nonzero(real) + 1)
-        chance = usual ** np.count_nonzero(end)
-        if chance < _UNUSUAL and chance * chance_of_outcome(end) < _UNLIKELY:
+        chance = ((np.count_nonzero(sign[real]) + 1) / (np.count_nonzero(real) + 1)) ** np.count_nonzero(end)
+        if chance < _UNUSUAL and chance * _chance_of_no_result(rows, end, real) < _UNLIKELY:
             found.append(end)
+    longest = max(found, key=np.count_nonzero)
     lasts = len(np.unique(ticks[tail])) > 1
-    to_come = tail & _are_still_to_come(rows, real)
-    if none_good:
-        suspect = np.median(inspected[tail]) >= _LOT and (lasts or to_come.any())
+    if rows.numbers["defective"][tail].any():
+        suspect = lasts and np.median(rows.numbers["inspected"][tail]) >= _LOT
     else:
-        suspect = to_come.any() or (lasts and _ends_with_the_month(rows, tail))
-    surprising = suspect and chance_of_outcome(tail) < _UNLIKELY
-    return max([*found, to_come, tail & surprising], key=np.count_nonzero)
+        suspect = lasts and (may_be_plan or to_come.any() or _fills_the_calendar(rows, tail))
+    return tail if suspect and _chance_of_no_result(rows, tail & ~longest, real) < _UNLIKELY else longest
+
+
+def _chance_of_no_result(rows: Rows, chosen: Mask, real: Mask) -> float:
+    """That real rows would have no defects, or no good units, as these do. Where defects come in clumps, many have."""
+    inspected, defective = rows.numbers["inspected"], rows.numbers["defective"]
+    rate, units = defective[real].sum() / inspected[real].sum(), inspected[chosen].sum()
+    if defective[chosen].any():
+        by_unit, alike = min(rate, 1) ** units, defective == inspected
+    else:
+        by_unit, alike = np.exp(-rate * units), defective == 0
+    return float(max(by_unit, alike[real].mean() ** np.count_nonzero(chosen)))
 
 
 def _are_still_to_come(rows: Rows, real: Mask) -> Mask:
     """Dates after today say nothing if real rows have them too."""
     tomorrow = np.datetime64(date.today(), "ms").astype(np.int64) + DAY
     later = (rows.time.ticks >= tomorrow) & (rows.time.kind == "dates")
-    return later & ~(later & (rows.numbers["defective"] % rows.numbers["inspected"] > 0) & real).any()
+    return later & ~(later & real).any()
 
 
-def _ends_with_the_month(rows: Rows, tail: Mask) -> bool:
-    next_day = np.datetime64(int(rows.time.ticks[tail].max()) + DAY, "ms")
-    return rows.time.kind == "dates" and next_day.item().day == 1
+def _fills_the_calendar(rows: Rows, tail: Mask) -> bool:
+    """Whether the rows run to the end of a month or a year, as a template's do."""
+    last = int(rows.time.ticks[tail].max())
+    if rows.time.kind != "dates":
+        return bool(rows.time.names) and last + 1 in _PERIODS_A_YEAR
+    day = np.datetime64(last, "ms").item()
+    return (day + timedelta(days=1)).day == 1 or (day.month, day.day) == (12, 1)

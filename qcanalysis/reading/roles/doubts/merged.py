@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.reading.records import PASSED, AttemptLog, RowCount
+from qcanalysis.reading.columns import Column
+from qcanalysis.reading.records import PASSED, AttemptLog, Labels, RowCount
 from qcanalysis.reading.roles.doubts.doubt import FEWEST, Doubt
 from qcanalysis.reading.roles.draft import Draft
 from qcanalysis.reading.roles.logs.measurements import as_measurements, changing_columns, differ_at_one_time
@@ -47,7 +48,7 @@ def tests_after_passes(plan: Plan, draft: Draft, log: AttemptLog, rows: RowCount
     """Few units are tested again once they have passed. If many are, the rows are not all retests, or copies."""
     if log.serials is None or "operation" in draft.chosen or (plan.row == "test" and "step" in draft.chosen):
         return None
-    after_pass, units = _rows_after_passes(log), len(log.starts) - 1
+    after_pass, units = rows_after_passes(log), len(log.starts) - 1
     copies = rows.set_aside.get(REPEATED, 0)
     cases = len(after_pass) + (copies if copies and differ_at_one_time(draft) else 0)
     onward = _columns_of_a_route(draft, log, after_pass)
@@ -65,7 +66,7 @@ def tests_after_passes(plan: Plan, draft: Draft, log: AttemptLog, rows: RowCount
     return Doubt(reason, [replace(rival, guessed=True) for rival in rivals]) if rivals else None
 
 
-def _rows_after_passes(log: AttemptLog) -> NDArray[np.intp]:
+def rows_after_passes(log: AttemptLog) -> NDArray[np.intp]:
     follows_pass = np.r_[False, log.mode.codes[:-1] == PASSED]
     follows_pass[log.starts[:-1]] = False
     return np.flatnonzero(follows_pass)
@@ -84,27 +85,22 @@ def _changes_at(rows: NDArray, log: AttemptLog, heading: str) -> bool:
 
 
 def _columns_of_a_route(draft: Draft, log: AttemptLog, after_pass: NDArray) -> list[str]:
-    """Those in which units that have passed move on in one direction, as to a burn-in that only some of them get.
+    def names_places(column: Column) -> bool:
+        unknown = column.is_text and (not column.meanings or column.has_word("places"))
+        return column.heading != log.operation and (unknown or column.mentions("station", "operation"))
 
-    Between testers that do the same job, units move both ways.
-    """
-    found = []
-    for heading, labels in log.attributes.items():
-        column = draft.columns[heading]
-        names_places = column.mentions("station", "operation") or (column.is_text and not column.meanings)
-        if heading == log.operation or not names_places:
-            continue
-        origins, goals = labels.codes[after_pass - 1], labels.codes[after_pass]
-        moved = origins != goals
-        origins, goals = origins[moved], goals[moved]
-        if len(goals) < max(2 * FEWEST, len(after_pass) / 2, FEWEST * len(np.unique(goals))):
-            continue
-        moves = Counter(zip(origins[:_MOVES].tolist(), goals[:_MOVES].tolist(), strict=True))
-        both_ways = sum(min(count, moves[goal, origin]) for (origin, goal), count in moves.items())
-        has_route = len(moves) <= moves.total() / FEWEST
-        if has_route and both_ways <= (1 - _NEARLY_ALWAYS) * moves.total():
-            found.append(heading)
-    return found
+    places = [heading for heading in log.attributes if names_places(draft.columns[heading])]
+    return [heading for heading in places if move_one_way(log.attributes[heading], after_pass)]
+
+
+def move_one_way(places: Labels, after_pass: NDArray) -> bool:
+    """As to a burn-in that only some units get. Between testers that do the same job, units move both ways."""
+    after_pass = after_pass[:: len(after_pass) // _MOVES + 1]
+    pairs = zip(places.codes[after_pass - 1].tolist(), places.codes[after_pass].tolist(), strict=True)
+    moves = Counter((origin, goal) for origin, goal in pairs if origin != goal)
+    both_ways = sum(min(count, moves[goal, origin]) for (origin, goal), count in moves.items())
+    enough = moves.total() >= max(2 * FEWEST, len(after_pass) / 2, FEWEST * len(moves))
+    return enough and both_ways <= (1 - _NEARLY_ALWAYS) * moves.total()
 
 
 def _renumbering_columns(draft: Draft, log: AttemptLog, after_pass: NDArray) -> list[str]:
