@@ -8,7 +8,7 @@ import pytest
 from qcanalysis.cli import main
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.settings.answers import as_texts, read_options
-from tests.reading.reading_helpers import DAYS, histories, month, read, refusal, totals
+from tests.reading.reading_helpers import DAYS, DEFECTS, histories, month, read, refusal, totals, workbook
 from tests.reading.test_what_counts import COUNTS, MADE, UNITS, answers, days, log, word
 
 UNITS_MADE = COUNTS[0]
@@ -34,6 +34,13 @@ def test_rows_laid_out_in_advance_are_asked_about(header, row, unfilled, added):
 def test_a_real_day_without_defects_before_the_planned_ones_is_kept():
     text = days("Date,Produced,Scrap", "{d},{n},{y}") + "2026-02-04,213,0\n" + later("220,0", 6, date(2026, 2, 4))
     assert answers(text)[0] == (UNITS_MADE + 213, 165)
+
+
+def test_next_months_sheet_may_be_unfilled():
+    headings = ["Date", "Produced", "Scrap"]
+    filled = [[day, MADE[day], bad] for day, bad in zip(DAYS, DEFECTS, strict=True)]
+    book = workbook(Jan=[headings, *filled], Feb=[headings, *([date(2026, 2, day), 220, 0] for day in range(4, 12))])
+    assert totals(book, sheet="*", count_rows=(("unfilled", False),)) == COUNTS
 
 
 def test_a_plan_may_differ_from_day_to_day():

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading.ledger import Ledger
+from qcanalysis.reading.roles.counts.defects import possible_types
+from qcanalysis.reading.roles.draft import Draft
 from qcanalysis.reading.rows import Rows, groups, occurrence
 from qcanalysis.reading.shapes.daily import TYPE
 from qcanalysis.reading.shapes.pooling import by_day, merge
@@ -28,7 +30,7 @@ def count_shared_output_once(table: Table, rows: Rows, options: ReadOptions, led
     earliest = np.argsort(rows.time.ticks, kind="stable")[:_LOOKED_AT]
     for timed in (rows, by_day(rows)):  # each row may have its own time, beside the whole day's output
         lines = _find_sharing(timed.take(earliest), stated[earliest])
-        if lines is not None:
+        if lines is not None and not _is_asked_as_types(table, options):
             reason = f'The rows of a period have the same "{table.roles[role]}".'
             return rows if should_count("repeated", reason, options) else _merged(timed, stated, lines, ledger)
     return rows
@@ -44,6 +46,14 @@ def _merged(rows: Rows, stated: NDArray, lines: list[str], ledger: Ledger) -> Ro
         codes, names = machines[0].codes, machines[0].names
         numbers |= {TYPE + name: numbers["defective"] * (codes == code) for code, name in enumerate(names)}
     return merge(replace(rows, numbers=numbers, attributes=shared), sample, ledger)
+
+
+def _is_asked_as_types(table: Table, options: ReadOptions) -> bool:
+    """Whether the rows may each be one type of defect, which is a question about the columns."""
+    if table.plan.row != "sample":
+        return False
+    draft = Draft({column.heading: column for column in table.columns}, chosen={}, wants_defects=False)
+    return "defect_type" in dict(options.columns) or bool(possible_types(draft.holding(table.plan)))
 
 
 def _may_be_shared(table: Table, role: str) -> bool:

@@ -30,11 +30,14 @@ def without_unfilled(table: Table, rows: Rows, options: ReadOptions, ledger: Led
     if len(table) > _KEPT_BY_HAND or table.plan.row == "output":
         return rows
     inspected, defective = rows.numbers["inspected"], rows.numbers["defective"]
+    places = rows.ids - (ledger.next_id - len(table))
+    sheets = np.searchsorted(table.starts, places, "right") - 1
+    sources = np.array([sheet.origin.place for sheet in table.sheets])[sheets]
     for outcome, empty in (("defects", defective == 0), ("good units", defective == inspected)):
-        tails = _after_last_entry(rows, empty)
+        tails = _after_last_entry(rows.time.ticks, sources, empty)
         if not tails.any():
             continue
-        signs, may_be_plan = list(_signs(table, rows, ledger)), _may_hold_a_plan(table)
+        signs, may_be_plan = list(_signs(table, rows, places)), _may_hold_a_plan(table)
         unfilled = np.zeros(len(rows), bool)
         for file in np.unique(rows.files[tails]):
             unfilled |= _laid_out_in_advance(rows, tails & (rows.files == file), ~tails, signs, may_be_plan)
@@ -60,19 +63,16 @@ def _rest_of_last_period(rows: Rows, empty: Mask, unfilled: Mask) -> Mask:
     return last & empty & np.isin(size, size[unfilled]) & (rows.ids > rows.ids[last & ~empty].max())
 
 
-def _after_last_entry(rows: Rows, empty: Mask) -> Mask:
-    """The rows after the last period with a result in their file or, for a file with none, in any."""
-    if empty.all() or not empty.any():
-        return np.zeros(len(rows), bool)
-    ticks, file = rows.time.ticks, groups(rows.files)
-    last = np.full(file.max() + 1, -1)
-    np.maximum.at(last, file[~empty], ticks[~empty])
-    return ticks > np.where(last < 0, last.max(), last)[file]
+def _after_last_entry(ticks: NDArray, sources: NDArray, empty: Mask) -> Mask:
+    """The rows after the last period with a result in their file. A file with none may be of a line without defects."""
+    last = np.full(sources.max(initial=0) + 1, -1)
+    np.maximum.at(last, sources[~empty], ticks[~empty])
+    return (ticks > last[sources]) & (last[sources] >= 0)
 
 
-def _signs(table: Table, rows: Rows, ledger: Ledger) -> Iterator[Mask]:
+def _signs(table: Table, rows: Rows, places: NDArray) -> Iterator[Mask]:
     """Each marks rows: with a round size, with the size of another period, or with a blank in some column."""
-    size, places = rows.numbers["inspected"], rows.ids - (ledger.next_id - len(table))
+    size = rows.numbers["inspected"]
     yield size % _ROUND == 0
     period = groups(rows.time.ticks)
     span = period.max() + 2
