@@ -83,6 +83,13 @@ def test_rare_defects_leave_many_real_days_without_any():
     assert totals(text) == (UNITS_MADE, 3)
 
 
+def test_two_quiet_days_of_equal_size_are_a_coincidence():
+    text = "Date,Inspected,Defective\n" + "".join(
+        f"{DAYS[0] + timedelta(n)},{600 + 7 * n},{n % 3}\n" for n in range(200)
+    )
+    assert not read(text + later("1300,0", 2, DAYS[0] + timedelta(199))).rows.set_aside
+
+
 def test_defects_that_come_in_clumps_do_too():
     text = month("Date,Produced,Scrap", lambda d, y: f"{d},{MADE[d]},{60 * (d in DAYS[2:24:5])}")
     assert totals(text) == (UNITS_MADE, 300)
@@ -144,6 +151,10 @@ def with_second_test(stations, every):
 @pytest.mark.parametrize(("every", "visitors"), [(4, 50), (30, 7)])
 def test_a_station_that_few_units_go_on_to_may_be_another_operation(every, visitors):
     assert answers(with_second_test(lambda unit: ("ICT", "Burn-in"), every))[0] == (200 + visitors, 21)
+
+
+def test_a_few_strays_between_busy_testers_are_no_route():
+    assert totals(with_second_test(lambda unit: "AB" if unit % 2 else "BA", 30)) == UNITS
 
 
 def test_stations_with_exports_of_their_own_may_be_operations():

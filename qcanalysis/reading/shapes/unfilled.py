@@ -17,7 +17,8 @@ from qcanalysis.reading.table import Table
 UNFILLED = "Not filled in yet"
 _KEPT_BY_HAND = 100_000  # rows. A longer table comes from a database, which has no rows in advance
 _UNUSUAL = 0.01  # the chance that real rows would all show a sign of being laid out in advance
-_UNLIKELY = 1e-4  # the chance that they would, and have no defects either
+_NO_COINCIDENCE = 1e-6  # and have no defects either. So small because every morning is another try
+_UNLIKELY = 1e-4  # the chance of no defects alone, where the rows are suspect for another reason
 _ROUND = 10  # plans are multiples of this
 _PERIODS_A_YEAR = (12, 52, 53)  # months or weeks
 _LOT = 10  # units a row. Fewer may well all be defective
@@ -89,8 +90,9 @@ def _laid_out_in_advance(rows: Rows, tail: Mask, real: Mask, signs: list[Mask], 
     found = [to_come]
     for sign in signs:
         end = tail & (ticks > ticks[tail & ~sign].max(initial=-1))
-        chance = ((np.count_nonzero(sign[real]) + 1) / (np.count_nonzero(real) + 1)) ** np.count_nonzero(end)
-        if chance < _UNUSUAL and chance * _chance_of_no_result(rows, end, real) < _UNLIKELY:
+        usual = (np.count_nonzero(sign[real]) + 1) / (np.count_nonzero(real) + 1)
+        chance = usual ** (np.count_nonzero(end) - 1)  # the first row may only be the one that the next repeats
+        if chance < _UNUSUAL and chance * _chance_of_no_result(rows, end, real) < _NO_COINCIDENCE:
             found.append(end)
     longest = max(found, key=np.count_nonzero)
     lasts = len(np.unique(ticks[tail])) > 1

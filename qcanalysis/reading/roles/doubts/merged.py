@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from qcanalysis.reading.cells.labels import frequencies
 from qcanalysis.reading.columns import Column
 from qcanalysis.reading.records import PASSED, AttemptLog, Labels, RowCount
 from qcanalysis.reading.roles.doubts.doubt import FEWEST, Doubt
@@ -16,6 +17,7 @@ from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.rows import REPEATED
 from qcanalysis.reading.shapes.references import PLACEHOLDER, REFERENCE
 
+_ON_THE_ROUTE = 0.25  # of the tests at one end of a route, at least. Fewer are strays between busy testers
 _MOVES = 10_000  # are enough to show a route
 _STEPS_A_TEST = 1.5  # on average
 _MANY_PLACEHOLDERS = 0.25  # of the rows: too many to leave out without asking
@@ -95,12 +97,17 @@ def _columns_of_a_route(draft: Draft, log: AttemptLog, after_pass: NDArray) -> l
 
 def move_one_way(places: Labels, after_pass: NDArray) -> bool:
     """As to a burn-in that only some units get. Between testers that do the same job, units move both ways."""
-    after_pass = after_pass[:: len(after_pass) // _MOVES + 1]
+    stride = len(after_pass) // _MOVES + 1
+    after_pass = after_pass[::stride]
     pairs = zip(places.codes[after_pass - 1].tolist(), places.codes[after_pass].tolist(), strict=True)
     moves = Counter((origin, goal) for origin, goal in pairs if origin != goal)
     both_ways = sum(min(count, moves[goal, origin]) for (origin, goal), count in moves.items())
     enough = moves.total() >= max(2 * FEWEST, len(after_pass) / 2, FEWEST * len(moves))
-    return enough and both_ways <= (1 - _NEARLY_ALWAYS) * moves.total()
+    if not enough or both_ways > (1 - _NEARLY_ALWAYS) * moves.total():
+        return False
+    tests = frequencies(places)
+    at_either_end = [tests[list({*ends})].sum() for ends in zip(*moves, strict=True)]
+    return bool(stride * moves.total() >= _ON_THE_ROUTE * min(at_either_end))
 
 
 def _renumbering_columns(draft: Draft, log: AttemptLog, after_pass: NDArray) -> list[str]:
