@@ -159,3 +159,23 @@ def test_an_old_export_that_comes_again_undoes_no_correction():
     wrong = [(*row[:2], "Dent") if row is LOG[30] else row for row in LOG[:50]]
     saved_anew = [(when[:-3], *rest) for when, *rest in wrong]
     assert histories(delivered(("a.csv", wrong), ("b.csv", LOG[20:]), ("a.csv", saved_anew))) == TRUTH
+
+
+def later_by(hours, rows):
+    return [(datetime.fromisoformat(time) + timedelta(hours=hours), *rest) for time, *rest in rows]
+
+
+@pytest.mark.parametrize("hours", [1, -1, 5.5, -8])
+@pytest.mark.parametrize("start", [0, 30])
+def test_exports_in_different_time_zones_count_each_test_once(hours, start):
+    rows, truth = plant(1, TESTS, CLOCKS["seconds"])
+    records = read(csv(TESTS, rows[:60]), csv(TESTS, later_by(hours, rows[start:])))
+    assert histories(records) == truth
+    assert f"differs by {abs(hours)} h" in " ".join(records.remarks)
+
+
+def test_retests_that_all_come_an_hour_later_are_no_copies():
+    start = datetime(2026, 3, 2, 6)
+    first = [(str(start + timedelta(seconds=97 * n)), f"S{n}", "pass" if n % 4 else "Leak") for n in range(80)]
+    again = later_by(1, [row for row in first if row[2] == "Leak"])
+    assert sum("Leak Leak" in history for history in histories(read(csv(TESTS, first), csv(TESTS, again)))) == 20

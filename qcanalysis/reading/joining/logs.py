@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcanalysis.reading.cells.serials import restore_zeros
+from qcanalysis.reading.joining.clocks import on_one_clock
 from qcanalysis.reading.joining.counts import RowCounts, count_once
 from qcanalysis.reading.joining.deletions import DELETED, find_deleted
 from qcanalysis.reading.joining.exports import SECOND, Export, as_one_log, common_grain, exports_of
@@ -29,6 +30,8 @@ def without_overlap(rows: Rows, ledger: Ledger) -> Rows:
     if repeats := find_repeats(rows, exports):
         is_repeat = np.repeat([export in repeats for export in exports], [export.size for export in exports])
         return without_overlap(rows.without(is_repeat, OVERLAP, ledger), ledger)
+    if (moved := on_one_clock(rows, exports, ledger)) is not rows:
+        rows, exports = moved, exports_of(moved, ledger)
     rows = with_own_numbering(rows, exports, ledger)
     places = np.arange(len(rows)) if rows.untimed else _at_shared_times(rows, exports, touching=True)
     if (tests := find_shared_tests(rows, places, exports)) is None:
