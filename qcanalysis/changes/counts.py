@@ -141,7 +141,7 @@ class Counts:
         return "batches" if self.period == "batch" else f"{self.period}s"
 
     def length(self, periods: float) -> str:
-        return words.counted(periods, self.period, self.plural)
+        return words.how_many(periods, self.period, self.plural)
 
 
 @dataclass(frozen=True, eq=False)

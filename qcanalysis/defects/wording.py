@@ -188,7 +188,7 @@ def _calm_remark(situation: Situation) -> str:
 
 def _long_held(situation: Situation) -> _Told:
     trend, change, counts = situation.trend, situation.trend.changes[-1], situation.trend.counts
-    months = words.counted(counts.days_run(change.settled) / _DAYS_IN_MONTH, "month")
+    months = words.how_many(counts.days_run(change.settled) / _DAYS_IN_MONTH, "month")
     title = f"The defect rate has held at about {words.rate(trend.now.value, counted=counts.counted)} for {months}"
     second = _calm_remark(situation) or f"Before that it {clauses.changed(trend, change)}"
     return _Told(title, title + clauses.without(trend, -1), second, clauses.calm_step(situation))
@@ -197,7 +197,7 @@ def _long_held(situation: Situation) -> _Told:
 def _steady(situation: Situation) -> _Told:
     trend, counts = situation.trend, situation.trend.counts
     if not counts.defective.any():
-        none = f"defects in {words.counted(counts.inspected.sum(), 'unit')}"
+        none = f"defects in {words.how_many(counts.inspected.sum(), 'unit')}"
         return _Told(f"No {none}", f"No clear change: no {none}", clauses.unseen(trend))
     rate = words.rate(trend.now.value, counted=counts.counted)
     title = f"No clear change: the defect rate is about {rate}{clauses.without(trend, 0, named=False)}"

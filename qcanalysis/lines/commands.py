@@ -64,7 +64,7 @@ def rename(name: str, new_name: str) -> None:
 def delete(name: str) -> None:
     line = store.require(name)
     store.delete(line)
-    print(f"{line.name} is deleted, with its copies of {words.counted(len(line.files), 'file')}.")
+    print(f"{line.name} is deleted, with its copies of {words.how_many(len(line.files), 'file')}.")
 
 
 def analyze(
@@ -110,7 +110,7 @@ def _catch_up(line: Line, answers: ReadOptions) -> Line:
 def _describe(line: Line) -> str:
     latest = f", the latest added {words.day(line.files[-1].added)}" if line.files else ""
     folder = f"; follows {line.folder}" if line.folder else ""
-    return f"{line.name}: {words.counted(len(line.files), 'file')}{latest}{folder}"
+    return f"{line.name}: {words.how_many(len(line.files), 'file')}{latest}{folder}"
 
 
 def _chosen(line: Line, wanted: str) -> SavedFile:

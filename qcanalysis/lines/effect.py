@@ -45,12 +45,12 @@ class Changes:
         sentences = []
         days, others = self.new_days, self.changed[_SPELLED_OUT:]
         if days:
-            sentences.append(f"{words.counted(len(days), 'new day')}: {words.day_range(days[0], days[-1])}.")
+            sentences.append(f"{words.how_many(len(days), 'new day')}: {words.day_range(days[0], days[-1])}.")
         for change in self.changed[:_SPELLED_OUT]:
             subject = words.day(change.day) if change.day else "The total"
             sentences.append(f"{subject} changed from {change.before} to {change.after}.")
         if others:
-            sentences.append(f"{words.counted(len(others), 'more day')} changed too.")
+            sentences.append(f"{words.how_many(len(others), 'more day')} changed too.")
         return " ".join(sentences)
 
 

@@ -126,7 +126,7 @@ def _of_summary(results: RetestResults, stamp: Stamp) -> Section:
         first, final = words.rates(results.yields.first_pass, results.yields.final)
         text = f"{first} of units pass their first test, and {final} are good in the end."
     else:
-        text = f"{words.counted(results.outcomes.total, 'unit')} failed their first test."
+        text = f"{words.how_many(results.outcomes.total, 'unit')} failed their first test."
     verdict = Verdict(text, prompt="Add a test log or daily counts to see what is new each day.")
     if results.unclear:  # the largest loss may be one that cannot be followed
         doubt = cannot_follow(results)

@@ -58,5 +58,5 @@ def _latest(inspections: Inspections) -> str:
 def _age(days: int) -> str:
     for unit, length in (("year", 365.25), ("month", 30.4), ("week", 7)):
         if days >= 2 * length:
-            return words.counted(days // length, unit)
-    return words.counted(days, "day")
+            return words.how_many(days // length, unit)
+    return words.how_many(days, "day")

@@ -57,7 +57,7 @@ def _commonest_type(results: DefectResults) -> list[Finding]:
         return []
     name = max(found, key=found.__getitem__)
     text = f"{quoted(name)} is the commonest defect: {found[name] / sum(found.values()):.0%} of all."
-    return [Finding(words.counted(found[name], "defect"), Verdict(text))]
+    return [Finding(words.how_many(found[name], "defect"), Verdict(text))]
 
 
 def _of_retests(results: RetestResults) -> Iterator[_Loss]:
@@ -71,11 +71,11 @@ def _of_retests(results: RetestResults) -> Iterator[_Loss]:
     if mended := results.most_repaired:
         yield of_mode(mended, f"{mended.outcomes.repaired:,} repaired", summary.repairing_most(mended))
     if wasteful := results.most_wasteful:
-        yield of_mode(wasteful, words.counted(wasteful.wasted, "retest"), summary.wasting_most(wasteful))
+        yield of_mode(wasteful, words.how_many(wasteful.wasted, "retest"), summary.wasting_most(wasteful))
     if results.yields and results.yields.failed_after_passing:
         units = results.yields.failed_after_passing
         verdict = summary.failing_after_passing(
-            f"{words.counted(units, 'unit')} failed after passing, and did not pass again."
+            f"{words.how_many(units, 'unit')} failed after passing, and did not pass again."
         )
         # They come first whatever their number, as a pass on record may let them be shipped.
         yield _Loss(Finding(f"{units:,} in doubt", replace(verdict, tone="unsure")), np.inf)

@@ -68,7 +68,7 @@ def headline(results: DefectResults, problems: list[OpenProblem], basis: Basis, 
 
 def _count(problems: list[OpenProblem], when: str) -> str:
     new = sum(each.is_new for each in problems)
-    number = words.counted(len(problems), "new problem" if new == len(problems) else "problem")
+    number = words.how_many(len(problems), "new problem" if new == len(problems) else "problem")
     was, needs = ("was", "needs") if len(problems) == 1 else ("were", "need")
     text = f"{number} {was} open {when}" if when else f"{number} {needs} you today"
     return f"{text}, {new} of them new" if 0 < new < len(problems) else text

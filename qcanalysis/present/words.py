@@ -30,7 +30,7 @@ def about(number: float) -> str:
     return count(float(f"{number:.2g}"))
 
 
-def counted(number: float, noun: str, plural: str = "") -> str:
+def how_many(number: float, noun: str, plural: str = "") -> str:
     return f"{count(number)} {noun if round(number) == 1 else plural or noun + 's'}"
 
 
@@ -86,13 +86,13 @@ def rate_range(estimate: Estimate, counted: Counted = "units") -> str:
     return rate_pair(estimate.low, "to", estimate.high, counted)
 
 
-def found(number: float, kind: Counted = "units") -> str:
-    return counted(number, DEFECT[kind])
+def found(number: float, counted: Counted = "units") -> str:
+    return how_many(number, DEFECT[counted])
 
 
-def tally(defective: float, inspected: float, kind: Counted = "units") -> str:
-    if kind == "defects":
-        return f"{found(defective, kind)} in {counted(inspected, 'unit')}"
+def tally(defective: float, inspected: float, counted: Counted = "units") -> str:
+    if counted == "defects":
+        return f"{found(defective, counted)} in {how_many(inspected, 'unit')}"
     return f"{count(defective)} defective of {count(inspected)} inspected"
 
 

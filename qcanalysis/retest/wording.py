@@ -80,7 +80,7 @@ def named_or_counted(modes: Sequence[Mode]) -> str:
     """Such as "11 modes", where a sentence could not name them all."""
     names = [quoted(mode.name) for mode in modes]
     fits = len(modes) == 1 or (sum(map(frame.ems, names)) <= LIST_WIDTH)
-    return words.listed(names, len(names)) if fits else words.counted(len(modes), "mode")
+    return words.listed(names, len(names)) if fits else words.how_many(len(modes), "mode")
 
 
 def by_state(states: Mapping[str, str], order: Iterable[str]) -> str:
@@ -111,7 +111,7 @@ def estimate_columns(heading: str, estimate: Estimate | None) -> dict[str, float
 
 
 def attempts(limit: int) -> str:
-    return words.counted(limit, "attempt")
+    return words.how_many(limit, "attempt")
 
 
 def differing_limits(results: RetestResults) -> tuple[str, ...]:
@@ -158,7 +158,7 @@ def scoped(results: RetestResults, stamp: Stamp) -> Stamp:
         parts.append(words.day_range(*np.array(results.histories.span, "datetime64[ms]").tolist()))
     if results.yields:
         noun = "first test" if results.several_operations else "unit"
-        parts.append(words.counted(results.yields.units, noun))
-    parts.append(words.counted(results.outcomes.total, "first failure"))
+        parts.append(words.how_many(results.yields.units, noun))
+    parts.append(words.how_many(results.outcomes.total, "first failure"))
     parts.append(f"{'limits up to' if results.differing_rules else 'limit'} {attempts(results.max_attempts)}")
     return replace(stamp, scope=" · ".join(parts))

@@ -112,7 +112,7 @@ def _figures(found: Review, basis: Basis) -> Iterator[KeyFigure]:
     if earlier >= FEWEST_EARLIER:
         days = history.span < earlier
         totals = Totals(int(history.inspected[days, 0].sum()), int(history.defective[days, 0].sum()))
-        yield figure(f"The {words.counted(earlier, found.length)} before", totals, basis.show(totals.rate))
+        yield figure(f"The {words.how_many(earlier, found.length)} before", totals, basis.show(totals.rate))
     if basis.target is not None:
         yield basis.target_figure()
 

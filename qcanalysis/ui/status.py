@@ -74,9 +74,9 @@ def _show_links(visit: Visit, workspace: Workspace | None, is_data_check: bool) 
         browser.link("data_check", "Change the reading")
     with st.container(key="doubts", horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         if workspace and (set_aside := _set_aside(workspace.records.rows)):
-            browser.link("data_check", f"{words.counted(set_aside, 'row')} set aside")
+            browser.link("data_check", f"{words.how_many(set_aside, 'row')} set aside")
         if (look := visit.look) and look.unread and not look.question:
-            browser.link("saved_line", f"{words.counted(len(look.unread), 'file')} in the folder not added")
+            browser.link("saved_line", f"{words.how_many(len(look.unread), 'file')} in the folder not added")
     if visit.sample:
         has_own = visit.before_sample != UPLOADS or visit.tray.in_use()
         label = "Back to your files" if has_own else "Close the sample"

@@ -69,7 +69,7 @@ def _basis(
     volume = settings.volume(counts, narrowed(results.where, subject.where))
     if volume is None:
         return None, _AMONG_INSPECTED, "If only a sample was inspected, enter the units made."
-    tests_each, given = _tests_per_unit(results, subject), f"{words.counted(volume.units, 'unit')} per {counts.period}"
+    tests_each, given = _tests_per_unit(results, subject), f"{words.how_many(volume.units, 'unit')} per {counts.period}"
     inspected = counts.inspected.mean() / tests_each
     if volume.units < _LEAST_VOLUME * inspected:
         return None, _AMONG_INSPECTED, f"{given} is not used, as about {words.about(inspected)} were inspected."

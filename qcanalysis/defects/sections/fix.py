@@ -193,7 +193,7 @@ def _figures(check: FixCheck) -> tuple[KeyFigure, ...]:
 def _figure(check: FixCheck, name: str, part: Stretch) -> KeyFigure:
     counts = check.counts
     counted = counts.take(np.setdiff1d(part.periods, part.left_out))
-    detail = f"{words.count(counted.defective.sum())} in {words.counted(counted.inspected.sum(), 'unit')}"
+    detail = f"{words.count(counted.defective.sum())} in {words.how_many(counted.inspected.sum(), 'unit')}"
     detail += f", {stretch(counts, part.periods)}"
     if part.left_out:
         detail += f", without {unusual(counts, part.left_out, named=False)}"

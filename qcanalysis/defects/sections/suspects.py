@@ -70,7 +70,7 @@ def _finding(first: Problem, counts: Counts) -> str:
 def _sum_up(results: DefectResults) -> Verdict:
     first, *others = results.problems
     states = Counter(map(naming.name_state, others))
-    found = [words.counted(states[state], *nouns) for state, nouns in _KINDS.items() if states[state]]
+    found = [words.how_many(states[state], *nouns) for state, nouns in _KINDS.items() if states[state]]
     also = f" Also found: {words.listed(found, len(found))}." if found else ""
     urgent = naming.name_state(first) == "Open" and results.situation.is_worse
     otherwise: Tone = "unsure" if first.early else "neutral"

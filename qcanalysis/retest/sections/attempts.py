@@ -136,7 +136,7 @@ def _residuals(fits: dict[str, CountFit], stamp: Stamp) -> Chart:
     worst = sorted(fits, key=lambda name: -abs(fits[name].residuals).max())[: parts.MOST_ROWS]
     figure, height = charts.residuals({name: fits[name] for name in worst})
     beyond = sum(int((abs(fit.residuals) > 2).sum()) for fit in fits.values())
-    missed = words.counted(beyond, "count") if beyond else "no count"
+    missed = words.how_many(beyond, "count") if beyond else "no count"
     finding = f"The Poisson fit misses {missed} by more than 2 standard errors"
     return Chart("pearson-residuals", finding, figure, stamp, "Pearson residuals, worst fit first", height)
 

@@ -68,7 +68,7 @@ def _gap(comparison: HeadToHead) -> dict[str, float]:
 def _verdict(fits: Fits) -> Verdict | None:
     checks = {name: fit.check for name, fit in fits.posteriors["poisson"].items() if fit and fit.check}
     withheld = sum(fit is None for modes in fits.posteriors.values() for fit in modes.values())
-    said = [f"Withheld for failing the sampling checks: {words.counted(withheld, 'fit')}."] if withheld else []
+    said = [f"Withheld for failing the sampling checks: {words.how_many(withheld, 'fit')}."] if withheld else []
     misfits = [wording.quoted(name) for name, check in checks.items() if check.tail < MISFIT / len(checks)]
     if misfits:
         said.insert(0, f"The predictive check rejects the Poisson model for {words.listed(misfits)}.")
@@ -83,7 +83,7 @@ def _chart(names: list[str], fits: Fits, stamp: Stamp) -> Chart:
         for model, modes in reversed(list(fits.posteriors.items()))  # so that the symbols match the three-model chart
     }
     figure, height = persistence.side_by_side(names, models)
-    finding = f"Chance of failing a retest, for the {words.counted(len(names), 'mode')} with most units lost"
+    finding = f"Chance of failing a retest, for the {words.how_many(len(names), 'mode')} with most units lost"
     return Chart("bayesian-fits", finding, figure, stamp, "Medians, with 95% credible intervals", height)
 
 

@@ -99,7 +99,9 @@ def _verdict(totals: NDArray[np.int64], unclear: int) -> Verdict:
     reason = f"that many {_UNTOUCHED}"
     if unclear:
         reason = f"{passed:,} {_UNTOUCHED}, and the counts do not show what became of {unclear:,} more"
-    text = f"At most {words.counted(passed + unclear, 'faulty unit')} could have been retested until passing: {reason}."
+    text = (
+        f"At most {words.how_many(passed + unclear, 'faulty unit')} could have been retested until passing: {reason}."
+    )
     step = f"To audit them, start with the {repeatedly:,} that failed more than once." if repeatedly else ""
     return Verdict(text, next_step=step)
 
@@ -129,7 +131,7 @@ def _table(rows: Rows) -> Table:
 def _failures_chart(totals: NDArray[np.int64], stamp: Stamp) -> Chart:
     rows = [(name, n, f"<b>{n:,}</b>", theme.NEUTRAL) for name, n in zip(FAILURES, totals.tolist(), strict=True)]
     figure, height = bars(rows[: np.flatnonzero(totals)[-1] + 1])
-    finding = f"{words.counted(totals.sum(), 'unit')} {_UNTOUCHED}"
+    finding = f"{words.how_many(totals.sum(), 'unit')} {_UNTOUCHED}"
     return Chart("possible-escapes", finding, figure, stamp, "By the failures before the pass", height, half=True)
 
 

@@ -88,7 +88,7 @@ def _basis(results: RetestResults) -> list[str]:
     """Why a share may not be of all the first failures."""
     notes = list(wording.differing_limits(results)) if results.histories else _summary_notes(results)
     if waiting := results.outcomes.awaiting_retest:
-        units = words.counted(waiting, "open unit")
+        units = words.how_many(waiting, "open unit")
         notes.append(f"The shares leave out {units} still awaiting a retest, and the ranges allow for either result.")
     if by_age := [mode for mode in results.modes if mode.evidence.counted < mode.units]:
         notes.append(
@@ -97,7 +97,7 @@ def _basis(results: RetestResults) -> list[str]:
         )
     if late := results.outcomes.passed_beyond_limit:
         limit = "the limit" if results.differing_rules else f"the limit of {wording.attempts(results.max_attempts)}"
-        notes.append(f"{words.counted(late, 'unit')} passed only beyond {limit}, and so did not clear.")
+        notes.append(f"{words.how_many(late, 'unit')} passed only beyond {limit}, and so did not clear.")
     return notes
 
 

@@ -60,7 +60,7 @@ def pair_charts(key: str, pair: Pair, comparison: HeadToHead, stamp: Stamp) -> t
 
 
 def _retests(mode: Mode) -> str:
-    return f"{mode.retests.failures:,} of {words.counted(mode.retests.total, 'retest')} failed"
+    return f"{mode.retests.failures:,} of {words.how_many(mode.retests.total, 'retest')} failed"
 
 
 def _verdict(pair: Pair, comparison: HeadToHead, pairs: int) -> Verdict:

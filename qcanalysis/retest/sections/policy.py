@@ -86,13 +86,13 @@ def _effects(limits: Limits) -> tuple[LimitEffect, LimitEffect]:
 
 
 def _trade(effect: LimitEffect) -> str:
-    units = f"{words.counted(effect.passes_lost, 'unit')} that went on to pass"
+    units = f"{words.how_many(effect.passes_lost, 'unit')} that went on to pass"
     cost = f"and rejected {units}" if effect.passes_lost else "which won back no unit"
-    return f"would have saved {words.counted(effect.tests_saved, 'test')}, {cost}"
+    return f"would have saved {words.how_many(effect.tests_saved, 'test')}, {cost}"
 
 
 def _forecast(effect: LimitEffect) -> str:
-    tests, units = words.counted(-effect.tests_saved, "more test"), words.counted(-effect.passes_lost, "unit")
+    tests, units = words.how_many(-effect.tests_saved, "more test"), words.how_many(-effect.passes_lost, "unit")
     return f"Forecast: the extra attempt would take {tests}, and probably win back no more than {units}"
 
 

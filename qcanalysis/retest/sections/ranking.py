@@ -75,7 +75,7 @@ def _priority(results: RetestResults) -> Verdict:
     mended = outweighing_repairs(results)
     if mended and not (mended is worst and worst.outcomes.lost):
         lead, units = "Then look at" if worst.outcomes.lost else "Start with", mended.outcomes.repaired
-        said.append(f"{lead} {quoted(mended.name)}: {words.counted(units, 'unit')} needed a repair.")
+        said.append(f"{lead} {quoted(mended.name)}: {words.how_many(units, 'unit')} needed a repair.")
     if wasteful and wasteful.geometric and wording.kind(wasteful) == "recovers":
         passing = percent(1 - wasteful.geometric.value)
         said.append(f"For {quoted(wasteful.name)}, look at the test: {passing} of its retests pass.")
@@ -84,7 +84,7 @@ def _priority(results: RetestResults) -> Verdict:
 
 
 def _on_worst(mode: Mode) -> str:
-    text = f"Start with {quoted(mode.name)}: it has lost {mode.outcomes.lost:,} of {words.counted(mode.units, 'unit')}"
+    text = f"Start with {quoted(mode.name)}: it has lost {mode.outcomes.lost:,} of {words.how_many(mode.units, 'unit')}"
     if mode.mostly_not_retested:
         text += ", most of them with no retest"
     elif mode.geometric:
@@ -112,7 +112,7 @@ def _modes_by_verdict(results: RetestResults) -> tuple[KeyFigure, ...]:
 def _losses(outcomes: Outcomes) -> str:
     if not outcomes.total:
         return ""
-    units = words.counted(outcomes.total, "unit")
+    units = words.how_many(outcomes.total, "unit")
     if outcomes.unclear:
         return units
     repaired = f", {outcomes.repaired:,} repaired" if outcomes.repaired else ""

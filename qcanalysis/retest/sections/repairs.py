@@ -31,7 +31,7 @@ def repair_sections(results: RetestResults, stamp: Stamp) -> tuple[Section, ...]
         verdict = Verdict(f"{finding}. In all, {quoted(by_mode.idxmax())} takes most: {by_mode.max():,}.")
     figures = (
         KeyFigure("Repairs made", f"{made:,}"),
-        KeyFigure("Led to a pass", percent(worked / made), f"{words.counted(worked, 'unit')} passed after repair"),
+        KeyFigure("Led to a pass", percent(worked / made), f"{words.how_many(worked, 'unit')} passed after repair"),
     )
     chart = _pareto(repairs, finding, wording.scoped(results, stamp))
     return (Section("repairs", TITLE, verdict, figures, (chart,), (_table(repairs),), (_NOTE,)),)

@@ -34,7 +34,7 @@ def losing_most(results: RetestResults) -> Verdict:
     if len(leaders) > 1:
         text = f"{wording.named(leaders)} lose most units: {lost:,} each never passed."
     elif len(results.modes) == 1:
-        units = words.counted(worst.units, "unit")
+        units = words.how_many(worst.units, "unit")
         text = f"{name} is the only failure mode: {lost:,} of {units} never passed{_other_endings(worst)}."
     else:
         text = f"{name} loses most units: {lost:,} of {worst.units:,} never passed{_other_endings(worst)}."
@@ -62,7 +62,7 @@ def _other_endings(mode: Mode) -> str:
 
 
 def repairing_most(mode: Mode) -> Verdict:
-    name, units = quoted(mode.name), words.counted(mode.units, "unit")
+    name, units = quoted(mode.name), words.how_many(mode.units, "unit")
     text = f"{name} takes most repairs: {mode.outcomes.repaired:,} of {units} passed only after one."
     return Verdict(text, "worse", _STEPS["needs_repair"].format(name))
 
@@ -125,7 +125,7 @@ def _on_waste(results: RetestResults, mode: Mode) -> Verdict:
     verdict = wasting_most(mode)
     if mode.units < results.outcomes.total:
         return verdict
-    return replace(verdict, text=f"{words.counted(mode.wasted, 'retest')} went on units that then passed.")
+    return replace(verdict, text=f"{words.how_many(mode.wasted, 'retest')} went on units that then passed.")
 
 
 def _on_losses(results: RetestResults) -> list[Verdict]:
@@ -137,7 +137,7 @@ def _on_losses(results: RetestResults) -> list[Verdict]:
     if mended := outweighing_repairs(results):
         losses.append(repairing_most(mended))
     if yields and yields.failed_after_passing > most_lost:
-        units = words.counted(yields.failed_after_passing, "unit")
+        units = words.how_many(yields.failed_after_passing, "unit")
         losses.insert(0, failing_after_passing(f"{units} passed, failed a later test and did not pass again."))
     return losses or [_no_mode_lost_a_unit(results)]
 
@@ -145,7 +145,7 @@ def _on_losses(results: RetestResults) -> list[Verdict]:
 def _no_mode_lost_a_unit(results: RetestResults) -> Verdict:
     outcomes = results.yields.outcomes if results.yields else results.outcomes
     if outcomes.lost:  # a summary's totals show what its codes do not
-        return Verdict(f"{words.counted(outcomes.lost, 'unit')} never passed, under no one code.", "unsure")
+        return Verdict(f"{words.how_many(outcomes.lost, 'unit')} never passed, under no one code.", "unsure")
     if outcomes.open:
         return Verdict(f"No unit has been scrapped so far; {outcomes.open:,} still open.")
     return Verdict("No unit has been scrapped.", "better")
@@ -165,12 +165,12 @@ def _key_figures(results: RetestResults) -> tuple[KeyFigure, ...]:
     if not yields:
         return _figures_without_yields(results.outcomes)
     outcomes, (first, final) = yields.outcomes, words.rates(yields.first_pass, yields.final)
-    units = words.counted(yields.units, "unit")
+    units = words.how_many(yields.units, "unit")
     if results.several_operations:
-        units = f"{words.counted(yields.units, 'first test')}, over all operations"
+        units = f"{words.how_many(yields.units, 'first test')}, over all operations"
     not_good = {"open": outcomes.open, "unclear": outcomes.unclear, "failed after passing": yields.failed_after_passing}
     good = ", ".join([f"{yields.good:,} good", *(f"{count:,} {fate}" for fate, count in not_good.items() if count)])
-    untouched = f"{words.counted(outcomes.passed_untouched, 'unit')} passed untouched"
+    untouched = f"{words.how_many(outcomes.passed_untouched, 'unit')} passed untouched"
     return (
         KeyFigure("First-pass yield", first, f"{yields.passed_first_time:,} of {units}"),
         KeyFigure("Final yield", final, good),

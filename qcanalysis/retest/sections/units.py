@@ -46,12 +46,12 @@ def note_on_serial(records: Records, serial: str, found: bool) -> str:
     """What the look-up says besides the tests that it `found`."""
     reasons = Counter(row.reason for row in records.set_aside if fold(row.serial or "") == fold(serial))
     if reasons:
-        why = words.listed([f"{words.counted(rows, 'row')} as “{reason}”" for reason, rows in reasons.items()])
+        why = words.listed([f"{words.how_many(rows, 'row')} as “{reason}”" for reason, rows in reasons.items()])
         return f"“{serial}” has {'further rows' if found else 'rows'} in the file that were set aside: {why}."
     if found:
         return ""
     if unlisted := records.rows.read - records.rows.used - len(records.set_aside):
-        return f"No test of “{serial}” is in use. It may be among {words.counted(unlisted, 'row')} set aside unlisted."
+        return f"No test of “{serial}” is in use. It may be among {words.how_many(unlisted, 'row')} set aside unlisted."
     return f"The log has no serial “{serial}”."
 
 

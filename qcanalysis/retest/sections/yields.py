@@ -40,7 +40,7 @@ def _yield_section(results: RetestResults, yields: Yields, stamp: Stamp) -> Sect
     finding = _finding(yields, "yield per operation" if results.several_operations else "yield")
     text, ledger = f"{finding}.", _ledger(yields, results.several_operations)
     if late := yields.outcomes.passed_beyond_limit:
-        text += f" That includes {words.counted(late, 'unit')} that passed only beyond the attempt limit."
+        text += f" That includes {words.how_many(late, 'unit')} that passed only beyond the attempt limit."
     if yields.failed_after_passing:
         fall = f"Failures after a pass bring it down to {words.rate(yields.final)}"
         text, finding = f"{text} {fall}.", f"{finding}. {fall}"

@@ -49,10 +49,10 @@ def _show_files(line: Line) -> None:
     rows = []
     for _, delivery in itertools.groupby(reversed(line.files), lambda file: file.delivery):
         first, *others = delivery
-        together = f"With the {words.counted(len(others), 'file')} below: " if others else ""
+        together = f"With the {words.how_many(len(others), 'file')} below: " if others else ""
         rows += [(first.name, _when(first), together + first.effect), *((file.name, "", "") for file in others)]
     table = Table("files", "", pd.DataFrame(rows, columns=["File", "Added", "What it changed"]), listing=True)
-    write("table-title", f"{words.counted(len(line.files), 'file')}, the latest first")
+    write("table-title", f"{words.how_many(len(line.files), 'file')}, the latest first")
     st.html(markup.PARTS.table(print_table(table, FILES_SHOWN)))
 
 
@@ -98,7 +98,7 @@ def _offer_to_delete(visit: Visit, line: Line) -> None:
 
     popover = st.popover("Delete the line", icon=":material/delete:", key=f"delete:{line.id}")
     with popover, st.form(f"confirm:{line.id}", border=False, width=330):
-        copies = words.counted(len(line.files), "file")
+        copies = words.how_many(len(line.files), "file")
         write("body", f"This deletes “{line.name}” with its notes, its settings and its copy of {copies}.")
         write("note", "It cannot be undone. Your own exports stay where they are.")
         submit("Delete for good", delete)

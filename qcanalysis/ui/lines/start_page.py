@@ -61,7 +61,7 @@ def _folder_trouble(visit: Visit, line: Line) -> str:
     look = visit.looks.get(line.id)
     if look and look.trouble:
         return "Its folder cannot be read"
-    return f"{words.counted(len(look.unread), 'file')} in its folder not added" if look and look.unread else ""
+    return f"{words.how_many(len(look.unread), 'file')} in its folder not added" if look and look.unread else ""
 
 
 def _row(seen: Glance) -> str:

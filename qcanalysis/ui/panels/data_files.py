@@ -32,7 +32,7 @@ def show(files: Sequence[FileReport]) -> None:
     file = _choose(files) if files else None
     if file:
         alike = sum(other.headings == file.headings for other in files) - 1
-        others = f", like {words.counted(alike, 'other file')} with the same headings" if alike else ""
+        others = f", like {words.how_many(alike, 'other file')} with the same headings" if alike else ""
         write("table-title", f"{file.name} is read as {KIND_NAMES[file.kind]}{others}")
         st.html(_preview(file))
         data_controls.show_roles(file)

@@ -21,7 +21,7 @@ def trust_card(records: Records) -> Section:
     data, rows = defect_data(records), records.rows
     counts = gather_inspections(data, None).count() if data else None
     figures = [
-        KeyFigure("Rows read", words.count(rows.read), words.counted(len(records.files), "file")),
+        KeyFigure("Rows read", words.count(rows.read), words.how_many(len(records.files), "file")),
         KeyFigure("Used", words.count(rows.used), words.rate(rows.used / rows.read)),
         KeyFigure("Set aside", words.count(rows.read - rows.used), "listed below" if rows.set_aside else ""),
         *([_span(counts), _gaps(counts)] if counts else []),
@@ -47,7 +47,7 @@ def rows_set_aside(records: Records) -> Section:
 def _verdict(rows: RowCount, shortfalls: list[str]) -> Verdict:
     lost = rows.set_aside.keys() - _NO_LOSS
     if lost:
-        account = f"{words.count(rows.used)} of {words.counted(rows.read, 'row')} could be used."
+        account = f"{words.count(rows.used)} of {words.how_many(rows.read, 'row')} could be used."
     else:
         account = "Every row of data was used."
     enough = " ".join(shortfalls) or "There is enough data to analyse."
@@ -72,7 +72,7 @@ def _shortfalls(records: Records, counts: Counts | None) -> Iterator[str]:
     if not retests:
         yield "No unit was tested twice, so there are no retests to judge."
     elif failed < FEWEST_FAILURES:
-        yield f"Only {words.counted(failed, 'unit')} failed a first test, too few to judge most failure modes."
+        yield f"Only {words.how_many(failed, 'unit')} failed a first test, too few to judge most failure modes."
 
 
 def _passed_over(records: Records) -> Iterator[str]:

@@ -72,7 +72,7 @@ def _repaired_modes(results: RetestResults) -> None:
     chosen = settings.get(REPAIRED, names)
     if results.records_repairs and not chosen:
         return
-    state = words.counted(len(chosen), "mode") if chosen else "none"
+    state = words.how_many(len(chosen), "mode") if chosen else "none"
     with st.popover(f"Repaired before retest: {state}", icon=":material/build:", key="repaired-modes"):
         hint = "A pass after a repair confirms a defect, so these modes are never taken for false failures."
         controls.select_many("Modes whose units are repaired first", REPAIRED, names, placeholder="None", help=hint)
