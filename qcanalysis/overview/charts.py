@@ -46,9 +46,11 @@ def recent_figure(situation: Situation, basis: Basis) -> go.Figure:
         for stage, colour in zip(trend.stages, colours, strict=True):
             if stage.stop > shown.start:
                 periods = slice(max(stage.start - shown.start, 0), stage.stop - shown.start)
-                plot.add_level(periods, np.tile(curve[periods], (3, 1)), theme.NEUTRAL if stage is usual else colour)
+                is_usual = stage.level is usual.level
+                plot.add_level(periods, np.tile(curve[periods], (3, 1)), theme.NEUTRAL if is_usual else colour)
         marks.append(Mark(f"Usual {basis.show(usual.level.value)}", usual.level.value, theme.NEUTRAL))
-        if usual is not trend.stages[-1] and situation.kind != "seems_over":
+        is_above_usual = trend.verdict == "worse" and trend.stages[-1].level is not usual.level
+        if is_above_usual and situation.kind != "seems_over":
             marks.append(Mark(f"Now {basis.show(trend.now.value)}", trend.now.value, theme.WORSE))
     return finish(plot, basis, marks)
 

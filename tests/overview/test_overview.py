@@ -173,6 +173,20 @@ def test_the_chart_reaches_back_to_before_a_rise_that_still_stands():
     assert chart.stamp.scope.startswith("1 Jan")
 
 
+@pytest.mark.parametrize(
+    ("defective", "marks"),
+    [
+        ([50] * 40, ["Usual"]),
+        ([50] * 30 + [100] * 10, ["Usual", "Now"]),
+        ([50] * 30 + [100] * 10 + [50] * 10, ["Usual"]),
+        ([100] * 30 + [50] * 10, ["Usual"]),
+    ],
+)
+def test_the_chart_marks_the_level_now_only_while_a_rise_stands(defective, marks):
+    labels = briefed(daily(defective)).lead.charts[0].plain_figure["layout"]["annotations"]
+    assert re.findall(r"<b>(Usual|Now) ", " ".join(label["text"] for label in labels)) == marks
+
+
 def test_a_filtered_view_is_not_called_the_whole_line():
     table = machines(M1=STEADY, M3=STEADY[:45] + [90] * 15)
     briefing = overview(analyze(table, where={"machine": "M3"}), DailySettings(), MORNING)
