@@ -11,13 +11,13 @@ from qcanalysis.reading.records import RowCount
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.ui.state import session
 from qcanalysis.ui.state.samples import SAMPLES
-from qcanalysis.ui.state.session import Files
+from qcanalysis.ui.state.session import FileSet
 from qcanalysis.ui.state.visits import UPLOADS, Visit
 from qcanalysis.ui.state.workspace import Workspace
 from qcanalysis.ui.widgets import browser, filters, notices
 
 
-def show(visit: Visit, files: Files | None, workspace: Workspace | None, is_data_check: bool) -> None:
+def show(visit: Visit, files: FileSet | None, workspace: Workspace | None, is_data_check: bool) -> None:
     name = visit.line.name if visit.line else words.listed([source.name for source in files.sources()] if files else [])
     is_sample = bool(visit.sample or (workspace and workspace.view.sample))
     badge = '<span class="qc-badge">Sample data, not your own</span>' * is_sample

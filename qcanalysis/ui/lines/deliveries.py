@@ -12,7 +12,7 @@ from qcanalysis.reading.errors import InputError
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.settings.answers import read_options
 from qcanalysis.ui.state import session, warmup
-from qcanalysis.ui.state.trays import Delivery, Upload, named_apart
+from qcanalysis.ui.state.trays import PendingFiles, Upload, named_apart
 from qcanalysis.ui.state.visits import UPLOADS, Focus, Notice, Visit
 from qcanalysis.ui.widgets import uploads
 
@@ -26,13 +26,13 @@ class StrangerError(InputError):
 
 def begin(visit: Visit, line: Line, files: Sequence[Upload], answers: ReadOptions | None = None) -> None:
     """Queues files behind those that wait. A waiting file that cannot be read is dropped, as these may replace it."""
-    earlier = visit.tray.deliveries.get(line.id, Delivery(()))
+    earlier = visit.tray.deliveries.get(line.id, PendingFiles(()))
     is_unusable = earlier.error and not earlier.error.question
     waiting = [file for file in earlier.files if not (is_unusable and file == earlier.at_fault)]
     for file in files:
         if file not in waiting:
             waiting.append(named_apart(file, waiting))
-    visit.tray.deliveries[line.id] = Delivery(tuple(waiting), answers or earlier.answers, earlier.vouched)
+    visit.tray.deliveries[line.id] = PendingFiles(tuple(waiting), answers or earlier.answers, earlier.vouched)
     visit.notice = None
 
 
@@ -78,7 +78,7 @@ def complete(visit: Visit) -> None:
         visit.notice = notice and replace(notice, actions=())
 
 
-def _complete(visit: Visit, line: Line, delivery: Delivery) -> None:
+def _complete(visit: Visit, line: Line, delivery: PendingFiles) -> None:
     try:
         added = _add(line, delivery, [*visit.lines.values()])
     except InputError as error:
@@ -98,7 +98,7 @@ def _undo(visit: Visit, before: Line, after: Line) -> None:
         session.set_read_options(before.answers())
 
 
-def _add(line: Line, delivery: Delivery, lines: Sequence[Line]) -> "Added":
+def _add(line: Line, delivery: PendingFiles, lines: Sequence[Line]) -> "Added":
     from qcanalysis.lines import adding, strangers
     from qcanalysis.samples.templates import is_template
 

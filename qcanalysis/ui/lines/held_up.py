@@ -9,7 +9,7 @@ from qcanalysis.lines.line import Line
 from qcanalysis.present import words
 from qcanalysis.reading.errors import InputError, Question
 from qcanalysis.ui.lines.deliveries import StrangerError, begin
-from qcanalysis.ui.state.trays import Delivery, Upload
+from qcanalysis.ui.state.trays import PendingFiles, Upload
 from qcanalysis.ui.state.visits import Focus, Visit
 from qcanalysis.ui.widgets import questions, uploads
 from qcanalysis.ui.widgets.text import escape
@@ -32,13 +32,13 @@ def show(visit: Visit, line: Line) -> None:
     _offer_ways_out(visit, line, delivery)
 
 
-def _retry(visit: Visit, line: Line, delivery: Delivery, **changes: Any) -> None:
+def _retry(visit: Visit, line: Line, delivery: PendingFiles, **changes: Any) -> None:
     visit.tray.deliveries[line.id] = again = replace(delivery, error=None, error_was_shown=False, **changes)
     if not again.files:
         del visit.tray.deliveries[line.id]
 
 
-def _ask_whose(visit: Visit, line: Line, delivery: Delivery, stranger: Upload) -> None:
+def _ask_whose(visit: Visit, line: Line, delivery: PendingFiles, stranger: Upload) -> None:
     """Asks which line a file belongs to. A yes also covers the waiting files with similar names."""
     from qcanalysis.reading.joining.names import names_apart
 
@@ -57,7 +57,7 @@ def _ask_whose(visit: Visit, line: Line, delivery: Delivery, stranger: Upload) -
     questions.show("delivery", title, InputError(str(delivery.error), question), add_to)
 
 
-def _offer_ways_out(visit: Visit, line: Line, delivery: Delivery) -> None:
+def _offer_ways_out(visit: Visit, line: Line, delivery: PendingFiles) -> None:
     deliveries, at_fault = visit.tray.deliveries, delivery.at_fault
 
     def go_on() -> None:

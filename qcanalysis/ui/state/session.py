@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Files:
+class FileSet:
     """A set of files and how to read them."""
 
     key: Hashable  # changes whenever their records could
@@ -35,15 +35,15 @@ class Files:
     is_sample: bool = False
 
 
-def files_of_line(line: Line) -> Files:
-    return Files((line.id, line.revision), line.sources, partial(_read_line, line), line.name)
+def files_of_line(line: Line) -> FileSet:
+    return FileSet((line.id, line.revision), line.sources, partial(_read_line, line), line.name)
 
 
-def files_on_show() -> Files | None:
+def files_on_show() -> FileSet | None:
     return _files(visits.current(), read_options())
 
 
-def _files(visit: Visit, options: ReadOptions) -> Files | None:
+def _files(visit: Visit, options: ReadOptions) -> FileSet | None:
     if visit.line:
         return files_of_line(visit.line) if visit.line.files else None
     uploads = (sample_file(visit.sample),) if visit.sample else visit.tray.in_use()
@@ -51,7 +51,7 @@ def _files(visit: Visit, options: ReadOptions) -> Files | None:
         return None
     sources = [upload.source for upload in uploads]
     key = *((upload.name, upload.digest) for upload in uploads), options
-    return Files(key, lambda: sources, partial(_read_uploads, sources, options), is_sample=bool(visit.sample))
+    return FileSet(key, lambda: sources, partial(_read_uploads, sources, options), is_sample=bool(visit.sample))
 
 
 def _read_line(line: Line) -> "Records":
@@ -110,7 +110,7 @@ def _outcome() -> "Workspace | InputError | None":
         return open_files(files, settings.stored(), shelf)
 
 
-def open_files(files: Files, stored: Stored, shelf: Shelf) -> "Workspace | InputError":
+def open_files(files: FileSet, stored: Stored, shelf: Shelf) -> "Workspace | InputError":
     from qcanalysis.settings.view import choices_in, view
     from qcanalysis.ui.state.workspace import Workspace
 
@@ -124,7 +124,7 @@ def open_files(files: Files, stored: Stored, shelf: Shelf) -> "Workspace | Input
     return Workspace(records, replace(chosen, line=files.line), shelf)
 
 
-def _try_reading(files: Files) -> "Records | InputError":
+def _try_reading(files: FileSet) -> "Records | InputError":
     try:
         return files.read()
     except StoreError:

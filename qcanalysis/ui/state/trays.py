@@ -40,7 +40,7 @@ class Upload:
 
 
 @dataclass(eq=False)
-class Delivery:
+class PendingFiles:
     """Files on their way into a saved line. Their answers join the line's only once the files do."""
 
     files: tuple[Upload, ...]
@@ -63,7 +63,7 @@ class Tray:
     token: str = field(default_factory=lambda: secrets.token_hex(4))  # its name in the address, which is public
     files: dict[Upload, bool] = field(default_factory=dict)  # whether each is in use
     settings: dict[str, list[str]] = field(default_factory=dict)  # kept here while a sample or a line is on show
-    deliveries: dict[str, Delivery] = field(default_factory=dict)  # by the line's id
+    deliveries: dict[str, PendingFiles] = field(default_factory=dict)  # by the line's id
 
     def in_use(self) -> tuple[Upload, ...]:
         return tuple(file for file, used in self.files.copy().items() if used)
