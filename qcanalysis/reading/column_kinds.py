@@ -128,9 +128,7 @@ def names_groups(column: Column) -> bool:
 
 
 def could_name_units(column: Column) -> bool:
-    is_period = column.mentions("time") and (
-        column.is_whole or column.variety < REPEATING
-    )  # "Tag" is also German for day
+    is_period = column.mentions("time") and (column.is_whole or column.variety < REPEATING)  # "Tag" is German for day
     named_otherwise = is_period or column.mentions("mode", "note", "unrelated", "station")
     if named_otherwise and not column.mentions("unit"):
         return False

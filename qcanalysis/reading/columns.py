@@ -24,9 +24,7 @@ from qcanalysis.reading.vocabulary import (
     plain,
 )
 
-REPEATING = (
-    0.5  # as a variety. Below it, the values come up more than twice each, as labels do and serial numbers do not
-)
+REPEATING = 0.5  # as a variety. Below it, values come up more than twice each, as labels do and serial numbers do not
 _MOST = 0.6  # of a column's values; the rest may be slips, totals or footers
 _EXAMPLES = 30  # cells that are parsed to tell numbers, dates and text apart
 _VERDICTS = VALUES["pass"] | VALUES["fail"]

@@ -83,15 +83,15 @@ class Ledger:
         """Each member has become part of its head, and is set aside if that is."""
         self._merged.append((members, heads))
 
-    def source_of(self, row_id: int) -> tuple[Table, Sheet]:
-        place = bisect.bisect_right(self._starts, row_id) - 1
-        (sheet,), _ = self._tables[place].locate(np.array([row_id - self._starts[place]]))
-        return self._tables[place], self._tables[place].sheets[sheet]
-
-    def name_row(self, row_id: int) -> str:
+    def source_of(self, row_id: int) -> tuple[Table, Sheet, int]:
+        """With the row's number in a spreadsheet."""
         place = bisect.bisect_right(self._starts, row_id) - 1
         (sheet,), (number,) = self._tables[place].locate(np.array([row_id - self._starts[place]]))
-        return f"row {number:,} of {self._tables[place].sheets[sheet].name}"
+        return self._tables[place], self._tables[place].sheets[sheet], number
+
+    def name_row(self, row_id: int) -> str:
+        _, sheet, number = self.source_of(row_id)
+        return f"row {number:,} of {sheet.name}"
 
     def count(self) -> RowCount:
         reasons: Counter[str] = Counter()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 
@@ -11,8 +11,6 @@ from qcanalysis.reading.blocks import BLOCK, blocks
 
 THREADS = min(pa.cpu_count(), 8)
 _WORTH_THREADS = 200_000  # rows; fewer take about as long as starting the threads does
-
-T = TypeVar("T")
 
 
 def side_by_side(rows: int, *steps: Callable[[], Any]) -> list[Any]:
@@ -23,6 +21,5 @@ def side_by_side(rows: int, *steps: Callable[[], Any]) -> list[Any]:
         return list(pool.map(lambda step: step(), steps))
 
 
-def in_blocks(rows: int, work: Callable[[slice], T], size: int = BLOCK) -> list[T]:
-    """What `work` gives for each block of the rows, in their order."""
-    return side_by_side(rows, *(partial(work, block) for block in blocks(rows, size)))
+def in_blocks(rows: int, work: Callable[[slice], None], size: int = BLOCK) -> None:
+    side_by_side(rows, *(partial(work, block) for block in blocks(rows, size)))

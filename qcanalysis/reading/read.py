@@ -48,14 +48,12 @@ def _read_stacks(stacks: Sequence[Stack], options: ReadOptions) -> Records:
 def _ask_about_stations(tables: Sequence[Table], records: Records, options: ReadOptions) -> None:
     """Each station may export its own columns, so that only the joined log shows units going from one to the next."""
     log = records.log
-    if (
-        not (log and log.station)
-        or log.operation
-        or not move_one_way(log.attributes[log.station], rows_after_passes(log))
-    ):
+    if not (log and log.station) or log.operation:
+        return
+    if not move_one_way(log.attributes[log.station], rows_after_passes(log)):
         return
     staged = [replace(t, plan=t.plan.changed(operation=t.plan.parts.get("station", ()))) for t in tables]
-    by_operation = assemble(staged, options).datasets[0]
+    by_operation = assemble([t for t in staged if t.kind == "log"], options).datasets[0]
     named = tuple({("operation", t.roles["station"]): None for t in tables if "station" in t.roles})
     unnamed = tuple(("operation", unused_in(table.sheets[0].headings)) for table in tables)
     choices = (

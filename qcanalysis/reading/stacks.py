@@ -104,9 +104,7 @@ def _as_output(stack: Stack) -> list[Plan]:
 def _as_lists_and_output(stacks: Sequence[Stack]) -> list[Stack] | None:
     """Tables of defects without units, and tables of units without defects, complete each other."""
     without_defects = [stack for stack in stacks if all(plan.guessed or plan.has_only_good for plan in stack.plans)]
-    lists = {
-        stack: [plan for plan in stack.plans if plan.lacks_size] for stack in stacks if stack not in without_defects
-    }
+    lists = {s: [plan for plan in s.plans if plan.lacks_size] for s in stacks if s not in without_defects}
     if not any(lists.values()):
         return None
     outputs = {stack: plans for stack in without_defects if (plans := _as_output(stack))}

@@ -95,6 +95,11 @@ def booked_as(text: str, passes: Sequence[str] = ()) -> str | None:
     return "inspected" if plain(text) in VALUES["booked_all"] else None
 
 
+def is_bad(text: str) -> bool:
+    """Such as NG, Scrap or Rework."""
+    return plain(text) in VALUES["fail"] or plain(text) in VALUES["disposals"]
+
+
 def is_other_booking(text: str) -> bool:
     """Such as Downtime, Target or Shipped, among bookings of good and scrapped units."""
     return plain(text) in VALUES["moved"] or plain(text) in VALUES["planned"]

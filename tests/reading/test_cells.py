@@ -283,3 +283,9 @@ def test_two_values_do_not_show_a_column_to_hold_dates():
 def test_a_number_that_seldom_comes_again_is_a_reading(reason, values, rows, modes):
     counts = Counter(reason.format(row % values) for row in range(rows))
     assert len({*without_measurements([*counts], [*counts.values()])}) == modes
+
+
+@pytest.mark.parametrize(("spelling", "slip"), [("%d-%b-%y", "31-Apr-26"), ("%d/%m/%y", "31/04/26")])
+def test_one_impossible_date_does_not_put_the_year_first(spelling, slip):
+    records = read(dated([*(f"{day:{spelling}}" for day in DAILY[:60]), slip]))
+    assert [*by_day(records)] == [f"{day:%F}" for day in DAILY[:60]]

@@ -238,3 +238,38 @@ def test_the_answer_is_stored_and_can_be_given_on_the_command_line(tmp_path, cap
     (tmp_path / "a.csv").write_text(text)
     assert main(["analyze", str(tmp_path / "a.csv"), "--count-rows", "unfilled=no"]) == 0
     assert json.loads(capsys.readouterr().out)["defects"]["inspected"] == UNITS_MADE
+
+
+@pytest.mark.parametrize("others", [["Shell"], ["Shell", "Esso"]])
+def test_a_customer_called_total_adds_up_nothing(others):
+    def rows(day, bad):
+        return "\n".join([*(f"{day},{name},100,{11 - bad}" for name in others), f"{day},Total,{MADE[day]},{bad}"])
+
+    expected = UNITS_MADE + 3000 * len(others), 165 + 165 * len(others)
+    assert totals(month("Date,Customer,Inspected,Defective", rows)) == expected
+
+
+def test_a_product_called_total_may_have_days_of_its_own():
+    text = month(
+        "Date,Product,Inspected,Defective", lambda d, y: f"{d},{'Mint' if d.day % 3 else 'Total'},{MADE[d]},{y}"
+    )
+    assert totals(text) == COUNTS
+
+
+def test_a_weekly_total_may_have_a_date_of_its_own_and_be_a_little_off():
+    def row(day, bad):
+        return f"{day},Total,1200,31" if day.weekday() == 6 else f"{day},A,200,5"
+
+    assert totals(month("Date,Line,Inspected,Defective", row)) == (26 * 200, 26 * 5)
+
+
+def test_a_flag_that_does_not_follow_the_failures_may_mark_units_that_took_a_retry():
+    rows = (f"{DAYS[unit // 10]},{int(unit % 20 == 7)},{word(unit % 20 == 0)}\n" for unit in range(300))
+    assert answers("Date,Retry,Result\n" + "".join(rows)) == [(285, 15), (300, 15)]
+
+
+def test_a_column_that_is_blank_whenever_there_are_no_defects_shows_no_unfilled_rows():
+    def row(day, bad):
+        return f"{day},200,0," if bad < 5 else f"{day},200,1,Q1"
+
+    assert totals(month("Date,Inspected,Defective,Found by", row) + later("200,0,", 10)) == (8000, 18)

@@ -406,3 +406,16 @@ def test_a_log_counts_once_though_its_tester_was_renamed():
 def test_a_log_counts_once_though_one_file_has_rounded_its_times():
     exact = [(f"{when - timedelta(seconds=1)}.700", *rest) for when, *rest in TESTS]
     assert histories(read(csv(LOG, exact[:90]), csv(LOG, TESTS[60:]))) == histories(read(csv(LOG, TESTS)))
+
+
+def test_two_lots_with_the_same_figures_on_one_day_are_no_renamed_lot():
+    lots = [[(*row, f"L{number}")] for number, row in enumerate([*line_of(1, 300), line_of(1, 300)[-1]])]
+    files = [{"a.csv": [lot[0] for lot in lots[:-2]]}, {"b.csv": lots[-2]}, {"c.csv": lots[-1]}]
+    assert delivered(*files, header=COUNTS + ",lot") == added(*lots)
+
+
+def test_a_lone_day_that_no_recent_export_had_is_not_taken_for_a_mistyped_date():
+    pilot, later = [(day(-30), *STEADY[21][1:])], STEADY[10:22]
+    assert delivered(
+        {"pilot.csv": [*pilot, *STEADY[:8]]}, {"a.csv": STEADY[:8]}, {"a.csv": STEADY[5:20]}, {"a.csv": later}
+    ) == added(pilot, STEADY[:22])

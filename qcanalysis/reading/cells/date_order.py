@@ -105,8 +105,8 @@ def _year_first(dates: Dates, by_day: NDArray, by_month: NDArray) -> NDArray | N
     by_year = _days(dates.day + 2000, dates.month, dates.year % 100)
     fits_year, fits_day, fits_month = short & (by_year >= 0), short & (by_day >= 0), dates.either & (by_month >= 0)
     other, fits_other = max((by_day, fits_day), (by_month, fits_month), key=lambda pair: dates.count(pair[1]))
-    fits_more = dates.count(fits_year) > dates.count(fits_day | fits_month)
-    fits_as_many = dates.count(fits_year) == dates.count(fits_other) > 0
+    fits_more = dates.count(fits_year) > 2 * dates.count(fits_day | fits_month)  # a mistyped 31/04/26 is too little
+    fits_as_many = dates.count(fits_year) >= dates.count(fits_other) > 0
     if fits_more or (fits_as_many and _is_likelier(np.unique(by_year[fits_year]), np.unique(other[fits_other]))):
         return np.where(short, by_year, by_day)
     return None

@@ -70,10 +70,8 @@ def find_unclosed(text: bytes, separator: str, width: int) -> int | None:
     opens, closes, first_lines = quotes.opens[spanning], quotes.closes[spanning], first_lines[spanning]
     separators = np.diff(np.searchsorted(np.flatnonzero(data == ord(separator)), feeds), prepend=0)  # in each line
     closed_well = (closes < len(text)) & _ends_cell(data.take(closes, mode="clip"), separator)
-    could_be_rows = (separators[first_lines] == width - 1) & (
-        separators.take(first_lines + 1, mode="clip") == width - 1
-    )
-    doubtful = ~closed_well | could_be_rows
+    could_be_row = separators == width - 1
+    doubtful = ~closed_well | (could_be_row[first_lines] & could_be_row.take(first_lines + 1, mode="clip"))
     row_ends = quotes.outside(feeds)
     bounds = np.r_[-1, row_ends, len(text) - 1]
     for row, close in zip(np.searchsorted(row_ends, opens[doubtful]).tolist(), closes[doubtful].tolist(), strict=True):

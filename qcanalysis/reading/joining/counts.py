@@ -92,9 +92,7 @@ def _without_export_names(rows: Rows, exports: Sequence[Export]) -> Rows:
         return is_steady(rows, heading, exports) and not is_known
 
     naming = {*filter(names_the_export, shared_columns(rows))}
-    return replace(
-        rows, attributes={heading: each for heading, each in rows.attributes.items() if heading not in naming}
-    )
+    return replace(rows, attributes={name: each for name, each in rows.attributes.items() if name not in naming})
 
 
 def _figures(rows: Rows, places: NDArray, counts: RowCounts, exports: Sequence[Export]) -> tuple[NDArray, Figures]:

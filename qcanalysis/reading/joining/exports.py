@@ -51,7 +51,7 @@ def exports_of(rows: Rows, ledger: Ledger) -> list[Export]:
 
 
 def _export(rows: Rows, part: slice, ledger: Ledger) -> Export:
-    table, sheet = ledger.source_of(int(rows.files[part.start]))
+    table, sheet, _ = ledger.source_of(int(rows.files[part.start]))
     ticks = rows.time.ticks[part]
     sample = set() if rows.time.kind == "order" else set(ticks[:: len(ticks) // _TIMES_SAMPLED + 1].tolist())
     return Export(

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from qcanalysis.reading.joining.evidence import SAME_ODDS, Figures, log_odds_of_one_line
 from qcanalysis.reading.rows import groups
 
+_FEWEST_AGREEING = 3  # periods. With a new lot every day, one or two agree by chance sooner or later
+
 
 def with_renames_undone(figures: Figures, delivery: NDArray) -> Figures:
     """Gives a renamed series its earlier number, so that the days under both names count once.
@@ -37,4 +39,5 @@ def _are_the_same(figures: Figures, new: NDArray, old: NDArray) -> bool:
     _, in_new, in_old = np.intersect1d(figures.period[new], figures.period[old], return_indices=True)
     new, old = new[in_new], old[in_old]
     agreeing = (figures.size[new] == figures.size[old]) & (figures.bad[new] == figures.bad[old])
-    return log_odds_of_one_line(figures.chance[new[agreeing]], int((~agreeing).sum())) >= np.log(SAME_ODDS)
+    log_odds = log_odds_of_one_line(figures.chance[new[agreeing]], int((~agreeing).sum()))
+    return bool(agreeing.sum() >= _FEWEST_AGREEING and log_odds >= np.log(SAME_ODDS))

@@ -20,10 +20,8 @@ from qcanalysis.reading.rows import Rows, occurrence
 def overlap_starts(earlier: NDArray, later: NDArray) -> list[int]:
     """Each place in `earlier` from which the rest is also the beginning of `later`. The last is its length."""
     starts = np.flatnonzero(earlier == later[0]).tolist()
-    return [
-        *(start for start in starts if np.array_equal(earlier[start:], later[: len(earlier) - start])),
-        len(earlier),
-    ]
+    starts = [start for start in starts if np.array_equal(earlier[start:], later[: len(earlier) - start])]
+    return [*starts, len(earlier)]
 
 
 def number_equal_tests(tests: SharedTests) -> NDArray[np.intp]:

@@ -6,13 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.reading.joining.evidence import (
-    Figures,
-    Finding,
-    Meeting,
-    is_full_export,
-    show_different_lines,
-)
+from qcanalysis.reading.joining.evidence import Figures, Finding, Meeting, is_full_export, show_different_lines
 from qcanalysis.reading.joining.exports import Export, answer_about_missing, answer_for
 from qcanalysis.reading.joining.names import names_apart
 from qcanalysis.reading.rows import groups
@@ -230,11 +224,11 @@ def _missing_periods(meeting: Meeting) -> NDArray[np.bool_]:
 
 
 def _misdated(meeting: Meeting) -> NDArray[np.bool_]:
-    """The old figures that stand far from all others in time, and that the new file has for another period."""
+    """The figures of an overlapping file that stand far from all others, and that the new one has for another day."""
     new, old = meeting.new, meeting.old
     fresh = new.take(~np.isin(new.key, old.key))
     counts = groups(np.r_[old.series, fresh.series], np.r_[old.size, fresh.size], np.r_[old.bad, fresh.bad])
-    recurs = np.isin(counts[: len(old.key)], counts[len(old.key) :])
+    recurs = np.isin(counts[: len(old.key)], counts[len(old.key) :]) & np.isin(old.export, meeting.shared_old.export)
     periods = np.unique(np.r_[old.period, new.period])
     if len(periods) < 3:
         return np.zeros(len(old.key), bool)

@@ -16,6 +16,7 @@ from qcanalysis.reading.roles.draft import Draft
 from qcanalysis.reading.roles.logs.results import LIKELY_SHARE, hints_at_results
 from qcanalysis.reading.roles.logs.tests import guess_tests
 from qcanalysis.reading.roles.plan import Plan
+from qcanalysis.reading.roles.time import has_times_of_day
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.vocabulary import COUNT_ROLES
 
@@ -45,8 +46,7 @@ def _is_likely_result(column: Column) -> bool:
 
 
 def _has_single_units(log: Draft) -> bool:
-    timed = log.has("clock") or (log.has("time") and any(":" in text for text in log["time"].examples))
-    return log.has("unit") or log["result"].is_flag or (timed and log["result"].is_text)
+    return log.has("unit") or log["result"].is_flag or (has_times_of_day(log) and log["result"].is_text)
 
 
 def guess_counts(draft: Draft, options: ReadOptions) -> list[Plan]:

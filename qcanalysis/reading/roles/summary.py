@@ -27,9 +27,7 @@ def propose_summaries(draft: Draft) -> list[Plan]:
     draft = draft.best("mode", lambda column: column.filled and (column.is_text or not column.mentions("defective")))
     if not draft.has("attempt") and (pivot := _with_attempts_across(draft)):
         return pivot
-    if draft.has("mode") and not any(
-        column.mentions("time", "inspected") or column.is_dates for column in draft.free()
-    ):
+    if draft.has("mode") and not any(c.mentions("time", "inspected") or c.is_dates for c in draft.free()):
         draft = draft.best("attempt", lambda column: True, least=EXACT)  # unreadable, which its rows will then report
     return (_with_modes_across(draft) or _as_long(draft)) if draft.has("attempt") else []
 

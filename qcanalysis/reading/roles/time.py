@@ -27,8 +27,11 @@ def with_time(draft: Draft) -> Draft:
     if not draft.has("time"):
         return draft
     draft = _with_clock(draft) if draft["time"].is_dates else _with_year_and_month(draft)
-    timed = any(":" in text for text in draft["clock" if draft.has("clock") else "time"].examples)
-    return draft.best("am_pm", _is_am_or_pm, least=ANY_HEADING) if timed else draft
+    return draft.best("am_pm", _is_am_or_pm, least=ANY_HEADING) if has_times_of_day(draft) else draft
+
+
+def has_times_of_day(draft: Draft) -> bool:
+    return draft.has("clock") or (draft.has("time") and any(":" in text for text in draft["time"].examples))
 
 
 def _with_clock(draft: Draft) -> Draft:

@@ -23,6 +23,7 @@ from qcanalysis.reading.roles.draft import Draft
 from qcanalysis.reading.roles.guesses import guess_counts, guess_single_units, guess_sizes
 from qcanalysis.reading.roles.plan import Plan
 from qcanalysis.reading.roles.summary import guess_summaries
+from qcanalysis.reading.roles.time import has_times_of_day
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.vocabulary import COUNT_ROLES, is_pass
 
@@ -188,8 +189,7 @@ def _with_guesses(draft: Draft, tests: list[Plan], options: ReadOptions) -> list
     if not log.has("result", "mode") or len(numbers) < 2:
         return tests
     if log.has("time"):
-        timed = log.has("clock") or any(":" in text for text in log["time"].examples)
-        few_a_day = log["time"].variety > _FEW_A_DAY and not timed
+        few_a_day = log["time"].variety > _FEW_A_DAY and not has_times_of_day(log)
         guesses = guess_counts(draft, options) if few_a_day or not log.has("result") else []
         guesses = [plan for plan in guesses if not plan.lacks_size and "rate" not in plan.parts]
     else:

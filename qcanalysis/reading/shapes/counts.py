@@ -28,9 +28,8 @@ _LOOKED_AT = 20  # rows, which show how the numbers are written
 
 def read_counts(table: Table, headings: Sequence[str]) -> tuple[Counts, list[Fault]]:
     """By heading."""
-    first = [
-        text for heading in headings for text in table.cells[heading][:_LOOKED_AT].cast(pa.string()).to_pylist() if text
-    ]
+    tops = (table.cells[heading][:_LOOKED_AT].cast(pa.string()).to_pylist() for heading in headings)
+    first = [text for top in tops for text in top if text]
     three_decimals = len(headings) > 1 and all(re.search(r"[.,]000$", text) for text in first)  # an ERP's 200.000
     counts, faults = {}, []
     for heading in headings:

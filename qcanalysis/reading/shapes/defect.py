@@ -23,7 +23,15 @@ from qcanalysis.reading.shapes.shared_output import count_shared_output_once
 from qcanalysis.reading.shapes.unfilled import without_unfilled
 from qcanalysis.reading.source import ReadOptions
 from qcanalysis.reading.table import Fault, Table
-from qcanalysis.reading.vocabulary import VALUES, booked_as, is_other_booking, names_no_defect, names_samples, plain
+from qcanalysis.reading.vocabulary import (
+    VALUES,
+    booked_as,
+    is_bad,
+    is_other_booking,
+    names_no_defect,
+    names_samples,
+    plain,
+)
 
 NO_TYPE = "No type given"
 _TYPE_CELLS = 50_000_000  # types times samples: 400 MB of counts
@@ -129,7 +137,7 @@ def _booked(
 def _ask_about_other_bookings(heading: str, kinds: Labels, pass_values: Sequence[str]) -> None:
     """Beside Good and Scrap, a further label may not be of defective units."""
     good = {name for name in kinds.names if booked_as(name, pass_values) == "good"}
-    if good and any(plain(name) in VALUES["fail"] | VALUES["disposals"] for name in kinds.names):
+    if good and any(map(is_bad, kinds.names)):
         neither = {name for name in kinds.names if booked_as(name) or is_other_booking(name) or name == BLANK}
         ask_about_other_results(heading, kinds, good, neither, pass_values)
 

@@ -18,7 +18,7 @@ from qcanalysis.reading.rows import groups
 from qcanalysis.reading.shapes.unsure import should_count
 from qcanalysis.reading.source import ReadOptions, RowKind
 from qcanalysis.reading.table import Table
-from qcanalysis.reading.vocabulary import EXACT, VALUES, booked_as, is_other_booking, is_retest, meanings, plain
+from qcanalysis.reading.vocabulary import EXACT, VALUES, booked_as, is_bad, is_other_booking, is_retest, meanings, plain
 
 _REASONS: dict[RowKind, str] = {
     "retests": "Retest of units already counted",
@@ -131,8 +131,7 @@ def _other_bookings(table: Table, options: ReadOptions) -> Iterator[_Marked]:
         return
     kinds = table.labels("result")
     others = {name for name in kinds.names if is_other_booking(name) and not booked_as(name, options.pass_values)}
-    has_scrap = any(plain(name) in VALUES["fail"] | VALUES["disposals"] for name in kinds.names)
-    borne_out = has_scrap and VALUES["scrap_too"].isdisjoint(map(plain, others))
+    borne_out = any(map(is_bad, kinds.names)) and VALUES["scrap_too"].isdisjoint(map(plain, others))
     yield _Marked("bookings", table.roles["result"], having(kinds, others.__contains__), borne_out)
 
 
@@ -149,6 +148,9 @@ def _retests(table: Table, inspected: NDArray, defective: NDArray) -> Iterator[_
             continue
         if retested <= _LEEWAY * (failed_first + failed_again):
             fits = retested >= failed_first / 2 and _look_like_retests(table, rows, inspected)
+            if table.kind == "log" and not (column.exceeds(1) or any(map(_means_retest, column.distinct))):
+                # A mere flag may mark the units that took a retry. Retests stand next to failures, in either order.
+                fits = fits and max(np.roll(defective, step)[rows].mean() for step in (1, -1)) > 0.5
             yield _Marked("retests", column.heading, rows, fits)
             return
         if any(map(_spells_retest, column.distinct)):  # whole lots may be tested again

@@ -22,6 +22,7 @@ from qcanalysis.reading.vocabulary import (
     fold,
     gives_no_verdict,
     heading_words,
+    is_bad,
     is_missing,
     is_pass,
     meanings,
@@ -34,7 +35,8 @@ NO_REASON = "No reason given"
 _COMMON = 0.2  # of the results. Beside plain FAIL, an unknown word on so many rows is hardly a failure mode
 _FEWEST = 20  # rows, for that share to show anything
 _LIKE_A_PASS = re.compile(r"\b(\w{0,2}pass(ed)?|ok|i o|good)\b|(?<!不)合格")
-_READINGS_A_MODE = 200  # different texts, as a reason may hold a measured value until modes are merged
+_ABOUT_FAILURES = {"flaw", "defective", "mode"}
+_MOST_TEXTS = 200 * limits.MODES  # as a reason may hold a measured value until modes are merged
 _LISTED = 8  # values in a remark or a question
 _OFFERED = 4  # results that may be a pass
 _LETTERS = 60  # of a value are shown, or searched for known words
@@ -54,9 +56,7 @@ def read_modes(table: Table, pass_values: Sequence[str], ledger: Ledger) -> Labe
 
 def read_verdicts(table: Table, role: str, heading: str, pass_values: Sequence[str], ledger: Ledger) -> Labels:
     results = table.labels_under(heading)
-    limits.check(
-        len(results.names), _READINGS_A_MODE * limits.MODES, f'different values of "{heading}"', "Check its role."
-    )
+    limits.check(len(results.names), _MOST_TEXTS, f'different values of "{heading}"', "Check its role.")
     passes = _passes(table, role, heading, results, pass_values)
     statuses = _statuses(results, passes) if role == "result" else set()
     _state_rules(heading, passes, statuses, ledger)
@@ -167,9 +167,7 @@ def ask_about_other_results(
         return
     rows = dict(zip(results.names, frequencies(results).tolist(), strict=True))
     common = max(_FEWEST, _COMMON * len(results.codes))
-    unknown = {
-        name for name in others if rows[name] >= common and not {"flaw", "defective", "mode"} & {*meanings(name)}
-    }
+    unknown = {name for name in others if rows[name] >= common and _ABOUT_FAILURES.isdisjoint(meanings(name))}
     unsure = [name for name in others if name in unknown or _looks_like_a_pass(plain(name))]
     if not unsure:
         return
@@ -217,10 +215,8 @@ def ask_pass(heading: str, results: Labels, earlier: Sequence[str]) -> InputErro
 
 def names_no_mode(text: str) -> bool:
     """ "NG", "Scrap" or "FAIL (retest)"."""
-    words = " ".join(
-        word for word in re.findall(r"[^\W\d]+", text[:_LETTERS]) if word not in VALUES["qualifiers"] | {"pass"}
-    )
-    return text in VALUES["fail"] or text in VALUES["disposals"] or (words in VALUES["fail"] and not text[-1].isdigit())
+    words = [word for word in re.findall(r"[^\W\d]+", text[:_LETTERS]) if word not in VALUES["qualifiers"] | {"pass"}]
+    return is_bad(text) or (" ".join(words) in VALUES["fail"] and not text[-1].isdigit())
 
 
 def _with_reasons(results: Labels, reasons: Labels) -> Labels:

@@ -91,8 +91,7 @@ def _is_percent(table: Table, values: NDArray, inspected: NDArray, told: bool | 
 
 def _gives_whole_units(values: NDArray, units_per_point: NDArray) -> bool:
     """Whether the rates, as far as their decimals go, work out to whole numbers of units."""
-    decimals = next(
-        (places for places in range(_DECIMALS) if np.allclose(values, values.round(places), 0, 1e-12)), _DECIMALS
-    )
+    exact = (places for places in range(_DECIMALS) if np.allclose(values, values.round(places), 0, 1e-12))
+    decimals = next(exact, _DECIMALS)
     units = values * units_per_point
     return bool(np.mean(np.abs(units - units.round()) <= _ROUNDING * 10.0**-decimals * units_per_point) > 1 - _SLIPS)

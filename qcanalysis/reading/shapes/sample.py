@@ -90,11 +90,8 @@ def _refuse_running_totals(table: Table, rows: Rows, options: ReadOptions) -> No
 def _climb(inspected: NDArray, defective: NDArray) -> bool:
     units, defects = np.diff(inspected), np.diff(defective)
     rising = units > 0
-    if (
-        rising.sum() < max(_CLIMB - 1, _RISING * len(units))
-        or (defects[rising] < 0).mean() > _CORRECTIONS
-        or not defects.any()
-    ):
+    mostly_rise = rising.sum() >= max(_CLIMB - 1, _RISING * len(units))
+    if not mostly_rise or (defects[rising] < 0).mean() > _CORRECTIONS or not defects.any():
         return False
     starts = inspected[np.r_[True, units < 0]]
     from_zero = np.median(starts) <= _FIRST_STEPS * np.median(units[rising])

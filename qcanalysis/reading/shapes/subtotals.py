@@ -18,6 +18,8 @@ from qcanalysis.reading.vocabulary import VALUES, is_total, plain
 _ROWS = 100_000  # a longer table is no report laid out for reading
 _FEWEST = 4  # rows that equal a sum. Fewer may do so by chance
 _MOST = 0.8  # of the defects are in the subtotals, if these run all through
+_SHORT = 0.25  # of the periods. True totals fall short of their rows less often, through slips
+_ONE_ROW = 1.5  # times the usual size, at most. A sum of several rows is larger
 _MOSTLY_BLANK = 0.7  # of the rows
 _NEARLY_ALL = 0.9  # of the periods or units; a line's row may be missing or corrected
 
@@ -34,7 +36,10 @@ def find_totals(table: Table, rows: Rows, times: Times) -> NDArray[np.bool_]:
         unnamed = np.arange(len(table)) == len(table) - 1
     counts = {name: rows.numbers[name] for name in ("inspected", "defective")}
     stated = counts if {"inspected", "good"} & {*table.roles} else {"": counts["defective"]}
-    totals = labelled_totals(names, len(table)) | unlabelled_total(stated, unnamed)
+    totals = labelled_totals(names, len(table))
+    if "time" in table.roles and "rate" not in table.roles and _FEWEST <= totals.sum() < len(table):
+        totals &= unnamed | ~_only_called_total(rows, table.labels("time").codes, totals)
+    totals |= unlabelled_total(stated, unnamed)
     for labels in types:
         totals |= having(labels, lambda name: plain(name) in VALUES["all"])
     return totals | _subtotals(table, rows, times, *(np.where(totals, 0, values) for values in counts.values()))
@@ -49,6 +54,18 @@ def labelled_totals(columns: Iterable[Labels], rows: int) -> NDArray[np.bool_]:
         if found and len(names) > 1:
             totals |= having(labels, found.__contains__)
     return totals
+
+
+def _only_called_total(rows: Rows, period: NDArray, totals: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """A customer or product called Total often has fewer defects than the rows beside it, or alone is no larger."""
+    called = np.any([having(labels, lambda name: plain(name) == "total") for labels in rows.attributes.values()], 0)
+    size, bad = rows.numbers["inspected"], rows.numbers["defective"]
+    own, others = (np.bincount(period, np.nan_to_num(bad) * chosen)[period] for chosen in (totals, ~totals))
+    alone = np.bincount(period, ~totals)[period] == 0
+    largest = _ONE_ROW * np.median(np.nan_to_num(size[~totals]))
+    telling = called & (bad >= 0) & (alone | (own + others > 0))
+    too_small = telling & np.where(alone, (size > 0) & (size <= largest), own < _NEARLY_ALL * others)
+    return called & (len(np.unique(period[too_small])) >= max(_FEWEST, _SHORT * len(np.unique(period[telling]))))
 
 
 def _is_subtotal(name: str, names: set[str]) -> bool:

@@ -88,9 +88,10 @@ def _laid_out_in_advance(rows: Rows, tail: Mask, real: Mask, signs: list[Mask], 
     ticks = rows.time.ticks
     to_come = tail & _are_still_to_come(rows, real)
     found = [to_come]
+    flawless = real & (rows.numbers["defective"] == 0)  # a column such as "Main defect" is blank on these too
     for sign in signs:
         end = tail & (ticks > ticks[tail & ~sign].max(initial=-1))
-        usual = (np.count_nonzero(sign[real]) + 1) / (np.count_nonzero(real) + 1)
+        usual = max((sign[real].sum() + 1) / (real.sum() + 1), sign[flawless].sum() / (flawless.sum() + 1))
         chance = usual ** (np.count_nonzero(end) - 1)  # the first row may only be the one that the next repeats
         if chance < _UNUSUAL and chance * _chance_of_no_result(rows, end, real) < _NO_COINCIDENCE:
             found.append(end)

@@ -16,7 +16,7 @@ from qcanalysis.reading.columns import REPEATING, Column
 from qcanalysis.reading.roles.counts.start import rate_columns
 from qcanalysis.reading.roles.draft import ANY_HEADING, Draft
 from qcanalysis.reading.roles.plan import Plan
-from qcanalysis.reading.vocabulary import PADDED, VALUES, booked_as, is_other_booking, names_samples, plain
+from qcanalysis.reading.vocabulary import PADDED, booked_as, is_bad, is_other_booking, names_samples
 
 _APART = 0.1  # of the rows with defects. Fewer without a size are gaps
 _VARIED = 3  # a count with more different values than this does not repeat by chance
@@ -138,8 +138,7 @@ def _holds_bookings(column: Column) -> bool:
     labels = column.distinct[:_KINDS_OF_BOOKING]
     if not (column.is_text and any(map(booked_as, labels))):
         return False
-    bad = any(plain(text) in VALUES["fail"] | VALUES["disposals"] for text in labels)
-    return bad or column.mentions("result", "mode") or holds_flaws(column)
+    return any(map(is_bad, labels)) or column.mentions("result", "mode") or holds_flaws(column)
 
 
 def _stand_apart(draft: Draft) -> bool:

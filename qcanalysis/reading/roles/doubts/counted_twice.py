@@ -83,9 +83,8 @@ def retests_as_units(table: Table, draft: Draft, log: AttemptLog) -> Doubt | Non
         after_failure, after_pass = _shares_coming_back(table.joined(headings), failed)
         if after_failure > _RETESTED + _LIKELY * after_pass:
             reason = f'The values of "{PLUS.join(headings)}" come back after failures, as serial numbers do.'
-            return Doubt(
-                reason, [table.plan.changed(unit=headings)], rules_out=after_failure > _RETESTED + _CERTAIN * after_pass
-            )
+            is_certain = after_failure > _RETESTED + _CERTAIN * after_pass
+            return Doubt(reason, [table.plan.changed(unit=headings)], rules_out=is_certain)
     return None
 
 

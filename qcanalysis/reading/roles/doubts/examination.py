@@ -70,12 +70,8 @@ def _failures_without_reasons(plan: Plan, draft: Draft, log: AttemptLog) -> Doub
     if len(log.mode.names) != 1 or not plain(log.mode.names[0]).isdigit() or not draft.is_open("mode"):
         return None
     failing = draft["result"].failing if draft.has("result") else []
-    free = [
-        c
-        for c in draft.free()
-        if (c.is_text or c.is_whole) and c.variety < REPEATING and not c.mentions("time", "group")
-    ]
-    free = [column for column in free if not (column.is_whole and column.mentions("good", "inspected"))]
+    free = [c for c in draft.free() if c.is_text or (c.is_whole and not c.mentions("good", "inspected"))]
+    free = [column for column in free if column.variety < REPEATING and not column.mentions("time", "group")]
     reasons = [column for column in free if sum(failing) >= FEWEST and column.share_unique_to(failing) > _OWN_REASONS]
     rivals = [replace(plan.changed(mode=[column.heading]), guessed=True) for column in reasons[:_OFFERED]]
     return Doubt("No column was recognised as the reason for a failure.", rivals) if rivals else None

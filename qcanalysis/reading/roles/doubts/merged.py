@@ -22,9 +22,9 @@ _MOVES = 10_000  # are enough to show a route
 _STEPS_A_TEST = 1.5  # on average
 _MANY_PLACEHOLDERS = 0.25  # of the rows: too many to leave out without asking
 _CONFIRMED = 0.5  # of the units: up to so many may be tested again to confirm a pass
+_STRAYS = 0.05  # the same, where something else hints that the tests are of different units
 _NEARLY_ALWAYS = 0.9  # of the cases; the rest may be slips
 _UNITS_A_VALUE = 4  # at least, for a column to name places and not units
-_STRAYS = 0.05  # the same, where something else hints that the tests are of different units
 
 
 def steps_that_stand_alone(plan: Plan, draft: Draft, log: AttemptLog, rows: RowCount) -> Doubt | None:

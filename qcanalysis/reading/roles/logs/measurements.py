@@ -66,9 +66,8 @@ def changing_columns(draft: Draft) -> list[Column]:
     """Those that tell a unit's neighbouring rows apart, and have the same values for other units."""
     free = [*draft.free(), *(draft[role] for role in ("attempt", "operation", "station") if draft.has(role))]
     names = [c for c in free if c.is_full and (c.is_text or c.is_whole) and not (c.is_verdicts or c.is_dates)]
-    names = [
-        c for c in names if not c.mentions("value", "low", "high", "unrelated") and _changes_within_units(draft, c)
-    ]
+    names = [column for column in names if not column.mentions("value", "low", "high", "unrelated")]
+    names = [column for column in names if _changes_within_units(draft, column)]
     one_unit = len(draft["unit"].distinct) < len(draft["unit"].cells) / _LONG_TEST
     names = [column for column in names if one_unit or column.variety < _STEP_VARIETY]
     return sorted(names, key=lambda column: (-column.score("step"), column.variety == 1, not column.is_text))
@@ -98,11 +97,10 @@ def units_in_blocks(draft: Draft) -> list[Plan]:
 
 
 def _could_name_blocks(column: Column) -> bool:
-    named_otherwise = column.mentions("time", "station", "equipment", "unrelated", "mode") and not column.mentions(
-        "group"
-    )
+    if column.mentions("time", "station", "equipment", "unrelated", "mode") and not column.mentions("group"):
+        return False
     plausible = (column.is_text or column.is_whole) and not (column.is_dates or column.is_verdicts)
-    return column.is_full and plausible and not named_otherwise and _holds_blocks(column)
+    return column.is_full and plausible and _holds_blocks(column)
 
 
 def _holds_blocks(column: Column) -> bool:
@@ -171,9 +169,8 @@ def _follow_at_once(draft: Draft) -> bool:
     minutes = [found and found[0] for found in (re.match(r".*?\d:\d\d|\d{8}", text) for text in times)]
     rows = _neighbours(draft)
     timed = ":" in times[rows[0]] or len(times[rows[0]]) > len("2026-03-02")
-    return timed and sum(bool(minutes[row]) and minutes[row] == minutes[row - 1] for row in rows) > _SAME_MINUTE * len(
-        rows
-    )
+    at_once = sum(bool(minutes[row]) and minutes[row] == minutes[row - 1] for row in rows)
+    return timed and at_once > _SAME_MINUTE * len(rows)
 
 
 def _come_round(steps: Column) -> bool:

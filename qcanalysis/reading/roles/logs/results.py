@@ -65,9 +65,8 @@ def _verdicts_on_the_unit(verdicts: list[Column]) -> list[list[Column]]:
         first = next((column for column in overall if column in covering), covering[0])
         reviews = [column for column in with_failures if column.has_word("review")]
         return [[first], *([column] for column in dict.fromkeys([*overall, *reviews]) if column not in covering)]
-    singly = [[c] for c in dict.fromkeys([*overall, *named, *covering, *verdicts]) if c in with_failures][
-        :_CHECKS_OFFERED
-    ]
+    singly = [[c] for c in dict.fromkeys([*overall, *named, *covering, *verdicts]) if c in with_failures]
+    del singly[_CHECKS_OFFERED:]
     only_checks = not (overall or named) and all(map(_says_fail, verdicts))
     return [verdicts, *singly] if only_checks else [*singly, verdicts]
 
@@ -91,9 +90,8 @@ def _could_be_result(column: Column, beside_serials: bool) -> bool:
     if column.mentions("group") or (not hinted and (is_other_number or (column.meanings and not beside_serials))):
         return False
     if column.is_numeric:  # a flag, or the number of defects on a unit
-        fits = (column.is_whole and len(column.distinct) == 2 and not column.exceeds(_LARGEST_FLAG)) or (
-            hinted and _is_tick_box(column)
-        )
+        is_flag = column.is_whole and len(column.distinct) == 2 and not column.exceeds(_LARGEST_FLAG)
+        fits = is_flag or (hinted and _is_tick_box(column))
     else:
         fits = column.is_text and 1 < len(column.distinct) <= _GRADES
     has_usual = bool(column.commonest) or hinted or beside_serials  # a side table leaves most rows blank too
