@@ -135,11 +135,11 @@ def analyze(
         raise InputError(f'The period is "{period}", but it must be hour, day, week or month.')
     if overlap not in (None, *get_args(Overlap)):
         raise InputError(f'The overlap is "{overlap}", but it must be replace or add.')
-    roles = tuple((columns or {}).items())
+    roles, row_kinds = tuple((columns or {}).items()), tuple((count_rows or {}).items())
     options = ReadOptions(roles, _texts(pass_values), sample_size, day_first, sheet, encoding, rate_in_percent, counts)
     selection = Selection(tuple((heading, _texts(values)) for heading, values in (where or {}).items()))
-    options = replace(options, overlap=overlap, blank_is_zero=blank_is_zero)
-    records = read_sources(_sources(source), replace(options, count_rows=tuple(dict(count_rows or {}).items())))
+    options = replace(options, overlap=overlap, blank_is_zero=blank_is_zero, count_rows=row_kinds)
+    records = read_sources(_sources(source), options)
     repairs = NO_ANSWERS if repaired_modes is None else RepairAnswers(_texts(repaired_modes), (ALL_MODES,))
     if data := retest_data(records):
         require_modes(data, repairs.repaired)
@@ -186,7 +186,7 @@ def _lead_up(data: DailyCounts | AttemptLog, selection: Selection, chosen: Defec
     wider = replace(selection, start=None)
     whole = measure_defects(gather_inspections(data, chosen_rows(data, wider)), selection.where)
     counts = whole.trend.counts
-    first = min(counts.index_from(start), len(counts) - 1)
+    first = int(counts.holding(chosen.trend.counts)[0])
     is_judged = first > 0 and whole.trend.verdict != "too_little_data"
     return LeadUp(whole, range(first, len(counts)), wider.describe()) if is_judged else None
 

@@ -140,6 +140,12 @@ class Counts:
     def plural(self) -> str:
         return "batches" if self.period == "batch" else f"{self.period}s"
 
+    @property
+    def interval(self) -> str:
+        """The time that one period's figures stand for: "week", or "2 weeks" in a file that has every second one."""
+        step = np.diff(self.slots).min() if self.period in ("week", "month") and len(self) > 2 else 1
+        return self.period if step == 1 else self.length(step)
+
     def length(self, periods: float) -> str:
         return words.how_many(periods, self.period, self.plural)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from qcanalysis.changes.counts import Calendar, Counts, Period, add_up, lay_out
+from qcanalysis.changes.counts import Calendar, Counts, Period, add_up, lay_out, shortest_period
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.reading.blocks import BLOCK, blocks
 from qcanalysis.reading.records import PASSED, AttemptLog, DailyCounts, Labels
@@ -141,6 +141,8 @@ def gather_inspections(data: DailyCounts | AttemptLog, keep: NDArray[np.bool_] |
         rows = rows[keep]
     time = data.time.take(rows)
     if isinstance(data, DailyCounts):
-        calendar = lay_out(time, None, single_units=False, counted=data.counted)
+        finest = shortest_period(data.time.ticks)  # one or two rows of a weekly file are still weeks
+        period = finest if keep is not None and finest in ("week", "month") else None
+        calendar = lay_out(time, period, single_units=False, counted=data.counted)
         return Inspections(data, rows, calendar, data.defective[rows], data.inspected[rows])
     return Inspections(data, rows, lay_out(time, None, single_units=True), data.mode.codes[rows] != PASSED, None)

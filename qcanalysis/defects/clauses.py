@@ -10,7 +10,7 @@ from qcanalysis.present import words
 from qcanalysis.problems.naming import name_problem, name_rates, name_time
 from qcanalysis.problems.problem import Problem
 
-USUAL_CAUSES = "material, settings, tooling or crew"
+_USUAL_CAUSES = "material, settings, tooling or crew"
 _BEYOND_DOUBT = 0.95  # the probability of a change from which its figure is not worth a sentence
 _RECURRING = 3  # separate runs of bad periods
 # Scatter is wild where the true rate often halves or doubles, and that outweighs sampling.
@@ -36,11 +36,11 @@ def without(trend: Trend, stage: int | None, named: bool = True) -> str:
 
 
 def suspect(situation: Situation) -> str:
-    """A problem that did not begin with the rise is not called its suspect."""
+    """A problem that neither began with the rise nor was drifting up then is not called its suspect."""
     problem, rise, counts = situation.problem, situation.change, situation.trend.counts
     if not (problem and rise):
         return ""
-    began_earlier = problem.start < rise.earliest - SHORTEST_STAGE
+    began_earlier = (problem.settled or problem.start) < rise.earliest - SHORTEST_STAGE
     began_later = problem.start > rise.latest + SHORTEST_STAGE
     verb = "is" if problem.open else "was"
     if problem.early:
@@ -190,13 +190,16 @@ def unseen(trend: Trend) -> str:
     return f"A lasting rise to less than about {shown} could have gone unseen"
 
 
-def look_into(situation: Situation, rise: Change) -> str:
-    counts, problem = situation.trend.counts, situation.problem
+def look_into(situation: Situation) -> str:
+    """The next step where the total or a slice has got worse."""
+    counts, problem, rise = situation.trend.counts, situation.problem, situation.change
     place = f" for {name_problem(problem)}" if problem else ""
-    if rise.gradual:
+    if (rise and rise.gradual and not situation.is_local) or (problem and problem.settled):
         return f"Look for something that wears or builds up{place}."
-    when = near(counts, problem.start) if problem else around(counts, rise)
-    return f"Check what changed{place} {when}: {USUAL_CAUSES}."
+    if problem:
+        return f"Check what changed{place} {near(counts, problem.start)}: {_USUAL_CAUSES}."
+    assert rise
+    return f"Check what changed {around(counts, rise)}: {_USUAL_CAUSES}."
 
 
 def calm_step(situation: Situation) -> str:

@@ -67,8 +67,8 @@ def _of_change(situation: Situation) -> tuple[KeyFigure, ...]:
     if change is not trend.changes[-1]:
         since = _since(counts, trend.changes[-1], "Down since")
         return before, _stage(trend, at + 1, "After the rise", unlike=at), current_rate(trend, "Now"), since
-    if situation.kind == "seems_over" and situation.problem:
-        return before, _stage(trend, at + 1, "After the rise", unlike=at), _latest(counts, situation.problem.stop)
+    if situation.cleared:
+        return before, _stage(trend, at + 1, "After the rise", unlike=at), _latest(counts, situation.cleared.stop)
     if (usual := situation.stage_before) != at:
         before = _stage(trend, usual, f"Usual, {stretch(counts, trend.stages[usual].periods)}", unlike=at + 1)
     way = "worse" if change.rises else "better"

@@ -34,6 +34,7 @@ class Situation:
     mix: Mix | None = None  # where it explains `change`
     alarm: Problem | None = None  # an early one that is more pressing than the confirmed rise beside it
     partial_mix: Mix | None = None  # where it makes a real change look much larger than it is, or may do
+    cleared: Problem | None = None  # the cause of a rise that seems to be over, though the trend still shows it
 
     @property
     def is_worse(self) -> bool:
@@ -59,8 +60,8 @@ class Situation:
     @property
     def now(self) -> Level:
         """The total's level or, where a rise seems to be over, its rate since."""
-        if self.kind == "seems_over" and self.problem:
-            return measure_level(self.trend.counts.take(slice(self.problem.stop, None)), self.trend.scatter)
+        if self.cleared:
+            return measure_level(self.trend.counts.take(slice(self.cleared.stop, None)), self.trend.scatter)
         return self.trend.now
 
     @property
@@ -105,9 +106,9 @@ def _classify_rise(trend: Trend, slices: list[Problem], current: list[Problem], 
         alarm = next(iter(current), None)
         is_down = _is_down(trend, slice(over.stop, alarm.start if alarm else None))
         if is_down and alarm:
-            return Situation("early_alarm", trend, alarm)
+            return Situation("early_alarm", trend, alarm, cleared=over)
         if is_down and latest.rises:
-            return Situation("seems_over", trend, over)
+            return Situation("seems_over", trend, over, cleared=over)
     named = suspect or over or next(filter(is_slice, current), None)
     return Situation("worse" if latest.rises else "partly_back", trend, named, alarm=_pressing_alarm(current, named))
 
@@ -144,7 +145,7 @@ def _over_since(trend: Trend, slices: list[Problem]) -> Problem | None:
     """A slice that was bad during the rise that the verdict is about, and no longer is."""
     assert trend.main is not None
     rise = trend.stages[trend.main + 1]
-    over = (each for each in slices if not each.open)
+    over = (each for each in slices if not (each.open or each.standing))
     return next((each for each in over if each.start < rise.stop and each.stop > rise.start), None)
 
 

@@ -35,6 +35,17 @@ def against_time_before(lead_up: LeadUp) -> tuple[Way, Stage]:
     return _compare(lead_up.results, lead_up.chosen, stage, level), Stage(periods.start, periods.stop, level)
 
 
+def hides_rise(chosen: DefectResults) -> bool:
+    """Whether the chosen dates were worse than usual through an earlier rise, which their own verdict cannot show."""
+    lead_up, changes = chosen.lead_up, chosen.trend.changes
+    if not lead_up or any(change.rises for change in changes):
+        return False
+    has_own_news = bool(changes) or chosen.situation.is_local
+    if has_own_news and not lead_up.results.situation.is_worse:
+        return False
+    return against_time_before(lead_up)[0] == "worse"
+
+
 def _usual_now(situation: Situation) -> int:
     trend = situation.trend
     rise_stands = trend.verdict == "worse" and not (situation.mix or trend.is_long_held)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qcanalysis.changes.counts import FEWEST_PERIODS
-from qcanalysis.changes.naming import around, moved, near
+from qcanalysis.changes.naming import around, moved
 from qcanalysis.changes.scatter import Scatter
 from qcanalysis.changes.stages import measure_level
 from qcanalysis.defects import clauses
@@ -78,7 +78,7 @@ def _worse(situation: Situation) -> _Told:
         or clauses.short_dip(trend)
         or clauses.certainty(change)
     )
-    return _Told(f"Defects {rose} {around(counts, change)}", first, second, clauses.look_into(situation, change))
+    return _Told(f"Defects {rose} {around(counts, change)}", first, second, clauses.look_into(situation))
 
 
 def _partly_back(situation: Situation) -> _Told:
@@ -91,7 +91,7 @@ def _partly_back(situation: Situation) -> _Told:
     second = (
         clauses.suspect(situation) or clauses.hint(trend) or clauses.partly_mix(situation.partial_mix, trend.counts)
     )
-    return _Told(title, first, second, clauses.look_into(situation, rise))
+    return _Told(title, first, second, clauses.look_into(situation))
 
 
 def _worse_like_for_like(situation: Situation) -> _Told:
@@ -106,16 +106,16 @@ def _worse_like_for_like(situation: Situation) -> _Told:
     elif trend.now.estimate.high < earlier.estimate.low:
         did = f"went {words.move(earlier.value, trend.now.value, counts.counted)}"
     second = f"The total {did}{clauses.without(trend, -2)} only because {clauses.mix_shares(mix)}"
-    return _Told(f"{title}; a kinder mix hides it", title, second, clauses.look_into(situation, change))
+    return _Told(f"{title}; a kinder mix hides it", title, second, clauses.look_into(situation))
 
 
 def _local_problem(situation: Situation) -> _Told:
     problem, counts = situation.problem, situation.trend.counts
     assert problem
     name, when, rates = name_problem(problem), name_time(problem, counts), name_rates(problem, counts)
-    step = f"Check what changed for {name} {near(counts, problem.start)}: {clauses.USUAL_CAUSES}."
     title = f"{title_problem(problem)}, {when}: {rates}, which the total hides"
-    return _Told(title, f"Defects are up for {name}, {when}: {rates}", clauses.the_total(situation), step)
+    first = f"Defects are up for {name}, {when}: {rates}"
+    return _Told(title, first, clauses.the_total(situation), clauses.look_into(situation))
 
 
 def _early_alarm(situation: Situation) -> _Told:
@@ -132,8 +132,7 @@ def _seems_over(situation: Situation) -> _Told:
     rate = words.rate(situation.now.value, rise.after.value, counts.counted)
     title = f"Defects {clauses.changed(trend, rise)}, but that seems to be over"
     first = f"{title}: {rate} in the {clauses.last_periods(counts, problem.stop)}, though it is early to be sure"
-    step = f"Find out what happened to {name_problem(problem)}, so that it does not return."
-    return _Told(title, first, clauses.suspect(situation), step)
+    return _Told(title, first, clauses.suspect(situation), clauses.calm_step(situation))
 
 
 def _only_mix(situation: Situation) -> _Told:

@@ -59,9 +59,8 @@ def name_periods(counts: Counts, periods: range) -> str:
         return f"week of {first}" if first == last else f"weeks of {first} – {last}"
     if first == last:
         return first
-    first_day, *first_month = first.split() or [""]
-    if counts.dated and counts.period == "day" and first_month == last.split()[1:]:
-        return f"{first_day}–{last}"
+    if counts.dated and counts.period == "day" and first.split()[1:] == last.split()[1:]:  # in one month
+        return f"{first.split()[0]}–{last}"
     return f"{first} – {last}"
 
 

@@ -12,15 +12,17 @@ import qcanalysis
 from qcanalysis.analysis import analyze_defects, analyze_groups
 from qcanalysis.changes.trend import find_trend
 from qcanalysis.defects import wording
+from qcanalysis.defects.models.control import stage_limits
 from qcanalysis.defects.sections.cost import cost_section
 from qcanalysis.defects.sections.fix import fix_section
 from qcanalysis.defects.sections.groups import groups_section
 from qcanalysis.defects.sections.verdict import verdict_section
-from qcanalysis.defects.settings import DailySettings, Fix
+from qcanalysis.defects.settings import DailySettings, Fix, Volume
 from qcanalysis.defects.situation import classify
+from qcanalysis.defects.subjects import EVERYTHING
 from qcanalysis.present.section import Stamp
 from qcanalysis.selection import Selection
-from tests.defects.lines import FIRST_DAY, exact, plant, stepped
+from tests.defects.lines import FIRST_DAY, exact, plant, simulate, sloped, stepped
 
 STAMP = Stamp(("line.csv",))
 
@@ -142,3 +144,90 @@ def test_a_fix_is_judged_on_the_time_before_the_few_dates_on_show():
 )
 def test_chosen_dates_are_never_their_own_yardstick(first, stages, said):
     assert said in verdict_section(between(first, None, *stages), STAMP, (), None).verdict.text
+
+
+def test_a_second_rise_that_seems_over_is_costed_against_the_level_before_the_first():
+    steady = {name: exact(stepped((82, 0.02)), 2000) for name in "BCD"}
+    results = plant(A=exact(stepped((50, 0.02), (15, 0.06), (15, 0.1), (2, 0.02)), 2000), **steady)
+    assert results.situation.kind == "seems_over"
+    assert cost_section(results, STAMP, DailySettings()).verdict.text.startswith("About 3,600 extra")
+
+
+def test_a_line_that_has_cleared_is_not_drawn_as_still_worse():
+    steady = {name: exact(stepped((62, 0.02)), 2000) for name in "BCD"}
+    results = plant(A=exact(stepped((50, 0.02), (10, 0.07), (2, 0.02)), 2000), **steady)
+    chart = groups_section(results, "line", analyze_groups(results, "line"), STAMP).charts[0]
+    assert chart.finding.startswith("Line A, 20 Feb – 1 Mar")
+
+
+def test_an_alarm_elsewhere_does_not_keep_a_cured_rise_in_the_level_or_the_cost():
+    steady = {name: exact(stepped((62, 0.02)), 5000) for name in "CD"}
+    cured, struck = stepped((50, 0.02), (10, 0.07), (2, 0.02)), stepped((61, 0.02), (1, 0.06))
+    results = plant(A=exact(cured, 5000), B=exact(struck, 2000), **steady)
+    assert results.situation.now.value == approx(0.02 + 80 / 34_000)
+    assert "between 20 Feb and 1 Mar" in cost_section(results, STAMP, DailySettings(), EVERYTHING).verdict.text
+
+
+def test_a_line_that_was_always_higher_and_has_stopped_is_not_blamed_for_a_rise():
+    rising = {name: exact(stepped((70, 0.02), (30, 0.05)), 2000) for name in "BC"}
+    results = plant(A=exact(stepped((70, 0.04), (15, 0.1)), 300), **rising)
+    assert any(each.standing and not each.open for each in results.problems)
+    assert wording.verdict(results.situation).next_step.startswith("Check what changed on 12 Mar")
+
+
+def test_a_month_that_recovered_has_the_same_tone_in_its_verdict_and_its_cost():
+    results = between(date(2026, 4, 3), date(2026, 4, 30), (80, 0.03), (25, 0.1), (15, 0.03))
+    cost = cost_section(results, STAMP, DailySettings()).verdict
+    assert cost.tone == verdict_section(results, STAMP, (), None).verdict.tone == "better"
+
+
+def from_day(first, dates, defective):
+    table = pd.DataFrame({"date": dates, "inspected": 1000, "defective": defective})
+    return analyze_defects(qcanalysis.analyze(table).records, Selection(start=first))
+
+
+def test_a_bad_day_shown_by_the_hour_is_costed_at_the_volume_of_its_hours():
+    results = from_day(date(2026, 1, 20), pd.date_range("2026-01-01", periods=480, freq="h"), [30] * 456 + [70] * 24)
+    cost = cost_section(results, STAMP, DailySettings(volumes=(Volume("hour", 5000),)))
+    assert cost.figures[0].value == "4,800"
+
+
+def test_two_chosen_rows_of_a_weekly_file_are_weeks_and_both_are_judged():
+    results = from_day(date(2026, 5, 6), pd.date_range("2026-01-02", periods=20, freq="7D"), [30] * 18 + [70] * 2)
+    assert (results.trend.counts.period, results.lead_up.chosen) == ("week", range(18, 20))
+
+
+@pytest.mark.parametrize(("step", "each"), [("7D", "week"), ("14D", "2 weeks"), ("QS", "3 months")])
+def test_the_pace_of_a_cost_is_by_the_time_from_one_row_to_the_next(step, each):
+    results = from_day(None, pd.date_range("2020-01-01", periods=20, freq=step), [30] * 14 + [70] * 6)
+    pace = cost_section(results, STAMP, DailySettings()).figures[1]
+    assert (pace.label, pace.value) == (f"Each further {each}", "40")
+
+
+def test_the_total_costs_from_when_its_suspect_began_to_drift():
+    others = {name: simulate(stepped((150, 0.02)), 700, seed, 0.1) for seed, name in enumerate("BCDEF", 181)}
+    results = plant(A=simulate(stepped((50, 0.02), *sloped(0.02, 0.08, 100)), 500, seed=9), **others)
+    suspect, cost = results.situation.problem, cost_section(results, STAMP, DailySettings())
+    assert suspect.start + 20 < results.trend.changes[0].onset
+    assert f"since {results.trend.counts.name(suspect.start)}" in cost.verdict.text
+    assert int(cost.figures[0].value.replace(",", "")) == approx(0.03 * 100 * 500, rel=0.2)
+    assert wording.verdict(results.situation).next_step == "Look for something that wears or builds up for line A."
+
+
+def test_a_fall_that_bad_days_have_outweighed_is_no_saving():
+    results = plant(A=exact(stepped((40, 0.05), (10, 0.03), (1, 0.9), (10, 0.03)), 1000))
+    cost = cost_section(results, STAMP, DailySettings())
+    assert (cost.verdict.tone, [figure.value for figure in cost.figures]) == ("neutral", ["450"])
+
+
+@pytest.mark.parametrize(("earlier", "tone"), [(0.03, "worse"), (0.06, "unsure")])
+def test_an_alarm_within_the_chosen_dates_neither_hides_an_earlier_rise_nor_passes_for_one(earlier, tone):
+    results = between(date(2026, 3, 20), None, (60, earlier), (28, 0.06), (2, 0.14))
+    cost = cost_section(results, STAMP, DailySettings()).verdict
+    assert cost.tone == verdict_section(results, STAMP, (), None).verdict.tone == tone
+
+
+def test_a_month_whose_only_row_is_of_a_week_begun_before_it_has_control_limits():
+    table = pd.DataFrame({"date": pd.date_range("2026-01-02", "2026-04-03", freq="7D"), "inspected": 1000})
+    results = qcanalysis.analyze(table.assign(defective=30), period="month").defects
+    assert stage_limits(results.trend, results.drawn).centre == approx([0.03] * 4)

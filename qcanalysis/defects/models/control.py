@@ -53,12 +53,14 @@ def stage_limits(trend: Trend, drawn: Counts | None = None) -> Limits:
 def _levels_by_period(trend: Trend, counts: Counts) -> tuple[Floats, NDArray[np.bool_]]:
     """The level in each period of `counts`, and whether it is free of unusual ones."""
     own, curve = trend.counts, trend.curve()
+    within = own.holding(counts)
     if len(counts) >= len(own):
-        within = own.holding(counts)
         return curve[within], trend.usual[within]
     into = counts.holding(own)
     units, unusual = (np.bincount(into, values, len(counts)) for values in (own.inspected, ~trend.usual))
-    return np.bincount(into, curve * own.inspected, len(counts)) / units, unusual == 0
+    expected = np.bincount(into, curve * own.inspected, len(counts))
+    # A month's only row may be of a week that began in the month before.
+    return np.divide(expected, units, out=curve[within], where=units > 0), unusual == 0
 
 
 def _sigma(counts: Counts, centre: Floats) -> Floats:

@@ -47,9 +47,18 @@ def count_extra(trend: Trend, periods: range, baseline: Level, volume: float | N
     )
 
 
-def extra_defects(trend: Trend, volume: float | None = None) -> Extra | None:
-    """Of the rise or fall that the verdict is about."""
-    return _latest_episode(trend, volume) if trend.changes else None
+def extra_defects(trend: Trend, volume: float | None = None, ended: int | None = None) -> Extra | None:
+    """Of the rise or fall that the verdict is about. A rise may have `ended` too lately for the trend to show it."""
+    if not trend.changes:
+        return None
+    standing, change, end = trend.standings[-1], trend.changes[-1], len(trend.counts)
+    baseline = _baseline(trend, -1)
+    if standing.outcome == "better":  # a slope down from a rise saves nothing until it crosses the baseline
+        start = change.onset + int((trend.curve()[change.onset :] <= baseline.value).argmax())
+        return count_extra(trend, range(start, end), baseline, volume, ongoing=True)
+    stop = ended if standing.outcome == "worse" else change.settled
+    periods = range(trend.changes[standing.baseline].onset, stop or end)
+    return count_extra(trend, periods, baseline, volume, ongoing=stop is None)
 
 
 def earlier_losses(trend: Trend, volume: float | None, main: Extra) -> list[Extra]:
@@ -62,17 +71,6 @@ def earlier_losses(trend: Trend, volume: float | None, main: Extra) -> list[Extr
             losses.append(count_extra(trend, periods, _baseline(trend, at), volume, ongoing=False))
             stop = periods.start
     return [loss for loss in losses if loss.units.value > 0]
-
-
-def _latest_episode(trend: Trend, volume: float | None) -> Extra:
-    standing, change, end = trend.standings[-1], trend.changes[-1], len(trend.counts)
-    baseline = _baseline(trend, -1)
-    if standing.outcome == "better":  # a slope down from a rise saves nothing until it crosses the baseline
-        start = change.onset + int((trend.curve()[change.onset :] <= baseline.value).argmax())
-        return count_extra(trend, range(start, end), baseline, volume, ongoing=True)
-    ongoing = standing.outcome == "worse"
-    periods = range(trend.changes[standing.baseline].onset, end if ongoing else change.settled)
-    return count_extra(trend, periods, baseline, volume, ongoing)
 
 
 def _baseline(trend: Trend, change: int) -> Level:

@@ -8,7 +8,7 @@ import numpy as np
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.naming import on
 from qcanalysis.changes.posterior import SHORTEST_STAGE
-from qcanalysis.changes.stages import Level
+from qcanalysis.changes.stages import Level, measure_level
 from qcanalysis.changes.trend import Trend, find_trend
 from qcanalysis.defects import wording
 from qcanalysis.defects.charts.cost import cost_figure
@@ -17,7 +17,7 @@ from qcanalysis.defects.results import DefectResults
 from qcanalysis.defects.settings import DailySettings, narrowed
 from qcanalysis.defects.situation import Situation, classify
 from qcanalysis.defects.subjects import EVERYTHING, Subject, count_subject, headline_subject, subject_of
-from qcanalysis.defects.usual import against_time_before, usual_stage
+from qcanalysis.defects.usual import against_time_before, hides_rise
 from qcanalysis.drawing.axis import scoped
 from qcanalysis.estimates import Estimate
 from qcanalysis.present import words
@@ -27,9 +27,7 @@ from qcanalysis.problems.slices import rows_of
 
 TITLE = "What did it cost?"
 _AMONG_INSPECTED = "among the units inspected"
-_LEAST_VOLUME = (
-    0.8  # of the units inspected: fewer cannot have been made, though a round figure may fall a little short
-)
+_LEAST_VOLUME = 0.8  # of the units inspected: fewer cannot have been made, though a round figure may fall short
 
 
 class _Cost(NamedTuple):
@@ -66,10 +64,10 @@ def _basis(
     results: DefectResults, subject: Subject, counts: Counts, settings: DailySettings
 ) -> tuple[float | None, str, str]:
     """The units made in a period, where given and possible; the words for what is counted; and what to ask for."""
-    volume = settings.volume(counts, narrowed(results.where, subject.where))
+    volume, each = settings.volume(counts, narrowed(results.where, subject.where)), results.trend.counts.interval
     if volume is None:
         return None, _AMONG_INSPECTED, "If only a sample was inspected, enter the units made."
-    tests_each, given = _tests_per_unit(results, subject), f"{words.how_many(volume.units, 'unit')} per {counts.period}"
+    tests_each, given = _tests_per_unit(results, subject), f"{words.how_many(volume.units, 'unit')} per {each}"
     inspected = counts.inspected.mean() / tests_each
     if volume.units < _LEAST_VOLUME * inspected:
         return None, _AMONG_INSPECTED, f"{given} is not used, as about {words.about(inspected)} were inspected."
@@ -90,14 +88,10 @@ def _tests_per_unit(results: DefectResults, subject: Subject) -> float:
 
 def _of_chosen_dates(results: DefectResults, subject: Subject, made: float | None) -> _Cost | None:
     """Where a few chosen dates were worse than usual, the rise that made them so may lie before them."""
-    lead_up = results.lead_up
-    if not lead_up or subject != EVERYTHING or any(change.rises for change in results.trend.changes):
+    if not (results.lead_up and subject == EVERYTHING and hides_rise(results)):
         return None
-    way, stage = against_time_before(lead_up)
-    if way != "worse":
-        return None
-    usual = stage.level
-    extra = count_extra(lead_up.results.trend, lead_up.chosen, usual, made, ongoing=False)
+    usual = against_time_before(results.lead_up)[1].level
+    extra = count_extra(results.trend, range(len(results.trend.counts)), usual, made, ongoing=False)
     rate = words.rate(usual.value, extra.counts.pooled, usual.counted)
     return _Cost(extra, "worse", f"That is against the usual {rate}.")
 
@@ -120,19 +114,33 @@ def _of_trend(situation: Situation, made: float | None) -> _Cost | None:
     if situation.kind == "worse_like_for_like":
         remark = "That is like for like: a kinder mix hides it in the total."
         return _Cost(_like_for_like(situation, made), "worse", remark)
-    extra = extra_defects(situation.trend, made)
+    extra = extra_defects(situation.trend, made, ended=situation.cleared.stop if situation.cleared else None)
     if extra is None:
         return None
-    if situation.kind == "seems_over" and situation.problem:
-        periods, usual = range(extra.periods.start, situation.problem.stop), usual_stage(situation).level
-        return _Cost(count_extra(situation.trend, periods, usual, made, ongoing=False), "neutral")
-    tone: Tone = "neutral" if situation.is_local else wording.tone(situation)
+    tone: Tone = "neutral" if situation.is_local or situation.cleared else wording.tone(situation)
+    if tone == "better" and extra.units.value > 0:
+        return _Cost(extra, "neutral", f"Unusual {extra.counts.plural} have outweighed the fall so far.")
+    if situation.kind == "worse" and (drift := _of_earlier_drift(situation, extra, made)):
+        return drift
     if situation.mix:
         return _Cost(extra, tone, f"It comes from the mix by {situation.mix.heading}.")
     if mix := situation.partial_mix:
         comes = "comes" if mix.like_for_like else "may come"
         return _Cost(extra, tone, f"Part of that {comes} from the mix by {mix.heading}.")
     return _Cost(extra, tone, _counted_apart(earlier_losses(situation.trend, made, extra)))
+
+
+def _of_earlier_drift(situation: Situation, extra: Extra, made: float | None) -> _Cost | None:
+    """A drift in one slice shows in the total late, and by then it has raised the level that the rise is told from."""
+    trend, problem = situation.trend, situation.problem
+    if not (problem and problem.settled and problem.usual_periods):
+        return None
+    has_fallen = any(not change.rises for change in trend.changes if change.index > problem.start)
+    if has_fallen or not problem.start + SHORTEST_STAGE < extra.periods.start <= problem.settled:
+        return None
+    before = measure_level(trend.usual_in(problem.usual_periods), trend.scatter)
+    since = count_extra(trend, range(problem.start, len(trend.counts)), before, made, ongoing=True)
+    return _Cost(since, "worse", f"That is from when {subject_of(problem).name} began to drift.")
 
 
 def _of_problem(trend: Trend, whole: Counts, problem: Problem, made: float | None) -> Extra:
@@ -180,10 +188,10 @@ def _figures(extra: Extra, price: float | None) -> tuple[KeyFigure, ...]:
     units = extra.units if worse else extra.units.scaled(-1)
     name = f"Extra {words.DEFECT[counts.counted]}s" if worse else "Defects avoided"
     figures = [KeyFigure(name, words.about(units.value), _likely(units))]
-    if extra.per_period:
+    if extra.per_period and (extra.per_period > 0) == worse:
         pace = abs(extra.per_period)
         shown = words.about(pace) if pace >= 10 else f"{pace:.2g}"
-        figures.append(KeyFigure(f"Each further {counts.period}", shown, "while it stays so"))
+        figures.append(KeyFigure(f"Each further {extra.record.interval}", shown, "while it stays so"))
     if price:
         money = units.scaled(price)
         figures.append(KeyFigure("Cost" if worse else "Saving", words.about(money.value), _likely(money)))

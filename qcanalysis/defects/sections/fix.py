@@ -150,7 +150,7 @@ def _doubt(results: DefectResults, subject: Subject, check: FixCheck) -> str:
     counts = check.counts
     if not check.after and _has_stopped(counts, results.trend.counts):
         return f"It has not run since {counts.name(len(counts) - 1)}, so check this fix for all defects instead."
-    if check.was_falling:
+    if check.was_falling and check.clearly_lower:
         return "The rate was already drifting down, so that may not be the fix's doing."
     if check.turn:
         return _tell_turn(check, check.turn)

@@ -51,7 +51,7 @@ def _trend_charts(
     charts = []
     for rank, group in enumerate(groups, 1):
         trend, key = group.trend, f"group-{rank}"
-        if _only_search_sees(group, suspects):
+        if _only_search_sees(group, suspects, results.situation.cleared):
             chart = problem_chart(results.inspections, results.trend.counts, suspects[group.name], stamp, key, 150)
         else:
             finding = wording.title(classify(trend)).replace(": ", "; ")
@@ -62,11 +62,11 @@ def _trend_charts(
     return charts
 
 
-def _only_search_sees(group: Group, suspects: Suspects) -> bool:
+def _only_search_sees(group: Group, suspects: Suspects, cleared: Problem | None) -> bool:
     problem = suspects.get(group.name)
     if problem is None or problem.standing:
         return False
-    return group.trend.verdict != "worse" if problem.open else not group.trend.changes
+    return group.trend.verdict != "worse" if problem.open else problem is cleared or not group.trend.changes
 
 
 def _rates_chart(
@@ -115,13 +115,11 @@ def _other_cause(results: DefectResults, heading: str, any_got_worse: bool) -> s
     mix = results.situation.mix
     if mix and mix.heading == heading:
         return f"The total moved with the mix: {clauses.describe_mix(mix, results.trend.counts)}."
-    causes = [problem for problem in results.problems if _is_elsewhere(problem, heading)]
+    # A problem in another column drags up the groups of this one.
+    news = [each for each in results.problems if each.is_current or each is results.situation.cleared]
+    causes = [each for each in news if each.where and heading not in dict(each.where)]
+    causes.sort(key=lambda each: each.early)
     return f"The likelier cause of that is {name_problem(causes[0])}." if any_got_worse and causes else ""
-
-
-def _is_elsewhere(problem: Problem, heading: str) -> bool:
-    """Whether a current problem lies in another column, and so drags up groups of this one."""
-    return problem.is_current and bool(problem.where) and heading not in dict(problem.where)
 
 
 def _table(heading: str, groups: tuple[Group, ...], suspects: Suspects) -> Table:

@@ -1,6 +1,6 @@
 """The section on which types of defect there are, and which of them moved."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,7 @@ class _Split:
     reading: str
     verb: str = "rose"  # from the first side to the second
     place: str = ""
+    mode: str | None = None  # that the problem is in
     left_out: tuple[int, ...] = ()  # unusual periods
 
 
@@ -40,7 +41,7 @@ def pareto_section(results: DefectResults, stamp: Stamp) -> Section | None:
     rates = _type_rates(results, split)
     if len(rates) < 2:
         return None
-    finding = _finding(rates, split, results.situation.problem, counts.counted)
+    finding = _finding(rates, split, counts.counted)
     shown = rates if len(rates) <= MOST_TYPES + 1 else _with_others(rates)
     height = max(50 + len(shown) * (14 + 14 * len(shown.columns)), 200)
     figure, stamp = _figure(shown, split, counts.counted), scoped(stamp, counts, split.left_out)
@@ -54,7 +55,7 @@ def pareto_section(results: DefectResults, stamp: Stamp) -> Section | None:
 def _split(results: DefectResults) -> _Split:
     inspections, trend, problem = results.inspections, results.trend, results.situation.problem
     if problem and not problem.standing:
-        return _split_by_problem(results, problem)
+        return replace(_split_by_problem(results, problem), mode=problem.mode)
     if trend.main is None or trend.is_long_held:
         every_row = np.ones(len(inspections.rows), bool)
         return _Split(sides={"Rate": every_row}, reading="Defects of each type per unit inspected.")
@@ -102,7 +103,7 @@ def _type_rates(results: DefectResults, split: _Split) -> pd.DataFrame:
     return rates.loc[largest[largest > 0].sort_values(ascending=False, kind="stable").index]
 
 
-def _finding(rates: pd.DataFrame, split: _Split, problem: Problem | None, counted: Counted) -> str:
+def _finding(rates: pd.DataFrame, split: _Split, counted: Counted) -> str:
     """The type that the problem is in, or the one that moved most, or else the commonest."""
     if len(split.sides) == 1:
         return (
@@ -113,8 +114,8 @@ def _finding(rates: pd.DataFrame, split: _Split, problem: Problem | None, counte
     def move(name: str) -> str:
         return "from {} to {}".format(*words.alike(*rates.loc[name], counted=counted))
 
-    if problem and problem.mode and problem.mode in rates.index:
-        return f"“{problem.mode}” {split.verb}{place}: {move(problem.mode)}"
+    if split.mode and split.mode in rates.index:
+        return f"“{split.mode}” {split.verb}{place}: {move(split.mode)}"
     usual, changed = rates.iloc[:, 0], rates.iloc[:, 1]
     moves = usual - changed if split.verb == "fell" else changed - usual
     leader = str(moves.idxmax())

@@ -14,7 +14,7 @@ from qcanalysis.defects import wording
 from qcanalysis.defects.charts.trend import main_figure, plain_figure, shows_chances
 from qcanalysis.defects.key_figures import key_figures
 from qcanalysis.defects.results import DefectResults, LeadUp
-from qcanalysis.defects.usual import against_time_before, compare_in_words
+from qcanalysis.defects.usual import against_time_before, compare_in_words, hides_rise
 from qcanalysis.drawing.axis import scoped
 from qcanalysis.drawing.rate_plot import NAMED_EVENTS
 from qcanalysis.present import words
@@ -68,13 +68,10 @@ def _compare(counts: Counts, lead_up: LeadUp) -> tuple[Verdict, tuple[KeyFigure,
 
 
 def _in_context(chosen: DefectResults, lead_up: LeadUp, own: Section) -> Section:
-    """Calm or good news within the chosen dates must not hide a rise that came before them."""
-    compared, _ = _compare(chosen.trend.counts, lead_up)
-    shows_rise = any(change.rises for change in chosen.trend.changes)
-    is_calm = own.verdict and own.verdict.tone in ("neutral", "better")
-    has_recovered = bool(chosen.trend.changes) and not lead_up.results.situation.is_worse
-    if compared.tone != "worse" or not (own.verdict and is_calm) or shows_rise or has_recovered:
+    """Milder news within the chosen dates must not hide a rise that came before them."""
+    if not (own.verdict and own.verdict.tone != "worse" and hides_rise(chosen)):
         return own
+    compared, _ = _compare(chosen.trend.counts, lead_up)
     text = f"{compared.text} Within these dates, {own.verdict.text[0].lower()}{own.verdict.text[1:]}"
     return replace(own, verdict=Verdict(text, "worse", prompt="Clear the date filter to see when that began."))
 

@@ -128,7 +128,7 @@ def _ask_for_volume(counts: Counts, where: Where) -> None:
         settings.edit(setting, [Volume(counts.period, units, where)] if units else [], [given] if given else [])
 
     part = f" for {escape(Subject(where).name)}" if where else ""
-    label, limits = f"Units made per {counts.period}{part}", Number(1, whole=True)
+    label, limits = f"Units made per {counts.interval}{part}", Number(1, whole=True)
     controls.number_field(label, setting.key, limits, given.units if given else None, keep, width=280)
 
 
