@@ -104,7 +104,7 @@ def _path() -> Path:
 
 @contextmanager
 def _transaction(path: Path | str, begin: str) -> Iterator[sqlite3.Connection]:
-    with closing(sqlite3.connect(path, _PATIENCE, isolation_level=None)) as database:
+    with closing(sqlite3.connect(path, timeout=_PATIENCE, isolation_level=None)) as database:
         database.execute("PRAGMA foreign_keys = ON")
         database.execute("PRAGMA secure_delete = ON")
         with database:
