@@ -273,3 +273,9 @@ def test_a_column_that_is_blank_whenever_there_are_no_defects_shows_no_unfilled_
         return f"{day},200,0," if bad < 5 else f"{day},200,1,Q1"
 
     assert totals(month("Date,Inspected,Defective,Found by", row) + later("200,0,", 10)) == (8000, 18)
+
+
+def test_a_run_of_equal_rows_is_no_run_of_subtotals():
+    machines = {"A": "1000,20", "B": "5000,100", "C": "5000,100"}
+    rows = (f"{day},{name},{counts}\n" for name, counts in machines.items() for day in DAYS)
+    assert totals("Date,Machine,Inspected,Defective\n" + "".join(rows)) == (330_000, 6600)

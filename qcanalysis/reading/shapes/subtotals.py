@@ -107,8 +107,10 @@ def _find_subtotals(
         return np.zeros(len(inspected), bool)
     below = _sums_of_rows_above(inspected, defective)
     above = _sums_of_rows_above(inspected[::-1], defective[::-1])[::-1]
+    is_new = np.diff(inspected, prepend=0) != 0  # a run of equal rows matches one sum again and again
     for sums in (below, above):
-        if np.count_nonzero(defective[sums]) >= _FEWEST and defective[sums].sum() > _MOST * defective[~sums].sum():
+        hold_most = defective[sums].sum() > _MOST * defective[~sums].sum()
+        if hold_most and np.count_nonzero(defective[sums & is_new]) >= _FEWEST:
             return _with_those_alike(sums, attributes)
     return below & undated
 
