@@ -17,7 +17,7 @@ from qcanalysis.ui.widgets import controls, display, welcome
 from qcanalysis.ui.widgets.text import write
 
 workspace = welcome.require("defects")
-# A review appearance back from the chosen dates, so only their end applies.
+# A review looks back from the chosen dates, so only their end applies.
 workspace = replace(workspace, view=replace(workspace.view, selection=replace(workspace.view.selection, start=None)))
 results = workspace.defects()
 assert results

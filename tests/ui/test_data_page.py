@@ -69,6 +69,7 @@ def test_the_preview_shows_markup_as_typed():
     app = upload(start("data_check"), counts=month("date,n,ng,<b>x</b>", lambda d, y: f"{d},200,{y},<img>").encode())
     assert "<b>x</b>" in text(app)
     assert "<img>" in text(app)
+    assert any("white-space: nowrap" in html.proto.body for html in app.get("html") if "&lt;img" in html.proto.body)
 
 
 def test_a_role_can_be_changed_and_the_change_forgotten():

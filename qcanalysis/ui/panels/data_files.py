@@ -54,7 +54,7 @@ def _preview(file: FileReport) -> str:
     head = "".join(_heading(file.headings[place], roles.get(file.headings[place])) for place in shown)
     body = "".join(f"<tr>{''.join(f'<td>{_text(row[place])}</td>' for place in shown)}</tr>" for row in file.preview)
     note = f'<p class="qc-note">{len(shown)} of {len(places):,} columns.</p>' if len(shown) < len(places) else ""
-    table = f'<table style="white-workspace: nowrap"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+    table = f'<table style="white-space: nowrap"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     return f'<div class="qc-table" tabindex="0">{table}</div>{note}'
 
 
