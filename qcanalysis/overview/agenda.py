@@ -56,7 +56,8 @@ def open_problems(results: DefectResults, basis: Basis) -> list[OpenProblem]:
 
     def described(problem: Problem) -> OpenProblem:
         text = describe(results, problem, basis)
-        step = wording.verdict(situation).next_step if problem is situation.problem else ""
+        own = situation if problem is situation.alarm else replace(situation, alarm=None)  # an alarm has its own step
+        step = wording.verdict(own).next_step if problem in (situation.problem, situation.alarm) else ""
         return listed(problem, problem.start, Verdict(text, "unsure" if problem.early else "worse", step))
 
     current = [problem for problem in results.problems if problem.is_current]

@@ -23,6 +23,7 @@ from qcanalysis.retest.results import RetestResults
 from qcanalysis.retest.sections.summary import answer_section, cannot_follow
 
 KEY = "overview"
+_SUMMARY_TITLE = "A summary has no dates, so it shows only standing losses"
 MOST_FINDINGS, MOST_OPEN, MOST_CLEARED = 7, 4, 2  # that fit on a laptop's screen
 CHART_HEIGHT, LONE_CHART_HEIGHT = 155, 230
 
@@ -97,9 +98,8 @@ def _charts(results: DefectResults, problems: list[OpenProblem], basis: Basis, s
     """The whole line, and beneath it the first slice that is open or a standing loss, or the table of operations."""
     if basis.per_operation:
         return (_line_chart(results, basis, stamp, CHART_HEIGHT),)
-    slices = [each.problem for each in problems if each.problem and is_slice(each.problem)] or standing_problems(
-        results
-    )
+    open_slices = [each.problem for each in problems if each.problem and is_slice(each.problem)]
+    slices = open_slices or standing_problems(results)
     if not slices:
         return (_line_chart(results, basis, stamp, LONE_CHART_HEIGHT),)
     top = problem_chart(results.inspections, results.trend.counts, slices[0], stamp, "top-problem", CHART_HEIGHT)
@@ -109,19 +109,18 @@ def _charts(results: DefectResults, problems: list[OpenProblem], basis: Basis, s
 
 
 def _line_chart(results: DefectResults, basis: Basis, stamp: Stamp, height: int) -> Chart:
-    counts, shown = results.trend.counts, charts.recent_periods(results.situation)
+    situation, counts, shown = results.situation, results.trend.counts, charts.recent_periods(results.situation)
     recent, left_out = counts.take(shown), [at - shown.start for at in results.trend.one_off if at >= shown.start]
-    title = (
-        f"{basis.name.capitalize()} by {counts.period}: {basis.show(recent.rates[-1])} {on(counts, len(counts) - 1)}"
-    )
-    return Chart(
-        "latest", title, charts.recent_figure(results.situation, basis), scoped(stamp, recent, left_out), height=height
-    )
+    latest = f"{basis.show(recent.rates[-1])} {on(counts, len(counts) - 1)}"
+    title, figure = f"{basis.name.capitalize()} by {counts.period}: {latest}", charts.recent_figure(situation, basis)
+    return Chart("latest", title, figure, scoped(stamp, recent, left_out), height=height)
 
 
 def _of_summary(results: RetestResults, stamp: Stamp) -> Section:
     """A summary has no time in it, so its totals stand in for the latest figures."""
-    answer = answer_section(results, stamp)
+    answer = replace(answer_section(results, stamp), key=KEY, title=_SUMMARY_TITLE)
+    if not (results.yields or results.outcomes.total):
+        return answer
     if results.yields:
         first, final = words.rates(results.yields.first_pass, results.yields.final)
         text = f"{first} of units pass their first test, and {final} are good in the end."
@@ -131,4 +130,4 @@ def _of_summary(results: RetestResults, stamp: Stamp) -> Section:
     if results.unclear:  # the largest loss may be one that cannot be followed
         doubt = cannot_follow(results)
         verdict = replace(doubt, text=f"{text} {doubt.text}")
-    return replace(answer, key=KEY, title="A summary has no dates, so it shows only standing losses", verdict=verdict)
+    return replace(answer, verdict=verdict)

@@ -49,8 +49,7 @@ def recent_figure(situation: Situation, basis: Basis) -> go.Figure:
                 is_usual = stage.level is usual.level
                 plot.add_level(periods, np.tile(curve[periods], (3, 1)), theme.NEUTRAL if is_usual else colour)
         marks.append(Mark(f"Usual {basis.show(usual.level.value)}", usual.level.value, theme.NEUTRAL))
-        is_above_usual = trend.verdict == "worse" and trend.stages[-1].level is not usual.level
-        if is_above_usual and situation.kind != "seems_over":
+        if situation.kind in ("worse", "partly_back"):
             marks.append(Mark(f"Now {basis.show(trend.now.value)}", trend.now.value, theme.WORSE))
     return finish(plot, basis, marks)
 

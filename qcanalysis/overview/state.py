@@ -80,14 +80,12 @@ def _misses_target(results: DefectResults, basis: Basis) -> bool:
 
 def _against_target(results: DefectResults, basis: Basis) -> str:
     """By the present level, since a single day meets or misses a close target by luck."""
-    if basis.target is None:
+    if basis.target is None or results.situation.kind == "early_alarm":  # an alarm leaves the level unknown
         return ""
     now = results.situation.now.estimate
     level = f"At {basis.show(now.value)}, the {basis.name}"
     if _misses_target(results, basis):
         return f"{level} misses the target of {basis.goal}"
-    if results.situation.kind == "early_alarm":  # the level is still that from before the alarm
-        return ""
     if basis.meets(now.high):
         return f"{level} meets the target of {basis.goal}"
     return f"{level} is within chance of the target of {basis.goal}"

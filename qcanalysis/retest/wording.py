@@ -118,7 +118,8 @@ def differing_limits(results: RetestResults) -> tuple[str, ...]:
     """A note, where the attempt limit is not the same for all the units."""
     if not results.differing_rules:
         return ()
-    rules = words.listed([_rule(rule) for rule in results.differing_rules], most=6)
+    general_last = sorted(results.differing_rules, key=lambda rule: rule == Rule(rule.limit))
+    rules = words.listed([_rule(rule) for rule in general_last], most=6)
     return (f"The data suggest that retesting stops at {rules}. Each unit is held to its own limit.",)
 
 

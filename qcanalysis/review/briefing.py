@@ -69,10 +69,8 @@ def review_span(inspections: Inspections, length: Length, start: date) -> Review
 
 
 def review(results: DefectResults, stamp: Stamp, settings: DailySettings, choice: ReviewChoice) -> Briefing:
-    basis, found = (
-        basis_of(results.inspections, settings),
-        review_span(results.inspections, choice.length, choice.start),
-    )
+    basis = basis_of(results.inspections, settings)
+    found = review_span(results.inspections, choice.length, choice.start)
     first, last = span_of(choice.start, choice.length)
     fixes = tuple(wording.fixes(results, stamp, settings, first, last))
     lead = Section(
@@ -85,7 +83,7 @@ def review(results: DefectResults, stamp: Stamp, settings: DailySettings, choice
         notes=tuple(wording.notes(found, choice.heading, any_fix=bool(fixes))),
     )
     spells = [] if found.comparison.total.is_beyond_chance else wording.spells_over(results, basis, found)
-    noted = [*spells, *wording.events(results, settings, first, last)][-wording.MOST_NOTES :]
+    noted = spells + wording.events(results, settings, first, last)[len(spells) - wording.MOST_NOTES :]
     lists = (
         FindingList("Biggest movers", tuple(wording.movers(found, basis, name_line(results)))[:MOVERS]),
         FindingList("Fixes made", fixes),

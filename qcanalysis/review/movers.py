@@ -13,7 +13,7 @@ from qcanalysis.review.history import WHOLE_LINE, Part, ReviewRows
 MOVERS = 3
 CLEARLY_APART = 3  # standard errors: when the whole line moves, some part always moves further than the rest by chance
 NEARLY_ALL = 0.8  # of a mover's extra defects: another part that holds so many says where they are
-_LEAST_MOVE = 0.5  # defects; less would be written as none
+_LEAST_MOVE = 1  # defect; less could be written as none
 _SAME_UNITS = 0.9  # of the line's units and defects: a part that large only repeats the total
 
 

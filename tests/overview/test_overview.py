@@ -198,6 +198,25 @@ def test_an_early_alarm_is_not_followed_by_a_target_that_only_the_time_before_it
     assert ("Possibly worse" in text, "meets the target" in text) == (True, False)
 
 
+def test_a_rise_that_was_cured_gives_no_level_now_beside_a_fresh_alarm():
+    cured = [100] * 50 + [350] * 10 + [100] * 2
+    large = machines(A=cured, C=[95, 104] * 31, D=[107, 92] * 31).assign(inspected=5000)
+    lead = briefed(pd.concat([large, daily([20] * 61 + [70], machine="B")]), target="3").lead
+    assert lead.verdict.text.endswith("Possibly worse since 11 Mar: machine B.")
+    assert "<b>Now" not in str(lead.charts[0].plain_figure["layout"]["annotations"])
+
+
+def test_a_problem_and_a_fresh_alarm_each_keep_their_own_next_step():
+    briefing = briefed(machines(M1=STEADY, M2=[*STEADY[:-1], 110], M3=STEADY[:45] + [70] * 15))
+    confirmed, alarm = (each.verdict.next_step for each in briefing.lists[0].findings)
+    assert confirmed.startswith("Check what changed for machine M3")
+    assert alarm.startswith("Find out now what happened to machine M2")
+
+
+def test_a_summary_of_retests_alone_is_not_said_to_have_no_failures():
+    assert briefed(b"mode,rank,count\nleak,2,9\nleak,3,4\n").lead.verdict.text == "The file counts no first tests."
+
+
 def test_a_day_exactly_on_a_yield_target_meets_it():
     day = figures(briefed(daily(STEADY), target_yield="97"))["Latest day"]
     assert (day.value, day.detail, day.remark) == ("97.0%", "970 good of 1,000", "Normal variation, on target")

@@ -116,6 +116,7 @@ def test_each_operation_has_its_own_limit_and_its_own_breaches():
     log = log_of(table)
     results = measure_retests(log, None, None)
     assert {rule.operation: rule.limit for rule in results.differing_rules} == {None: 5, "ICT": 5, "FCT": 2}
+    assert "and 5 attempts elsewhere." in wording.differing_limits(results)[0]
     assert (results.outcomes.left, len(listed_histories(results.histories)["beyond_limit"])) == (4, 1)
     at_fct = log.attributes["operation"].codes[log.starts[:-1]] == log.attributes["operation"].names.index("FCT")
     assert measure_retests(log, at_fct, None).max_attempts == 2

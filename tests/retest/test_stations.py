@@ -60,7 +60,8 @@ def test_the_chart_gives_no_all_clear_that_the_verdict_withholds():
 
 def test_a_failing_station_that_was_taken_out_of_use_is_not_said_to_be_mended():
     station = np.where(DAY < 32, PLACE, PLACE % 3)
-    assert findings(line(np.where((station == 3) & (DAY >= 20), 0.3, 0.02), station)) == ["Not in use: “3”"]
+    (section,) = station_sections(line(np.where((station == 3) & (DAY >= 20), 0.3, 0.02), station), STAMP)
+    assert (section.charts[0].finding, section.verdict.tone) == ("Not in use: “3”", "neutral")
 
 
 def test_every_column_of_equipment_is_looked_at():

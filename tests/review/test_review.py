@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.review import CHANGED, UNCHANGED, judgements
+from qcanalysis import analyze
 from qcanalysis.defects.results import measure_defects
 from qcanalysis.defects.settings import DailySettings, Fix
 from qcanalysis.present.section import Stamp
@@ -123,8 +124,17 @@ def test_a_large_change_in_an_earlier_week_does_not_hide_one_in_this():
 def test_a_week_inside_a_bad_spell_that_is_now_over_says_so():
     table = simulate_plant(9)
     table.loc[table.date.between("2026-02-02", "2026-03-01") & (table["product"] == "P3"), ["defective", *TYPES]] *= 3
-    (note,) = reviewed(table, ReviewChoice("week", date(2026, 2, 16), None)).lists[-1].findings
+    events = tuple((date(2026, 2, day), "Visit") for day in (17, 18, 19))
+    note, *others = reviewed(table, ReviewChoice("week", date(2026, 2, 16), None), events=events).lists[-1].findings
+    assert [each.tag for each in others] == ["18 Feb", "19 Feb"]
     assert (note.tag, note.verdict.text.startswith("Product P3, 2 Feb – 1 Mar")) == ("Now over", True)
+
+
+def test_half_a_defect_makes_no_mover():
+    days = pd.to_datetime(["2026-03-23", "2026-03-30"]).repeat(2)
+    table = pd.DataFrame({"date": days, "product": [*"ABAB"], "inspected": [2, 9, 1, 9], "defective": [1, 2, 1, 2]})
+    results = analyze(table).defects
+    assert not review(results, Stamp(("plant.csv",)), DailySettings(), usual_choice(results)).lists
 
 
 def test_only_the_weeks_own_fixes_and_notes_are_listed():

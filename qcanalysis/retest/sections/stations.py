@@ -156,8 +156,8 @@ def _verdict(results: RetestResults, heading: str, troubles: list[_Trouble], gri
         return Verdict(f"{text}{also}{past}", STATES[top.state][0], _next_step(results, top))
     noun = _noun(results, heading)
     if obstacle := _why_not_compared(grid, noun):
-        return Verdict(f"{obstacle}.")
-    return Verdict(f"No {noun} stands out now.{past}", "better")
+        return Verdict(f"{obstacle}.{past}")
+    return Verdict(f"No {noun} stands out now.{past}", STATES[troubles[0].state][0] if troubles else "better")
 
 
 def _on_the_past(heading: str, troubles: list[_Trouble]) -> str:
@@ -214,10 +214,8 @@ def _heat_chart(key: str, grid: Grid, noun: str, troubles: list[_Trouble], mode:
     reading = f"First tests that fail {failing} at each {noun}, {scale}"
     if len(shown) < len(ran):
         reading += f"; the worst {len(shown)} of {len(ran):,}"
-    marked = wording.by_state(_station_states(troubles), STATES)
-    return Chart(
-        key, marked or _why_not_compared(grid, noun) or f"No {noun} stands out", figure, stamp, reading, height
-    )
+    finding = wording.by_state(_station_states(troubles), STATES) or _why_not_compared(grid, noun)
+    return Chart(key, finding or f"No {noun} stands out", figure, stamp, reading, height)
 
 
 def _moved_rates(moved: Moved) -> str:
