@@ -107,9 +107,8 @@ def hint(trend: Trend) -> str:
         return ""
     rate = words.rate(counts.take(slice(hint.index, None)).pooled, counted=counts.counted)
     doubt = "too early to say" if hint.index > len(counts) * 2 / 3 else "the evidence is too weak to say"
-    return (
-        f"It has possibly been {'higher' if hint.rises else 'lower'} ({rate}) since {counts.name(hint.index)}; {doubt}"
-    )
+    way = "higher" if hint.rises else "lower"
+    return f"It has possibly been {way} ({rate}) since {counts.name(hint.index)}; {doubt}"
 
 
 def earlier_rise(trend: Trend) -> str:

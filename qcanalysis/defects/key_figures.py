@@ -20,10 +20,6 @@ def key_figures(situation: Situation) -> tuple[KeyFigure, ...]:
     return _of_level(situation.trend)
 
 
-def current_rate(trend: Trend, label: str = "Defect rate now") -> KeyFigure:
-    return _stage(trend, -1, label)
-
-
 def _stage(trend: Trend, at: int, label: str, unlike: int | None = None) -> KeyFigure:
     """A level with its range and what it leaves out, in enough digits to tell it from stage `unlike`."""
     stage, counts = trend.stages[at], trend.counts
@@ -37,10 +33,10 @@ def _stage(trend: Trend, at: int, label: str, unlike: int | None = None) -> KeyF
 def _of_level(trend: Trend) -> tuple[KeyFigure, ...]:
     counts = trend.counts
     if trend.verdict == "too_little_data":
-        return current_rate(trend, "Rate so far"), *_totals(counts)
+        return _stage(trend, -1, "Rate so far"), *_totals(counts)
     if trend.changes:
-        return current_rate(trend), _since(counts, trend.changes[-1]), *_totals(counts)
-    return current_rate(trend), *_totals(counts), _latest(counts)
+        return _stage(trend, -1, "Defect rate now"), _since(counts, trend.changes[-1]), *_totals(counts)
+    return _stage(trend, -1, "Defect rate now"), *_totals(counts), _latest(counts)
 
 
 def _totals(counts: Counts) -> tuple[KeyFigure, KeyFigure]:
@@ -52,9 +48,9 @@ def _totals(counts: Counts) -> tuple[KeyFigure, KeyFigure]:
     )
 
 
-def _latest(counts: Counts, start: int = -1) -> KeyFigure:
+def _latest(counts: Counts, start: int = -1, lead: str = "") -> KeyFigure:
     """The plain rate of the periods from `start` on."""
-    latest, label = counts.take(slice(start, None)), last_periods(counts, start % len(counts)).capitalize()
+    latest, label = counts.take(slice(start, None)), (lead + last_periods(counts, start % len(counts))).capitalize()
     tally = words.tally(latest.defective.sum(), latest.inspected.sum(), counts.counted)
     return KeyFigure(label, words.rate(latest.pooled, counted=counts.counted), tally)
 
@@ -66,7 +62,7 @@ def _of_change(situation: Situation) -> tuple[KeyFigure, ...]:
     before = _stage(trend, at, "Before", unlike=at + 1)
     if change is not trend.changes[-1]:
         since = _since(counts, trend.changes[-1], "Down since")
-        return before, _stage(trend, at + 1, "After the rise", unlike=at), current_rate(trend, "Now"), since
+        return before, _stage(trend, at + 1, "After the rise", unlike=at), _stage(trend, -1, "Now"), since
     if situation.cleared:
         return before, _stage(trend, at + 1, "After the rise", unlike=at), _latest(counts, situation.cleared.stop)
     if (usual := situation.stage_before) != at:
@@ -95,8 +91,10 @@ def _of_problem(situation: Situation) -> tuple[KeyFigure, ...]:
         then = KeyFigure("Before", usual, name_periods(counts, problem.usual_periods))
     else:
         then = KeyFigure("The rest", usual, "meanwhile")
+    if situation.cleared:  # the total's level is still that of the rise
+        return now, then, extra, _latest(counts, situation.cleared.stop, "The total, ")
     if name:
-        return now, then, extra, current_rate(situation.trend, "The total")
+        return now, then, extra, _stage(situation.trend, -1, "The total")
     return (now, then, extra, _latest(counts)) if problem.start < len(counts) - 1 else (now, then, extra)
 
 
@@ -110,4 +108,4 @@ def _of_mix(situation: Situation) -> tuple[KeyFigure, ...]:
         first = KeyFigure("Like for like", new, f"from {old}, at a fixed mix")
     else:
         first = KeyFigure("Like for like", "No clear change", f"within each {mix.heading}")
-    return first, current_rate(trend, "The total now"), share, _since(trend.counts, change)
+    return first, _stage(trend, -1, "The total now"), share, _since(trend.counts, change)

@@ -67,8 +67,7 @@ class Situation:
     @property
     def stage_before(self) -> int:
         """The stage that the total's latest change is told against: after a relapse, the usual one."""
-        last = len(self.trend.changes) - 1
-        change = self.trend.changes[last]
+        last, change = len(self.trend.changes) - 1, self.trend.changes[-1]
         return self.trend.usual_stage(last) if change.rises and not change.gradual else last
 
     @property

@@ -63,6 +63,11 @@ def _with_alarm(told: _Told, situation: Situation) -> _Told:
     return replace(told, second=second, next_step=clauses.answer_alarm(problem, counts))
 
 
+def _rise_remark(situation: Situation) -> str:
+    trend = situation.trend
+    return clauses.suspect(situation) or clauses.hint(trend) or clauses.partly_mix(situation.partial_mix, trend.counts)
+
+
 def _worse(situation: Situation) -> _Told:
     trend, change, counts = situation.trend, situation.trend.changes[-1], situation.trend.counts
     usual, rose = situation.stage_before, moved(counts, change)
@@ -70,14 +75,8 @@ def _worse(situation: Situation) -> _Told:
         rates = words.rate_pair(trend.now.value, "from the usual", trend.stages[usual].level.value, counts.counted)
         rose = f"rose again, to {rates}"
     first = f"Defects {rose}{clauses.dating(counts, change)}{clauses.without(trend, usual)}"
-    second = (
-        clauses.suspect(situation)
-        or clauses.hint(trend)
-        or clauses.partly_mix(situation.partial_mix, counts)
-        or clauses.earlier_rise(trend)
-        or clauses.short_dip(trend)
-        or clauses.certainty(change)
-    )
+    second = _rise_remark(situation) or clauses.earlier_rise(trend) or clauses.short_dip(trend)
+    second = second or clauses.certainty(change)
     return _Told(f"Defects {rose} {around(counts, change)}", first, second, clauses.look_into(situation))
 
 
@@ -88,10 +87,7 @@ def _partly_back(situation: Situation) -> _Told:
     title = f"Defects are down to {now}, but still above the earlier {old}"
     first = f"Defects {clauses.changed(trend, trend.changes[-1])}, but are still above the {old} from before they rose "
     first += around(trend.counts, rise) + clauses.without(trend, trend.main)
-    second = (
-        clauses.suspect(situation) or clauses.hint(trend) or clauses.partly_mix(situation.partial_mix, trend.counts)
-    )
-    return _Told(title, first, second, clauses.look_into(situation))
+    return _Told(title, first, _rise_remark(situation), clauses.look_into(situation))
 
 
 def _worse_like_for_like(situation: Situation) -> _Told:
@@ -144,9 +140,8 @@ def _only_mix(situation: Situation) -> _Told:
         moved_total = f"went {words.move(earlier.value, trend.now.value, trend.counts.counted)}"
     title = f"Defects {moved_total}, but only through the mix by {mix.heading}"
     first = f"Defects {moved_total}{clauses.without(trend, trend.standings[-1].baseline)}"
-    second = (
-        f"{'That is the mix' if mix.like_for_like else 'Only the mix moved'}: {clauses.describe_mix(mix, trend.counts)}"
-    )
+    lead = "That is the mix" if mix.like_for_like else "Only the mix moved"
+    second = f"{lead}: {clauses.describe_mix(mix, trend.counts)}"
     return _Told(title, first, second, f"Judge each {mix.heading} on its own.")
 
 

@@ -32,6 +32,10 @@ def positions(counts: Counts, shift: float = 0.0) -> NDArray[np.float64]:
     return starts + (ends - starts) * (0.5 + shift)
 
 
+def edges(counts: Counts, periods: range) -> tuple[float, float]:
+    return float(positions(counts, -0.5)[periods[0]]), float(positions(counts, 0.5)[periods[-1]])
+
+
 def time_axis(counts: Counts, ticks: int = _TICKS) -> Part:
     span = [float(positions(counts, -0.7)[0]), float(positions(counts, 0.7)[-1])]
     if counts.dated and len(counts) > (ticks if counts.period == "week" else 2 * ticks):

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from qcanalysis.changes.counts import Counts
 from qcanalysis.changes.inspections import Inspections
-from qcanalysis.drawing.axis import BACKING, label, line, place, positions, scoped
+from qcanalysis.drawing.axis import BACKING, edges, label, line, place, positions, scoped
 from qcanalysis.drawing.rate_plot import RatePlot, rate_plot
 from qcanalysis.present import frame, theme, words
 from qcanalysis.present.section import Chart, Stamp
@@ -65,7 +65,7 @@ def _figure(counts: Counts, problem: Problem, own: _Dots, rest: _Dots) -> go.Fig
     plot = rate_plot(replace(counts, defective=np.zeros(len(counts), np.int64)), 0, top)
     colour, name = problem_colour(problem), title_problem(problem)
     if not problem.standing:
-        _add_shading(plot, problem.periods, colour)
+        plot.add_shading(problem.periods, colour)
     legend = [_add_dots(plot, rest, "The rest", theme.MUTED)] if rest.inspected.any() else []
     legend.insert(0, _add_dots(plot, own, name if frame.ems(name) <= _WIDEST_NAME else "This part", theme.INK))
     rate, usual = words.rates(problem.rate, problem.usual, counted=counts.counted)
@@ -82,16 +82,10 @@ def _figure(counts: Counts, problem: Problem, own: _Dots, rest: _Dots) -> go.Fig
 
 def _beside(counts: Counts, periods: range) -> tuple[float, str]:
     """Where to anchor the label of a level: before it or else after it if there is room, clear of its dots."""
-    left, right = _edges(counts, periods)
+    left, right = edges(counts, periods)
     if place(counts, left) > 0.2:
         return left, "right"
     return right, "left" if place(counts, right) < 0.8 else "right"
-
-
-def _add_shading(plot: RatePlot, periods: range, colour: str) -> None:
-    left, right = _edges(plot.counts, periods)
-    band = {"type": "rect", "x0": left, "x1": right, "yref": "y domain", "y0": 0, "y1": 1, "layer": "below"}
-    plot.shapes.append(band | {"fillcolor": theme.faded(colour, 0.08), "line": {"width": 0}})
 
 
 def _add_dots(plot: RatePlot, dots: _Dots, name: str, colour: str) -> str:
@@ -103,15 +97,9 @@ def _add_dots(plot: RatePlot, dots: _Dots, name: str, colour: str) -> str:
     }
     marker = {"color": colour, "size": 4 if len(dots.x) > 60 else 6}
     heights = np.minimum(dots.rates, plot.top) * plot.scale
-    plot.traces.append(
-        line(dots.x, heights, theme.faded(colour, 0.55), 1, marker=marker) | hover | {"mode": "lines+markers"}
-    )
+    plot.traces.append(line(dots.x, heights, theme.faded(colour, 0.55), 1, mode="lines+markers", marker=marker) | hover)
     return f'<span style="color:{colour}">●</span> {theme.plain(name, 30, 1)}'
 
 
 def _add_level(plot: RatePlot, periods: range, rate: float, colour: str, width: float, dash: str) -> None:
-    plot.traces.append(line(_edges(plot.counts, periods), [rate * plot.scale] * 2, colour, width, dash))
-
-
-def _edges(counts: Counts, periods: range) -> tuple[float, float]:
-    return float(positions(counts, -0.5)[periods[0]]), float(positions(counts, 0.5)[periods[-1]])
+    plot.traces.append(line(edges(plot.counts, periods), [rate * plot.scale] * 2, colour, width, dash))

@@ -11,7 +11,7 @@ from qcanalysis.changes.counts import Counts, Event
 from qcanalysis.changes.sampling import Floats
 from qcanalysis.changes.stages import Level
 from qcanalysis.changes.trend import Trend
-from qcanalysis.drawing.axis import BACKING, Part, label, line, place, positions, time_axis
+from qcanalysis.drawing.axis import BACKING, Part, edges, label, line, place, positions, time_axis
 from qcanalysis.present import theme, words
 from qcanalysis.reading.records import DAY
 
@@ -134,6 +134,11 @@ class RatePlot:
                 text = theme.plain(f"{what}{counts.name(index)}: {words.rate(rates[index], counted=counts.counted)}")
                 side = {"xanchor": "right", "xshift": -8} if along > 0.7 else {"xanchor": "left", "xshift": 8}
                 self.labels.append(label(text, float(x[index]), float(y[index]), theme.INK, 12, **side, **BACKING))
+
+    def add_shading(self, periods: range, colour: str) -> None:
+        left, right = edges(self.counts, periods)
+        band = {"type": "rect", "x0": left, "x1": right, "layer": "below", "line": {"width": 0}}
+        self.shapes.append(band | _FULL_HEIGHT | {"fillcolor": theme.faded(colour, 0.1)})
 
     def add_marker(self, position: float, text: str, colour: str, row: int = 0, dash: str = "dash") -> None:
         """A line down the plot, named above it or, in later rows, along its foot."""

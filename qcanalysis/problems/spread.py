@@ -16,9 +16,8 @@ def log_chance_of(size: float, variance: float, peer_sizes: Floats, peer_varianc
     """
     spreads = np.geomspace(LOTS_DIFFER, 2, 24)
     ordinary = spreads[:, None] ** 2 + peer_variances
-    fits = (1 - _ODD_PEERS) * _density(peer_sizes, ordinary) + _ODD_PEERS * _density(
-        peer_sizes, ordinary + _ODD_SIZE**2
-    )
+    odd = ordinary + _ODD_SIZE**2
+    fits = (1 - _ODD_PEERS) * _density(peer_sizes, ordinary) + _ODD_PEERS * _density(peer_sizes, odd)
     priors = -2 * np.log(spreads)  # beforehand, a spread twice as wide is four times as rare
     log_weights = priors + np.log(fits + 1e-300).sum(axis=1)
     tails = log_ndtr(-abs(size) / np.sqrt(spreads**2 + variance))

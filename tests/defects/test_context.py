@@ -12,10 +12,12 @@ import qcanalysis
 from qcanalysis.analysis import analyze_defects, analyze_groups
 from qcanalysis.changes.trend import find_trend
 from qcanalysis.defects import wording
+from qcanalysis.defects.key_figures import key_figures
 from qcanalysis.defects.models.control import stage_limits
 from qcanalysis.defects.sections.cost import cost_section
 from qcanalysis.defects.sections.fix import fix_section
 from qcanalysis.defects.sections.groups import groups_section
+from qcanalysis.defects.sections.types import pareto_section
 from qcanalysis.defects.sections.verdict import verdict_section
 from qcanalysis.defects.settings import DailySettings, Fix, Volume
 from qcanalysis.defects.situation import classify
@@ -165,6 +167,8 @@ def test_an_alarm_elsewhere_does_not_keep_a_cured_rise_in_the_level_or_the_cost(
     cured, struck = stepped((50, 0.02), (10, 0.07), (2, 0.02)), stepped((61, 0.02), (1, 0.06))
     results = plant(A=exact(cured, 5000), B=exact(struck, 2000), **steady)
     assert results.situation.now.value == approx(0.02 + 80 / 34_000)
+    total = key_figures(results.situation)[-1]
+    assert (total.label, total.value) == ("The total, last 2 days", "2.2%")
     assert "between 20 Feb and 1 Mar" in cost_section(results, STAMP, DailySettings(), EVERYTHING).verdict.text
 
 
@@ -231,3 +235,10 @@ def test_a_month_whose_only_row_is_of_a_week_begun_before_it_has_control_limits(
     table = pd.DataFrame({"date": pd.date_range("2026-01-02", "2026-04-03", freq="7D"), "inspected": 1000})
     results = qcanalysis.analyze(table.assign(defective=30), period="month").defects
     assert stage_limits(results.trend, results.drawn).centre == approx([0.03] * 4)
+
+
+def test_the_types_of_an_alarm_count_its_own_unusual_day_and_not_an_earlier_one():
+    factor = stepped((20, 1), (1, 8), (29, 1), (1, 5)).astype(int)
+    columns = {"inspected": 1000, "defective": 40 * factor, "Dent": 25 * factor, "Crack": 15 * factor}
+    results = qcanalysis.analyze(pd.DataFrame({"date": pd.date_range("2026-01-01", periods=51), **columns})).defects
+    assert pareto_section(results, STAMP).verdict.text.endswith("“Dent”, rose from 2.5% to 12.5%.")

@@ -182,6 +182,12 @@ def test_a_fix_gets_no_credit_for_a_fall_that_was_under_way():
     assert (verdict.tone, "already drifting down" in verdict.text) == ("unsure", True)
 
 
+def test_a_fix_that_shows_no_fall_yet_is_not_said_to_owe_one_to_a_drift():
+    verdict = fix_section(plant(A=exact(np.linspace(0.08, 0.02, 120), 200)), STAMP, Fix(day(117))).verdict
+    assert verdict.text.startswith("Already down before the fix")
+    assert "already drifting down" not in verdict.text
+
+
 def test_a_harder_mix_after_a_fix_is_not_held_against_it():
     hard = np.repeat([150, 700], 30)
     results = plant("product", easy=exact(stepped((60, 0.02)), 1000 - hard), hard=exact(stepped((60, 0.1)), hard))

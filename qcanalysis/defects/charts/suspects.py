@@ -30,9 +30,8 @@ def ranking_figure(problems: Sequence[Problem], counts: Counts) -> go.Figure:
         label(_sentence(problem, counts), 0, row, theme.INK, 14, **placing) for row, problem in enumerate(problems)
     ]
     yaxis = {"range": [len(problems) - 0.5, -0.5], "visible": False}
-    return theme.figure(
-        [bars], xaxis={"range": [0, max(extras) * 1.4], "visible": False}, yaxis=yaxis, annotations=sentences
-    )
+    xaxis = {"range": [0, max(extras) * 1.4], "visible": False}
+    return theme.figure([bars], xaxis=xaxis, yaxis=yaxis, annotations=sentences)
 
 
 def _sentence(problem: Problem, counts: Counts) -> str:

@@ -10,7 +10,7 @@ from qcanalysis.changes.sampling import SAMPLING, Floats
 from qcanalysis.changes.stages import Level
 from qcanalysis.changes.trend import Trend
 from qcanalysis.defects.situation import Situation
-from qcanalysis.drawing.axis import BACKING, Part, label, line, place, positions
+from qcanalysis.drawing.axis import BACKING, Part, edges, label, line, place, positions
 from qcanalysis.drawing.rate_plot import RatePlot, plot_for, stage_colours
 from qcanalysis.present import theme, words
 from qcanalysis.problems.naming import name_problem
@@ -103,10 +103,9 @@ def _add_like_for_like(plot: RatePlot, index: int, before: float, after: float) 
 def _add_problem(plot: RatePlot, problem: Problem) -> None:
     """Its own rate over the time that it has run, beside the total's."""
     counts, height = plot.counts, problem.rate * plot.scale
-    start, end = float(positions(counts, -0.5)[problem.start]), float(positions(counts, 0.5)[-1])
+    start, end = edges(counts, range(problem.start, len(counts)))
     fill, ink = (theme.UNSURE, theme.UNSURE_INK) if problem.early else (theme.WORSE, theme.WORSE)
-    shade = {"type": "rect", "x0": start, "x1": end, "fillcolor": theme.faded(fill, 0.1), "line": {"width": 0}}
-    plot.shapes.append(shade | {"yref": "y domain", "y0": 0, "y1": 1, "layer": "below"})
+    plot.add_shading(range(problem.start, len(counts)), fill)
     plot.traces.append(line([start, end], [height, height], ink, 3))
     name = theme.plain(name_problem(problem) or "Early alarm", 50, 1)
     text = f"{name}: <b>{words.rate(problem.rate, counted=counts.counted)}</b>"
@@ -169,6 +168,5 @@ def _likely_rates(level: Level) -> Floats:
 def _bell(level: Level, scale: float, floor: int, colour: str) -> Part:
     rates = _likely_rates(level)
     outline, heights = np.pad(rates, 1, mode="edge") * scale, floor + np.pad(level.density(rates) * 0.6, 1)
-    return line(
-        outline, heights, colour, 1.5, fill="toself", fillcolor=theme.faded(colour, 0.25), xaxis="x3", yaxis="y3"
-    )
+    fill = {"fill": "toself", "fillcolor": theme.faded(colour, 0.25)}
+    return line(outline, heights, colour, 1.5, xaxis="x3", yaxis="y3", **fill)

@@ -151,10 +151,8 @@ def _once_in_effect(whole: Trend, since: Trend, periods: range) -> range:
     """Without the first few periods, where those are clearly worse: too few to be a stage, they are the fix's lag."""
 
     def drop(start: int) -> float:
-        first, rest = (
-            measure_level(since.usual_in(part), whole.scatter) for part in (periods[:start], periods[start:])
-        )
-        return first.errors_above(rest)
+        first, rest = since.usual_in(periods[:start]), since.usual_in(periods[start:])
+        return measure_level(first, whole.scatter).errors_above(measure_level(rest, whole.scatter))
 
     start = max(range(1, min(_lag(whole.counts), len(periods) - FEWEST_PERIODS) + 1), key=drop, default=0)
     needed = _BOUND if whole.counts.is_coarse else _CLEAR  # a fix mostly falls within its week or month

@@ -21,9 +21,8 @@ def control_section(results: DefectResults, stamp: Stamp, typed: tuple[Event, ..
     limits = stage_limits(trend, counts)
     finding = f"Every {counts.period} is within the control limits"
     if beyond := len(limits.beyond):
-        finding = (
-            f"{beyond:,} of {counts.length(len(counts))} {'is' if beyond == 1 else 'are'} beyond the control limits"
-        )
+        verb = "is" if beyond == 1 else "are"
+        finding = f"{beyond:,} of {counts.length(len(counts))} {verb} beyond the control limits"
     letter = "p" if counts.counted == "units" else "u"
     kind = f"{letter} chart" if limits.width == 1 else f"Laney {letter}′ chart"
     reading = f"{kind}: a dot outside the dashed lines is further from the centre than chance explains."
@@ -41,8 +40,8 @@ def _reconcile(situation: Situation, counts: Counts, limits: Limits) -> str:
         return f"With so few {counts.plural}, the limits are only a rough guide."
     if situation.is_local and not situation.is_about_a_slice and len(counts) - 1 in limits.beyond:
         return f"The latest {period} is one of them, which bears out the early alarm."
-    if situation.is_local:
-        name = name_problem(situation.problem) if situation.problem else ""
+    if situation.is_local and situation.problem:
+        name = name_problem(situation.problem)
         missed = f"the rise for {name}" if name else "an early alarm"
         return f"It looks at the total, one {period} at a time, so it can miss {missed}."
     if trend.changes:
@@ -82,8 +81,7 @@ def _period_table(counts: Counts, limits: Limits) -> Table:
     rates = {"Rate": counts.rates, "Level": limits.centre, "Lower limit": limits.lower, "Upper limit": limits.upper}
     when = counts.starts if counts.dated else [counts.name(index) for index in range(len(counts))]
     flags = np.where(np.isin(np.arange(len(counts)), limits.beyond), "Yes", "")
-    rows = pd.DataFrame(
-        {heading: when, "Inspected": counts.inspected, found: counts.defective, **rates, "Beyond": flags}
-    )
+    sums = {"Inspected": counts.inspected, found: counts.defective}
+    rows = pd.DataFrame({heading: when, **sums, **rates, "Beyond": flags})
     formats = dict.fromkeys(rates, rate_format(counts.counted)) | time_format(counts, heading)
     return Table("periods", f"Defects per {counts.period}, latest first", rows.iloc[::-1], formats, listing=True)

@@ -93,7 +93,8 @@ def _of_chosen_dates(results: DefectResults, subject: Subject, made: float | Non
     usual = against_time_before(results.lead_up)[1].level
     extra = count_extra(results.trend, range(len(results.trend.counts)), usual, made, ongoing=False)
     rate = words.rate(usual.value, extra.counts.pooled, usual.counted)
-    return _Cost(extra, "worse", f"That is against the usual {rate}.")
+    tone: Tone = "unsure" if results.lead_up.results.situation.kind == "early_alarm" else "worse"
+    return _Cost(extra, tone, f"That is against the usual {rate}.")
 
 
 def _find_cost(results: DefectResults, subject: Subject, counts: Counts, made: float | None) -> _Cost | None:
@@ -166,9 +167,8 @@ def _like_for_like(situation: Situation, made: float | None) -> Extra:
 
 def _no_extra(subject: Subject, counts: Counts, made: float | None, among: str, price: float | None) -> Verdict:
     total = counts.pooled * made * len(counts) if made else counts.defective.sum()
-    found = (
-        f"about {words.about(total)} {words.DEFECT[counts.counted]}s" if made else words.found(total, counts.counted)
-    )
+    noun = words.DEFECT[counts.counted]
+    found = f"about {words.about(total)} {noun}s" if made else words.how_many(total, noun)
     money = f", which cost about {words.about(total * price)}" if price else ""
     return Verdict(
         f"No lasting change was found in {subject.name or 'the total'}, so there is no extra cost to count. "

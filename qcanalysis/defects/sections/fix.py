@@ -42,7 +42,7 @@ def fix_section(results: DefectResults, stamp: Stamp, fix: Fix, key: str = "fix"
     counts = count_subject(results, subject)
     index = _first_period(results.trend.counts, counts, fix) if counts else 0
     if not counts or index < FEWEST_PERIODS:
-        return Section(key, title, Verdict(_why_not(results, subject, counts), "unsure"))
+        return Section(key, title, Verdict(_why_not(subject, counts), "unsure"))
     trend = results.trend if subject == EVERYTHING else find_trend(counts)
     check = check_fix(trend, index, _problem_start(results, subject, counts, index))
     finding, verdict = _judge(results, subject, check)
@@ -85,7 +85,7 @@ def _problem_start(results: DefectResults, subject: Subject, counts: Counts, ind
     return int(np.searchsorted(counts.slots, max(starts))) if starts else None
 
 
-def _why_not(results: DefectResults, subject: Subject, counts: Counts | None) -> str:
+def _why_not(subject: Subject, counts: Counts | None) -> str:
     if counts is None:
         return f"This fix cannot be judged here: the data on show have no rows for {subject.name}."
     needed = counts.length(FEWEST_PERIODS)
@@ -126,9 +126,8 @@ def _detail(check: FixCheck, bad: str, after: str) -> str:
             return f"{state}; it needs about {counts.length(check.more_periods)} more at this sample size."
         return f"{state}; there is too little data from before the fix for more to settle it."
     if check.baseline:
-        return (
-            f"Before the rise it was {words.rate(check.baseline.level.value, check.bad.level.value, counts.counted)}."
-        )
+        old = words.rate(check.baseline.level.value, check.bad.level.value, counts.counted)
+        return f"Before the rise it was {old}."
     return {
         "better": "The data hold no earlier, lower level to compare with.",
         "no_better": "The data hold no earlier, lower level to return to.",

@@ -36,7 +36,7 @@ def groups_section(results: DefectResults, heading: str, groups: tuple[Group, ..
     charts = _trend_charts(results, heading, lasting[:MOST_CHARTS], suspects, stamp)
     notes = [f"The verdicts allow for looking at {len(groups):,} at once, so that none is blamed by chance."]
     if len(charts) < len(groups):
-        charts.insert(0, _rates_chart(results, heading, groups, suspects, stamp))
+        charts.insert(0, _rates_chart(results, groups, suspects, stamp))
     if len(lasting) > MOST_CHARTS:
         notes.append(f"{MOST_CHARTS} of them are drawn over time: the suspects first, then those that changed.")
     verdict, table = _judge(results, heading, groups, suspects), _table(heading, groups, suspects)
@@ -69,9 +69,7 @@ def _only_search_sees(group: Group, suspects: Suspects, cleared: Problem | None)
     return group.trend.verdict != "worse" if problem.open else problem is cleared or not group.trend.changes
 
 
-def _rates_chart(
-    results: DefectResults, heading: str, groups: tuple[Group, ...], suspects: Suspects, stamp: Stamp
-) -> Chart:
+def _rates_chart(results: DefectResults, groups: tuple[Group, ...], suspects: Suspects, stamp: Stamp) -> Chart:
     counts = results.trend.counts
     shown = sorted(groups, key=lambda group: (group.name not in suspects, -group.trend.counts.pooled))[:MOST_BARS]
     shown.sort(key=lambda group: -group.trend.counts.pooled)
@@ -132,7 +130,6 @@ def _table(heading: str, groups: tuple[Group, ...], suspects: Suspects) -> Table
         sums = int(trend.counts.inspected.sum()), int(trend.counts.defective.sum())
         rows.append((group.name, verdict, *change, *sums, trend.counts.pooled))
     columns = ["Group", "Verdict", "Own change", "Before", "After", "Inspected", "Defects", "Overall"]
-    formats: dict[str, Format] = dict.fromkeys(
-        ["Before", "After", "Overall"], rate_format(groups[0].trend.counts.counted)
-    )
+    rate = rate_format(groups[0].trend.counts.counted)
+    formats: dict[str, Format] = {"Before": rate, "After": rate, "Overall": rate}
     return Table("groups", f"Each {heading}", pd.DataFrame(rows, columns=columns).dropna(axis=1, how="all"), formats)

@@ -59,7 +59,7 @@ def _split(results: DefectResults) -> _Split:
     if trend.main is None or trend.is_long_held:
         every_row = np.ones(len(inspections.rows), bool)
         return _Split(sides={"Rate": every_row}, reading="Defects of each type per unit inspected.")
-    change, usual = trend.changes[trend.main], _usual_rows(results)
+    change, usual = trend.changes[trend.main], _rows_without(results, trend.one_off)
     before, after = (usual & rows_during(inspections, stage.periods) for stage in trend.stages[trend.main :][:2])
     return _Split(
         sides={"Before": before, "After": after},
@@ -69,8 +69,8 @@ def _split(results: DefectResults) -> _Split:
     )
 
 
-def _usual_rows(results: DefectResults) -> NDArray[np.bool_]:
-    return results.trend.usual[results.inspections.periods_of(results.trend.counts)]
+def _rows_without(results: DefectResults, periods: tuple[int, ...]) -> NDArray[np.bool_]:
+    return ~np.isin(results.inspections.periods_of(results.trend.counts), periods)
 
 
 def _split_by_problem(results: DefectResults, problem: Problem) -> _Split:
@@ -82,8 +82,9 @@ def _split_by_problem(results: DefectResults, problem: Problem) -> _Split:
         sides = {"The rest": rest_of(inspections, problem.where) & during, "Suspect": inside & during}
         return _Split(sides=sides, reading=f"{subject}, against the rest.", verb="is up", place=place)
     left_out = results.trend.one_off if problem.left_out and not problem.mode else ()
-    if left_out:
-        inside &= _usual_rows(results)
+    if problem.early:  # its own periods count, however unusual
+        left_out = tuple(index for index in left_out if index < problem.start)
+    inside &= _rows_without(results, left_out)
     before = rest_of(inspections, problem.where) if problem.passing else inside
     sides = {"Before": before & rows_during(inspections, problem.usual_periods), "After": inside & during}
     return _Split(sides=sides, reading=f"{subject}, against the time before.", place=place, left_out=left_out)
@@ -92,13 +93,8 @@ def _split_by_problem(results: DefectResults, problem: Problem) -> _Split:
 def _type_rates(results: DefectResults, split: _Split) -> pd.DataFrame:
     """A row for each type, the commonest first."""
     inspections = results.inspections
-    units = {name: inspections.count(rows).inspected.sum() for name, rows in split.sides.items()}
-    rates = pd.DataFrame(
-        {
-            name: pd.Series(inspections.defects_by_type(rows), dtype=float) / units[name]
-            for name, rows in split.sides.items()
-        }
-    )
+    found = pd.DataFrame({name: inspections.defects_by_type(rows) for name, rows in split.sides.items()}, dtype=float)
+    rates = found / [inspections.count(rows).inspected.sum() for rows in split.sides.values()]
     largest = rates.max(axis=1)
     return rates.loc[largest[largest > 0].sort_values(ascending=False, kind="stable").index]
 
@@ -106,9 +102,8 @@ def _type_rates(results: DefectResults, split: _Split) -> pd.DataFrame:
 def _finding(rates: pd.DataFrame, split: _Split, counted: Counted) -> str:
     """The type that the problem is in, or the one that moved most, or else the commonest."""
     if len(split.sides) == 1:
-        return (
-            f"“{rates.index[0]}” is the commonest defect: {words.rate(rates.iloc[0, 0] / rates['Rate'].sum())} of all"
-        )
+        share = words.rate(rates.iloc[0, 0] / rates["Rate"].sum())
+        return f"“{rates.index[0]}” is the commonest defect: {share} of all"
     place = f" for {split.place}" if split.place else ""
 
     def move(name: str) -> str:

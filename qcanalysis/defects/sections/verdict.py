@@ -156,9 +156,8 @@ def _when(counts: Counts, index: int) -> date | str:
 def _notes(trend: Trend) -> tuple[str, ...]:
     counts, notes = trend.counts, []
     if trend.one_off:
-        notes.append(
-            f"Levels leave out {unusual(counts, trend.one_off)}. Totals and costs count every {counts.period}."
-        )
+        left_out = unusual(counts, trend.one_off)
+        notes.append(f"Levels leave out {left_out}. Totals and costs count every {counts.period}.")
     if any(change.gradual for change in trend.changes):
         notes.append("The rates at the ends of a drift are read from a smooth line fitted to it.")
     if trend.weighted_by:
