@@ -54,7 +54,7 @@ def _chosen(setting: Setting, options: Sequence[Any], fallback: Any) -> Any:
 
 
 def select(label: str, setting: Setting, options: Iterable[Any], fallback: Any = None, **appearance: Any) -> Any:
-    """`fallback` is shown, and returned, while nothing is chosen. `appearance` are Streamlit's own arguments."""
+    """`fallback` is shown, and returned, while nothing is chosen. `appearance` goes on to Streamlit."""
     options = list(options)
     shown = _chosen(setting, options, fallback)
     st.selectbox(
