@@ -93,7 +93,8 @@ def _analysis(files: Sequence[Path] = (), line: str | None = None, **options: An
         return _lines().analyze(line, answers, where, **options)
     from qcanalysis.analysis import analyze
 
-    return analyze(files, columns=dict(options.pop("columns", ())), where=where, **options), {}
+    columns, count_rows = dict(options.pop("columns", ())), dict(options.pop("count_rows", ()))
+    return analyze(files, columns=columns, count_rows=count_rows, where=where, **options), {}
 
 
 def _add(**arguments: Any) -> None:
