@@ -29,9 +29,9 @@ def run(page: Page, pages: Mapping[str, Page]) -> None:
     _take_in_uploads(visit)
     uploads.announce_joined(visit)
     visit.write_address()
-    uploads.attach(visit)
     with st.sidebar:
         sidebar.show_files(visit)
+    uploads.attach(visit)  # it may ask for lost files again, so the new uploader must be there first
     name = next(name for name in pages if pages[name] is page)
     try:
         if visit.focus == UPLOADS and not visit.tray.in_use():
