@@ -46,6 +46,7 @@ def test_after_a_restart_the_open_tab_names_what_is_gone_and_loses_no_new_file(b
         first.stop()
         with serving(port=first.port) as second:
             tab.sees("No longer here: monday.csv")
+            tab.settle()  # until the page is drawn anew, it also holds the old uploader and the old results
             tab.upload(("tuesday.csv", files.daily()))
             tab.sees("9 Feb")
             expect(tab.main).not_to_contain_text("monday.csv")
