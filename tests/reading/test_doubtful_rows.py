@@ -83,6 +83,18 @@ def test_rare_defects_leave_many_real_days_without_any():
     assert totals(text) == (UNITS_MADE, 3)
 
 
+@pytest.mark.parametrize(
+    ("heading", "defects"),
+    [
+        ("Inspected", [3] * 50 + [0] * 9),  # to the end of February, but nobody plans sizes like these
+        ("Produced", [4] * 60 + [0, 0, 0, 1] * 3 + [0] * 6),  # after a fall
+    ],
+)
+def test_defects_may_really_stop(heading, defects):
+    rows = (f"{date(2026, 1, 1) + timedelta(day)},{2003 + 7 * day},{bad}\n" for day, bad in enumerate(defects))
+    assert totals(f"Date,{heading},Defective\n" + "".join(rows))[1] == sum(defects)
+
+
 def test_two_quiet_days_of_equal_size_are_a_coincidence():
     text = "Date,Inspected,Defective\n" + "".join(
         f"{DAYS[0] + timedelta(n)},{600 + 7 * n},{n % 3}\n" for n in range(200)

@@ -19,6 +19,7 @@ _KEPT_BY_HAND = 100_000  # rows. A longer table comes from a database, which has
 _UNUSUAL = 0.01  # the chance that real rows would all show a sign of being laid out in advance
 _NO_COINCIDENCE = 1e-6  # and have no defects either. So small because every morning is another try
 _UNLIKELY = 1e-4  # the chance of no defects alone, where the rows are suspect for another reason
+_LATELY = 10  # periods, whose rate counts too, as it may have moved before the rows in doubt
 _ROUND = 10  # plans are multiples of this
 _PERIODS_A_YEAR = (12, 52, 53)  # months or weeks
 _LOT = 10  # units a row. Fewer may well all be defective
@@ -96,22 +97,25 @@ def _laid_out_in_advance(rows: Rows, tail: Mask, real: Mask, signs: list[Mask], 
         if chance < _UNUSUAL and chance * _chance_of_no_result(rows, end, real) < _NO_COINCIDENCE:
             found.append(end)
     longest = max(found, key=np.count_nonzero)
-    lasts = len(np.unique(ticks[tail])) > 1
+    chance = _chance_of_no_result(rows, tail & ~longest, real)
+    if len(np.unique(ticks[tail])) == 1 or chance >= _UNLIKELY:
+        return longest
     if rows.numbers["defective"][tail].any():
-        suspect = lasts and np.median(rows.numbers["inspected"][tail]) >= _LOT
-    else:
-        suspect = lasts and (may_be_plan or to_come.any() or _fills_the_calendar(rows, tail))
-    return tail if suspect and _chance_of_no_result(rows, tail & ~longest, real) < _UNLIKELY else longest
+        suspect = np.median(rows.numbers["inspected"][tail]) >= _LOT
+    else:  # honest exports end with the month too, so that counts for less
+        suspect = may_be_plan or to_come.any() or (chance < _NO_COINCIDENCE and _fills_the_calendar(rows, tail))
+    return tail if suspect else longest
 
 
 def _chance_of_no_result(rows: Rows, chosen: Mask, real: Mask) -> float:
     """That real rows would have no defects, or no good units, as these do. Where defects come in clumps, many have."""
     inspected, defective = rows.numbers["inspected"], rows.numbers["defective"]
-    rate, units = defective[real].sum() / inspected[real].sum(), inspected[chosen].sum()
+    lately = real & (rows.time.ticks >= np.unique(rows.time.ticks[real])[-_LATELY:][0])
+    rates, units = [defective[part].sum() / inspected[part].sum() for part in (real, lately)], inspected[chosen].sum()
     if defective[chosen].any():
-        by_unit, alike = min(rate, 1) ** units, defective == inspected
+        by_unit, alike = min(max(rates), 1) ** units, defective == inspected
     else:
-        by_unit, alike = np.exp(-rate * units), defective == 0
+        by_unit, alike = np.exp(-min(rates) * units), defective == 0
     return float(max(by_unit, alike[real].mean() ** np.count_nonzero(chosen)))
 
 
@@ -123,7 +127,10 @@ def _are_still_to_come(rows: Rows, real: Mask) -> Mask:
 
 
 def _fills_the_calendar(rows: Rows, tail: Mask) -> bool:
-    """Whether the rows run to the end of a month or a year, as a template's do."""
+    """Whether the rows repeat their sizes up to the end of a month or a year, as a template's do."""
+    sizes = rows.numbers["inspected"][tail]
+    if len(np.unique(sizes)) > len(sizes) / 2:
+        return False
     last = int(rows.time.ticks[tail].max())
     if rows.time.kind != "dates":
         return bool(rows.time.names) and last + 1 in _PERIODS_A_YEAR
