@@ -7,8 +7,10 @@ import signal
 import sys
 import tempfile
 import threading
+import time
 import warnings
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import NoReturn
 
 import psutil
@@ -17,6 +19,7 @@ from threadpoolctl import threadpool_limits
 from qcanalysis.retest.bayes.jobs import Answer, Job
 
 PATIENCE = 600  # seconds, after which a job counts as hung
+CLEAN_UP_SECONDS = 5
 LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
 
 
@@ -82,5 +85,8 @@ def _end_with_the_dashboard(scratch: str) -> NoReturn:
 
 
 def _exit(scratch: str) -> NoReturn:
-    shutil.rmtree(scratch, ignore_errors=True)
+    """A compile that is still running can add a file while the folder is being deleted, so that is tried again."""
+    deadline = time.monotonic() + CLEAN_UP_SECONDS
+    while Path(scratch).exists() and time.monotonic() < deadline:
+        shutil.rmtree(scratch, ignore_errors=True)
     os._exit(0)
