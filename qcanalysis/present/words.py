@@ -25,9 +25,13 @@ def count(number: float) -> str:
     return f"{round(number):,}"
 
 
-def about(number: float) -> str:
+def two_figures(number: float) -> float:
     """Two significant figures, for an estimate that would look exact with more."""
-    return count(float(f"{number:.2g}"))
+    return float(f"{number:.2g}")
+
+
+def about(number: float) -> str:
+    return count(two_figures(number))
 
 
 def how_many(number: float, noun: str, plural: str = "") -> str:

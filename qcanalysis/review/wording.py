@@ -172,7 +172,7 @@ def movers(review: Review, basis: Basis, line: str) -> Iterator[Finding]:
 
 
 def _moved(name: str, move: Move, basis: Basis, ending: str) -> Finding:
-    amount = words.found(float(f"{abs(move.extra):.2g}"), basis.counted)
+    amount = words.found(words.two_figures(abs(move.extra)), basis.counted)
     amount = amount.replace(" ", " more " if move.extra > 0 else " fewer ", 1)
     text = f"{_capitalised(name)}: {_from_to(move, basis)}, about {amount}{ending}."
     return Finding(CHANGES[move.judgement], Verdict(text, TONES[move.judgement]))

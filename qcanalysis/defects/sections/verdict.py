@@ -163,7 +163,7 @@ def _notes(trend: Trend) -> tuple[str, ...]:
     if trend.weighted_by:
         notes.append(f"The rate also moves with the mix by {trend.weighted_by}. The verdict allows for that.")
     if counts.period == "batch":
-        size = words.how_many(float(f"{counts.inspected.mean():.2g}"), "unit")
+        size = words.how_many(words.two_figures(counts.inspected.mean()), "unit")
         notes.append(f"The rows are taken in order, in batches of about {size}.")
     elif missing := int(counts.slots[-1] - counts.slots[0]) + 1 - len(counts):
         notes.append(f"There is no data for {counts.length(missing)}. A gap is not counted as zero defects.")

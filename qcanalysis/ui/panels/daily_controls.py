@@ -140,7 +140,7 @@ def ask_for_scenario(trend: Trend) -> Scenario:
     """Starts from the user's own line as it is now, with a rise by half."""
     counts = trend.counts
     scale, unit, rates = (100, "%", Number(0, 100)) if counts.counted == "units" else (1, "per unit", Number(0, 10**6))
-    rate, period = float(f"{trend.now.value * scale:.2g}") or 0.01 * scale, counts.period
+    rate, period = words.two_figures(trend.now.value * scale) or 0.01 * scale, counts.period
     watched, changes = WATCHED[counts.is_coarse], Number(FEWEST_PERIODS, LATEST_SIMULATED_CHANGE, whole=True)
     with st.container(horizontal=True):
         before = _ask(f"Rate before ({unit})", "sim_before", rates, rate)
